@@ -1,0 +1,3 @@
+//! Reads the files that ingrain put inside a program.
+
+#![no_std]
