@@ -1,0 +1,29 @@
+//! One file for each command: its arguments, and the call that they become.
+
+mod embed;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Subcommand;
+use ingrain::Progress;
+
+/// What every command is given beside its own arguments.
+pub struct Context {
+    /// The `@FILE`s that the arguments came from.
+    pub argument_files: Vec<PathBuf>,
+    pub progress: Progress,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Embed(embed::Args),
+}
+
+impl Command {
+    pub fn run(self, context: Context) -> Result<()> {
+        match self {
+            Self::Embed(args) => embed::run(args, context),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What goes to standard error, and the exit status that goes with it.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use ingrain::{ErrorKind, Report, printable};
+
+pub fn say(message: &str) {
+    let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
+}
+
+pub fn warn(report: &Report) {
+    for warning in &report.warnings {
+        say(&format!("warning: {warning}"));
+    }
+}
+
+pub fn fail(error: &anyhow::Error) -> ExitCode {
+    // The reader has all that it wants, as in `ingrain cat ... | head`.
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    match error.downcast_ref::<ingrain::Error>() {
+        Some(error) => {
+            say(&error.to_string());
+            ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+        }
+        None => {
+            say(&format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Groups of flags that several commands take.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ingrain::{Alignment, Header, Input, Output, OutputKind, Result, Rule, Size, Target};
+
+use crate::commands::Context;
+
+pub fn inputs(arguments: Vec<OsString>) -> Result<Vec<Input>> {
+    arguments.into_iter().map(Input::parse).collect()
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// The file to write, or - for standard output; its ending picks the kind
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The kind of file to write, whatever its ending
+    #[arg(long, value_name = "KIND")]
+    #[arg(value_parser = PossibleValuesParser::new(OutputKind::names()).try_map(|name| name.parse::<OutputKind>()))]
+    emit: Option<OutputKind>,
+    /// Where to write the C header [default: beside the output]
+    #[arg(long, value_name = "FILE")]
+    header: Option<PathBuf>,
+    /// Write no header
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
+    /// The machine to write for; several Apple targets make a fat file [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Vec<Target>,
+    /// Align all files, or those that match; the last match wins [default: 16]
+    #[arg(long, value_name = "[GLOB=]N")]
+    align: Vec<Rule<Alignment>>,
+    /// Put the data in this section, which the linker keeps (Mach-O: SEGMENT,SECTION)
+    #[arg(long, value_name = "NAME")]
+    section: Option<String>,
+    /// Make the symbols visible outside the program or library that they are linked into
+    #[arg(long)]
+    export: bool,
+    /// Put this before each link symbol; the header's names stay the same
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<String>,
+    /// Leave room for `ingrain update` to grow the data to this size without moving it
+    #[arg(long, value_name = "SIZE")]
+    reserve: Option<Size>,
+    /// Write a Make rule that lists the inputs
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+impl OutputArgs {
+    pub fn resolve(self, context: &Context) -> Result<Output> {
+        let mut output = Output::default();
+        output.path = self.output;
+        output.kind = self.emit;
+        output.header = if self.no_header { Header::None } else { self.header.map_or(Header::Beside, Header::At) };
+        output.targets = self.target;
+        output.align = self.align;
+        output.section = self.section;
+        output.export = self.export;
+        output.prefix = self.prefix.unwrap_or_default();
+        output.reserve = self.reserve.unwrap_or_default().0;
+        output.depfile = self.depfile;
+        output.dependencies.clone_from(&context.argument_files);
+        Ok(output)
+    }
+}

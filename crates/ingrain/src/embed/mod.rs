@@ -1,0 +1,171 @@
+//! Files as resources: each under its own symbol.
+
+mod header;
+mod module;
+mod names;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use names::Names;
+pub use names::Symbols;
+
+use crate::anchor::Anchor;
+use crate::emit::{Job, Output, Report};
+use crate::error::{Result, fail};
+use crate::hash::Hash;
+use crate::input::{Contents, Input};
+use crate::output::Draft;
+use crate::plan::Plan;
+use crate::progress::Progress;
+use crate::rule::Alignment;
+
+/// Well above what a linker handles in good time; `pack` is the tool for many files.
+const MAX_FILES: usize = 1_000_000;
+/// Finding where a stream belongs takes a plan of the whole file. Later streams are moved instead.
+const MAX_PLACED_STREAMS: usize = 16;
+
+/// Writes files as an object that a linker takes, and a header that declares them.
+///
+/// ```no_run
+/// let mut embed = ingrain::Embed::default();
+/// embed.inputs.push(ingrain::Input::new("logo.png"));
+/// embed.run()?; // logo_png.o and logo_png.h
+/// # Ok::<(), ingrain::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Embed {
+    /// The files. An input's name is its symbol.
+    pub inputs: Vec<Input>,
+    /// What to write.
+    pub output: Output,
+    /// Lets the program change the bytes.
+    pub writable: bool,
+    /// Puts each array's size in the header, so that `sizeof` works.
+    pub sized: bool,
+    /// Reaches the bytes through an anchor, so that they can be replaced after linking.
+    pub updatable: bool,
+    /// Which symbols each file gets.
+    pub symbols: Symbols,
+    /// Advanced as the job runs.
+    pub progress: Progress,
+}
+
+/// One file on its way into the object.
+struct Resource<'a> {
+    path: &'a Path,
+    names: Names,
+    align: u64,
+    contents: Plan,
+    /// Known only for an updatable resource.
+    hash: Hash,
+}
+
+impl Embed {
+    /// Writes every output, or none.
+    pub fn run(&self) -> Result<Report> {
+        self.check_options()?;
+        let names = self.inputs.iter().map(|input| Names::of(input, &self.symbols)).collect::<Result<Vec<_>>>()?;
+        names::check_distinct(&self.inputs, self.claims(&names))?;
+        let mut job = Job::new(&self.output, &names[0].base, &self.progress)?;
+
+        let draft = job.draft()?;
+        let (mut resources, mut to_stream) = (Vec::with_capacity(names.len()), Vec::new());
+        for (at, (input, names)) in self.inputs.iter().zip(names).enumerate() {
+            let (contents, id) = Contents::of(&input.path)?;
+            match contents {
+                Contents::Sized(_) => job.depend_on(&input.path, id)?,
+                Contents::Stream(_) => job.protect(&input.path, id)?,
+            }
+            let contents = match contents {
+                Contents::Sized(plan) if !self.updatable => plan,
+                contents => {
+                    let len = if let Contents::Sized(plan) = &contents { plan.len() } else { 0 };
+                    to_stream.push((at, contents));
+                    draft.stand_in(at, len)
+                }
+            };
+            let align = Alignment::of(&self.output.align, input.path.strip_prefix(".").unwrap_or(&input.path));
+            resources.push(Resource { path: &input.path, names, align, contents, hash: Hash::default() });
+        }
+        self.stream(&job, &draft, &mut resources, to_stream)?;
+
+        let header = header::text(self, &resources, module::is_far(self, &resources, job.target()));
+        job.finish(draft, |target| module::build(self, &resources, target), header)
+    }
+
+    /// Sends what has no size yet, or must be hashed, straight to its place in the draft.
+    fn stream(
+        &self,
+        job: &Job,
+        draft: &Draft,
+        resources: &mut [Resource],
+        to_stream: Vec<(usize, Contents)>,
+    ) -> Result<()> {
+        let (mut places, mut places_are_stale) = (HashMap::new(), true);
+        let (mut streams, mut end) = (0, 0);
+        for (at, contents) in to_stream {
+            if places_are_stale && streams < MAX_PLACED_STREAMS {
+                places = draft.places(&job.plan(|target| module::build(self, resources, target))?);
+            }
+            let offset = places.get(&at).map_or(end, |&place| place.max(end));
+            places_are_stale = matches!(contents, Contents::Stream(_));
+            let resource = &mut resources[at];
+            (resource.contents, resource.hash) = match contents {
+                Contents::Sized(plan) => draft.store(&plan, offset)?,
+                Contents::Stream(stream) => {
+                    streams += 1;
+                    let mut hasher = blake3::Hasher::new();
+                    let watch = |chunk: &[u8]| {
+                        if self.updatable {
+                            hasher.update(chunk);
+                        }
+                    };
+                    (draft.stream(&stream, offset, job.target().max_size(), watch)?, hasher.finalize().into())
+                }
+            };
+            end = offset + resource.contents.len();
+        }
+        Ok(())
+    }
+
+    fn check_options(&self) -> Result<()> {
+        if self.inputs.is_empty() {
+            fail!(Usage, "there is no file to embed");
+        }
+        if self.inputs.len() > MAX_FILES {
+            fail!(Limit, "there are {} files; the limit for one object is {MAX_FILES}", self.inputs.len());
+        }
+        if self.inputs.iter().filter(|input| input.is_stdin()).count() > 1 {
+            fail!(Usage, "standard input can be read only once");
+        }
+        let fixed =
+            [(self.sized, "--sized"), (self.writable, "--writable"), (self.symbols.has_end_symbol(), "--symbols")];
+        match fixed.iter().find(|(is_set, _)| *is_set) {
+            Some((_, option)) if self.updatable => {
+                fail!(Usage, "{option} does not go with updatable resources, which are read-only and may move or grow")
+            }
+            _ if self.output.reserve > 0 && !self.updatable => fail!(Usage, "--reserve needs --updatable"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Every name that the header defines or declares, with the position of its input.
+    fn claims<'a>(&'a self, names: &'a [Names]) -> impl Iterator<Item = (usize, String)> + 'a {
+        names.iter().enumerate().flat_map(move |(at, names)| {
+            let anchor = self.updatable.then(|| Anchor::symbol(&self.link_name(&names.start)));
+            let prefixed = names.all().filter(|_| !self.output.prefix.is_empty()).map(|name| self.link_name(name));
+            names.all().map(str::to_owned).chain(prefixed).chain(anchor).map(move |name| (at, name))
+        })
+    }
+
+    fn link_name(&self, name: &str) -> String {
+        format!("{}{name}", self.output.prefix)
+    }
+
+    /// The pointer by which code reaches a symbol that is too far away for it.
+    fn far_name(&self, name: &str) -> String {
+        format!("ingrain_far_{}", self.link_name(name))
+    }
+}

@@ -1,0 +1,53 @@
+//! The Make rule that lists an output's inputs. Ninja and CMake read it too.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// Each input also gets an empty rule, so that deleting it causes a rebuild and not an error.
+pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
+    let mut seen = HashSet::new();
+    let inputs: Vec<_> = inputs.iter().filter(|input| seen.insert(*input)).collect();
+    let mut text = word(output);
+    text.push(b':');
+    for input in &inputs {
+        text.extend(b" \\\n  ");
+        text.extend(word(input));
+    }
+    text.push(b'\n');
+    for input in inputs.iter().filter(|input| !is_special_target(input)) {
+        text.extend(word(input));
+        text.extend(b":\n");
+    }
+    text
+}
+
+/// A path as one word of a rule.
+///
+/// Some characters have no escape that both Make and Ninja read, and would start a recipe, an
+/// assignment or a new line. `?` stands for each: Make expands it to the same file, and Ninja, finding
+/// no such file, rebuilds. Neither misses a change.
+fn word(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let mut word = Vec::with_capacity(bytes.len());
+    for (at, &byte) in bytes.iter().enumerate() {
+        let (is_first, is_last) = (at == 0, at + 1 == bytes.len());
+        match byte {
+            b'\\' if std::path::is_separator('\\') => word.push(b'/'),
+            b':' if at == 1 && std::path::is_separator('\\') => word.push(byte),
+            b';' | b'=' | b'|' | b'\\' | ..b' ' | 0x7f => word.push(b'?'),
+            // `~user` is a home folder, `lib(member)` an archive's member and `a&:` a group.
+            b'~' if is_first => word.push(b'?'),
+            b')' | b'&' | b' ' | b':' if is_last => word.push(b'?'),
+            b' ' | b'#' | b':' => word.extend([b'\\', byte]),
+            b'$' => word.extend(b"$$"),
+            _ => word.push(byte),
+        }
+    }
+    word
+}
+
+/// A rule for a name such as `.IGNORE` would change how Make works.
+fn is_special_target(path: &Path) -> bool {
+    let name = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes();
+    matches!(name, [b'.', rest @ ..] if rest.len() > 3 && rest.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_'))
+}

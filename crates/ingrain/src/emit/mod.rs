@@ -1,0 +1,180 @@
+//! What `embed` and `pack` share: which files to write, in what kind, and writing them together.
+
+mod depfile;
+pub(crate) mod header;
+mod options;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use options::{Header, Output, OutputKind};
+
+use crate::error::{ErrorKind, Result, fail};
+use crate::host::{self, FileId};
+use crate::module::Module;
+use crate::output::{self, Destination, Draft, Finished};
+use crate::plan::Plan;
+use crate::progress::Progress;
+use crate::target::Target;
+use crate::{object, symbol};
+
+/// What a job that succeeded has to say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// One line for each thing that the user may not have meant.
+    pub warnings: Vec<String>,
+    /// The files and folders that the result depends on.
+    pub dependencies: Vec<PathBuf>,
+}
+
+/// [`Output`] with every default filled in and every path checked.
+pub(crate) struct Job {
+    pub kind: OutputKind,
+    /// Never empty.
+    pub targets: Vec<Target>,
+    pub destination: Destination,
+    pub header: Option<Destination>,
+    depfile: Option<Destination>,
+    /// Files that go with the output, such as its header. They keep their time if unchanged.
+    companions: Vec<(Destination, Vec<u8>)>,
+    pub report: Report,
+    progress: Progress,
+}
+
+impl Job {
+    /// `stem` names the output if the user does not.
+    pub fn new(options: &Output, stem: &str, progress: &Progress) -> Result<Self> {
+        check_names(options)?;
+        let targets = if options.targets.is_empty() { vec![Target::host()?] } else { options.targets.clone() };
+        let default_kind = options.kind.unwrap_or(OutputKind::Object);
+        let path = options.path.clone().unwrap_or_else(|| default_kind.default_path(stem, &targets[0]));
+        let destination = Destination::of(&path)?;
+        let kind = match options.kind {
+            Some(kind) => kind,
+            None if destination.is_file() => OutputKind::from_ending(&path)?,
+            None => OutputKind::from_ending(&path).unwrap_or(default_kind),
+        };
+
+        let mut report = Report::default();
+        let header = match &options.header {
+            Header::At(path) => Some(Destination::of(path)?),
+            Header::Beside if destination.is_file() => {
+                let path = path.with_extension("h");
+                report.warnings.extend(header::hides_another(&path));
+                Some(header::derived_destination(&path)?)
+            }
+            Header::Beside | Header::None => None,
+        };
+        let depfile = options.depfile.as_deref().map(Destination::of).transpose()?;
+
+        let progress = progress.clone();
+        let mut job = Self { kind, targets, destination, header, depfile, companions: Vec::new(), report, progress };
+        job.check_outputs_differ()?;
+        for path in &options.dependencies {
+            // A pipe that gave arguments is gone by now.
+            if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+                job.depend_on(path, host::file_id(&metadata))?;
+            }
+        }
+        Ok(job)
+    }
+
+    /// The first target, for what all slices of a fat file have in common.
+    pub fn target(&self) -> &Target {
+        &self.targets[0]
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Destination> {
+        let companions = self.companions.iter().map(|(destination, _)| destination);
+        [&self.destination].into_iter().chain(&self.header).chain(&self.depfile).chain(companions)
+    }
+
+    /// Refuses to go on if an output would replace the file at `path`.
+    pub fn protect(&self, path: &Path, id: Option<FileId>) -> Result<()> {
+        match self.outputs().find(|output| output.replaces(path, id)) {
+            Some(output) => {
+                Err(ErrorKind::Conflict.because("is an input too; name another output").in_file(output.path()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Protects an input, and lists it in the depfile.
+    pub fn depend_on(&mut self, path: &Path, id: Option<FileId>) -> Result<()> {
+        self.protect(path, id)?;
+        self.report.dependencies.push(path.to_owned());
+        Ok(())
+    }
+
+    pub fn draft(&self) -> Result<Draft> {
+        Draft::create(self.destination.clone(), output::DATA, &self.progress)
+    }
+
+    /// The output, given a way to make the module for each target.
+    pub fn plan(&self, module: impl Fn(&Target) -> Result<Module>) -> Result<Plan> {
+        let plan = match (self.kind, &self.targets[..]) {
+            (OutputKind::Object, [target]) => module(target).and_then(|module| object::plan(module, target)),
+            _ => fail!(Usage, "only Apple targets can share one file"),
+        };
+        plan.map_err(|error| error.in_file(self.destination.path()))
+    }
+
+    /// Writes the output, the header and the depfile: all, or none.
+    pub fn finish(
+        mut self,
+        draft: Draft,
+        module: impl Fn(&Target) -> Result<Module>,
+        header: String,
+    ) -> Result<Report> {
+        let plan = self.plan(module)?;
+        self.companions.extend(self.header.take().map(|destination| (destination, header.into_bytes())));
+
+        let mut files = Vec::new();
+        if let Some(destination) = self.depfile {
+            let rule = depfile::rule(self.destination.path(), &self.report.dependencies);
+            files.push(Finished::new(destination, rule.into(), &self.progress)?);
+        }
+        for (destination, text) in self.companions {
+            if !holds(&destination, &text) {
+                files.push(Finished::new(destination, text.into(), &self.progress)?);
+            }
+        }
+        // Last, so that a build which sees a new object can trust the files beside it.
+        files.push(draft.finish(plan)?);
+        output::commit(files)?;
+        Ok(self.report)
+    }
+
+    fn check_outputs_differ(&self) -> Result<()> {
+        let outputs: Vec<_> = self.outputs().collect();
+        for (at, output) in outputs.iter().enumerate() {
+            if outputs[..at].iter().any(|earlier| earlier.is_same(output)) {
+                return Err(ErrorKind::Usage
+                    .because("is named for two outputs; give each its own file")
+                    .in_file(output.path()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_names(options: &Output) -> Result<()> {
+    if !options.prefix.is_empty() && !symbol::is_identifier(&options.prefix) {
+        fail!(Usage, "the prefix '{}' cannot start a C identifier", options.prefix);
+    }
+    match &options.section {
+        Some(name) if name.is_empty() || name.contains(char::is_control) => {
+            fail!(Usage, "'{name}' cannot be the name of a section")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether the file already has this text.
+fn holds(destination: &Destination, text: &[u8]) -> bool {
+    destination.resolved().is_some_and(|path| {
+        fs::metadata(path).is_ok_and(|old| old.len() == text.len() as u64)
+            && fs::read(path).is_ok_and(|old| old == text)
+    })
+}

@@ -1,0 +1,72 @@
+//! Linux's short cuts. A file system may refuse any of them, which is never an error.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use rustix::fs::{AtFlags, CWD, FallocateFlags, Mode, OFlags};
+use rustix::io::Errno;
+
+/// A file with no name yet, so that a kill leaves nothing behind.
+pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
+    let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok()?);
+    // Naming it goes through `/proc`, which a chroot may lack.
+    Path::new(&descriptor_path(&file)).exists().then_some(file)
+}
+
+/// Names a file from [`create_unnamed`]. Fails if the name is taken.
+pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
+    Ok(rustix::fs::linkat(CWD, descriptor_path(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+fn descriptor_path(file: &File) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
+}
+
+/// Reserves blocks. Writes are then faster, a full disk shows at once, and ext4 no longer flushes
+/// the file when it is renamed over an old one.
+pub fn preallocate(file: &File, span: Range<u64>) -> io::Result<()> {
+    match rustix::fs::fallocate(file, FallocateFlags::empty(), span.start, span.end - span.start) {
+        Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Lets `to` share the blocks of `from`, as XFS and Btrfs can, and returns the part of `span` done.
+pub fn share_blocks(from: &File, offset: u64, to: &File, span: Range<u64>) -> Option<Range<u64>> {
+    let block = to.metadata().ok()?.blksize();
+    let start = span.start.checked_next_multiple_of(block)?;
+    let len = span.end.checked_sub(start)? / block * block;
+    let src_offset = offset + (start - span.start);
+    // A length of 0 would mean "to the end of the file".
+    if len == 0 || !src_offset.is_multiple_of(block) {
+        return None;
+    }
+    let src_fd = from.as_raw_fd().into();
+    let request = libc::file_clone_range { src_fd, src_offset, src_length: len, dest_offset: start };
+    // SAFETY: both descriptors are open, and this request only reads the structure that it is given.
+    let status = unsafe { libc::ioctl(to.as_raw_fd(), libc::FICLONERANGE, &request) };
+    (status == 0).then_some(start..start + len)
+}
+
+/// Copies inside the kernel, and returns how many bytes it managed.
+pub fn kernel_copy(from: &File, mut offset: u64, to: &File, span: Range<u64>) -> u64 {
+    let mut at = span.start;
+    while at < span.end {
+        let len = usize::try_from(span.end - at).unwrap_or(usize::MAX);
+        let copied = rustix::fs::copy_file_range(from, Some(&mut offset), to, Some(&mut at), len);
+        if !matches!(copied, Ok(1..)) {
+            break;
+        }
+    }
+    at - span.start
+}
+
+/// Enlarges a pipe's buffer, so that its two ends take turns less often.
+pub fn widen_pipe(file: &File, len: usize) {
+    let _not_a_pipe_or_not_allowed = rustix::pipe::fcntl_setpipe_size(file, len);
+}

@@ -1,0 +1,46 @@
+//! Files on Unix.
+
+use std::fs::{File, Metadata, Permissions};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::path::Path;
+
+use super::FileId;
+
+pub fn file_id(metadata: &Metadata) -> Option<FileId> {
+    Some(FileId { device: metadata.dev(), inode: metadata.ino() })
+}
+
+/// Whether this may be a `/sys` file, which claims a page and has no blocks.
+pub fn size_is_nominal(metadata: &Metadata) -> bool {
+    metadata.blocks() == 0 && [4096, 16384, 65536].contains(&metadata.len())
+}
+
+/// Whether the path stands for an open descriptor. The file behind it must be written, not replaced.
+pub fn names_a_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name))
+}
+
+pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(buffer, offset)
+}
+
+pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
+}
+
+/// Standard input with no buffer in between.
+pub fn stdin() -> io::Result<File> {
+    Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
+}
+
+/// Standard output with no buffer in between.
+pub fn stdout() -> io::Result<File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+/// The permissions to create a file with; the umask then applies.
+pub fn creation_permissions(mode: u32) -> Option<Permissions> {
+    Some(Permissions::from_mode(mode))
+}

@@ -1,0 +1,43 @@
+//! Puts files inside programs.
+//!
+//! Each job is a struct of options with a `run` method:
+//!
+//! - [`Embed`] writes files as an object, each under its own symbol.
+//!
+//! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
+//! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
+
+#![allow(dead_code)]
+
+mod anchor;
+mod embed;
+mod emit;
+mod endian;
+mod error;
+mod hash;
+mod host;
+mod input;
+mod module;
+mod object;
+mod output;
+mod plan;
+mod progress;
+mod rule;
+mod size;
+mod source;
+mod symbol;
+mod target;
+mod text;
+mod threads;
+
+pub use embed::{Embed, Symbols};
+pub use emit::{Header, Output, OutputKind, Report};
+pub use error::{Error, ErrorKind, Result};
+pub use input::Input;
+pub use output::abandon_outputs;
+pub use progress::Progress;
+pub use rule::{Alignment, Glob, Rule};
+pub use size::Size;
+pub use target::Target;
+#[doc(hidden)]
+pub use text::printable;

@@ -1,0 +1,333 @@
+//! ELF relocatable objects.
+//!
+//! ```text
+//! file header
+//! the module's sections    one for each, so that --gc-sections can drop it
+//! .note.ingrain            one note for each anchor
+//! .note.gnu.property       without it, the whole program silently loses CET or BTI
+//! .note.GNU-stack          without it, the program's stack becomes executable
+//! .rel[a].*
+//! .symtab, .symtab_shndx, .strtab, .shstrtab
+//! section headers
+//! ```
+//!
+//! Contents come first, so their offsets do not depend on their sizes.
+
+use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader, Sym};
+use object::{Endianness, elf};
+
+use crate::anchor::{NOTE_HEADER_ROOM, NOTE_NAME, NOTE_SECTION, NOTE_TYPE};
+use crate::error::{Result, fail};
+use crate::module::{Module, Relocation, RelocationKind, Scope, Section, SectionId, SectionKind, Symbol, SymbolId};
+use crate::plan::Plan;
+use crate::size::{KIB, MIB, narrow};
+use crate::target::{Elf, Target};
+
+/// The most that GCC itself emits.
+pub(crate) const MAX_ALIGN: u64 = 256 * MIB;
+/// A linker copies sections, so more than this in the file would only be padding.
+const MAX_FILE_ALIGN: u64 = 4 * KIB;
+
+pub(super) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
+    super::check_alignment(&module, target, MAX_ALIGN)?;
+    let Module { sections, symbols } = module;
+    let mut writer = Writer::new(target, abi, symbols)?;
+
+    let mut anchors = Vec::new();
+    for section in sections {
+        let is_anchor = section.kind == SectionKind::Anchor;
+        let id = writer.add_module_section(section)?;
+        if is_anchor {
+            anchors.push(id);
+        }
+    }
+    // Firmware scripts know no notes, and GNU ld would put an unknown one before the vector table.
+    // A stack note there also makes it warn about every object that has none.
+    if abi.hosted {
+        writer.add_anchor_notes(&anchors)?;
+        writer.add_property_note()?;
+        let header = SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..Default::default() };
+        writer.add(".note.GNU-stack", header, Plan::default())?;
+    }
+    writer.add_symbols_and_relocations()?;
+    writer.finish()
+}
+
+/// The header and name of a note. Its descriptor follows.
+pub(crate) fn note_header(target: &Target, name: &[u8], kind: u32, descriptor_size: u64) -> Vec<u8> {
+    let fields = [name.len() as u64 + 1, descriptor_size, kind.into()];
+    let mut note: Vec<u8> = fields.iter().flat_map(|&field| target.encode(field, 4)).collect();
+    note.extend(name);
+    note.resize((note.len() + 1).next_multiple_of(4), 0);
+    note
+}
+
+/// A string table. Names are unique here, so there is nothing to share.
+pub(crate) struct Strings(pub Vec<u8>);
+
+impl Strings {
+    pub fn new() -> Self {
+        Self(vec![0])
+    }
+
+    pub fn add(&mut self, name: &str) -> Result<u32> {
+        let offset = narrow(self.0.len(), "the size of all names")?;
+        self.0.extend(name.bytes().chain([0]));
+        Ok(offset)
+    }
+}
+
+struct Writer<'a> {
+    target: &'a Target,
+    abi: &'a Elf,
+    encoder: Encoder<Endianness>,
+    file: Plan,
+    /// Without the null header, so that a [`SectionId`] is one less than its index.
+    headers: Vec<SectionHeader>,
+    names: Strings,
+    symbols: Vec<Symbol>,
+    /// For each section that has any: its name, and its relocations against positions in `symbols`.
+    relocations: Vec<(SectionId, String, Vec<Rel>)>,
+}
+
+fn index(section: SectionId) -> Result<u32> {
+    narrow(section.0 + 1, "the number of sections")
+}
+
+impl<'a> Writer<'a> {
+    fn new(target: &'a Target, abi: &'a Elf, symbols: Vec<Symbol>) -> Result<Self> {
+        let encoder = Encoder::new(target.endian, target.is_64, abi.machine);
+        let mut file = Plan::default();
+        file.fill(0, encoder.file_header_size())?;
+        let (headers, relocations) = (Vec::new(), Vec::new());
+        Ok(Self { target, abi, encoder, file, headers, names: Strings::new(), symbols, relocations })
+    }
+
+    fn add(&mut self, name: &str, mut header: SectionHeader, contents: Plan) -> Result<SectionId> {
+        header.sh_name = self.names.add(name)?;
+        header.sh_size = contents.len();
+        header.sh_offset = self.file.place(contents, header.sh_addralign.min(MAX_FILE_ALIGN))?;
+        self.headers.push(header);
+        Ok(SectionId(self.headers.len() - 1))
+    }
+
+    fn add_module_section(&mut self, section: Section) -> Result<SectionId> {
+        let (name, mut sh_flags) = self.name_and_flags(&section)?;
+        if section.far {
+            sh_flags |= elf::SectionFlags(self.abi.far_flag);
+        }
+        let sh_addralign = section.align.max(self.abi.min_align);
+        let header = SectionHeader { sh_type: elf::SHT_PROGBITS, sh_flags, sh_addralign, ..Default::default() };
+        self.add_relocated(name, header, section.contents, &section.relocations)
+    }
+
+    /// The prefixes are those that default linker scripts, and firmware scripts, gather.
+    fn name_and_flags(&self, section: &Section) -> Result<(String, elf::SectionFlags)> {
+        let read = elf::SHF_ALLOC;
+        let (write, keep) = (read | elf::SHF_WRITE, read | elf::SHF_GNU_RETAIN);
+        let (prefix, flags) = match &section.kind {
+            SectionKind::Named { name, writable } => {
+                check_section_name(name)?;
+                return Ok((name.clone(), if *writable { keep | write } else { keep }));
+            }
+            SectionKind::ReadOnly if section.far => (".lrodata", read),
+            SectionKind::Writable if section.far => (".ldata", write),
+            SectionKind::Payload if section.far => (".lrodata", keep),
+            SectionKind::Pointers if self.abi.hosted => (".data.rel.ro", write),
+            SectionKind::Payload if self.abi.hosted => (".ingrain", keep),
+            SectionKind::ReadOnly | SectionKind::Pointers => (".rodata", read),
+            SectionKind::Writable => (".data", write),
+            SectionKind::Anchor | SectionKind::Payload => (".rodata", keep),
+        };
+        // Scripts give meanings to `.data.rel.*`, `.rodata.str1.*` and such; `.data.rel` could be ours.
+        let separator = if section.name == "rel" { "._" } else { "." };
+        Ok((format!("{prefix}{separator}{}", section.name), flags))
+    }
+
+    fn add_relocated(
+        &mut self,
+        name: String,
+        header: SectionHeader,
+        mut contents: Plan,
+        relocations: &[Relocation],
+    ) -> Result<SectionId> {
+        let id = SectionId(self.headers.len());
+        let mut records = Vec::new();
+        for &Relocation { offset, kind, symbol, addend } in relocations {
+            let Some(types) = self.abi.relocations else {
+                let target = self.target;
+                fail!(
+                    Unsupported,
+                    "ingrain knows no relocations for {target}, which this output needs; write a .c file"
+                );
+            };
+            let r_type = if kind == RelocationKind::Pointer { types.pointer } else { types.offset };
+            let r_sym = narrow(symbol.0, "the number of symbols")?;
+            records.push(Rel { r_offset: offset, r_sym, r_type, r_addend: addend });
+            if let (RelocationKind::Offset, Some(r_type)) = (kind, types.subtract) {
+                let r_sym = narrow(self.add_label(id, offset).0, "the number of symbols")?;
+                records.push(Rel { r_offset: offset, r_sym, r_type, r_addend: 0 });
+            }
+            if !types.rela {
+                contents.overwrite(offset, self.target.encode(addend.cast_unsigned(), kind.size(self.target)))?;
+            }
+        }
+        self.add(&name, header, contents)?;
+        if !records.is_empty() {
+            self.relocations.push((id, name, records));
+        }
+        Ok(id)
+    }
+
+    /// Linkers leave `.L` names out of the image.
+    fn add_label(&mut self, section: SectionId, value: u64) -> SymbolId {
+        let name = format!(".L{}", self.symbols.len());
+        self.symbols.push(Symbol { name, scope: Scope::Local, section: Some(section), value, size: 0 });
+        SymbolId(self.symbols.len() - 1)
+    }
+
+    /// Each note leads to an anchor, and its zeros are room for program headers (docs/format.md).
+    fn add_anchor_notes(&mut self, anchors: &[SectionId]) -> Result<()> {
+        if anchors.is_empty() {
+            return Ok(());
+        }
+        let descriptor_size = self.target.word_size() + NOTE_HEADER_ROOM * self.encoder.program_header_size();
+        let (mut notes, mut relocations) = (Plan::default(), Vec::new());
+        for &anchor in anchors {
+            notes.push(&note_header(self.target, NOTE_NAME, NOTE_TYPE, descriptor_size))?;
+            let symbol = self.add_label(anchor, 0);
+            relocations.push(Relocation { offset: notes.len(), kind: RelocationKind::Offset, symbol, addend: 0 });
+            notes.fill(0, descriptor_size)?;
+        }
+        let header = note_section(elf::SHF_ALLOC | elf::SHF_GNU_RETAIN, 4);
+        self.add_relocated(NOTE_SECTION.to_owned(), header, notes, &relocations).map(drop)
+    }
+
+    fn add_property_note(&mut self) -> Result<()> {
+        let Some((kind, bits)) = self.abi.property else { return Ok(()) };
+        let word = self.target.word_size();
+        let mut property: Vec<u8> = [kind.0, 4, bits].iter().flat_map(|&n| self.target.encode(n.into(), 4)).collect();
+        property.resize(property.len().next_multiple_of(word as usize), 0);
+        let mut note = note_header(self.target, b"GNU", elf::NT_GNU_PROPERTY_TYPE_0.0, property.len() as u64);
+        note.extend(property);
+        self.add(".note.gnu.property", note_section(elf::SHF_ALLOC, word), note.into()).map(drop)
+    }
+
+    fn add_symbols_and_relocations(&mut self) -> Result<()> {
+        let encoder = self.encoder;
+        let symtab = index(SectionId(self.headers.len() + self.relocations.len()))?;
+
+        // Local symbols must come first.
+        let mut order: Vec<usize> = (0..self.symbols.len()).collect();
+        order.sort_by_key(|&symbol| self.symbols[symbol].scope != Scope::Local);
+        let mut indices = vec![0; order.len()];
+        for (index, &symbol) in (1..).zip(&order) {
+            indices[symbol] = index;
+        }
+
+        let rela = self.abi.relocations.is_some_and(|types| types.rela);
+        for (section, name, records) in std::mem::take(&mut self.relocations) {
+            let mut table = Vec::new();
+            for record in records {
+                encoder.relocation(&mut table, rela, &Rel { r_sym: indices[record.r_sym as usize], ..record });
+            }
+            let header =
+                SectionHeader { sh_link: symtab, sh_info: index(section)?, ..encoder.relocation_section_header(rela) };
+            self.add(&format!("{}{name}", if rela { ".rela" } else { ".rel" }), header, table.into())?;
+        }
+
+        let (mut table, mut names, mut wide_indices) = (Vec::new(), Strings::new(), vec![0; 4]);
+        encoder.null_symbol(&mut table);
+        for symbol in order.iter().map(|&symbol| &self.symbols[symbol]) {
+            let record = symbol_record(symbol, names.add(&symbol.name)?, symbol.section.map(index).transpose()?);
+            let wide_index = encoder.symbol(&mut table, &record);
+            wide_indices.extend(self.target.encode(wide_index.unwrap_or(0).into(), 4));
+        }
+        let locals = self.symbols.iter().filter(|symbol| symbol.scope == Scope::Local).count();
+        let header = encoder.symtab_section_header(symtab + 1, narrow(locals + 1, "the number of symbols")?);
+        self.add(".symtab", header, table.into())?;
+        self.add(".strtab", encoder.strtab_section_header(), names.0.into())?;
+        if wide_indices.iter().any(|&byte| byte != 0) {
+            self.add(".symtab_shndx", encoder.symtab_shndx_section_header(symtab), wide_indices.into())?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Plan> {
+        let encoder = self.encoder;
+        let sh_name = self.names.add(".shstrtab")?;
+        let sh_size = self.names.0.len() as u64;
+        let sh_offset = self.file.place(self.names.0.into(), 1)?;
+        self.headers.push(SectionHeader { sh_name, sh_offset, sh_size, ..encoder.strtab_section_header() });
+
+        let shstrtab_index = index(SectionId(self.headers.len() - 1))?;
+        let e_shoff = self.file.align(self.target.word_size())?;
+        let layout =
+            FileHeaderLayout { e_shoff, section_num: shstrtab_index + 1, shstrtab_index, ..Default::default() };
+        let mut table = Vec::new();
+        encoder.null_section_header(&mut table, &layout);
+        for header in &self.headers {
+            encoder.section_header(&mut table, header);
+        }
+        self.file.append(table.into())?;
+        if !self.target.is_64 {
+            narrow::<u32>(self.file.len(), "the size of the object")?;
+        }
+
+        // GNU ld honours SHF_GNU_RETAIN only in an object that names an OS ABI which defines it.
+        let retains = self.headers.iter().any(|header| header.sh_flags.contains(elf::SHF_GNU_RETAIN));
+        let header = FileHeader {
+            os_abi: if retains && self.abi.os_abi == elf::ELFOSABI_NONE { elf::ELFOSABI_GNU } else { self.abi.os_abi },
+            e_type: elf::ET_REL,
+            e_machine: self.abi.machine,
+            e_flags: elf::FileFlags(self.abi.flags),
+            ..Default::default()
+        };
+        let mut bytes = Vec::new();
+        encoder.file_header(&mut bytes, &header, &layout)?;
+        self.file.overwrite(0, bytes)?;
+        Ok(self.file)
+    }
+}
+
+/// Without `STT_OBJECT` and a size, a program that uses a shared library's data reads wrong bytes.
+pub(crate) fn symbol_record(symbol: &Symbol, st_name: u32, section: Option<u32>) -> Sym {
+    let (bind, visibility) = match symbol.scope {
+        Scope::Local => (elf::STB_LOCAL, elf::STV_DEFAULT),
+        Scope::Hidden => (elf::STB_GLOBAL, elf::STV_HIDDEN),
+        Scope::Exported => (elf::STB_GLOBAL, elf::STV_DEFAULT),
+    };
+    Sym {
+        section,
+        st_name,
+        st_info: elf::SymbolInfo::new(bind, if symbol.size > 0 { elf::STT_OBJECT } else { elf::STT_NOTYPE }),
+        st_other: elf::SymbolOther(visibility.0),
+        st_shndx: elf::SHN_ABS,
+        st_value: symbol.value,
+        st_size: symbol.size,
+    }
+}
+
+fn note_section(sh_flags: elf::SectionFlags, sh_addralign: u64) -> SectionHeader {
+    SectionHeader { sh_type: elf::SHT_NOTE, sh_flags, sh_addralign, ..Default::default() }
+}
+
+/// Linkers read these sections as tables of their own, and would misread or drop the data.
+fn check_section_name(name: &str) -> Result<()> {
+    const TABLES: [&str; 10] = [
+        ".symtab",
+        ".strtab",
+        ".shstrtab",
+        ".dynamic",
+        ".dynsym",
+        ".dynstr",
+        ".eh_frame",
+        ".got",
+        ".note.GNU-stack",
+        ".note.gnu.property",
+    ];
+    if TABLES.contains(&name) || name == NOTE_SECTION {
+        fail!(Usage, "the section '{name}' has a meaning to the linker; choose another name");
+    }
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! The one way that files get written.
+//!
+//! ```text
+//! Draft::create -> stream what must be hashed or has no size yet -> finish(plan) -> commit
+//! ```
+//!
+//! A draft is a temporary file beside its destination. Nothing shows under the final name until
+//! [`commit`], which a job calls once, when all its files are complete.
+
+mod copy;
+mod destination;
+mod temporary;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+pub(crate) use destination::Destination;
+use temporary::Temporary;
+pub use temporary::abandon_outputs;
+
+use crate::error::{Cannot, ErrorKind, Result};
+use crate::hash::{self, Hash};
+use crate::host;
+use crate::input::Stream;
+use crate::plan::{CHUNK, Piece, Plan};
+use crate::progress::Progress;
+use crate::size::{Size, add};
+use crate::source::Source;
+
+/// The modes that new files are created with, before the umask.
+pub(crate) const DATA: u32 = 0o666;
+pub(crate) const PROGRAM: u32 = 0o777;
+
+/// Stand-ins claim offsets that no file reaches.
+const STAND_INS: u64 = 1 << 62;
+const STAND_IN_STEP: u64 = 1 << 40;
+
+/// An output whose plan is not known yet.
+pub(crate) struct Draft {
+    destination: Destination,
+    mode: u32,
+    temporary: Temporary,
+    source: Arc<Source>,
+    progress: Progress,
+}
+
+impl Draft {
+    pub fn create(destination: Destination, mode: u32, progress: &Progress) -> Result<Self> {
+        let temporary = Temporary::create(&destination.folder(), mode).cannot("write", destination.path())?;
+        let source = Source::held(destination.path().to_owned(), temporary.file().clone(), None);
+        Ok(Self { destination, mode, temporary, source, progress: progress.clone() })
+    }
+
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        host::write_all_at(self.temporary.file(), bytes, offset).cannot("write", self.destination.path())
+    }
+
+    /// Makes room for bytes that are about to be streamed.
+    pub fn preallocate(&self, offset: u64, len: u64) -> Result<()> {
+        host::preallocate(self.temporary.file(), offset..add(offset, len)?).cannot("write", self.destination.path())
+    }
+
+    /// Bytes written with [`Draft::write_at`], as a piece for the final plan.
+    pub fn drafted(&self, offset: u64, len: u64) -> Plan {
+        Plan::of(len, Piece::Drafted(Arc::clone(&self.source), offset))
+    }
+
+    /// Takes the place of bytes that are yet to be streamed, in a plan made only to learn where
+    /// they will lie. `key` tells one from another.
+    pub fn stand_in(&self, key: usize, len: u64) -> Plan {
+        self.drafted(STAND_INS + key as u64 * STAND_IN_STEP, len.max(1))
+    }
+
+    /// The offset at which `plan` first has each stand-in, by its key.
+    pub fn places(&self, plan: &Plan) -> HashMap<usize, u64> {
+        let mut places = HashMap::new();
+        for (span, piece) in plan.pieces() {
+            if let Piece::Drafted(_, from @ STAND_INS..) = piece {
+                places.entry(((from - STAND_INS) / STAND_IN_STEP) as usize).or_insert(span.start);
+            }
+        }
+        places
+    }
+
+    /// Copies `contents` to `offset` and hashes them, in one pass.
+    pub fn store(&self, contents: &Plan, offset: u64) -> Result<(Plan, Hash)> {
+        self.preallocate(offset, contents.len())?;
+        self.progress.expect(contents.len());
+        let hash = hash::of_plan(contents, |at, chunk| {
+            self.progress.advance(chunk.len() as u64);
+            self.write_at(offset + at, chunk)
+        })?;
+        Ok((self.drafted(offset, contents.len()), hash))
+    }
+
+    /// Copies a stream to `offset`, showing each chunk to `watch`. An endless one stops at `limit`.
+    pub fn stream(&self, stream: &Stream, offset: u64, limit: u64, mut watch: impl FnMut(&[u8])) -> Result<Plan> {
+        let file = stream.open()?;
+        let before = file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0);
+        host::widen_pipe(&file, 2 * CHUNK as usize);
+        let mut chunk = Vec::with_capacity(CHUNK as usize);
+        let mut len = 0;
+        while (&file).take(CHUNK).read_to_end(&mut chunk).cannot("read", stream.path())? > 0 {
+            if len + chunk.len() as u64 > limit {
+                let message = format!("is longer than {}, the limit for this output", Size(limit));
+                return Err(ErrorKind::Limit.because(message).in_file(stream.path()));
+            }
+            self.preallocate(offset + len, chunk.len() as u64)?;
+            self.write_at(offset + len, &chunk)?;
+            watch(&chunk);
+            self.progress.advance(chunk.len() as u64);
+            len += chunk.len() as u64;
+            chunk.clear();
+        }
+        // Standard input may be a regular file, and then a change to it can be seen.
+        Source::held(stream.path().to_owned(), Arc::new(file), before.as_ref()).open()?.finish()?;
+        Ok(self.drafted(offset, len))
+    }
+
+    /// Writes all of `plan` that is not in place.
+    pub fn finish(self, plan: Plan) -> Result<Finished> {
+        let Self { destination, mode, temporary, source, progress } = self;
+        if !destination.is_file() {
+            return Ok(Finished { destination, plan, temporary });
+        }
+        let path = destination.path();
+        let (temporary, in_place) = match copy::in_place(&plan, &source) {
+            Some(in_place) => (temporary, in_place),
+            // Moving bytes within the draft could overwrite others, so it becomes a mere source.
+            None => (Temporary::create(&destination.folder(), mode).cannot("write", path)?, Vec::new()),
+        };
+        copy::write(&plan, in_place, temporary.file(), path, &progress)?;
+        let written = Source::held(path.to_owned(), temporary.file().clone(), None);
+        Ok(Finished { destination, plan: Plan::range(written, 0, plan.len()), temporary })
+    }
+}
+
+/// A complete output that does not have its name yet.
+pub(crate) struct Finished {
+    destination: Destination,
+    plan: Plan,
+    temporary: Temporary,
+}
+
+impl Finished {
+    /// For a file whose plan is known from the start.
+    pub fn new(destination: Destination, plan: Plan, progress: &Progress) -> Result<Self> {
+        Draft::create(destination, DATA, progress)?.finish(plan)
+    }
+
+    /// The bytes as they stand, for a last pass such as a checksum or a signature.
+    pub fn contents(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Puts the result of a last pass over bytes that the plan set aside for it.
+    pub fn amend(&mut self, offset: u64, bytes: Vec<u8>) -> Result<()> {
+        if !self.destination.is_file() {
+            return self.plan.overwrite(offset, bytes);
+        }
+        host::write_all_at(self.file(), &bytes, offset).cannot("write", self.destination.path())
+    }
+
+    /// The temporary file, for setting its owner or syncing it.
+    pub fn file(&self) -> &File {
+        self.temporary.file()
+    }
+}
+
+/// Gives each output its name, in order, or pours it into the stream that it is meant for.
+pub(crate) fn commit(outputs: impl IntoIterator<Item = Finished>) -> Result<()> {
+    let (files, streams): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|output| output.destination.is_file());
+    for Finished { destination, plan, .. } in &streams {
+        let mut stream = destination.open_stream()?;
+        plan.for_each_chunk(|chunk| stream.write_all(chunk).cannot("write", destination.path()))?;
+    }
+    temporary::rename_all(files.iter().map(|output| (&output.temporary, &output.destination)))
+}

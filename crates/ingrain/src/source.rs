@@ -1,0 +1,92 @@
+//! A file that bytes will be copied from, and the proof that it did not change meanwhile.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::error::{Cannot, Error, ErrorKind, Result};
+use crate::host::{self, FileId};
+
+/// A regular file of known length. Most hold a path and no descriptor, so there can be any number.
+#[derive(Debug)]
+pub(crate) struct Source {
+    path: PathBuf,
+    /// `None` for a file that we are writing ourselves.
+    stamp: Option<Stamp>,
+    held: Option<Arc<File>>,
+}
+
+/// The change time is left out: it also moves when a parallel build step links to the file.
+#[derive(Debug, PartialEq)]
+struct Stamp {
+    len: u64,
+    modified: Option<SystemTime>,
+    id: Option<FileId>,
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Self {
+        Self { len: metadata.len(), modified: metadata.modified().ok(), id: host::file_id(metadata) }
+    }
+}
+
+impl Source {
+    /// The file at `path`, which must stay as `metadata` found it.
+    pub fn at(path: PathBuf, metadata: &Metadata) -> Arc<Self> {
+        Arc::new(Self { path, stamp: Some(Stamp::of(metadata)), held: None })
+    }
+
+    /// An open file, which must stay as `metadata` found it, if that is given.
+    pub fn held(path: PathBuf, file: Arc<File>, metadata: Option<&Metadata>) -> Arc<Self> {
+        Arc::new(Self { path, stamp: metadata.map(Stamp::of), held: Some(file) })
+    }
+
+    pub fn open(&self) -> Result<Reader<'_>> {
+        let file = match &self.held {
+            Some(file) => Arc::clone(file),
+            None => Arc::new(File::open(&self.path).cannot("read", &self.path)?),
+        };
+        Ok(Reader { source: self, file })
+    }
+
+    fn changed(&self) -> Error {
+        ErrorKind::Changed
+            .because("changed while it was being read; run again when nothing is writing it")
+            .in_file(&self.path)
+    }
+}
+
+/// An open [`Source`]. What it read counts only once [`Reader::finish`] has succeeded.
+pub(crate) struct Reader<'a> {
+    source: &'a Source,
+    file: Arc<File>,
+}
+
+impl Reader<'_> {
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.source.path
+    }
+
+    pub fn reads(&self, source: &Source) -> bool {
+        std::ptr::eq(self.source, source)
+    }
+
+    pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        match host::read_exact_at(&self.file, buffer, offset) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(self.source.changed()),
+            result => result.cannot("read", self.path()),
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let Some(stamp) = &self.source.stamp else { return Ok(()) };
+        let now = self.file.metadata().cannot("read", self.path())?;
+        if Stamp::of(&now) == *stamp { Ok(()) } else { Err(self.source.changed()) }
+    }
+}

@@ -1,0 +1,83 @@
+//! What an object must say about itself for a linker to accept it.
+
+mod table;
+mod triple;
+
+use std::fmt::{self, Display};
+
+use object::Endianness;
+pub(crate) use table::{Coff, Elf, MachO};
+
+use crate::error::Result;
+use crate::size::{GIB, MIB};
+
+/// A machine, an object format and an ABI. It parses from a triple as rustc, clang, gcc or zig
+/// spells it.
+#[derive(Clone, Debug)]
+pub struct Target {
+    name: String,
+    pub(crate) is_64: bool,
+    pub(crate) endian: Endianness,
+    pub(crate) format: Format,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    Elf(Elf),
+    Coff(Coff),
+    MachO(MachO),
+    Wasm,
+}
+
+/// The most data that code with a reach of 2 GiB can share an image with. A little more links in
+/// silence on Windows and macOS, and then does not start.
+pub(crate) const NEAR_LIMIT: u64 = 1900 * MIB;
+/// Far above any real program. It is what stops an endless stream.
+pub(crate) const FAR_LIMIT: u64 = 128 * GIB;
+/// From here on, data is kept out of the code's way, to leave the program room of its own.
+const FAR_FROM: u64 = 1536 * MIB;
+
+impl Target {
+    /// The machine that this code runs on.
+    pub fn host() -> Result<Self> {
+        env!("INGRAIN_HOST").parse()
+    }
+
+    pub(crate) fn word_size(&self) -> u64 {
+        if self.is_64 { 8 } else { 4 }
+    }
+
+    /// The width of a self-relative relocation.
+    pub(crate) fn offset_size(&self) -> u64 {
+        if self.reaches_far() { 8 } else { 4 }
+    }
+
+    /// `value` in a field of `size` bytes, in this target's byte order.
+    pub(crate) fn encode(&self, value: u64, size: u64) -> Vec<u8> {
+        crate::endian::encode(self.endian, value, size)
+    }
+
+    pub(crate) fn word(&self, value: u64) -> Vec<u8> {
+        self.encode(value, self.word_size())
+    }
+
+    /// The most data that one object can hold.
+    pub(crate) fn max_size(&self) -> u64 {
+        if self.reaches_far() { FAR_LIMIT } else { NEAR_LIMIT }
+    }
+
+    /// Whether this much data must be reached through pointers.
+    pub(crate) fn is_far(&self, size: u64) -> bool {
+        self.reaches_far() && size >= FAR_FROM
+    }
+
+    fn reaches_far(&self) -> bool {
+        self.is_64 && matches!(self.format, Format::Elf(_))
+    }
+}
+
+impl Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
+    }
+}

@@ -1,0 +1,26 @@
+//! Users' text, made safe for where it is written.
+
+use std::borrow::Cow;
+
+/// Escapes what a terminal would act on: control characters, and marks that reorder text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(acts) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if acts(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped.into()
+}
+
+/// Text for the inside of a C comment. Only plain ASCII passes, which every compiler and code page
+/// reads alike, and nothing that could end the comment or splice a line, trigraphs included.
+pub(crate) fn c_comment(text: &str) -> String {
+    let plain = |c: char| matches!(c, ' '..='~') && !matches!(c, '*' | '\\' | '?');
+    text.chars().map(|c| if plain(c) { c } else { '_' }).collect()
+}
