@@ -1,0 +1,10 @@
+//! Runs the real binary in scratch folders, and lets real linkers and loaders judge what it writes.
+
+mod embed;
+mod support;
+
+fn main() -> std::process::ExitCode {
+    let mut suite = support::Suite::default();
+    embed::register(&mut suite);
+    suite.run()
+}

@@ -1,0 +1,68 @@
+//! The list of cases, and what happens to one whose tools are missing.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+
+use libtest_mimic::{Arguments, Trial};
+
+use super::Scratch;
+
+/// When this is set, as it is in CI, a missing tool fails its cases.
+const REQUIRE_TOOLS: &str = "INGRAIN_REQUIRE_TOOLS";
+
+#[derive(Default)]
+pub struct Suite {
+    trials: Vec<Trial>,
+    found: HashMap<String, bool>,
+}
+
+impl Suite {
+    /// Adds a case. `needs` has words of four kinds: a program on the PATH, an absolute path,
+    /// `python:MODULE`, and `host:OS` or `host:OS-ARCH`.
+    pub fn add(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
+        let name = name.trim_start_matches("suite::");
+        let mut has = |need: &&str| *self.found.entry(need.to_string()).or_insert_with(|| is_present(need));
+        let missing = needs.split_whitespace().filter(|need| !has(need)).collect::<Vec<_>>().join(", ");
+        let trial = if missing.is_empty() {
+            Trial::test(name, || {
+                case(&Scratch::new());
+                Ok(())
+            })
+        } else {
+            let name = format!("{name} (needs {missing})");
+            let trial = Trial::test(name, move || Err(format!("not on this machine: {missing}").into()));
+            trial.with_ignored_flag(std::env::var_os(REQUIRE_TOOLS).is_none())
+        };
+        self.trials.push(trial);
+    }
+
+    pub fn run(self) -> ExitCode {
+        libtest_mimic::run(&Arguments::from_args(), self.trials).exit_code()
+    }
+}
+
+fn is_present(need: &str) -> bool {
+    use std::env::consts::{ARCH, OS};
+    match need.split_once(':') {
+        Some(("host", host)) => host == OS || host == format!("{OS}-{ARCH}"),
+        Some(("python", module)) => {
+            let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
+            Command::new("python3")
+                .args(["-c", &find])
+                .stderr(Stdio::null())
+                .status()
+                .is_ok_and(|status| status.success())
+        }
+        _ if need.starts_with('/') => Path::new(need).exists(),
+        _ => which::which(need).is_ok(),
+    }
+}
+
+/// Adds functions as cases under their own names: `cases!(suite, "cc make": one, two)`.
+macro_rules! cases {
+    ($suite:expr, $needs:tt: $($case:ident),+ $(,)?) => {
+        $($suite.add(concat!(module_path!(), "::", stringify!($case)), $needs, $case);)+
+    };
+}
+pub(crate) use cases;
