@@ -16,6 +16,8 @@ mod endian;
 mod error;
 mod hash;
 mod host;
+#[cfg(feature = "update")]
+mod image;
 mod input;
 mod module;
 mod object;

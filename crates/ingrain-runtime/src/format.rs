@@ -1,0 +1,223 @@
+//! The records of a bundle (docs/format.md), shared with the writer. Not a stable interface.
+//!
+//! Nothing here trusts its input: what does not fit is `None`.
+
+/// The first bytes of a bundle.
+pub const MAGIC: [u8; 8] = *b"\x89ingrbdl";
+/// The version that this code reads and writes.
+pub const VERSION: u32 = 1;
+pub const HEADER_SIZE: usize = 80;
+/// How much of the header its hash covers: all but the hash.
+pub const HASHED_HEADER_SIZE: usize = 48;
+pub const SLOT_SIZE: usize = 4;
+pub const ENTRY_SIZE: usize = 32;
+pub const HASHES_SIZE: usize = 48;
+/// The low bits of a slot hold an entry's position plus 1, and the rest a tag.
+pub const POSITION_BITS: u32 = 24;
+
+/// The greatest `size / stored_size` of each encoding.
+const MAX_RATIO: [u64; 3] = [1, 32768, 1032];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeaderFault {
+    NotABundle,
+    Version(u32),
+    Damaged,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    pub count: u32,
+    pub slot_count: u32,
+    pub names_size: u32,
+    pub settings_size: u32,
+    pub align: u32,
+    pub index_offset: u64,
+    pub hash: [u8; 32],
+}
+
+#[inline]
+fn field<const N: usize>(record: &[u8], at: usize) -> [u8; N] {
+    let mut field = [0; N];
+    field.copy_from_slice(&record[at..at + N]);
+    field
+}
+
+impl Header {
+    /// Reads the start of `bytes`. `available` is how many bytes the whole bundle may take.
+    pub fn parse(bytes: &[u8], available: u64) -> Result<Self, HeaderFault> {
+        if !bytes.starts_with(&MAGIC) {
+            return Err(HeaderFault::NotABundle);
+        }
+        let bytes: &[u8; HEADER_SIZE] = bytes.first_chunk().ok_or(HeaderFault::Damaged)?;
+        let number = |at| u32::from_le_bytes(field(bytes, at));
+        if number(8) != VERSION {
+            return Err(HeaderFault::Version(number(8)));
+        }
+        let header = Self {
+            count: number(12),
+            slot_count: number(16),
+            names_size: number(20),
+            settings_size: number(24),
+            align: number(28),
+            index_offset: u64::from_le_bytes(field(bytes, 32)),
+            hash: field(bytes, HASHED_HEADER_SIZE),
+        };
+        let size = u64::from_le_bytes(field(bytes, 40));
+        let is_sound = header.count < 1 << POSITION_BITS
+            && header.slot_count.is_power_of_two()
+            && header.slot_count > header.count
+            && header.index_offset >= HEADER_SIZE as u64
+            && size <= available
+            && size.checked_sub(header.index_offset) == Some(header.index_size());
+        if is_sound { Ok(header) } else { Err(HeaderFault::Damaged) }
+    }
+
+    pub fn to_bytes(&self) -> [u8; HEADER_SIZE] {
+        let mut bytes = [0; HEADER_SIZE];
+        bytes[..8].copy_from_slice(&MAGIC);
+        let numbers = [VERSION, self.count, self.slot_count, self.names_size, self.settings_size, self.align];
+        bytes[8..32].copy_from_slice(numbers.map(u32::to_le_bytes).as_flattened());
+        bytes[32..48].copy_from_slice([self.index_offset, self.size()].map(u64::to_le_bytes).as_flattened());
+        bytes[HASHED_HEADER_SIZE..].copy_from_slice(&self.hash);
+        bytes
+    }
+
+    pub fn index_size(&self) -> u64 {
+        self.part_sizes().iter().sum()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.index_offset.saturating_add(self.index_size())
+    }
+
+    /// Of the slots, entries, hashes, names and settings.
+    fn part_sizes(&self) -> [u64; 5] {
+        let (slots, count) = (u64::from(self.slot_count), u64::from(self.count));
+        let (names, settings) = (self.names_size.into(), self.settings_size.into());
+        [slots * SLOT_SIZE as u64, count * ENTRY_SIZE as u64, count * HASHES_SIZE as u64, names, settings]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    pub offset: u64,
+    pub stored_size: u64,
+    pub size: u64,
+    pub path_offset: u32,
+    pub path_len: u16,
+    pub encoding: u8,
+    pub align_log2: u8,
+}
+
+impl Entry {
+    #[inline]
+    pub fn parse(bytes: &[u8; ENTRY_SIZE]) -> Self {
+        Self {
+            offset: u64::from_le_bytes(field(bytes, 0)),
+            stored_size: u64::from_le_bytes(field(bytes, 8)),
+            size: u64::from_le_bytes(field(bytes, 16)),
+            path_offset: u32::from_le_bytes(field(bytes, 24)),
+            path_len: u16::from_le_bytes(field(bytes, 28)),
+            encoding: bytes[30],
+            align_log2: bytes[31],
+        }
+    }
+
+    pub fn to_bytes(&self) -> [u8; ENTRY_SIZE] {
+        let mut bytes = [0; ENTRY_SIZE];
+        bytes[..24].copy_from_slice([self.offset, self.stored_size, self.size].map(u64::to_le_bytes).as_flattened());
+        bytes[24..28].copy_from_slice(&self.path_offset.to_le_bytes());
+        bytes[28..30].copy_from_slice(&self.path_len.to_le_bytes());
+        bytes[30..].copy_from_slice(&[self.encoding, self.align_log2]);
+        bytes
+    }
+
+    /// Whether the stored bytes and their NUL lie among the contents, and can hold `size` bytes.
+    #[inline]
+    pub fn is_sound(&self, index_offset: u64) -> bool {
+        let fits = self.offset >= HEADER_SIZE as u64 && self.stored_size < index_offset.saturating_sub(self.offset);
+        fits && match MAX_RATIO.get(usize::from(self.encoding)) {
+            Some(1) => self.size == self.stored_size,
+            Some(ratio) => self.size <= self.stored_size.saturating_mul(*ratio),
+            None => false,
+        }
+    }
+}
+
+/// The five parts of an index.
+#[derive(Clone, Copy, Debug)]
+pub struct Index<'a> {
+    pub slots: &'a [[u8; SLOT_SIZE]],
+    pub entries: &'a [[u8; ENTRY_SIZE]],
+    pub hashes: &'a [[u8; HASHES_SIZE]],
+    pub names: &'a [u8],
+    pub settings: &'a [u8],
+}
+
+impl<'a> Index<'a> {
+    /// `bytes` start at the header's `index_offset`.
+    pub fn split(header: &Header, mut bytes: &'a [u8]) -> Option<Self> {
+        let [slots, entries, hashes, names, settings] =
+            header.part_sizes().map(|size| bytes.split_off(..usize::try_from(size).ok()?));
+        let (slots, entries, hashes) = (slots?.as_chunks().0, entries?.as_chunks().0, hashes?.as_chunks().0);
+        Some(Self { slots, entries, hashes, names: names?, settings: settings? })
+    }
+
+    #[inline]
+    pub fn entry(&self, position: usize) -> Option<Entry> {
+        self.entries.get(position).map(Entry::parse)
+    }
+
+    /// The path, if it and its NUL lie among the names.
+    #[inline]
+    pub fn path(&self, entry: &Entry) -> Option<&'a [u8]> {
+        let (path, rest) = self.names.get(entry.path_offset as usize..)?.split_at_checked(entry.path_len.into())?;
+        (rest.first() == Some(&0)).then_some(path)
+    }
+
+    /// The position of the entry with exactly this path.
+    #[inline]
+    pub fn find(&self, path: &[u8]) -> Option<(usize, Entry)> {
+        let hash = path_hash(path);
+        let mask = self.slots.len().checked_sub(1)?;
+        for step in 0..self.slots.len() {
+            let slot = u32::from_le_bytes(self.slots[(hash as usize).wrapping_add(step) & mask]);
+            if slot == 0 {
+                break;
+            }
+            if slot >> POSITION_BITS == tag(hash) {
+                let position = (slot as usize & ((1 << POSITION_BITS) - 1)).wrapping_sub(1);
+                let entry = self.entry(position)?;
+                if self.path(&entry)? == path {
+                    return Some((position, entry));
+                }
+            }
+        }
+        None
+    }
+}
+
+#[inline]
+pub fn tag(hash: u64) -> u32 {
+    (hash >> 56) as u32
+}
+
+#[inline]
+pub fn path_hash(path: &[u8]) -> u64 {
+    let mix = |hash: u64, word: u64| {
+        let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        product ^ product >> 32
+    };
+    let (words, last) = match path.last_chunk() {
+        Some(last) => (path[..path.len() - 1].as_chunks().0, u64::from_le_bytes(*last)),
+        None => (&[][..], path.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))),
+    };
+    let hash = words.iter().fold(path.len() as u64, |hash, word| mix(hash, u64::from_le_bytes(*word)));
+    mix(mix(hash, last), 0)
+}
+
+/// A path's folder, with its last `/`, and its name. Entries are sorted by this pair.
+pub fn sort_key(path: &[u8]) -> (&[u8], &[u8]) {
+    path.split_at(path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1))
+}
