@@ -113,10 +113,10 @@ impl Job {
 
     /// The output, given a way to make the module for each target.
     pub fn plan(&self, module: impl Fn(&Target) -> Result<Module>) -> Result<Plan> {
-        let plan = match (self.kind, &self.targets[..]) {
-            (OutputKind::Object, [target]) => module(target).and_then(|module| object::plan(module, target)),
-            _ => fail!(Usage, "only Apple targets can share one file"),
-        };
+        let plan = object::fat::plan(&self.targets, |target| match self.kind {
+            OutputKind::Object => object::plan(module(target)?, target),
+            _ => fail!(Unsupported, "this kind of output cannot be written for {target}"),
+        });
         plan.map_err(|error| error.in_file(self.destination.path()))
     }
 

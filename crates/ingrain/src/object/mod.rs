@@ -1,6 +1,7 @@
 //! Turns a [`Module`] into the plan of an object file. One module for each format.
 
 pub(crate) mod elf;
+pub(crate) mod fat;
 
 use crate::error::{Result, fail};
 use crate::module::Module;
