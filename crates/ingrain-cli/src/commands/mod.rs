@@ -1,6 +1,7 @@
 //! One file for each command: its arguments, and the call that they become.
 
 mod embed;
+mod targets;
 
 use std::path::PathBuf;
 
@@ -18,12 +19,14 @@ pub struct Context {
 #[derive(Subcommand)]
 pub enum Command {
     Embed(embed::Args),
+    Targets(targets::Args),
 }
 
 impl Command {
     pub fn run(self, context: Context) -> Result<()> {
         match self {
             Self::Embed(args) => embed::run(args, context),
+            Self::Targets(_) => targets::run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What an object must say about itself for a linker to accept it.
 
+mod abi;
 mod table;
 mod triple;
 
@@ -41,6 +42,25 @@ impl Target {
     /// The machine that this code runs on.
     pub fn host() -> Result<Self> {
         env!("INGRAIN_HOST").parse()
+    }
+
+    /// One or more targets for each machine and format. Many other triples parse too.
+    pub fn known() -> impl Iterator<Item = Self> {
+        table::ARCHES.iter().flat_map(|arch| arch.listed.split(' ')).filter_map(|triple| triple.parse().ok())
+    }
+
+    /// A few words on the format and ABI, for people to read.
+    pub fn description(&self) -> String {
+        let bits = 8 * self.word_size();
+        match self.format {
+            Format::Elf(elf) => {
+                let order = if self.endian == Endianness::Big { "big" } else { "little" };
+                format!("ELF, {bits}-bit, {order}-endian{}", if elf.hosted { "" } else { ", bare metal" })
+            }
+            Format::Coff(coff) => format!("COFF, {bits}-bit, {}", if coff.gnu { "MinGW" } else { "MSVC" }),
+            Format::MachO(macho) => format!("Mach-O, {bits}-bit, {}", abi::platform_name(macho.platform)),
+            Format::Wasm => format!("Wasm, {bits}-bit"),
+        }
     }
 
     pub(crate) fn word_size(&self) -> u64 {
