@@ -18,8 +18,9 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Adds a case. `needs` has words of four kinds: a program on the PATH, an absolute path,
-    /// `python:MODULE`, and `host:OS` or `host:OS-ARCH`.
+    /// Adds a case. `needs` has words of five kinds: a program on the PATH, an absolute path,
+    /// `python:MODULE`, `host:OS` or `host:OS-ARCH`, and `env:NAME` for a case that runs only when
+    /// asked for by that variable, in CI too.
     pub fn add(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
         let name = name.trim_start_matches("suite::");
         let mut has = |need: &&str| *self.found.entry(need.to_string()).or_insert_with(|| is_present(need));
@@ -31,8 +32,9 @@ impl Suite {
             })
         } else {
             let name = format!("{name} (needs {missing})");
+            let is_unasked = missing.split(", ").any(|need| need.starts_with("env:"));
             let trial = Trial::test(name, move || Err(format!("not on this machine: {missing}").into()));
-            trial.with_ignored_flag(std::env::var_os(REQUIRE_TOOLS).is_none())
+            trial.with_ignored_flag(is_unasked || std::env::var_os(REQUIRE_TOOLS).is_none())
         };
         self.trials.push(trial);
     }
@@ -46,6 +48,7 @@ fn is_present(need: &str) -> bool {
     use std::env::consts::{ARCH, OS};
     match need.split_once(':') {
         Some(("host", host)) => host == OS || host == format!("{OS}-{ARCH}"),
+        Some(("env", name)) => std::env::var_os(name).is_some_and(|value| !value.is_empty()),
         Some(("python", module)) => {
             let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
             Command::new("python3")
