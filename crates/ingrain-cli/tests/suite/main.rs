@@ -2,9 +2,11 @@
 
 mod embed;
 mod support;
+mod windows;
 
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
     embed::register(&mut suite);
+    windows::register(&mut suite);
     suite.run()
 }

@@ -1,5 +1,6 @@
 //! Turns a [`Module`] into the plan of an object file. One module for each format.
 
+pub(crate) mod coff;
 pub(crate) mod elf;
 pub(crate) mod fat;
 
@@ -13,6 +14,7 @@ pub(crate) fn plan(module: Module, target: &Target) -> Result<Plan> {
     check_size(&module, target)?;
     match &target.format {
         Format::Elf(abi) => elf::plan(module, target, abi),
+        Format::Coff(abi) => coff::plan(module, target, abi),
         _ => fail!(Unsupported, "objects for {target} cannot be written"),
     }
 }

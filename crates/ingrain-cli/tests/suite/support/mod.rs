@@ -4,6 +4,7 @@
 
 mod scratch;
 mod suite;
+mod wine;
 
 pub use scratch::{Scratch, noise};
 pub use suite::Suite;
