@@ -27,6 +27,8 @@ pub(crate) struct Section {
     /// Zero wherever a relocation applies.
     pub contents: Plan,
     pub relocations: Vec<Relocation>,
+    /// The `size_t` that the contents encode, for C source, which cannot know the type's width.
+    pub number: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,7 +95,7 @@ impl RelocationKind {
 
 impl Section {
     pub fn new(name: &str, kind: SectionKind, align: u64, contents: Plan) -> Self {
-        Self { name: name.to_owned(), kind, align, far: false, contents, relocations: Vec::new() }
+        Self { name: name.to_owned(), kind, align, far: false, contents, relocations: Vec::new(), number: None }
     }
 }
 
@@ -124,6 +126,7 @@ impl Module {
 
     /// Defines `const size_t name = value`.
     pub fn define_size(&mut self, name: &str, scope: Scope, value: u64, target: &Target) {
-        self.define(scope, Section::new(name, SectionKind::ReadOnly, target.word_size(), target.word(value).into()));
+        let section = Section::new(name, SectionKind::ReadOnly, target.word_size(), target.word(value).into());
+        self.define(scope, Section { number: Some(value), ..section });
     }
 }

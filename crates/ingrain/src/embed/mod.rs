@@ -11,7 +11,7 @@ use names::Names;
 pub use names::Symbols;
 
 use crate::anchor::Anchor;
-use crate::emit::{Job, Output, Report};
+use crate::emit::{Job, Output, OutputKind, Report};
 use crate::error::{Result, fail};
 use crate::hash::Hash;
 use crate::input::{Contents, Input};
@@ -69,6 +69,9 @@ impl Embed {
         let names = self.inputs.iter().map(|input| Names::of(input, &self.symbols)).collect::<Result<Vec<_>>>()?;
         names::check_distinct(&self.inputs, self.claims(&names))?;
         let mut job = Job::new(&self.output, &names[0].base, &self.progress)?;
+        if job.kind == OutputKind::C {
+            self.check_c_can_express()?;
+        }
 
         let draft = job.draft()?;
         let (mut resources, mut to_stream) = (Vec::with_capacity(names.len()), Vec::new());
@@ -149,6 +152,16 @@ impl Embed {
             _ if self.output.reserve > 0 && !self.updatable => fail!(Usage, "--reserve needs --updatable"),
             _ => Ok(()),
         }
+    }
+
+    fn check_c_can_express(&self) -> Result<()> {
+        if self.updatable {
+            fail!(Usage, "--updatable needs a relocation that C cannot express; write an object");
+        }
+        if self.symbols.has_end_symbol() {
+            fail!(Usage, "--symbols needs a symbol at an array's end, which C cannot define; write an object");
+        }
+        Ok(())
     }
 
     /// Every name that the header defines or declares, with the position of its input.

@@ -56,6 +56,10 @@ impl Job {
             None => OutputKind::from_ending(&path).unwrap_or(default_kind),
         };
 
+        if kind == OutputKind::C {
+            check_c_output(options, &path)?;
+        }
+
         let mut report = Report::default();
         let header = match &options.header {
             Header::At(path) => Some(Destination::of(path)?),
@@ -115,6 +119,9 @@ impl Job {
     pub fn plan(&self, module: impl Fn(&Target) -> Result<Module>) -> Result<Plan> {
         let plan = object::fat::plan(&self.targets, |target| match self.kind {
             OutputKind::Object => object::plan(module(target)?, target),
+            OutputKind::Static => object::archive::plan(module(target)?, target),
+            // Only a place to keep streams: `write_c` makes the text from them.
+            OutputKind::C => object::c::check(&module(target)?),
             _ => fail!(Unsupported, "this kind of output cannot be written for {target}"),
         });
         plan.map_err(|error| error.in_file(self.destination.path()))
@@ -127,7 +134,10 @@ impl Job {
         module: impl Fn(&Target) -> Result<Module>,
         header: String,
     ) -> Result<Report> {
-        let plan = self.plan(module)?;
+        let (draft, plan) = match self.kind {
+            OutputKind::C => self.write_c(&module(self.target())?)?,
+            _ => (draft, self.plan(module)?),
+        };
         self.companions.extend(self.header.take().map(|destination| (destination, header.into_bytes())));
 
         let mut files = Vec::new();
@@ -144,6 +154,19 @@ impl Job {
         files.push(draft.finish(plan)?);
         output::commit(files)?;
         Ok(self.report)
+    }
+
+    /// Text is no copy of its inputs, so it goes to a draft of its own.
+    fn write_c(&self, module: &Module) -> Result<(Draft, Plan)> {
+        let (draft, mut len) = (self.draft()?, 0);
+        let append = |text: &[u8]| {
+            draft.write_at(len, text)?;
+            len += text.len() as u64;
+            Ok(())
+        };
+        object::c::write(module, append).map_err(|error| error.in_file(self.destination.path()))?;
+        let plan = draft.drafted(0, len);
+        Ok((draft, plan))
     }
 
     fn check_outputs_differ(&self) -> Result<()> {
@@ -169,6 +192,18 @@ fn check_names(options: &Output) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+fn check_c_output(options: &Output, path: &Path) -> Result<()> {
+    if options.targets.len() > 1 {
+        fail!(Usage, "a C file suits every target; give no --target");
+    }
+    // A name that the user did not give may well be that of their own source.
+    if options.path.is_none() && header::derived_destination(path).is_err() {
+        let message = "exists, and ingrain did not generate it; name another output with -o";
+        return Err(ErrorKind::Conflict.because(message).in_file(path));
+    }
+    Ok(())
 }
 
 /// Whether the file already has this text.

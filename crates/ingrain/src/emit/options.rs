@@ -61,10 +61,18 @@ pub enum Header {
 pub enum OutputKind {
     /// A relocatable object.
     Object,
+    /// A static library that holds the object.
+    Static,
+    /// C source, which any compiler turns into the object.
+    C,
 }
 
 /// Each kind with its name and its endings. Of several endings, the second is the one for MSVC.
-const KINDS: &[(OutputKind, &str, &[&str])] = &[(OutputKind::Object, "object", &["o", "obj", "coff"])];
+const KINDS: &[(OutputKind, &str, &[&str])] = &[
+    (OutputKind::Object, "object", &["o", "obj", "coff"]),
+    (OutputKind::Static, "static", &["a", "lib"]),
+    (OutputKind::C, "c", &["c"]),
+];
 
 impl OutputKind {
     /// The names that a kind parses from.

@@ -1,5 +1,7 @@
 //! Turns a [`Module`] into the plan of an object file. One module for each format.
 
+pub(crate) mod archive;
+pub(crate) mod c;
 pub(crate) mod coff;
 pub(crate) mod elf;
 pub(crate) mod fat;

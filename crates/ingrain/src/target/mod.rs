@@ -36,7 +36,7 @@ pub(crate) const NEAR_LIMIT: u64 = 1900 * MIB;
 /// Far above any real program. It is what stops an endless stream.
 pub(crate) const FAR_LIMIT: u64 = 128 * GIB;
 /// From here on, data is kept out of the code's way, to leave the program room of its own.
-const FAR_FROM: u64 = 1536 * MIB;
+pub(crate) const FAR_FROM: u64 = 1536 * MIB;
 
 impl Target {
     /// The machine that this code runs on.
