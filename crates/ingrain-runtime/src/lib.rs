@@ -4,3 +4,4 @@
 
 #[doc(hidden)]
 pub mod format;
+pub mod sources;
