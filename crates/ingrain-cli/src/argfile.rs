@@ -34,6 +34,15 @@ fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_SIZE.0 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_SIZE.0, "the file is longer than the limit of {MAX_SIZE}");
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| anyhow!("the file is not UTF-8 text; save it as UTF-8"))
+    // MSBuild and Windows PowerShell write UTF-16.
+    let text = match bytes.as_chunks() {
+        ([[0xff, 0xfe], units @ ..], []) => from_utf16(units, u16::from_le_bytes),
+        ([[0xfe, 0xff], units @ ..], []) => from_utf16(units, u16::from_be_bytes),
+        _ => String::from_utf8(bytes).ok(),
+    };
+    text.filter(|text| !text.contains('\0')).ok_or_else(|| anyhow!("the file is not UTF-8 text; save it as UTF-8"))
+}
+
+fn from_utf16(units: &[[u8; 2]], decode: fn([u8; 2]) -> u16) -> Option<String> {
+    char::decode_utf16(units.iter().copied().map(decode)).map(Result::ok).collect()
 }

@@ -19,6 +19,7 @@ use crate::output::Draft;
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::rule::Alignment;
+use crate::symbol;
 
 /// Well above what a linker handles in good time; `pack` is the tool for many files.
 const MAX_FILES: usize = 1_000_000;
@@ -71,6 +72,9 @@ impl Embed {
         let mut job = Job::new(&self.output, &names[0].base, &self.progress)?;
         if job.kind == OutputKind::C {
             self.check_c_can_express()?;
+        }
+        if !self.output.prefix.is_empty() {
+            names.iter().flat_map(Names::all).try_for_each(|name| symbol::check(&self.link_name(name)))?;
         }
 
         let draft = job.draft()?;

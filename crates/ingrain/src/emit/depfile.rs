@@ -3,6 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+/// A pattern for one character, spelled with only those that Ninja takes as part of a name.
+const WILDCARD: &[u8] = b"[!a]";
+/// Make reads these as keywords, even among a rule's inputs.
+const KEYWORDS: [&str; 6] = ["define", "export", "override", "private", "undefine", "unexport"];
+
 /// Each input also gets an empty rule, so that deleting it causes a rebuild and not an error.
 pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
     let mut seen = HashSet::new();
@@ -24,20 +29,25 @@ pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
 /// A path as one word of a rule.
 ///
 /// Some characters have no escape that both Make and Ninja read, and would start a recipe, an
-/// assignment or a new line. `?` stands for each: Make expands it to the same file, and Ninja, finding
-/// no such file, rebuilds. Neither misses a change.
+/// assignment or a new line. A wildcard stands for each: Make expands it to the same file, and Ninja,
+/// finding no such file, rebuilds. Neither misses a change.
 fn word(path: &Path) -> Vec<u8> {
     let bytes = path.as_os_str().as_encoded_bytes();
     let mut word = Vec::with_capacity(bytes.len());
+    if KEYWORDS.iter().any(|keyword| keyword.as_bytes() == bytes) {
+        word.extend(b"./");
+    }
     for (at, &byte) in bytes.iter().enumerate() {
         let (is_first, is_last) = (at == 0, at + 1 == bytes.len());
         match byte {
             b'\\' if std::path::is_separator('\\') => word.push(b'/'),
             b':' if at == 1 && std::path::is_separator('\\') => word.push(byte),
-            b';' | b'=' | b'|' | b'\\' | ..b' ' | 0x7f => word.push(b'?'),
+            b';' | b'=' | b'|' | b'\\' | b'*' | b'?' | b'<' | b'>' | b'^' | b'`' | ..b' ' | 0x7f => {
+                word.extend(WILDCARD)
+            }
             // `~user` is a home folder, `lib(member)` an archive's member and `a&:` a group.
-            b'~' if is_first => word.push(b'?'),
-            b')' | b'&' | b' ' | b':' if is_last => word.push(b'?'),
+            b'~' if is_first => word.extend(WILDCARD),
+            b')' | b'&' | b' ' | b':' if is_last => word.extend(WILDCARD),
             b' ' | b'#' | b':' => word.extend([b'\\', byte]),
             b'$' => word.extend(b"$$"),
             _ => word.push(byte),

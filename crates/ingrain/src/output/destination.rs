@@ -32,11 +32,13 @@ impl Destination {
         if host::names_a_stream(path) {
             return Ok(Self::Stream(path.to_owned()));
         }
+        let is_a_folder = || ErrorKind::Conflict.because("is a folder; name a file to write").in_file(path);
+        if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(is_a_folder());
+        }
         let id = match fs::metadata(path) {
             Ok(old) if old.is_file() => host::file_id(&old),
-            Ok(old) if old.is_dir() => {
-                return Err(ErrorKind::Conflict.because("is a folder; name a file to write").in_file(path));
-            }
+            Ok(old) if old.is_dir() => return Err(is_a_folder()),
             Ok(_) => return Ok(Self::Stream(path.to_owned())),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error).cannot("write", path),
