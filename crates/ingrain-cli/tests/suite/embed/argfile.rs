@@ -1,0 +1,41 @@
+//! `@FILE`, as editors and shells save it.
+
+use crate::support::{Scratch, Suite, cases};
+
+pub fn register(suite: &mut Suite) {
+    cases!(suite, "bash":
+        line_ends_marks_and_blank_lines_change_nothing,
+        an_unreadable_list_names_the_cause,
+        a_name_can_start_with_an_at_sign,
+    );
+}
+
+fn line_ends_marks_and_blank_lines_change_nothing(dir: &Scratch) {
+    dir.write("a b.txt", "1");
+    dir.write("größe", "2");
+    dir.sh("ingrain embed 'a b.txt' x=größe -o expected.o");
+    let clean = "a b.txt\nx=größe\n-o\ngot.o\n";
+    let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let texts = [clean, clean.trim_end(), &marked, &clean.replace('\n', "\r"), &clean.replace('\n', "\n\n \n")];
+    // Windows PowerShell writes UTF-16 for `>`.
+    let utf16 = [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect());
+    for list in texts.map(Vec::from).into_iter().chain(utf16) {
+        dir.write("list", list);
+        dir.sh("rm -f got.o && ingrain embed @list && cmp got.o expected.o");
+    }
+}
+
+fn an_unreadable_list_names_the_cause(dir: &Scratch) {
+    dir.refuses("ingrain embed @absent", 1, &["absent", "cannot read"]);
+    dir.write("list", b"gr\xf6\xdfe\n");
+    dir.refuses("ingrain embed @list", 1, &["list", "UTF-8"]);
+    dir.write("list", "list\n--header\nlist\n");
+    dir.refuses("ingrain embed @list", 1, &["is an input"]);
+}
+
+fn a_name_can_start_with_an_at_sign(dir: &Scratch) {
+    dir.write("@2x", "1");
+    dir.write("list", "@2x\n");
+    dir.sh("ingrain embed -o a.o ./@2x && ingrain embed -o b.o -- @2x && ingrain embed -o c.o @list");
+    dir.sh("cmp a.o b.o && cmp a.o c.o");
+}
