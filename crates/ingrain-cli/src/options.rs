@@ -32,6 +32,9 @@ pub struct OutputArgs {
     /// The machine to write for; several Apple targets make a fat file [default: this one]
     #[arg(long, value_name = "TRIPLE")]
     target: Vec<Target>,
+    /// Write for the machine that this object, library or program was built for
+    #[arg(long, value_name = "OBJECT", conflicts_with = "target")]
+    like: Option<PathBuf>,
     /// Align all files, or those that match; the last match wins [default: 16]
     #[arg(long, value_name = "[GLOB=]N")]
     align: Vec<Rule<Alignment>>,
@@ -66,6 +69,10 @@ impl OutputArgs {
         output.reserve = self.reserve.unwrap_or_default().0;
         output.depfile = self.depfile;
         output.dependencies.clone_from(&context.argument_files);
+        if let Some(model) = self.like {
+            output.targets = Target::like(&model)?;
+            output.dependencies.push(model);
+        }
         Ok(output)
     }
 }

@@ -24,6 +24,7 @@ mod object;
 mod output;
 mod plan;
 mod progress;
+mod reader;
 mod rule;
 mod size;
 mod source;

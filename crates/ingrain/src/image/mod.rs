@@ -2,10 +2,9 @@
 //!
 //! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
 
-mod reader;
 mod scan;
 
-pub(crate) use reader::{Reader, reader};
+pub(crate) use crate::reader::{Reader, reader};
 pub(crate) use scan::scan;
 
 use crate::anchor::Anchor;

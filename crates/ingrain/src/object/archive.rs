@@ -11,9 +11,12 @@
 //! Each part has a header of 60 characters, with no time or owner. Zeros after the index's names
 //! line the first member up with the blocks of the file that it is copied from.
 
+use object::read::archive::ArchiveFile;
+
 use crate::error::{Result, fail};
 use crate::module::{Module, Scope};
 use crate::plan::Plan;
+use crate::reader::reader;
 use crate::size::{Size, add, align_up, narrow};
 use crate::target::{Format, Target};
 
@@ -79,6 +82,22 @@ pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan>
     let mut file = front(body_offset, body_offset - earliest)?;
     file.append(body)?;
     Ok(file)
+}
+
+/// Each member with its name, or `None` if the file is no archive.
+pub(crate) fn members(file: &Plan) -> Result<Option<Vec<(String, Plan)>>> {
+    match &file.read(0, file.len().min(MAGIC.len() as u64))?[..] {
+        MAGIC => {}
+        b"!<thin>\n" => fail!(Unsupported, "is a thin archive, which only names its members; use one of those"),
+        _ => return Ok(None),
+    }
+    let data = reader(file);
+    let members = ArchiveFile::parse(&data)?.members().map(|member| {
+        let member = member?;
+        let (offset, len) = member.file_range();
+        Ok((String::from_utf8_lossy(member.name()).into_owned(), file.slice(offset, len)?))
+    });
+    members.collect::<Result<_>>().map(Some)
 }
 
 impl Flavour {

@@ -42,10 +42,11 @@ pub(super) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
         }
     }
     // Firmware scripts know no notes, and GNU ld would put an unknown one before the vector table.
-    // A stack note there also makes it warn about every object that has none.
     if abi.hosted {
         writer.add_anchor_notes(&anchors)?;
         writer.add_property_note()?;
+    }
+    if abi.stack_note {
         let header = SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..Default::default() };
         writer.add(".note.GNU-stack", header, Plan::default())?;
     }
@@ -133,7 +134,8 @@ impl<'a> Writer<'a> {
             SectionKind::ReadOnly if section.far => (".lrodata", read),
             SectionKind::Writable if section.far => (".ldata", write),
             SectionKind::Payload if section.far => (".lrodata", keep),
-            SectionKind::Pointers if self.abi.hosted => (".data.rel.ro", write),
+            // Bare x86-64 code is position-independent too, and never runs from flash.
+            SectionKind::Pointers if self.abi.hosted || self.abi.machine == elf::EM_X86_64 => (".data.rel.ro", write),
             SectionKind::Payload if self.abi.hosted => (".ingrain", keep),
             SectionKind::ReadOnly | SectionKind::Pointers => (".rodata", read),
             SectionKind::Writable => (".data", write),

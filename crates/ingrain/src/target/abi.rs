@@ -5,10 +5,11 @@ use object::{elf, macho};
 use super::{Elf, MachO};
 
 const RISCV_SINGLE: u32 = 2;
-const RISCV_DOUBLE: u32 = 4;
+pub(super) const RISCV_DOUBLE: u32 = 4;
 const RISCV_EMBEDDED: u32 = 8;
+pub(super) const RISCV_ABI_MASK: u32 = RISCV_SINGLE | RISCV_DOUBLE | RISCV_EMBEDDED;
 /// The code calls through the GOT. Linkers warn when objects differ in this.
-const MIPS_ABICALLS: u32 = 4;
+pub(super) const MIPS_ABICALLS: u32 = 4;
 const LOONGARCH_FLOAT_MASK: u32 = 7;
 
 /// `machine` is the triple's first word, and `has` tells whether a word is among the rest.
@@ -70,6 +71,11 @@ pub(crate) fn platform_name(platform: macho::Platform) -> &'static str {
 }
 
 impl MachO {
+    /// No device has an Intel processor, so older triples and objects don't say "simulator".
+    pub(super) fn unmarked_platform(self, device: macho::Platform) -> macho::Platform {
+        simulator_of(device).filter(|_| self.cpu == macho::CPU_TYPE_X86_64).unwrap_or(device)
+    }
+
     /// With no `version`, the lowest that there is.
     pub(super) fn on(self, platform: macho::Platform, version: Option<u32>) -> Self {
         let lowest = match PLATFORMS.iter().find(|(known, ..)| *known == platform) {

@@ -1,13 +1,14 @@
 //! What an object must say about itself for a linker to accept it.
 
 mod abi;
+mod like;
 mod table;
 mod triple;
 
 use std::fmt::{self, Display};
 
 use object::Endianness;
-pub(crate) use table::{Coff, Elf, MachO};
+pub(crate) use table::{Coff, Elf, ElfRelocations, MachO};
 
 use crate::error::Result;
 use crate::size::{GIB, MIB};

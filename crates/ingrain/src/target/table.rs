@@ -23,6 +23,8 @@ pub(crate) struct Elf {
     pub os_abi: elf::OsAbi,
     /// An operating system's loader maps the image. On bare metal a linker script places it.
     pub hosted: bool,
+    /// The toolchain marks each object as needing no executable stack. GNU ld warns about a mixture.
+    pub stack_note: bool,
     /// Unknown for a machine outside this table.
     pub relocations: Option<ElfRelocations>,
     /// Hardening that a program keeps only if each of its objects claims it.
@@ -84,7 +86,17 @@ impl Elf {
     /// All that plain resources need.
     pub(super) const fn plain(machine: elf::Machine) -> Self {
         let os_abi = elf::ELFOSABI_NONE;
-        Self { machine, flags: 0, os_abi, hosted: true, relocations: None, property: None, far_flag: 0, min_align: 1 }
+        Self {
+            machine,
+            flags: 0,
+            os_abi,
+            hosted: true,
+            stack_note: true,
+            relocations: None,
+            property: None,
+            far_flag: 0,
+            min_align: 1,
+        }
     }
 }
 
@@ -122,7 +134,8 @@ const CET: Option<(elf::GnuPropertyType, u32)> = Some((elf::GNU_PROPERTY_X86_FEA
 const BTI: Option<(elf::GnuPropertyType, u32)> = Some((elf::GNU_PROPERTY_AARCH64_FEATURE_1_AND, 0b111));
 
 /// EABI version 5. Claiming neither float ABI suits both.
-pub(super) const ARM_EABI: u32 = 0x0500_0000;
+const ARM_EABI: u32 = 0x0500_0000;
+pub(super) const ARM_EABI_MASK: u32 = 0xff00_0000;
 const MIPS_O32: u32 = 0x1000;
 /// The oldest instruction set with 64 bits, which all later ones but release 6 include.
 const MIPS_III: u32 = 0x2000_0000;
@@ -145,6 +158,11 @@ const AARCH64: Option<Elf> =
     Some(Elf { property: BTI, ..rela(elf::EM_AARCH64, elf::R_AARCH64_ABS64, elf::R_AARCH64_PREL64) });
 const ARM: Option<Elf> = Some(Elf { flags: ARM_EABI, ..rel(elf::EM_ARM, elf::R_ARM_ABS32, elf::R_ARM_REL32) });
 const PPC64: Option<Elf> = Some(rela(elf::EM_PPC64, elf::R_PPC64_ADDR64, elf::R_PPC64_REL64));
+
+const fn riscv(pointer: elf::RelocationType, add: elf::RelocationType, subtract: elf::RelocationType) -> Option<Elf> {
+    let relocations = Some(ElfRelocations { rela: true, pointer, offset: add, subtract: Some(subtract) });
+    Some(Elf { relocations, ..Elf::plain(elf::EM_RISCV) })
+}
 
 const fn mips32(flags: u32) -> Option<Elf> {
     Some(Elf { flags: MIPS_O32 | flags, ..rel(elf::EM_MIPS, elf::R_MIPS_32, R_MIPS_PC32) })
@@ -212,17 +230,16 @@ pub(super) const ARCHES: &[Arch] = &[
          thumbv7em-none-eabihf",
         32, Little, ARM,
     ),
-    arch(&["riscv64", "riscv64*"], "riscv64gc-unknown-linux-gnu riscv64imac-unknown-none-elf", 64, Little, Some(Elf {
-        relocations: Some(ElfRelocations {
-            rela: true, pointer: elf::R_RISCV_64, offset: elf::R_RISCV_ADD64, subtract: Some(elf::R_RISCV_SUB64),
-        }),
-        ..Elf::plain(elf::EM_RISCV)
-    })),
+    arch(
+        &["riscv64", "riscv64*"],
+        "riscv64gc-unknown-linux-gnu riscv64imac-unknown-none-elf",
+        64, Little, riscv(elf::R_RISCV_64, elf::R_RISCV_ADD64, elf::R_RISCV_SUB64),
+    ),
     arch(
         &["riscv32", "riscv32*"],
         "riscv32gc-unknown-linux-gnu riscv32imac-unknown-none-elf riscv32imafc-unknown-none-elf \
          riscv32e-unknown-none-elf",
-        32, Little, Some(rela(elf::EM_RISCV, elf::R_RISCV_32, elf::R_RISCV_32_PCREL)),
+        32, Little, riscv(elf::R_RISCV_32, elf::R_RISCV_ADD32, elf::R_RISCV_SUB32),
     ),
     arch(&["powerpc", "ppc"], "powerpc-unknown-linux-gnu", 32, Big, Some(
         rela(elf::EM_PPC, elf::R_PPC_ADDR32, elf::R_PPC_REL32)

@@ -147,17 +147,17 @@ impl<'a> Triple<'a> {
 
     fn elf(&self, row: Elf, hosted: bool) -> Option<Format> {
         let os_abi = if self.has("freebsd") { elf::ELFOSABI_FREEBSD } else { row.os_abi };
-        let abi = Elf { hosted, os_abi, ..row };
+        let abi = Elf { hosted, stack_note: hosted, os_abi, ..row };
         Some(Format::Elf(Elf { flags: abi::elf_flags(&abi, self.machine, |word| self.has(word))?, ..abi }))
     }
 
     fn apple(&self, row: MachO, device: macho::Platform, system: &Word) -> Option<Format> {
-        let platform = match abi::simulator_of(device) {
-            _ if self.has("macabi") => macho::PLATFORM_MACCATALYST,
-            simulator if self.has_any(&["sim", "simulator"]) => simulator?,
-            // No device has an Intel processor, so older triples don't say "simulator".
-            Some(simulator) if row.cpu == macho::CPU_TYPE_X86_64 => simulator,
-            _ => device,
+        let platform = if self.has("macabi") {
+            macho::PLATFORM_MACCATALYST
+        } else if self.has_any(&["sim", "simulator"]) {
+            abi::simulator_of(device)?
+        } else {
+            row.unmarked_platform(device)
         };
         // The number after `darwin` is the kernel's.
         let has_version = !system.version.is_empty() && system.name != "darwin";
