@@ -2,6 +2,8 @@
 //!
 //! Nothing here trusts its input: what does not fit is `None`.
 
+use crate::Error;
+
 /// The first bytes of a bundle.
 pub const MAGIC: [u8; 8] = *b"\x89ingrbdl";
 /// The version that this code reads and writes.
@@ -45,6 +47,7 @@ fn field<const N: usize>(record: &[u8], at: usize) -> [u8; N] {
 
 impl Header {
     /// Reads the start of `bytes`. `available` is how many bytes the whole bundle may take.
+    #[inline]
     pub fn parse(bytes: &[u8], available: u64) -> Result<Self, HeaderFault> {
         if !bytes.starts_with(&MAGIC) {
             return Err(HeaderFault::NotABundle);
@@ -83,6 +86,7 @@ impl Header {
         bytes
     }
 
+    #[inline]
     pub fn index_size(&self) -> u64 {
         self.part_sizes().iter().sum()
     }
@@ -92,6 +96,7 @@ impl Header {
     }
 
     /// Of the slots, entries, hashes, names and settings.
+    #[inline]
     fn part_sizes(&self) -> [u64; 5] {
         let (slots, count) = (u64::from(self.slot_count), u64::from(self.count));
         let (names, settings) = (self.names_size.into(), self.settings_size.into());
@@ -157,6 +162,7 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// `bytes` start at the header's `index_offset`.
+    #[inline]
     pub fn split(header: &Header, mut bytes: &'a [u8]) -> Option<Self> {
         let [slots, entries, hashes, names, settings] =
             header.part_sizes().map(|size| bytes.split_off(..usize::try_from(size).ok()?));
@@ -179,22 +185,28 @@ impl<'a> Index<'a> {
     /// The position of the entry with exactly this path.
     #[inline]
     pub fn find(&self, path: &[u8]) -> Option<(usize, Entry)> {
+        self.probe(path).ok().map(|(position, entry, _)| (position, entry))
+    }
+
+    /// As `find`, with the index's own copy of the path, and telling damage from absence.
+    #[inline]
+    pub fn probe(&self, path: &[u8]) -> Result<(usize, Entry, &'a [u8]), Error> {
         let hash = path_hash(path);
-        let mask = self.slots.len().checked_sub(1)?;
         for step in 0..self.slots.len() {
-            let slot = u32::from_le_bytes(self.slots[(hash as usize).wrapping_add(step) & mask]);
+            let slot = u32::from_le_bytes(self.slots[(hash as usize).wrapping_add(step) & (self.slots.len() - 1)]);
             if slot == 0 {
                 break;
             }
             if slot >> POSITION_BITS == tag(hash) {
-                let position = (slot as usize & ((1 << POSITION_BITS) - 1)).wrapping_sub(1);
-                let entry = self.entry(position)?;
-                if self.path(&entry)? == path {
-                    return Some((position, entry));
+                let position = ((slot & ((1 << POSITION_BITS) - 1)) as usize).wrapping_sub(1);
+                let entry = self.entry(position).ok_or(Error::Damaged)?;
+                let candidate = self.path(&entry).ok_or(Error::Damaged)?;
+                if candidate == path {
+                    return Ok((position, entry, candidate));
                 }
             }
         }
-        None
+        Err(Error::NotFound)
     }
 }
 

@@ -1,0 +1,58 @@
+//! Why a file can't be had.
+
+use core::fmt;
+
+use crate::format::HeaderFault;
+
+/// Why a file can't be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bundle has no such file or folder.
+    NotFound,
+    /// The bytes don't start as a bundle does.
+    NotABundle,
+    /// The bundle has another format version.
+    UnknownVersion,
+    /// An offset, a size or a compressed stream is wrong.
+    Damaged,
+    /// The file is compressed, and the feature for its codec is off.
+    NoDecoder,
+    /// The buffer is shorter than the file.
+    BufferTooSmall,
+    /// The contents don't fit in memory.
+    NoMemory,
+    /// A file in the overlay can't be read.
+    #[cfg(feature = "overlay")]
+    Io(std::io::ErrorKind),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::NotFound => "not found",
+            Self::NotABundle => "not a bundle",
+            Self::UnknownVersion => "the bundle has a format version that this program does not know",
+            Self::Damaged => "the bundle is damaged",
+            Self::NoDecoder => {
+                "the file is compressed, and ingrain-runtime was built without the feature for its codec"
+            }
+            Self::BufferTooSmall => "the buffer is too small",
+            Self::NoMemory => "out of memory",
+            #[cfg(feature = "overlay")]
+            Self::Io(kind) => return write!(formatter, "cannot read the file in the overlay: {kind}"),
+        })
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl Error {
+    pub(crate) fn of_header(fault: HeaderFault) -> Self {
+        match fault {
+            HeaderFault::NotABundle => Self::NotABundle,
+            HeaderFault::Version(_) => Self::UnknownVersion,
+            HeaderFault::Damaged => Self::Damaged,
+        }
+    }
+}
