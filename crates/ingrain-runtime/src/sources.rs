@@ -4,4 +4,14 @@
 pub const C_HEADER: &str = include_str!("../include/ingrain.h");
 
 /// The name and text of each file that `ingrain runtime` writes.
-pub const FILES: &[(&str, &str)] = &[("ingrain.h", C_HEADER), ("ingrain.hpp", include_str!("../include/ingrain.hpp"))];
+pub const FILES: &[(&str, &str)] = &[
+    ("ingrain.h", C_HEADER),
+    ("ingrain.hpp", include_str!("../include/ingrain.hpp")),
+    ("ingrain_lua.h", include_str!("../include/ingrain_lua.h")),
+    ("ingrain_lua_files.h", include_str!("../include/ingrain_lua_files.h")),
+    ("ingrain_lua_io.h", include_str!("../include/ingrain_lua_io.h")),
+    ("ingrain_lua_module.h", include_str!("../include/ingrain_lua_module.h")),
+    ("ingrain_lua_searcher.h", include_str!("../include/ingrain_lua_searcher.h")),
+    ("ingrain_macho.h", include_str!("../include/ingrain_macho.h")),
+    ("ingrain_launcher.c", include_str!("../include/ingrain_launcher.c")),
+];
