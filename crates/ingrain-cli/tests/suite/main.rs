@@ -1,11 +1,13 @@
 //! Runs the real binary in scratch folders, and lets real linkers and loaders judge what it writes.
 
+mod apple;
 mod embed;
 mod support;
 mod windows;
 
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
+    apple::register(&mut suite);
     embed::register(&mut suite);
     windows::register(&mut suite);
     suite.run()

@@ -5,6 +5,7 @@ pub(crate) mod c;
 pub(crate) mod coff;
 pub(crate) mod elf;
 pub(crate) mod fat;
+pub(crate) mod macho;
 pub(crate) mod wasm;
 
 use crate::error::{Result, fail};
@@ -19,7 +20,7 @@ pub(crate) fn plan(module: Module, target: &Target) -> Result<Plan> {
         Format::Elf(abi) => elf::plan(module, target, abi),
         Format::Wasm => wasm::plan(module, target),
         Format::Coff(abi) => coff::plan(module, target, abi),
-        _ => fail!(Unsupported, "objects for {target} cannot be written"),
+        Format::MachO(abi) => macho::plan(module, target, abi),
     }
 }
 
