@@ -9,10 +9,14 @@ pub fn say(message: &str) {
     let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
 
-pub fn warn(report: &Report) {
+/// Warnings, and on standard output what a dry run found.
+pub fn report(report: &Report) -> anyhow::Result<()> {
     for warning in &report.warnings {
         say(&format!("warning: {warning}"));
     }
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    report.choices.iter().try_for_each(|choice| writeln!(out, "{choice}"))?;
+    Ok(out.flush()?)
 }
 
 pub fn fail(error: &anyhow::Error) -> ExitCode {

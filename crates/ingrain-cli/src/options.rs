@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ingrain::{Alignment, Header, Input, Output, OutputKind, Result, Rule, Size, Target};
+use ingrain::{Alignment, Compression, Glob, Header, Input, Output, OutputKind, Result, Rule, Select, Size, Target};
 
 use crate::commands::Context;
 
@@ -74,5 +74,33 @@ impl OutputArgs {
             output.dependencies.push(model);
         }
         Ok(output)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Choosing files")]
+pub struct SelectArgs {
+    /// Take only files that match, or lie in a folder that does; globs match the path in the bundle
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<Glob>,
+    /// Leave out files and folders that match, whatever --include says
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<Glob>,
+    /// Compress all files, or those that match, where it makes them smaller; the last match wins
+    #[arg(long, value_name = "[GLOB=]zstd|gzip|none[:LEVEL]")]
+    compress: Vec<Rule<Compression>>,
+    /// Write nothing, and say what is in, what is out, and why
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl SelectArgs {
+    pub fn resolve(self) -> Select {
+        let mut select = Select::default();
+        select.include = self.include;
+        select.exclude = self.exclude;
+        select.compress = self.compress;
+        select.dry_run = self.dry_run;
+        select
     }
 }

@@ -36,7 +36,7 @@ pub enum ErrorKind {
 }
 
 /// A failure. It displays as one line that names the file and the cause, and is safe on a terminal.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
@@ -75,6 +75,13 @@ impl Display for Error {
             write!(f, "{}: ", printable(&path.to_string_lossy()))?;
         }
         write!(f, "{}", printable(&self.message))
+    }
+}
+
+/// A build script's `main` shows its error this way, so it too is for people to read.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} ({:?})", self.kind)
     }
 }
 

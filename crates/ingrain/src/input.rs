@@ -5,7 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Cannot, ErrorKind, Result};
+use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::host::{self, FileId};
 use crate::plan::Plan;
 use crate::source::Source;
@@ -56,6 +56,13 @@ impl Input {
     pub(crate) fn is_stdin(&self) -> bool {
         self.path.as_os_str() == "-"
     }
+
+    pub(crate) fn check_stdin_is_read_once(inputs: &[Self]) -> Result<()> {
+        if inputs.iter().filter(|input| input.is_stdin()).count() > 1 {
+            fail!(Usage, "standard input can be read only once");
+        }
+        Ok(())
+    }
 }
 
 /// An input's bytes, not yet read.
@@ -68,6 +75,10 @@ pub(crate) enum Contents {
 pub(crate) struct Stream(PathBuf);
 
 impl Stream {
+    pub fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
     /// The name for messages.
     pub fn path(&self) -> &Path {
         if self.0.as_os_str() == "-" { Path::new("standard input") } else { &self.0 }
@@ -83,7 +94,7 @@ impl Stream {
 impl Contents {
     /// Looks at the file that `path` names. The identity is for telling inputs from outputs.
     pub fn of(path: &Path) -> Result<(Self, Option<FileId>)> {
-        let stream = Stream(path.to_owned());
+        let stream = Stream::at(path);
         if path.as_os_str() == "-" {
             let metadata = stream.open()?.metadata().ok().filter(Metadata::is_file);
             return Ok((Self::Stream(stream), metadata.as_ref().and_then(host::file_id)));
@@ -96,22 +107,18 @@ impl Contents {
         if !metadata.is_file() {
             return Ok((Self::Stream(stream), None));
         }
-        Ok((Self::of_file(path.to_owned(), &metadata)?, host::file_id(&metadata)))
+        let whole = Plan::range(Source::at(path.to_owned(), &metadata), 0, metadata.len());
+        let contents = if size_is_wrong(path, &metadata)? { Self::Stream(stream) } else { Self::Sized(whole) };
+        Ok((contents, host::file_id(&metadata)))
     }
+}
 
-    /// For a regular file whose metadata is at hand.
-    pub fn of_file(path: PathBuf, metadata: &Metadata) -> Result<Self> {
-        // `/proc` reports a size of 0 and `/sys` one of a page, whatever the file holds.
-        let size_is_wrong = match metadata.len() {
-            0 => File::open(&path).and_then(|mut file| file.read(&mut [0])).cannot("read", &path)? > 0,
-            _ => host::size_is_nominal(metadata),
-        };
-        Ok(if size_is_wrong {
-            Self::Stream(Stream(path))
-        } else {
-            Self::Sized(Plan::range(Source::at(path, metadata), 0, metadata.len()))
-        })
-    }
+/// `/proc` reports a size of 0 and `/sys` one of a page, whatever the file holds.
+pub(crate) fn size_is_wrong(path: &Path, metadata: &Metadata) -> Result<bool> {
+    Ok(match metadata.len() {
+        0 => File::open(path).and_then(|mut file| file.read(&mut [0])).cannot("read", path)? > 0,
+        _ => host::size_is_nominal(metadata),
+    })
 }
 
 #[cfg(test)]

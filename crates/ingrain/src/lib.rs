@@ -3,6 +3,8 @@
 //! Each job is a struct of options with a `run` method:
 //!
 //! - [`Embed`] writes files as an object, each under its own symbol.
+//! - [`Pack`] writes files and folders as a bundle, in which a program finds them by path.
+//!   [`Build`] does so from a Cargo build script.
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
@@ -10,6 +12,7 @@
 #![allow(dead_code)]
 
 mod anchor;
+mod bundle;
 mod embed;
 mod emit;
 mod endian;
@@ -22,10 +25,13 @@ mod input;
 mod module;
 mod object;
 mod output;
+mod pack;
 mod plan;
 mod progress;
 mod reader;
 mod rule;
+mod runtime;
+mod select;
 mod size;
 mod source;
 mod symbol;
@@ -33,13 +39,17 @@ mod target;
 mod text;
 mod threads;
 
+pub use bundle::{Compression, Decoders, Encoding};
 pub use embed::{Embed, Symbols};
 pub use emit::{Header, Output, OutputKind, Report};
 pub use error::{Error, ErrorKind, Result};
 pub use input::Input;
 pub use output::abandon_outputs;
+pub use pack::{Build, Pack};
 pub use progress::Progress;
 pub use rule::{Alignment, Glob, Rule};
+pub use runtime::write_runtime;
+pub use select::{Choice, Select};
 pub use size::Size;
 pub use target::Target;
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! A file to be written, as a list of pieces. Format code builds plans; only `output` writes them.
 
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -186,6 +187,18 @@ impl Plan {
         })
     }
 
+    /// Whether every byte is `byte`.
+    pub fn is_all(&self, byte: u8) -> Result<bool> {
+        let mut difference = 0;
+        self.for_each_chunk(|chunk| Ok(difference |= chunk.iter().fold(0, |bits, other| bits | other ^ byte)))?;
+        Ok(difference == 0)
+    }
+
+    /// For a decoder that pulls its input. A failure to read comes as an [`io::Error`] around ours.
+    pub fn stream(&self) -> impl io::Read {
+        Stream { cursor: self.cursor(), offset: 0 }
+    }
+
     pub fn cursor(&self) -> Cursor<'_> {
         Cursor { plan: self, reader: None }
     }
@@ -249,5 +262,19 @@ impl<'a> Cursor<'a> {
             }
         };
         Ok(self.reader.insert(reader))
+    }
+}
+
+struct Stream<'a> {
+    cursor: Cursor<'a>,
+    offset: u64,
+}
+
+impl io::Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = (self.cursor.plan.len() - self.offset).min(buffer.len() as u64);
+        self.cursor.read_at(self.offset, &mut buffer[..len as usize]).map_err(io::Error::other)?;
+        self.offset += len;
+        Ok(len as usize)
     }
 }

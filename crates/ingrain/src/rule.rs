@@ -87,7 +87,7 @@ pub struct Alignment(pub(crate) u64);
 
 impl Alignment {
     /// Enough for any C type, and for SSE and NEON loads.
-    const DEFAULT: u64 = 16;
+    pub(crate) const DEFAULT: u64 = 16;
 
     /// The alignment that `rules` give the file at `path`.
     pub(crate) fn of(rules: &[Rule<Self>], path: impl AsRef<Path>) -> u64 {

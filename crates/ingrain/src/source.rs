@@ -10,16 +10,16 @@ use crate::error::{Cannot, Error, ErrorKind, Result};
 use crate::host::{self, FileId};
 
 /// A regular file of known length. Most hold a path and no descriptor, so there can be any number.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Source {
     path: PathBuf,
-    /// `None` for a file that we are writing ourselves.
+    /// `None` for a file that we are writing ourselves, or have not looked at yet.
     stamp: Option<Stamp>,
     held: Option<Arc<File>>,
 }
 
 /// The change time is left out: it also moves when a parallel build step links to the file.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Stamp {
     len: u64,
     modified: Option<SystemTime>,
@@ -41,6 +41,28 @@ impl Source {
     /// An open file, which must stay as `metadata` found it, if that is given.
     pub fn held(path: PathBuf, file: Arc<File>, metadata: Option<&Metadata>) -> Arc<Self> {
         Arc::new(Self { path, stamp: metadata.map(Stamp::of), held: Some(file) })
+    }
+
+    /// A file that has been found, and is yet to be given its [`Source::stamp`].
+    pub fn unstamped(path: PathBuf) -> Self {
+        Self { path, stamp: None, held: None }
+    }
+
+    /// From now on, the file must stay as `metadata` found it.
+    pub fn stamp(&mut self, metadata: &Metadata) {
+        self.stamp = Some(Stamp::of(metadata));
+    }
+
+    pub fn len(&self) -> u64 {
+        self.stamp.as_ref().map_or(0, |stamp| stamp.len)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn into_path(self) -> PathBuf {
+        self.path
     }
 
     pub fn open(&self) -> Result<Reader<'_>> {

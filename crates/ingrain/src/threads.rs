@@ -1,7 +1,7 @@
 //! Shares a list of work among threads.
 
 use std::num::NonZero;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use crate::error::Result;
@@ -33,4 +33,25 @@ pub(crate) fn share<T>(
             result.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
     })
+}
+
+/// Lets threads use a value one after another, in the order of their numbers from 0. Every number
+/// that is handed out must take its turn, even after a failure, or the later ones wait for ever.
+pub(crate) struct Turns<T> {
+    state: Mutex<(usize, T)>,
+    advanced: Condvar,
+}
+
+impl<T> Turns<T> {
+    pub fn new(value: T) -> Self {
+        Self { state: Mutex::new((0, value)), advanced: Condvar::new() }
+    }
+
+    pub fn take<R>(&self, turn: usize, act: impl FnOnce(&mut T) -> R) -> R {
+        let waited = self.advanced.wait_while(lock(&self.state), |(next, _)| *next != turn);
+        let mut state = waited.unwrap_or_else(PoisonError::into_inner);
+        state.0 += 1;
+        self.advanced.notify_all();
+        act(&mut state.1)
+    }
 }

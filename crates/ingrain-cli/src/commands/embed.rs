@@ -41,6 +41,5 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     embed.updatable = args.updatable;
     embed.symbols = args.symbols.unwrap_or_default();
     embed.progress = context.progress;
-    messages::warn(&embed.run()?);
-    Ok(())
+    messages::report(&embed.run()?)
 }

@@ -1,6 +1,8 @@
 //! One file for each command: its arguments, and the call that they become.
 
 mod embed;
+mod pack;
+mod runtime;
 mod targets;
 
 use std::path::PathBuf;
@@ -19,6 +21,8 @@ pub struct Context {
 #[derive(Subcommand)]
 pub enum Command {
     Embed(embed::Args),
+    Pack(pack::Args),
+    Runtime(runtime::Args),
     Targets(targets::Args),
 }
 
@@ -26,6 +30,8 @@ impl Command {
     pub fn run(self, context: Context) -> Result<()> {
         match self {
             Self::Embed(args) => embed::run(args, context),
+            Self::Pack(args) => pack::run(args, context),
+            Self::Runtime(args) => runtime::run(args),
             Self::Targets(_) => targets::run(),
         }
     }

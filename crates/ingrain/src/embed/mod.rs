@@ -144,9 +144,7 @@ impl Embed {
         if self.inputs.len() > MAX_FILES {
             fail!(Limit, "there are {} files; the limit for one object is {MAX_FILES}", self.inputs.len());
         }
-        if self.inputs.iter().filter(|input| input.is_stdin()).count() > 1 {
-            fail!(Usage, "standard input can be read only once");
-        }
+        Input::check_stdin_is_read_once(&self.inputs)?;
         let fixed =
             [(self.sized, "--sized"), (self.writable, "--writable"), (self.symbols.has_end_symbol(), "--symbols")];
         match fixed.iter().find(|(is_set, _)| *is_set) {

@@ -43,7 +43,7 @@ pub(crate) fn import_macro(symbol: &str, before: &mut String) -> String {
 }
 
 /// A path that the user did not name may be taken only if it is free or holds a file of ours.
-pub(crate) fn derived_destination(path: &Path) -> Result<Destination> {
+pub(crate) fn derived_destination(path: &Path, way_out: &str) -> Result<Destination> {
     let destination = Destination::of(path)?;
     let mut start = Vec::new();
     let read = |file: File| file.take(FIRST_LINE_MAX).read_to_end(&mut start);
@@ -55,8 +55,7 @@ pub(crate) fn derived_destination(path: &Path) -> Result<Destination> {
     if String::from_utf8_lossy(&start).lines().next().is_some_and(|line| line.contains(MARK)) {
         return Ok(destination);
     }
-    let message =
-        "exists, and ingrain did not generate it; move it, or choose a path with --header, or give --no-header";
+    let message = format!("exists, and ingrain did not generate it; move it, or {way_out}");
     Err(ErrorKind::Conflict.because(message).in_file(path))
 }
 

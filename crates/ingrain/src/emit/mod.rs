@@ -15,6 +15,7 @@ use crate::module::Module;
 use crate::output::{self, Destination, Draft, Finished};
 use crate::plan::Plan;
 use crate::progress::Progress;
+use crate::select::Choice;
 use crate::target::Target;
 use crate::{object, symbol};
 
@@ -26,6 +27,8 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The files and folders that the result depends on.
     pub dependencies: Vec<PathBuf>,
+    /// After a dry run: what would go in, what would not, and why.
+    pub choices: Vec<Choice>,
 }
 
 /// [`Output`] with every default filled in and every path checked.
@@ -62,11 +65,12 @@ impl Job {
 
         let mut report = Report::default();
         let header = match &options.header {
+            Header::At(_) if kind == OutputKind::Bundle => fail!(Usage, "a bare bundle has no header"),
             Header::At(path) => Some(Destination::of(path)?),
-            Header::Beside if destination.is_file() => {
+            Header::Beside if destination.is_file() && kind != OutputKind::Bundle => {
                 let path = path.with_extension("h");
                 report.warnings.extend(header::hides_another(&path));
-                Some(header::derived_destination(&path)?)
+                Some(header::derived_destination(&path, "choose a path with --header, or give --no-header")?)
             }
             Header::Beside | Header::None => None,
         };
@@ -96,12 +100,15 @@ impl Job {
 
     /// Refuses to go on if an output would replace the file at `path`.
     pub fn protect(&self, path: &Path, id: Option<FileId>) -> Result<()> {
-        match self.outputs().find(|output| output.replaces(path, id)) {
-            Some(output) => {
-                Err(ErrorKind::Conflict.because("is an input too; name another output").in_file(output.path()))
-            }
-            None => Ok(()),
-        }
+        self.outputs().try_for_each(|output| output.spare(path, id))
+    }
+
+    /// Writes a file that the header includes, if the header is written to a file.
+    pub fn add_beside_header(&mut self, name: &str, text: &str) -> Result<()> {
+        let Some(header) = self.header.as_ref().filter(|header| header.is_file()) else { return Ok(()) };
+        let destination = header::derived_destination(&header.path().with_file_name(name), "give --no-runtime")?;
+        self.companions.push((destination, text.into()));
+        self.check_outputs_differ()
     }
 
     /// Protects an input, and lists it in the depfile.
@@ -122,22 +129,22 @@ impl Job {
             OutputKind::Static => object::archive::plan(module(target)?, target),
             // Only a place to keep streams: `write_c` makes the text from them.
             OutputKind::C => object::c::check(&module(target)?),
-            _ => fail!(Unsupported, "this kind of output cannot be written for {target}"),
+            OutputKind::Bundle => fail!(Usage, "resources cannot be a bare bundle; `ingrain pack` writes one"),
         });
         plan.map_err(|error| error.in_file(self.destination.path()))
     }
 
     /// Writes the output, the header and the depfile: all, or none.
-    pub fn finish(
-        mut self,
-        draft: Draft,
-        module: impl Fn(&Target) -> Result<Module>,
-        header: String,
-    ) -> Result<Report> {
+    pub fn finish(self, draft: Draft, module: impl Fn(&Target) -> Result<Module>, header: String) -> Result<Report> {
         let (draft, plan) = match self.kind {
             OutputKind::C => self.write_c(&module(self.target())?)?,
             _ => (draft, self.plan(module)?),
         };
+        self.commit(draft, plan, header)
+    }
+
+    /// The same, for an output that is not made from a module.
+    pub fn commit(mut self, draft: Draft, plan: Plan, header: String) -> Result<Report> {
         self.companions.extend(self.header.take().map(|destination| (destination, header.into_bytes())));
 
         let mut files = Vec::new();
@@ -146,9 +153,7 @@ impl Job {
             files.push(Finished::new(destination, rule.into(), &self.progress)?);
         }
         for (destination, text) in self.companions {
-            if !holds(&destination, &text) {
-                files.push(Finished::new(destination, text.into(), &self.progress)?);
-            }
+            files.extend(if_changed(destination, text, &self.progress)?);
         }
         // Last, so that a build which sees a new object can trust the files beside it.
         files.push(draft.finish(plan)?);
@@ -199,17 +204,18 @@ fn check_c_output(options: &Output, path: &Path) -> Result<()> {
         fail!(Usage, "a C file suits every target; give no --target");
     }
     // A name that the user did not give may well be that of their own source.
-    if options.path.is_none() && header::derived_destination(path).is_err() {
+    if options.path.is_none() && header::derived_destination(path, "").is_err() {
         let message = "exists, and ingrain did not generate it; name another output with -o";
         return Err(ErrorKind::Conflict.because(message).in_file(path));
     }
     Ok(())
 }
 
-/// Whether the file already has this text.
-fn holds(destination: &Destination, text: &[u8]) -> bool {
-    destination.resolved().is_some_and(|path| {
+/// `None` if the file already has this text. It then keeps its time, and causes no rebuild.
+pub(crate) fn if_changed(destination: Destination, text: Vec<u8>, progress: &Progress) -> Result<Option<Finished>> {
+    let holds_it = destination.resolved().is_some_and(|path| {
         fs::metadata(path).is_ok_and(|old| old.len() == text.len() as u64)
             && fs::read(path).is_ok_and(|old| old == text)
-    })
+    });
+    (!holds_it).then(|| Finished::new(destination, text.into(), progress)).transpose()
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::module::Scope;
 use crate::rule::{Alignment, Rule};
-use crate::target::{Format, Target};
+use crate::target::Target;
 
 /// Where the data goes, and how it is linked.
 #[derive(Clone, Debug, Default)]
@@ -65,6 +65,8 @@ pub enum OutputKind {
     Static,
     /// C source, which any compiler turns into the object.
     C,
+    /// A bundle and nothing else, for a program to load by itself.
+    Bundle,
 }
 
 /// Each kind with its name and its endings. Of several endings, the second is the one for MSVC.
@@ -72,6 +74,7 @@ const KINDS: &[(OutputKind, &str, &[&str])] = &[
     (OutputKind::Object, "object", &["o", "obj", "coff"]),
     (OutputKind::Static, "static", &["a", "lib"]),
     (OutputKind::C, "c", &["c"]),
+    (OutputKind::Bundle, "bundle", &["ingrain"]),
 ];
 
 impl OutputKind {
@@ -92,8 +95,7 @@ impl OutputKind {
 
     pub(super) fn default_path(self, stem: &str, target: &Target) -> PathBuf {
         let endings = KINDS.iter().find(|(kind, ..)| *kind == self).map_or(&[][..], |(.., endings)| endings);
-        let is_msvc = matches!(target.format, Format::Coff(coff) if !coff.gnu);
-        let ending = endings.get(usize::from(is_msvc)).or(endings.first());
+        let ending = endings.get(usize::from(target.is_msvc())).or(endings.first());
         Path::new(stem).with_extension(ending.unwrap_or(&""))
     }
 }

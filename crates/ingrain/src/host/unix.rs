@@ -6,6 +6,8 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::Path;
 
+use rustix::fs::{Timespec, Timestamps, UTIME_NOW};
+
 use super::FileId;
 
 pub fn file_id(metadata: &Metadata) -> Option<FileId> {
@@ -43,4 +45,10 @@ pub fn stdout() -> io::Result<File> {
 /// The permissions to create a file with; the umask then applies.
 pub fn creation_permissions(mode: u32) -> Option<Permissions> {
     Some(Permissions::from_mode(mode))
+}
+
+/// Sets the file's times by the file system's own clock, which lags behind `SystemTime::now`.
+pub fn touch(file: &File) -> io::Result<()> {
+    let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+    Ok(rustix::fs::futimens(file, &Timestamps { last_access: now, last_modification: now })?)
 }

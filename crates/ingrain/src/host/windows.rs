@@ -57,3 +57,7 @@ pub fn stdout() -> io::Result<File> {
 pub fn creation_permissions(_mode: u32) -> Option<Permissions> {
     None
 }
+
+pub fn touch(file: &File) -> io::Result<()> {
+    file.set_modified(std::time::SystemTime::now())
+}

@@ -79,6 +79,14 @@ impl Destination {
         }
     }
 
+    /// Refuses to go on if writing here would replace that input.
+    pub fn spare(&self, input: &Path, id: Option<FileId>) -> Result<()> {
+        if self.replaces(input, id) {
+            return Err(ErrorKind::Conflict.because("is an input too; name another output").in_file(self.path()));
+        }
+        Ok(())
+    }
+
     /// Where the draft goes: a rename works only within one file system.
     pub(super) fn folder(&self) -> PathBuf {
         self.resolved().and_then(Path::parent).map_or_else(std::env::temp_dir, Path::to_owned)

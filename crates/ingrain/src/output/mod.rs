@@ -28,6 +28,7 @@ use crate::plan::{CHUNK, Piece, Plan};
 use crate::progress::Progress;
 use crate::size::{Size, add};
 use crate::source::Source;
+use crate::target::FAR_LIMIT;
 
 /// The modes that new files are created with, before the umask.
 pub(crate) const DATA: u32 = 0o666;
@@ -51,6 +52,10 @@ impl Draft {
         let temporary = Temporary::create(&destination.folder(), mode).cannot("write", destination.path())?;
         let source = Source::held(destination.path().to_owned(), temporary.file().clone(), None);
         Ok(Self { destination, mode, temporary, source, progress: progress.clone() })
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
     }
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
@@ -117,6 +122,11 @@ impl Draft {
         // Standard input may be a regular file, and then a change to it can be seen.
         Source::held(stream.path().to_owned(), Arc::new(file), before.as_ref()).open()?.finish()?;
         Ok(self.drafted(offset, len))
+    }
+
+    /// Copies a stream to a temporary file of its own, for when it must be read twice.
+    pub fn stage(&self, stream: &Stream) -> Result<Plan> {
+        Self::create(self.destination.clone(), DATA, &self.progress)?.stream(stream, 0, FAR_LIMIT, |_| ())
     }
 
     /// Writes all of `plan` that is not in place.

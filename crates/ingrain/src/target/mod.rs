@@ -64,6 +64,11 @@ impl Target {
         }
     }
 
+    /// Whether files are named as MSVC names them.
+    pub(crate) fn is_msvc(&self) -> bool {
+        matches!(self.format, Format::Coff(coff) if !coff.gnu)
+    }
+
     pub(crate) fn word_size(&self) -> u64 {
         if self.is_64 { 8 } else { 4 }
     }

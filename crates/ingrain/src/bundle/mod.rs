@@ -1,0 +1,67 @@
+//! Bundles: a tree of files in one run of bytes. docs/format.md has the layout.
+//!
+//! `store` writes the contents and `index` what follows them; `read` and `verify` go the other way.
+
+mod codec;
+mod index;
+pub(crate) mod path;
+#[cfg(feature = "update")]
+mod read;
+mod settings;
+mod store;
+#[cfg(feature = "update")]
+mod verify;
+
+pub use codec::{Compression, Decoders, Encoding};
+#[cfg(feature = "update")]
+pub(crate) use read::Bundle;
+pub(crate) use settings::Settings;
+pub(crate) use store::Writer;
+
+use crate::hash::Hash;
+
+/// Well above any real tree, and an eighth of what the format can count.
+pub(crate) const MAX_FILES: usize = 2_000_000;
+
+/// One file of a bundle.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub path: String,
+    pub stored: Stored,
+}
+
+/// Where a file's bytes lie, and what they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Stored {
+    /// From the start of the bundle.
+    pub offset: u64,
+    pub stored_size: u64,
+    pub size: u64,
+    pub hash: Hash,
+    pub stored_hash: ShortHash,
+    pub encoding: Encoding,
+    pub align_log2: u8,
+}
+
+/// Enough to catch damage, which is all that the hash of stored bytes is for.
+type ShortHash = [u8; 16];
+
+fn shorten(hash: &Hash) -> ShortHash {
+    std::array::from_fn(|at| hash[at])
+}
+
+impl Stored {
+    /// For contents that are stored as they are.
+    fn plain(size: u64, hash: Hash) -> Self {
+        Self { stored_size: size, size, hash, stored_hash: shorten(&hash), ..Self::default() }
+    }
+
+    pub fn align(&self) -> u64 {
+        1 << self.align_log2
+    }
+
+    /// The offset just after the NUL.
+    fn end(&self) -> u64 {
+        self.offset + self.stored_size + 1
+    }
+}

@@ -1,0 +1,88 @@
+//! The key/value table of a bundle, which holds the rules that it was packed by.
+
+use super::{Compression, Decoders};
+use crate::error::{Result, fail};
+use crate::rule::{Alignment, Rule};
+
+const ALIGN: &str = "align";
+const COMPRESS: &str = "compress";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    align: Vec<Rule<Alignment>>,
+    compress: Vec<Rule<Compression>>,
+    /// All other keys, such as those of a Lua program.
+    others: Vec<(String, String)>,
+}
+
+impl Settings {
+    pub fn new(align: &[Rule<Alignment>], compress: &[Rule<Compression>]) -> Self {
+        Self { align: align.to_vec(), compress: compress.to_vec(), others: Vec::new() }
+    }
+
+    pub fn alignment_of(&self, path: &str) -> u64 {
+        Alignment::of(&self.align, path)
+    }
+
+    pub fn compression_of(&self, path: &str) -> Compression {
+        Rule::choose(&self.compress, path).copied().unwrap_or_default()
+    }
+
+    /// An alignment for the bundle that suits every file, also those that are added later.
+    pub fn widest_alignment(&self) -> u64 {
+        self.align.iter().map(|rule| rule.value.0).fold(Alignment::DEFAULT, u64::max)
+    }
+
+    /// What a program needs in order to read any file that these rules store.
+    pub fn codecs(&self) -> Decoders {
+        self.compress.iter().map(|rule| rule.value.encoding).collect()
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let align = self.align.iter().map(|rule| (ALIGN.to_owned(), rule.to_string()));
+        let compress = self.compress.iter().map(|rule| (COMPRESS.to_owned(), rule.to_string()));
+        let mut bytes = Vec::new();
+        for text in align.chain(compress).chain(self.others.iter().cloned()).flat_map(<[String; 2]>::from) {
+            if text.contains('\0') {
+                fail!(Usage, "the setting '{text}' has a NUL in it");
+            }
+            bytes.extend(text.bytes().chain([0]));
+        }
+        Ok(bytes)
+    }
+}
+
+#[cfg(feature = "update")]
+impl Settings {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let Ok(text) = str::from_utf8(bytes) else { fail!(Damaged, "damaged bundle: its settings are not text") };
+        let (mut settings, mut texts) = (Self::default(), text.split_terminator('\0'));
+        while let (Some(key), Some(value)) = (texts.next(), texts.next()) {
+            match key {
+                ALIGN => settings.align.push(parse_rule(value)?),
+                COMPRESS => settings.compress.push(parse_rule(value)?),
+                _ => settings.others.push((key.to_owned(), value.to_owned())),
+            }
+        }
+        Ok(settings)
+    }
+
+    /// A rule that is given again moves to the end, so that repeating an update grows nothing.
+    pub fn add_compression(&mut self, rules: &[Rule<Compression>]) {
+        for rule in rules {
+            self.compress.retain(|old| old.to_string() != rule.to_string());
+            self.compress.push(rule.clone());
+        }
+    }
+
+    /// Replaces all values of each key that `pairs` has.
+    pub fn set(&mut self, pairs: &[(String, String)]) {
+        self.others.retain(|(old, _)| pairs.iter().all(|(key, _)| key != old));
+        self.others.extend_from_slice(pairs);
+    }
+}
+
+#[cfg(feature = "update")]
+fn parse_rule<T: std::str::FromStr<Err = crate::Error>>(text: &str) -> Result<Rule<T>> {
+    text.parse().or_else(|error| fail!(Damaged, "damaged bundle: in its settings, {error}"))
+}

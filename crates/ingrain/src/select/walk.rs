@@ -1,0 +1,170 @@
+//! Finds the files that the inputs name, following symbolic links, and applies the globs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Choice, Member, Origin, Select, Selection};
+use crate::bundle::{MAX_FILES, path};
+use crate::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::host;
+use crate::input::{Input, Stream};
+use crate::output::Destination;
+use crate::rule::Glob;
+use crate::source::Source;
+
+/// Links can make a few folders into billions, all of them empty.
+const MAX_FOLDERS: usize = MAX_FILES;
+
+pub(super) struct Walker<'a> {
+    select: &'a Select,
+    outputs: &'a [&'a Destination],
+    include_has_matched: Vec<bool>,
+    found: Selection,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(select: &'a Select, outputs: &'a [&'a Destination]) -> Self {
+        Self { select, outputs, include_has_matched: vec![false; select.include.len()], found: Selection::default() }
+    }
+
+    pub fn add(&mut self, input: &Input) -> Result<()> {
+        let from = &input.path;
+        let mount = path::normalize(input.name.as_deref().unwrap_or_default())?;
+        let metadata = (!input.is_stdin()).then(|| fs::metadata(from).cannot("read", from)).transpose()?;
+        if metadata.as_ref().is_some_and(fs::Metadata::is_dir) {
+            return self.add_folder(from, &mount);
+        }
+
+        let names_a_folder = mount.is_empty() || input.name.as_ref().is_some_and(|name| name.ends_with('/'));
+        let path = match from.file_name() {
+            _ if !names_a_folder => mount,
+            Some(name) if !input.is_stdin() => path::join(&mount, name.to_str().ok_or_else(|| not_text(from))?),
+            _ => fail!(Usage, "standard input has no name; give it one, as in data.bin=-"),
+        };
+        let origin = match metadata.filter(fs::Metadata::is_file) {
+            Some(metadata) => {
+                self.outputs.iter().try_for_each(|output| output.spare(from, host::file_id(&metadata)))?;
+                Origin::File(Source::unstamped(from.clone()))
+            }
+            None => Origin::Stream(Stream::at(from)),
+        };
+        if self.takes(&path) { self.take(Member { path, origin }) } else { Ok(()) }
+    }
+
+    pub fn finish(self) -> Result<Selection> {
+        match self.select.include.iter().zip(self.include_has_matched).find(|(_, has_matched)| !has_matched) {
+            Some((glob, _)) => fail!(Input, "--include '{glob}' matches no file; globs match the path in the bundle"),
+            None => Ok(self.found),
+        }
+    }
+
+    fn add_folder(&mut self, root: &Path, mount: &str) -> Result<()> {
+        let mut entries = WalkDir::new(root).follow_links(true).into_iter();
+        while let Some(entry) = entries.next() {
+            let from = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |entry| entry.path());
+            let (path, is_text) = path_in_bundle(from, root, mount);
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {
+                    if !self.enters(entry.into_path(), path)? {
+                        entries.skip_current_dir();
+                    }
+                }
+                // A folder that cannot be read may hold files that an `--include` asks for.
+                Err(error) if from.is_dir() && excluder(self.select, &path).is_none() => {
+                    return Err(fault(error, root));
+                }
+                _ if !self.takes(&path) => {}
+                Err(error) => return Err(fault(error, root)),
+                Ok(_) if !is_text => return Err(not_text(from)),
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.take(Member { path, origin: Origin::File(Source::unstamped(entry.into_path())) })?;
+                }
+                Ok(_) => {
+                    let message = "is a device, FIFO or socket, and not a file; --exclude leaves it out";
+                    return Err(ErrorKind::Input.because(message).in_file(from));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn enters(&mut self, from: PathBuf, path: String) -> Result<bool> {
+        if let Some(glob) = excluder(self.select, &path) {
+            self.leave_out(path + "/", format_args!("excluded by '{glob}'"));
+            return Ok(false);
+        }
+        path::check_limits(&path).map_err(|error| error.in_file(&from))?;
+        if self.found.folders.len() == MAX_FOLDERS {
+            fail!(Limit, "the inputs hold more than {MAX_FOLDERS} folders, which is the limit");
+        }
+        if self.select.dry_run && fs::read_dir(&from).is_ok_and(|mut entries| entries.next().is_none()) {
+            self.leave_out(path + "/", format_args!("an empty folder; only files are stored"));
+        }
+        self.found.folders.push(from);
+        Ok(true)
+    }
+
+    fn takes(&mut self, path: &str) -> bool {
+        let mut is_included = self.select.include.is_empty();
+        for (glob, has_matched) in self.select.include.iter().zip(&mut self.include_has_matched) {
+            if covers(glob, path) {
+                (is_included, *has_matched) = (true, true);
+            }
+        }
+        match excluder(self.select, path) {
+            Some(glob) => self.leave_out(path, format_args!("excluded by '{glob}'")),
+            None if is_included => return true,
+            None => self.leave_out(path, format_args!("matches no --include")),
+        }
+        false
+    }
+
+    fn take(&mut self, member: Member) -> Result<()> {
+        path::check_limits(&member.path).map_err(|error| error.in_file(member.source_path()))?;
+        if self.found.members.len() == MAX_FILES {
+            fail!(Limit, "the inputs hold more than {MAX_FILES} files, which is the limit for one bundle");
+        }
+        self.found.members.push(member);
+        Ok(())
+    }
+
+    fn leave_out(&mut self, path: impl Into<String>, reason: std::fmt::Arguments) {
+        if self.select.dry_run {
+            self.found.left_out.push(Choice::left_out(path, reason));
+        }
+    }
+}
+
+/// Also says whether the name was UTF-8. If not, the path serves only to be matched by globs.
+fn path_in_bundle(from: &Path, root: &Path, mount: &str) -> (String, bool) {
+    let rest = from.strip_prefix(root).unwrap_or(from);
+    let text = rest.to_string_lossy();
+    let text = if cfg!(windows) { text.replace('\\', "/").into() } else { text };
+    (path::join(mount, &text), rest.to_str().is_some())
+}
+
+/// Whether the glob matches the path, or a folder that it lies in.
+fn covers(glob: &Glob, path: &str) -> bool {
+    !path.is_empty() && path::folders(path).chain([path]).any(|path| glob.matches(path))
+}
+
+fn excluder<'a>(select: &'a Select, path: &str) -> Option<&'a Glob> {
+    select.exclude.iter().find(|glob| covers(glob, path))
+}
+
+fn not_text(from: &Path) -> Error {
+    ErrorKind::Input.because("the name is not UTF-8; rename it, or leave it out with --exclude").in_file(from)
+}
+
+fn fault(error: walkdir::Error, root: &Path) -> Error {
+    let from = error.path().unwrap_or(root).to_owned();
+    let message = match (error.loop_ancestor(), error.io_error(), fs::read_link(&from)) {
+        (Some(ancestor), ..) => format!("is a link that loops back to {}", ancestor.display()),
+        (_, Some(cause), Ok(target)) => format!("is a link to {}, which cannot be read: {cause}", target.display()),
+        (_, Some(cause), _) => format!("cannot read: {cause}"),
+        _ => error.to_string(),
+    };
+    ErrorKind::Input.because(format_args!("{message}; --exclude leaves it out")).in_file(from)
+}
