@@ -2,6 +2,7 @@
 //!
 //! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
 
+mod macho;
 mod scan;
 
 pub(crate) use crate::reader::{Reader, reader};
@@ -91,6 +92,9 @@ pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
         // PE
 
         // Mach-O
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => {
+            Some(Box::new(macho::Binary::parse(file)?))
+        }
 
         // Wasm
         _ => None,
