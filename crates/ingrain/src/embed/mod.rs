@@ -3,6 +3,7 @@
 mod header;
 mod module;
 mod names;
+mod res;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -15,11 +16,13 @@ use crate::emit::{Job, Output, OutputKind, Report};
 use crate::error::{Result, fail};
 use crate::hash::Hash;
 use crate::input::{Contents, Input};
+use crate::module::Module;
 use crate::output::Draft;
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::rule::Alignment;
 use crate::symbol;
+use crate::target::Target;
 
 /// Well above what a linker handles in good time; `pack` is the tool for many files.
 const MAX_FILES: usize = 1_000_000;
@@ -73,6 +76,9 @@ impl Embed {
         if job.kind == OutputKind::C {
             self.check_c_can_express()?;
         }
+        if job.kind == OutputKind::Res {
+            res::check(self, &names)?;
+        }
         if !self.output.prefix.is_empty() {
             names.iter().flat_map(Names::all).try_for_each(|name| symbol::check(&self.link_name(name)))?;
         }
@@ -98,8 +104,19 @@ impl Embed {
         }
         self.stream(&job, &draft, &mut resources, to_stream)?;
 
-        let header = header::text(self, &resources, module::is_far(self, &resources, job.target()));
-        job.finish(draft, |target| module::build(self, &resources, target), header)
+        let kind = job.kind;
+        let header = match kind {
+            OutputKind::Res => res::header(self, &resources),
+            _ => header::text(self, &resources, module::is_far(self, &resources, job.target())),
+        };
+        job.finish(draft, |target| self.module(kind, &resources, target), header)
+    }
+
+    fn module(&self, kind: OutputKind, resources: &[Resource], target: &Target) -> Result<Module> {
+        match kind {
+            OutputKind::Res => Ok(res::module(self, resources)),
+            _ => module::build(self, resources, target),
+        }
     }
 
     /// Sends what has no size yet, or must be hashed, straight to its place in the draft.
@@ -114,7 +131,7 @@ impl Embed {
         let (mut streams, mut end) = (0, 0);
         for (at, contents) in to_stream {
             if places_are_stale && streams < MAX_PLACED_STREAMS {
-                places = draft.places(&job.plan(|target| module::build(self, resources, target))?);
+                places = draft.places(&job.plan(|target| self.module(job.kind, resources, target))?);
             }
             let offset = places.get(&at).map_or(end, |&place| place.max(end));
             places_are_stale = matches!(contents, Contents::Stream(_));

@@ -127,6 +127,7 @@ impl Job {
         let plan = object::fat::plan(&self.targets, |target| match self.kind {
             OutputKind::Object => object::plan(module(target)?, target),
             OutputKind::Static => object::archive::plan(module(target)?, target),
+            OutputKind::Res => object::res::plan(module(target)?),
             // Only a place to keep streams: `write_c` makes the text from them.
             OutputKind::C => object::c::check(&module(target)?),
             OutputKind::Bundle => fail!(Usage, "resources cannot be a bare bundle; `ingrain pack` writes one"),

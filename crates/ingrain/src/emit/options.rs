@@ -67,6 +67,8 @@ pub enum OutputKind {
     C,
     /// A bundle and nothing else, for a program to load by itself.
     Bundle,
+    /// Windows resources, which a program finds with `FindResource`.
+    Res,
 }
 
 /// Each kind with its name and its endings. Of several endings, the second is the one for MSVC.
@@ -75,6 +77,7 @@ const KINDS: &[(OutputKind, &str, &[&str])] = &[
     (OutputKind::Static, "static", &["a", "lib"]),
     (OutputKind::C, "c", &["c"]),
     (OutputKind::Bundle, "bundle", &["ingrain"]),
+    (OutputKind::Res, "res", &["res"]),
 ];
 
 impl OutputKind {

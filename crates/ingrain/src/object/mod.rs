@@ -6,6 +6,7 @@ pub(crate) mod coff;
 pub(crate) mod elf;
 pub(crate) mod fat;
 pub(crate) mod macho;
+pub(crate) mod res;
 pub(crate) mod wasm;
 
 use crate::error::{Result, fail};

@@ -1,6 +1,7 @@
 //! COFF objects, PE images, resource files and DLLs.
 
 mod objects;
+mod res;
 mod toolchain;
 
 use toolchain::Toolchain;
@@ -12,6 +13,7 @@ const TOOLS: &str = "clang-19 lld-link-19 ld.lld-19 llvm-dlltool-19 llvm-readobj
 
 pub fn register(suite: &mut Suite) {
     objects::register(suite);
+    res::register(suite);
 }
 
 /// Adds each function as a case for each toolchain.

@@ -27,7 +27,8 @@ pub const LINKED: [Toolchain; 5] = [
 ];
 
 /// The functions of kernel32.dll that the test programs call, with their numbers of arguments.
-const KERNEL32: [(&str, usize); 3] = [("GetStdHandle", 1), ("WriteFile", 5), ("ExitProcess", 1)];
+const KERNEL32: [(&str, usize); 5] =
+    [("GetStdHandle", 1), ("WriteFile", 5), ("ExitProcess", 1), ("FindResourceA", 3), ("SizeofResource", 2)];
 
 impl Toolchain {
     pub fn name(self) -> String {

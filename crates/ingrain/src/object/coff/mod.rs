@@ -10,13 +10,13 @@
 
 mod file;
 
-pub(crate) use file::{File, SectionNumber, SymbolIndex};
+pub(crate) use file::{File, SectionNumber, SymbolIndex, field, short_name};
 use object::pe;
 
 use crate::error::{Result, fail};
 use crate::module::{Module, Relocation, RelocationKind, Scope, Section, SectionKind, Symbol};
 use crate::plan::Plan;
-use crate::size::KIB;
+use crate::size::{KIB, Size};
 use crate::target::{Coff, Target};
 
 /// An image's sections are aligned to a page, and so nothing in them is aligned to more.
@@ -28,6 +28,8 @@ pub(crate) const READ_ONLY: pe::SectionFlags =
 
 /// GNU ld's time grows with the square of the number of sections. Past this, neighbours share one.
 const MAX_SECTIONS: usize = 2048;
+/// Windows refuses to map a larger image, on 64-bit machines too.
+const MAX_IMAGE_SIZE: u64 = 0x7700_0000;
 
 pub(super) fn plan(module: Module, target: &Target, abi: &Coff) -> Result<Plan> {
     super::check_alignment(&module, target, MAX_ALIGN)?;
@@ -49,7 +51,7 @@ pub(super) fn plan(module: Module, target: &Target, abi: &Coff) -> Result<Plan> 
     file.mark_safe()?;
     let mut indices = vec![SymbolIndex::default(); symbols.len()];
     for (group, &number) in groups.iter().zip(&numbers) {
-        file.add_section_symbol(group.name()?, number, group.relocations.len())?;
+        file.add_section_symbol(section_name(&group.kind)?, number, group.relocations.len())?;
         for &id in &group.symbols {
             let offset = symbols[id].section.map_or(0, |section| places[section.0].offset);
             indices[id] = add_symbol(&mut file, &symbols[id], number, offset, abi)?;
@@ -130,27 +132,43 @@ impl Group {
         matches!(self.kind, SectionKind::Anchor | SectionKind::Payload | SectionKind::Named { .. })
     }
 
-    fn name(&self) -> Result<&str> {
-        Ok(match &self.kind {
-            SectionKind::ReadOnly | SectionKind::Pointers => ".rdata",
-            SectionKind::Writable => ".data",
-            SectionKind::Anchor => ANCHOR_SECTION,
-            SectionKind::Payload => PAYLOAD_SECTION,
-            SectionKind::Named { name, .. } => check_section_name(name)?,
-        })
-    }
-
     fn add_to(&mut self, file: &mut File) -> Result<SectionNumber> {
-        let mut flags = READ_ONLY;
-        if matches!(self.kind, SectionKind::Writable | SectionKind::Named { writable: true, .. }) {
-            flags |= pe::IMAGE_SCN_MEM_WRITE;
-        }
+        let mut flags = section_flags(&self.kind);
         if !self.is_kept() && !self.symbols.is_empty() {
             flags |= pe::IMAGE_SCN_LNK_COMDAT;
         }
-        let contents = std::mem::take(&mut self.contents);
-        file.add_section(self.name()?, flags, self.align, contents)
+        file.add_section(section_name(&self.kind)?, flags, self.align, std::mem::take(&mut self.contents))
     }
+}
+
+pub(crate) fn section_name(kind: &SectionKind) -> Result<&str> {
+    Ok(match kind {
+        SectionKind::ReadOnly | SectionKind::Pointers => ".rdata",
+        SectionKind::Writable => ".data",
+        SectionKind::Anchor => ANCHOR_SECTION,
+        SectionKind::Payload => PAYLOAD_SECTION,
+        SectionKind::Named { name, .. } => check_section_name(name)?,
+    })
+}
+
+pub(crate) fn section_flags(kind: &SectionKind) -> pe::SectionFlags {
+    match kind {
+        SectionKind::Writable | SectionKind::Named { writable: true, .. } => READ_ONLY | pe::IMAGE_SCN_MEM_WRITE,
+        _ => READ_ONLY,
+    }
+}
+
+pub(crate) fn check_image_size(size: u64) -> Result<()> {
+    if size > MAX_IMAGE_SIZE {
+        let (size, limit) = (Size(size), Size(MAX_IMAGE_SIZE));
+        fail!(Limit, "would take {size} of addresses, and Windows would not load it; the limit is {limit}");
+    }
+    Ok(())
+}
+
+/// What follows a `$` only orders the parts of a section.
+pub(crate) fn name_in_image(name: &str) -> &str {
+    name.split('$').next().unwrap_or(name)
 }
 
 fn add_symbol(
@@ -190,11 +208,10 @@ fn add_directives(file: &mut File, symbols: &[Symbol], abi: &Coff) -> Result<()>
     Ok(())
 }
 
-/// What follows a `$` only orders the parts of a section, and is not in the image.
 fn check_section_name(name: &str) -> Result<&str> {
     const TABLES: &str = ".bss .debug .drectve .edata .gehcont .gfids .giats .gljmp .idata .pdata .reloc .rsrc \
         .sxdata .tls .xdata";
-    let in_image = name.split('$').next().unwrap_or(name);
+    let in_image = name_in_image(name);
     if in_image.len() > pe::IMAGE_SIZEOF_SHORT_NAME {
         fail!(
             Limit,
