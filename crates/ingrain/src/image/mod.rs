@@ -3,6 +3,7 @@
 //! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
 
 mod macho;
+mod pe;
 mod scan;
 
 pub(crate) use crate::reader::{Reader, reader};
@@ -90,6 +91,7 @@ pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
         // ELF
 
         // PE
+        [b'M', b'Z', ..] => pe::open(file)?,
 
         // Mach-O
         [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => {
