@@ -2,6 +2,7 @@
 //!
 //! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
 
+mod elf;
 mod macho;
 mod pe;
 mod scan;
@@ -89,6 +90,7 @@ pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
     let start = file.read(0, file.len().min(20))?;
     Ok(match start[..] {
         // ELF
+        [0x7f, b'E', b'L', b'F', ..] => Some(Box::new(elf::ElfImage::parse(file)?)),
 
         // PE
         [b'M', b'Z', ..] => pe::open(file)?,

@@ -17,6 +17,7 @@ use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHead
 use object::{Endianness, elf};
 
 use crate::anchor::{NOTE_HEADER_ROOM, NOTE_NAME, NOTE_SECTION, NOTE_TYPE};
+use crate::endian::encode;
 use crate::error::{Result, fail};
 use crate::module::{Module, Relocation, RelocationKind, Scope, Section, SectionId, SectionKind, Symbol, SymbolId};
 use crate::plan::Plan;
@@ -55,9 +56,9 @@ pub(super) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
 }
 
 /// The header and name of a note. Its descriptor follows.
-pub(crate) fn note_header(target: &Target, name: &[u8], kind: u32, descriptor_size: u64) -> Vec<u8> {
+pub(crate) fn note_header(endian: Endianness, name: &[u8], kind: u32, descriptor_size: u64) -> Vec<u8> {
     let fields = [name.len() as u64 + 1, descriptor_size, kind.into()];
-    let mut note: Vec<u8> = fields.iter().flat_map(|&field| target.encode(field, 4)).collect();
+    let mut note: Vec<u8> = fields.iter().flat_map(|&field| encode(endian, field, 4)).collect();
     note.extend(name);
     note.resize((note.len() + 1).next_multiple_of(4), 0);
     note
@@ -196,7 +197,7 @@ impl<'a> Writer<'a> {
         let descriptor_size = self.target.word_size() + NOTE_HEADER_ROOM * self.encoder.program_header_size();
         let (mut notes, mut relocations) = (Plan::default(), Vec::new());
         for &anchor in anchors {
-            notes.push(&note_header(self.target, NOTE_NAME, NOTE_TYPE, descriptor_size))?;
+            notes.push(&note_header(self.target.endian, NOTE_NAME, NOTE_TYPE, descriptor_size))?;
             let symbol = self.add_label(anchor, 0);
             relocations.push(Relocation { offset: notes.len(), kind: RelocationKind::Offset, symbol, addend: 0 });
             notes.fill(0, descriptor_size)?;
@@ -210,7 +211,7 @@ impl<'a> Writer<'a> {
         let word = self.target.word_size();
         let mut property: Vec<u8> = [kind.0, 4, bits].iter().flat_map(|&n| self.target.encode(n.into(), 4)).collect();
         property.resize(property.len().next_multiple_of(word as usize), 0);
-        let mut note = note_header(self.target, b"GNU", elf::NT_GNU_PROPERTY_TYPE_0.0, property.len() as u64);
+        let mut note = note_header(self.target.endian, b"GNU", elf::NT_GNU_PROPERTY_TYPE_0.0, property.len() as u64);
         note.extend(property);
         self.add(".note.gnu.property", note_section(elf::SHF_ALLOC, word), note.into()).map(drop)
     }

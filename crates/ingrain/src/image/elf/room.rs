@@ -1,0 +1,112 @@
+//! Makes room for more program headers.
+//!
+//! The table itself stays: qemu, older kernels and `strip` all assume that it does. What follows it
+//! *slides* forward into the zeros of our notes. Where those are used up or absent, some of it is
+//! *evicted* to the annex, and the rest slides into the space that it leaves.
+
+use std::ops::Range;
+
+use object::elf;
+
+use super::blocks::{Block, Kind, is_vacant};
+use super::headers::{Elf, Extent, PAGE, Span};
+use super::notes::Note;
+use crate::error::Result;
+use crate::size::KIB;
+
+/// A note's zeros go in steps that keep the notes after it aligned.
+const STEP: u64 = 8;
+/// An evicted table leaves a hole of its own size, so a larger one is a later choice.
+const SMALL_TABLE: u64 = 4 * KIB;
+
+#[derive(Default)]
+pub(super) struct Room {
+    /// Each with its new offset.
+    pub slid: Vec<(Block, u64)>,
+    pub evicted: Vec<Block>,
+    /// Where the table and what slid now end.
+    pub end: u64,
+}
+
+/// `None` if the table cannot grow to `table_size`. Any of `blocks` may move.
+pub(super) fn make(elf: &Elf, notes: &[Note], blocks: &[Block], table_size: u64) -> Result<Option<Room>> {
+    let table_end = elf.segment_table.start + table_size;
+    if table_end <= elf.segment_table.end {
+        return Ok(Some(Room { end: table_end, ..Room::default() }));
+    }
+    let (front, limit) = front(elf, blocks)?;
+    let zeros = notes.iter().filter(|note| note.leads_to_anchor(elf));
+    let zeros: Vec<_> = zeros.map(|note| note.descriptor.start + elf.word_size()..note.descriptor.end).collect();
+
+    let mut by_cost = front.clone();
+    by_cost.sort_by_key(|block| eviction_cost(block));
+    let mut attempts = (0..=by_cost.len()).map(|count| slide(&front, &by_cost[..count], &zeros, table_end));
+    Ok(attempts.find(|room| room.end <= limit))
+}
+
+/// The blocks that follow the table with only padding between them, and where that space ends.
+fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
+    let (mut front, mut end) = (Vec::new(), elf.segment_table.end);
+    let Some(load) = elf.load_around(&elf.segment_table) else { return Ok((front, end)) };
+    for block in blocks.iter().filter(|block| block.span.start >= elf.segment_table.end) {
+        let gap = end..block.span.start;
+        if block.is_data() || !load.in_file().covers(&block.span) || gap.size() > PAGE || !is_vacant(elf, &gap)? {
+            break;
+        }
+        front.push(block);
+        end = block.span.end;
+    }
+
+    // Only section headers tell padding from a program's own zeros.
+    let load_end = load.in_file().end;
+    if elf.sections.is_empty() && end < load_end {
+        return Ok((front, end));
+    }
+    // The segment may grow to the end of its last page, if that page is its alone.
+    let (top, page_top) = (load.p_vaddr + load.p_memsz, (load.p_vaddr + load.p_memsz).next_multiple_of(PAGE));
+    let can_grow = load.p_filesz == load.p_memsz && !elf.loads().any(|other| (top..page_top).contains(&other.p_vaddr));
+    let others = elf.occupied().chain(elf.loads().map(Extent::in_file));
+    let starts = others.filter(|span| !span.is_empty() && span.start >= end).map(|span| span.start);
+    let limit = starts.fold(if can_grow { load_end + (page_top - top) } else { load_end }, u64::min).min(end + PAGE);
+    let is_free = load.p_flags.contains(elf::PF_R) && is_vacant(elf, &(end..limit))?;
+    Ok((front, if is_free { limit } else { end }))
+}
+
+/// Core dumps keep only the first page of a program, and that is where debuggers seek its build id.
+fn eviction_cost(block: &Block) -> u8 {
+    match block.kind {
+        Kind::Table if block.span.size() <= SMALL_TABLE => 0,
+        Kind::Segment => 1,
+        Kind::Notes { has_build_id: true, .. } => 4,
+        Kind::Table => 3,
+        _ => 2,
+    }
+}
+
+/// Moves as little as it can.
+fn slide(front: &[&Block], to_evict: &[&Block], zeros: &[Range<u64>], table_end: u64) -> Room {
+    let mut room = Room { end: table_end, ..Room::default() };
+    for &block in front {
+        if room.end <= block.span.start {
+            break;
+        }
+        let mut block = block.clone();
+        if to_evict.iter().any(|other| other.span == block.span) {
+            room.evicted.push(block);
+            continue;
+        }
+        let distance = (room.end - block.span.start).next_multiple_of(block.align);
+        let mut wanted = distance.next_multiple_of(STEP);
+        for zeros in zeros.iter().filter(|zeros| block.span.covers(zeros)) {
+            let taken = wanted.min(zeros.size() / STEP * STEP);
+            if taken > 0 {
+                block.dropped.push(zeros.end - taken..zeros.end);
+            }
+            wanted -= taken;
+        }
+        let offset = block.span.start + distance;
+        room.end = offset + block.len();
+        room.slid.push((block, offset));
+    }
+    room
+}
