@@ -22,6 +22,7 @@ mod host;
 #[cfg(feature = "update")]
 mod image;
 mod input;
+mod link;
 mod module;
 mod object;
 mod output;

@@ -69,6 +69,10 @@ struct Resource<'a> {
 impl Embed {
     /// Writes every output, or none.
     pub fn run(&self) -> Result<Report> {
+        // An exported array would be copied into the program at the size that it had then.
+        if self.output.is_shared() && !self.updatable {
+            return Self { updatable: true, ..self.clone() }.run();
+        }
         self.check_options()?;
         let names = self.inputs.iter().map(|input| Names::of(input, &self.symbols)).collect::<Result<Vec<_>>>()?;
         names::check_distinct(&self.inputs, self.claims(&names))?;
@@ -165,6 +169,9 @@ impl Embed {
         let fixed =
             [(self.sized, "--sized"), (self.writable, "--writable"), (self.symbols.has_end_symbol(), "--symbols")];
         match fixed.iter().find(|(is_set, _)| *is_set) {
+            Some((_, option)) if self.output.is_shared() => {
+                fail!(Usage, "{option} does not go with a shared library, whose data is read-only and may be swapped")
+            }
             Some((_, option)) if self.updatable => {
                 fail!(Usage, "{option} does not go with updatable resources, which are read-only and may move or grow")
             }

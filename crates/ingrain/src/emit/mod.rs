@@ -17,7 +17,7 @@ use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::select::Choice;
 use crate::target::Target;
-use crate::{object, symbol};
+use crate::{link, object, symbol};
 
 /// What a job that succeeded has to say.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +62,9 @@ impl Job {
         if kind == OutputKind::C {
             check_c_output(options, &path)?;
         }
+        if kind == OutputKind::Shared {
+            targets.iter().try_for_each(|target| link::check(&path, target)).map_err(|error| error.in_file(&path))?;
+        }
 
         let mut report = Report::default();
         let header = match &options.header {
@@ -91,6 +94,11 @@ impl Job {
     /// The first target, for what all slices of a fat file have in common.
     pub fn target(&self) -> &Target {
         &self.targets[0]
+    }
+
+    /// The output's name without its folder, unless it is a stream.
+    fn file_name(&self) -> Option<&str> {
+        self.destination.path().file_name().filter(|_| self.destination.is_file())?.to_str()
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Destination> {
@@ -128,6 +136,7 @@ impl Job {
             OutputKind::Object => object::plan(module(target)?, target),
             OutputKind::Static => object::archive::plan(module(target)?, target),
             OutputKind::Res => object::res::plan(module(target)?),
+            OutputKind::Shared => link::plan(module(target)?, target, self.file_name()),
             // Only a place to keep streams: `write_c` makes the text from them.
             OutputKind::C => object::c::check(&module(target)?),
             OutputKind::Bundle => fail!(Usage, "resources cannot be a bare bundle; `ingrain pack` writes one"),

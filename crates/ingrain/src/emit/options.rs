@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::module::Scope;
 use crate::rule::{Alignment, Rule};
-use crate::target::Target;
+use crate::target::{Format, Target};
 
 /// Where the data goes, and how it is linked.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,15 @@ pub struct Output {
 
 impl Output {
     pub(crate) fn scope(&self) -> Scope {
-        if self.export { Scope::Exported } else { Scope::Hidden }
+        if self.exports() { Scope::Exported } else { Scope::Hidden }
+    }
+
+    pub(crate) fn exports(&self) -> bool {
+        self.export || self.is_shared()
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.kind.or_else(|| OutputKind::from_ending(self.path.as_ref()?).ok()) == Some(OutputKind::Shared)
     }
 }
 
@@ -63,6 +71,8 @@ pub enum OutputKind {
     Object,
     /// A static library that holds the object.
     Static,
+    /// A shared library that holds only the data. Its symbols are exported, and its resources updatable.
+    Shared,
     /// C source, which any compiler turns into the object.
     C,
     /// A bundle and nothing else, for a program to load by itself.
@@ -75,6 +85,7 @@ pub enum OutputKind {
 const KINDS: &[(OutputKind, &str, &[&str])] = &[
     (OutputKind::Object, "object", &["o", "obj", "coff"]),
     (OutputKind::Static, "static", &["a", "lib"]),
+    (OutputKind::Shared, "shared", &["so", "dll"]),
     (OutputKind::C, "c", &["c"]),
     (OutputKind::Bundle, "bundle", &["ingrain"]),
     (OutputKind::Res, "res", &["res"]),
@@ -88,6 +99,10 @@ impl OutputKind {
 
     pub(super) fn from_ending(path: &Path) -> Result<Self> {
         let ending = path.extension().unwrap_or_default();
+        // Known, so that the message for it can give the link command.
+        if ending.eq_ignore_ascii_case("dylib") {
+            return Ok(Self::Shared);
+        }
         let found = KINDS.iter().find(|(.., endings)| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)));
         found.map(|(kind, ..)| *kind).ok_or_else(|| {
             let known: Vec<_> = KINDS.iter().flat_map(|(.., endings)| endings.iter().copied()).collect();
@@ -97,6 +112,10 @@ impl OutputKind {
     }
 
     pub(super) fn default_path(self, stem: &str, target: &Target) -> PathBuf {
+        if self == Self::Shared {
+            let is_windows = matches!(target.format, Format::Coff(_));
+            return if is_windows { format!("{stem}.dll") } else { format!("lib{stem}.so") }.into();
+        }
         let endings = KINDS.iter().find(|(kind, ..)| *kind == self).map_or(&[][..], |(.., endings)| endings);
         let ending = endings.get(usize::from(target.is_msvc())).or(endings.first());
         Path::new(stem).with_extension(ending.unwrap_or(&""))

@@ -64,6 +64,23 @@ pub(crate) fn note_header(endian: Endianness, name: &[u8], kind: u32, descriptor
     note
 }
 
+/// A note that leads to an anchor, and the offset in it of the `distance` from there to that anchor.
+/// Its zeros are room for program headers (docs/format.md).
+pub(crate) fn anchor_note(target: &Target, distance: u64) -> (Vec<u8>, u64) {
+    let room = NOTE_HEADER_ROOM * Encoder::new(target.endian, target.is_64, elf::EM_NONE).program_header_size();
+    let header = note_header(target.endian, NOTE_NAME, NOTE_TYPE, target.word_size() + room);
+    let field = header.len() as u64;
+    ([header, target.word(distance), vec![0; room as usize]].concat(), field)
+}
+
+pub(crate) fn property_note(target: &Target, abi: &Elf) -> Option<Vec<u8>> {
+    let (kind, bits) = abi.property?;
+    let mut property: Vec<u8> = [kind.0, 4, bits].iter().flat_map(|&n| target.encode(n.into(), 4)).collect();
+    property.resize(property.len().next_multiple_of(target.word_size() as usize), 0);
+    let header = note_header(target.endian, b"GNU", elf::NT_GNU_PROPERTY_TYPE_0.0, property.len() as u64);
+    Some([header, property].concat())
+}
+
 /// A string table. Names are unique here, so there is nothing to share.
 pub(crate) struct Strings(pub Vec<u8>);
 
@@ -189,30 +206,24 @@ impl<'a> Writer<'a> {
         SymbolId(self.symbols.len() - 1)
     }
 
-    /// Each note leads to an anchor, and its zeros are room for program headers (docs/format.md).
     fn add_anchor_notes(&mut self, anchors: &[SectionId]) -> Result<()> {
         if anchors.is_empty() {
             return Ok(());
         }
-        let descriptor_size = self.target.word_size() + NOTE_HEADER_ROOM * self.encoder.program_header_size();
+        let (note, field) = anchor_note(self.target, 0);
         let (mut notes, mut relocations) = (Plan::default(), Vec::new());
         for &anchor in anchors {
-            notes.push(&note_header(self.target.endian, NOTE_NAME, NOTE_TYPE, descriptor_size))?;
-            let symbol = self.add_label(anchor, 0);
-            relocations.push(Relocation { offset: notes.len(), kind: RelocationKind::Offset, symbol, addend: 0 });
-            notes.fill(0, descriptor_size)?;
+            let (offset, symbol) = (notes.len() + field, self.add_label(anchor, 0));
+            relocations.push(Relocation { offset, kind: RelocationKind::Offset, symbol, addend: 0 });
+            notes.push(&note)?;
         }
         let header = note_section(elf::SHF_ALLOC | elf::SHF_GNU_RETAIN, 4);
         self.add_relocated(NOTE_SECTION.to_owned(), header, notes, &relocations).map(drop)
     }
 
     fn add_property_note(&mut self) -> Result<()> {
-        let Some((kind, bits)) = self.abi.property else { return Ok(()) };
+        let Some(note) = property_note(self.target, self.abi) else { return Ok(()) };
         let word = self.target.word_size();
-        let mut property: Vec<u8> = [kind.0, 4, bits].iter().flat_map(|&n| self.target.encode(n.into(), 4)).collect();
-        property.resize(property.len().next_multiple_of(word as usize), 0);
-        let mut note = note_header(self.target.endian, b"GNU", elf::NT_GNU_PROPERTY_TYPE_0.0, property.len() as u64);
-        note.extend(property);
         self.add(".note.gnu.property", note_section(elf::SHF_ALLOC, word), note.into()).map(drop)
     }
 
