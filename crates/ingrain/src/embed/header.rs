@@ -27,7 +27,7 @@ pub(super) fn text(embed: &Embed, resources: &[Resource], far: bool) -> String {
     if embed.updatable {
         before += ANCHOR_VIEW;
     }
-    let api = if embed.output.exports() { import_macro(&first, &mut before) } else { String::new() };
+    let api = if embed.output.exports() { import_macro(&first, &embed.output, &mut before) } else { String::new() };
 
     let mut writer = Writer { embed, far, api, text: String::new() };
     for resource in resources {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::Output;
 use crate::error::{Cannot, ErrorKind, Result};
 use crate::output::Destination;
 use crate::text::printable;
@@ -33,10 +34,11 @@ pub(crate) fn frame(symbol: &str, before: &str, declarations: &str, after: &str)
 }
 
 /// Defines `INGRAIN_API_symbol`, to go before an exported declaration, and returns it with a space.
-/// MSVC reaches data in another DLL only if it is told so.
-pub(crate) fn import_macro(symbol: &str, before: &mut String) -> String {
+/// MSVC reaches data in another DLL only if it is told so. Of an object, only the user knows that.
+pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -> String {
+    let if_asked = if output.is_shared() { "" } else { " && defined(INGRAIN_DLLIMPORT)" };
     *before += &format!(
-        "\n#if defined(_WIN32) && defined(INGRAIN_DLLIMPORT)\n#define INGRAIN_API_{symbol} __declspec(dllimport)\n\
+        "\n#if defined(_WIN32){if_asked}\n#define INGRAIN_API_{symbol} __declspec(dllimport)\n\
          #else\n#define INGRAIN_API_{symbol}\n#endif\n"
     );
     format!("INGRAIN_API_{symbol} ")

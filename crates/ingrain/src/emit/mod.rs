@@ -16,7 +16,7 @@ use crate::output::{self, Destination, Draft, Finished};
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::select::Choice;
-use crate::target::Target;
+use crate::target::{Format, Target};
 use crate::{link, object, symbol};
 
 /// What a job that succeeded has to say.
@@ -39,6 +39,8 @@ pub(crate) struct Job {
     pub destination: Destination,
     pub header: Option<Destination>,
     depfile: Option<Destination>,
+    /// What a program links against to use a DLL.
+    import_library: Option<Destination>,
     /// Files that go with the output, such as its header. They keep their time if unchanged.
     companions: Vec<(Destination, Vec<u8>)>,
     pub report: Report,
@@ -78,9 +80,13 @@ impl Job {
             Header::Beside | Header::None => None,
         };
         let depfile = options.depfile.as_deref().map(Destination::of).transpose()?;
+        let is_dll =
+            kind == OutputKind::Shared && matches!(targets[0].format, Format::Coff(_)) && destination.is_file();
+        let import_library = is_dll.then(|| Destination::of(&path.with_extension("lib"))).transpose()?;
 
-        let progress = progress.clone();
-        let mut job = Self { kind, targets, destination, header, depfile, companions: Vec::new(), report, progress };
+        let (companions, progress) = (Vec::new(), progress.clone());
+        let mut job =
+            Self { kind, targets, destination, header, depfile, import_library, companions, report, progress };
         job.check_outputs_differ()?;
         for path in &options.dependencies {
             // A pipe that gave arguments is gone by now.
@@ -103,7 +109,8 @@ impl Job {
 
     pub fn outputs(&self) -> impl Iterator<Item = &Destination> {
         let companions = self.companions.iter().map(|(destination, _)| destination);
-        [&self.destination].into_iter().chain(&self.header).chain(&self.depfile).chain(companions)
+        let optional = [&self.header, &self.depfile, &self.import_library].into_iter().flatten();
+        [&self.destination].into_iter().chain(optional).chain(companions)
     }
 
     /// Refuses to go on if an output would replace the file at `path`.
@@ -145,7 +152,17 @@ impl Job {
     }
 
     /// Writes the output, the header and the depfile: all, or none.
-    pub fn finish(self, draft: Draft, module: impl Fn(&Target) -> Result<Module>, header: String) -> Result<Report> {
+    pub fn finish(
+        mut self,
+        draft: Draft,
+        module: impl Fn(&Target) -> Result<Module>,
+        header: String,
+    ) -> Result<Report> {
+        if let (Some(destination), Format::Coff(abi)) = (self.import_library.take(), self.target().format) {
+            let library = link::import_library(&module(self.target())?, self.target(), &abi, self.file_name());
+            let library = library.map_err(|error| error.in_file(self.destination.path()))?;
+            self.companions.push((destination, library.read(0, library.len())?));
+        }
         let (draft, plan) = match self.kind {
             OutputKind::C => self.write_c(&module(self.target())?)?,
             _ => (draft, self.plan(module)?),

@@ -3,9 +3,12 @@
 //! This is a linker's job in small: lay out segments, give addresses, resolve the module's
 //! relocations, and leave the loader what only it can do.
 
+mod dll;
 mod elf;
 
 use std::path::Path;
+
+pub(crate) use dll::import::library as import_library;
 
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::module::Module;
@@ -18,6 +21,7 @@ pub(crate) fn plan(module: Module, target: &Target, name: Option<&str>) -> Resul
     check_size(&module, target)?;
     match &target.format {
         Format::Elf(abi) => elf::plan(module, target, abi, name),
+        Format::Coff(abi) => dll::plan(module, target, abi, name.unwrap_or(dll::DEFAULT_NAME)),
         _ => Err(needs_linker(target)),
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn text(packer: &Packer) -> String {
         format!("ingrain_decode_{codec}")
     });
     before += "#include \"ingrain.h\"\n";
-    let api = if packer.output.exports() { import_macro(&symbol, &mut before) } else { String::new() };
+    let api = if packer.output.exports() { import_macro(&symbol, packer.output, &mut before) } else { String::new() };
 
     let name = &packer.name;
     let (declarations, definition) = if is_array {

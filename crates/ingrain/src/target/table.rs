@@ -52,6 +52,8 @@ pub(crate) struct Coff {
     pub pointer: pe::RelocationType,
     /// Self-relative, 32 bits, counted from the end of the field.
     pub offset: pe::RelocationType,
+    /// From the image's base, 32 bits.
+    pub image_relative: pe::RelocationType,
     /// What the compiler puts before a C name.
     pub symbol_prefix: &'static str,
     /// Linked by MinGW, not in the manner of MSVC.
@@ -108,8 +110,13 @@ const fn rel(machine: elf::Machine, pointer: elf::RelocationType, offset: elf::R
     Elf { relocations: Some(ElfRelocations { rela: false, pointer, offset, subtract: None }), ..Elf::plain(machine) }
 }
 
-const fn coff(machine: pe::Machine, pointer: pe::RelocationType, offset: pe::RelocationType) -> Coff {
-    Coff { machine, pointer, offset, symbol_prefix: "", gnu: false }
+const fn coff(
+    machine: pe::Machine,
+    pointer: pe::RelocationType,
+    offset: pe::RelocationType,
+    image_relative: pe::RelocationType,
+) -> Coff {
+    Coff { machine, pointer, offset, image_relative, symbol_prefix: "", gnu: false }
 }
 
 const fn macho(
@@ -183,7 +190,10 @@ const fn apple_arm(subtype: u32) -> Option<MachO> {
 #[rustfmt::skip]
 pub(super) const ARCHES: &[Arch] = &[
     Arch {
-        coff: Some(coff(pe::IMAGE_FILE_MACHINE_AMD64, pe::IMAGE_REL_AMD64_ADDR64, pe::IMAGE_REL_AMD64_REL32)),
+        coff: Some(coff(
+            pe::IMAGE_FILE_MACHINE_AMD64,
+            pe::IMAGE_REL_AMD64_ADDR64, pe::IMAGE_REL_AMD64_REL32, pe::IMAGE_REL_AMD64_ADDR32NB,
+        )),
         macho: apple_x86(3),
         ..arch(
             &["x86_64", "amd64"],
@@ -201,7 +211,11 @@ pub(super) const ARCHES: &[Arch] = &[
     })),
     Arch {
         coff: Some(Coff {
-            symbol_prefix: "_", ..coff(pe::IMAGE_FILE_MACHINE_I386, pe::IMAGE_REL_I386_DIR32, pe::IMAGE_REL_I386_REL32)
+            symbol_prefix: "_",
+            ..coff(
+                pe::IMAGE_FILE_MACHINE_I386,
+                pe::IMAGE_REL_I386_DIR32, pe::IMAGE_REL_I386_REL32, pe::IMAGE_REL_I386_DIR32NB,
+            )
         }),
         ..arch(
             &["i686", "i586", "i486", "i386", "x86"],
@@ -211,7 +225,10 @@ pub(super) const ARCHES: &[Arch] = &[
         )
     },
     Arch {
-        coff: Some(coff(pe::IMAGE_FILE_MACHINE_ARM64, pe::IMAGE_REL_ARM64_ADDR64, pe::IMAGE_REL_ARM64_REL32)),
+        coff: Some(coff(
+            pe::IMAGE_FILE_MACHINE_ARM64,
+            pe::IMAGE_REL_ARM64_ADDR64, pe::IMAGE_REL_ARM64_REL32, pe::IMAGE_REL_ARM64_ADDR32NB,
+        )),
         macho: apple_arm(0),
         ..arch(
             &["aarch64", "arm64", "aarch64v8r"],
