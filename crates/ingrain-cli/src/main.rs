@@ -2,6 +2,7 @@
 
 mod argfile;
 mod commands;
+mod display;
 mod interrupt;
 mod messages;
 mod options;

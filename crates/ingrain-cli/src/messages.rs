@@ -5,6 +5,8 @@ use std::process::ExitCode;
 
 use ingrain::{ErrorKind, Report, printable};
 
+use crate::display;
+
 pub fn say(message: &str) {
     let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
@@ -14,9 +16,7 @@ pub fn report(report: &Report) -> anyhow::Result<()> {
     for warning in &report.warnings {
         say(&format!("warning: {warning}"));
     }
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    report.choices.iter().try_for_each(|choice| writeln!(out, "{choice}"))?;
-    Ok(out.flush()?)
+    display::to_stdout(|out| report.choices.iter().try_for_each(|choice| writeln!(out, "{choice}")))
 }
 
 pub fn fail(error: &anyhow::Error) -> ExitCode {

@@ -104,3 +104,14 @@ impl SelectArgs {
         select
     }
 }
+
+#[derive(Args)]
+#[command(next_help_heading = "Result")]
+pub struct ChangeArgs {
+    /// Write the result here, and leave FILE as it is
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Go on although it breaks the program's signature, and remove that
+    #[arg(long)]
+    pub remove_signature: bool,
+}

@@ -5,6 +5,8 @@
 //! - [`Embed`] writes files as an object, each under its own symbol.
 //! - [`Pack`] writes files and folders as a bundle, in which a program finds them by path.
 //!   [`Build`] does so from a Cargo build script.
+//! - `Update` changes the data inside a linked program, and `Inject` adds some to any program.
+//!   `Container` lists, reads and verifies it. These need the `update` feature.
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
@@ -13,6 +15,8 @@
 
 mod anchor;
 mod bundle;
+#[cfg(feature = "update")]
+mod container;
 mod embed;
 mod emit;
 mod endian;
@@ -39,8 +43,12 @@ mod symbol;
 mod target;
 mod text;
 mod threads;
+#[cfg(feature = "update")]
+mod update;
 
 pub use bundle::{Compression, Decoders, Encoding};
+#[cfg(feature = "update")]
+pub use container::{Container, Item, ItemFile, ItemKind};
 pub use embed::{Embed, Symbols};
 pub use emit::{Header, Output, OutputKind, Report};
 pub use error::{Error, ErrorKind, Result};
@@ -55,3 +63,5 @@ pub use size::Size;
 pub use target::Target;
 #[doc(hidden)]
 pub use text::printable;
+#[cfg(feature = "update")]
+pub use update::{Inject, Update};

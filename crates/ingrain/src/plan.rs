@@ -187,6 +187,10 @@ impl Plan {
         })
     }
 
+    pub fn starts_with(&self, magic: &[u8]) -> Result<bool> {
+        Ok(self.read(0, self.len().min(magic.len() as u64))? == magic)
+    }
+
     /// Whether every byte is `byte`.
     pub fn is_all(&self, byte: u8) -> Result<bool> {
         let mut difference = 0;

@@ -32,6 +32,12 @@ impl Stamp {
     }
 }
 
+/// Whether two looks at a path found the same file, with no write in between.
+#[cfg(feature = "update")]
+pub(crate) fn is_unchanged(before: &Metadata, now: &Metadata) -> bool {
+    Stamp::of(before) == Stamp::of(now)
+}
+
 impl Source {
     /// The file at `path`, which must stay as `metadata` found it.
     pub fn at(path: PathBuf, metadata: &Metadata) -> Arc<Self> {

@@ -1,9 +1,15 @@
 //! One file for each command: its arguments, and the call that they become.
 
+mod cat;
 mod embed;
+mod extract;
+mod inject;
+mod list;
 mod pack;
 mod runtime;
 mod targets;
+mod update;
+mod verify;
 
 use std::path::PathBuf;
 
@@ -24,6 +30,12 @@ pub enum Command {
     Pack(pack::Args),
     Runtime(runtime::Args),
     Targets(targets::Args),
+    List(list::Args),
+    Cat(cat::Args),
+    Extract(extract::Args),
+    Verify(verify::Args),
+    Update(update::Args),
+    Inject(inject::Args),
 }
 
 impl Command {
@@ -33,6 +45,12 @@ impl Command {
             Self::Pack(args) => pack::run(args, context),
             Self::Runtime(args) => runtime::run(args),
             Self::Targets(_) => targets::run(),
+            Self::List(args) => list::run(args),
+            Self::Cat(args) => cat::run(args),
+            Self::Extract(args) => extract::run(args, context),
+            Self::Verify(args) => verify::run(args, context),
+            Self::Update(args) => update::run(args, context),
+            Self::Inject(args) => inject::run(args, context),
         }
     }
 }

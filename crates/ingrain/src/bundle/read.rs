@@ -51,6 +51,13 @@ impl Bundle {
         self.records.binary_search_by(|record| path::compare(&record.path, path)).ok().map(|at| &self.records[at])
     }
 
+    /// All that lies in a folder, at any depth.
+    pub fn under(&self, folder: &str) -> &[Record] {
+        let folder = format!("{folder}/");
+        let rest = &self.records[self.records.partition_point(|record| path::compare(&record.path, &folder).is_lt())..];
+        &rest[..rest.partition_point(|record| record.path.starts_with(&folder))]
+    }
+
     /// Passes a file's contents to `take`. They count only if this succeeds: the hash comes last.
     pub fn read(&self, Record { path, stored }: &Record, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let bytes = self.bytes.slice(stored.offset, stored.stored_size)?;

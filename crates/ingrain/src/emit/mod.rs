@@ -183,8 +183,11 @@ impl Job {
             files.extend(if_changed(destination, text, &self.progress)?);
         }
         // Last, so that a build which sees a new object can trust the files beside it.
-        files.push(draft.finish(plan)?);
-        output::commit(files)?;
+        let output = draft.finish(plan)?;
+        let file = output.file().clone();
+        output::commit(files.into_iter().chain([output]))?;
+        // The rename touched the folder. If that is an input, Make would find it newer than the output.
+        let _only_costs_a_rebuild = host::touch(&file);
         Ok(self.report)
     }
 

@@ -23,6 +23,11 @@ mod portable;
 #[cfg(not(target_os = "linux"))]
 pub(crate) use portable::*;
 
+#[cfg(feature = "update")]
+mod attributes;
+#[cfg(feature = "update")]
+pub(crate) use attributes::*;
+
 /// Tells one file from another, whatever their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId {

@@ -5,6 +5,7 @@
 mod elf;
 mod macho;
 mod pe;
+mod relocatable;
 mod scan;
 
 pub(crate) use crate::reader::{Reader, reader};
@@ -21,6 +22,11 @@ pub(crate) trait Image {
 
     /// The sections that have bytes in the file. On Mach-O a name is `SEGMENT,SECTION`.
     fn sections(&self) -> Result<Vec<Part>>;
+
+    /// Resources that have no anchor. Only the symbols of an object can be trusted to show them.
+    fn resources(&self) -> Result<Vec<Part>> {
+        Ok(Vec::new())
+    }
 
     /// Data that is found by name alone: what `inject` or postject added, and RCDATA resources.
     fn injected(&self) -> Result<Vec<Part>>;
@@ -87,6 +93,9 @@ impl From<Plan> for Rewritten {
 
 /// `None` for a file in no format that is known here.
 pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
+    if let Some(object) = relocatable::Relocatable::open(file)? {
+        return Ok(Some(Box::new(object)));
+    }
     let start = file.read(0, file.len().min(20))?;
     Ok(match start[..] {
         // ELF

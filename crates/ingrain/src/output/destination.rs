@@ -46,6 +46,14 @@ impl Destination {
         Ok(Self::File { path: path.to_owned(), resolved: resolve(path).cannot("write", path)?, id })
     }
 
+    /// Whatever is at `path` is replaced, a link or a device too, and never written through.
+    #[cfg(feature = "update")]
+    pub fn exactly(path: &Path) -> Result<Self> {
+        let id = fs::symlink_metadata(path).ok().as_ref().and_then(host::file_id);
+        let resolved = std::path::absolute(path).cannot("write", path)?;
+        Ok(Self::File { path: path.to_owned(), resolved, id })
+    }
+
     /// The name for messages.
     pub fn path(&self) -> &Path {
         match self {

@@ -174,7 +174,7 @@ impl Finished {
     }
 
     /// The temporary file, for setting its owner or syncing it.
-    pub fn file(&self) -> &File {
+    pub fn file(&self) -> &Arc<File> {
         self.temporary.file()
     }
 }

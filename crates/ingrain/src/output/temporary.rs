@@ -85,8 +85,6 @@ pub(super) fn rename_all<'a>(files: impl Iterator<Item = (&'a Temporary, &'a Des
     for (temporary, destination) in files {
         let path = destination.resolved().unwrap_or(destination.path());
         temporary.rename(path).cannot("write", destination.path())?;
-        // The rename touched the folder. If that is an input, Make would find it newer than the output.
-        let _only_costs_a_rebuild = host::touch(&temporary.file);
     }
     Ok(())
 }

@@ -1,0 +1,57 @@
+//! `ingrain update`
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use ingrain::Update;
+
+use super::Context;
+use crate::messages;
+use crate::options::{self, ChangeArgs, SelectArgs};
+
+/// Replace the data inside a linked program or a bare bundle, at any size
+#[derive(clap::Args)]
+#[command(before_help = "Example:\n  ingrain update game levels/1.json=new.json")]
+pub struct Args {
+    /// The program, library or bare bundle
+    file: PathBuf,
+    /// For a bundle, files and folders as `ingrain pack` takes them; for a resource, one file
+    #[arg(value_name = "[PATH=]INPUT")]
+    inputs: Vec<OsString>,
+    /// The bundle or resource, where there are several
+    #[arg(long)]
+    name: Option<String>,
+    /// Allow paths that are not in the bundle yet
+    #[arg(long)]
+    add: bool,
+    /// Take this file or folder out of the bundle
+    #[arg(long, value_name = "PATH")]
+    remove: Vec<String>,
+    /// Take every file out first
+    #[arg(long)]
+    clear: bool,
+    /// Replace a section of any program, with a file of the same size
+    #[arg(long, value_name = "NAME=INPUT")]
+    section: Vec<OsString>,
+    #[command(flatten)]
+    select: SelectArgs,
+    #[command(flatten)]
+    change: ChangeArgs,
+}
+
+pub fn run(args: Args, context: Context) -> Result<()> {
+    let mut update = Update::default();
+    update.file = args.file;
+    update.name = args.name;
+    update.inputs = options::inputs(args.inputs)?;
+    update.select = args.select.resolve();
+    update.add = args.add;
+    update.remove = args.remove;
+    update.clear = args.clear;
+    update.sections = options::inputs(args.section)?;
+    update.output = args.change.output;
+    update.remove_signature = args.change.remove_signature;
+    update.progress = context.progress;
+    messages::report(&update.run()?)
+}

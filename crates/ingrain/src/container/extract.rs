@@ -1,0 +1,111 @@
+//! Writes a file's data out to a folder, and never outside it.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Container, Found, ItemKind};
+use crate::bundle::Bundle;
+use crate::error::{Cannot, ErrorKind, Result, fail};
+use crate::host::{self, FileId};
+use crate::output::{self, Destination, Draft};
+use crate::progress::Progress;
+
+type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+
+impl Container {
+    /// Writes everything, or what goes by `name`, into `folder`, which is made if need be.
+    ///
+    /// A resource becomes a file of its name. A bundle's files go at the top if it is alone, and
+    /// else in a folder of its name. A file that is there already is replaced. No link is followed.
+    pub fn extract(&self, name: Option<&str>, folder: impl AsRef<Path>) -> Result<()> {
+        self.in_file(|| {
+            let found = self.distinct(name)?;
+            let mut names = HashSet::new();
+            if let Some(twin) = found.iter().find(|found| !names.insert(&found.name)) {
+                fail!(Conflict, "holds two different things named '{}'; extract from each member or slice", twin.name);
+            }
+            let mut folder = Folder::create(folder.as_ref(), self)?;
+            found.iter().try_for_each(|item| folder.add(item, found.len() == 1))
+        })
+    }
+}
+
+struct Folder<'a> {
+    root: PathBuf,
+    /// The last subfolder that was found to be one, and no link.
+    checked: PathBuf,
+    source: (&'a Path, Option<FileId>),
+    progress: &'a Progress,
+}
+
+impl<'a> Folder<'a> {
+    fn create(root: &Path, container: &'a Container) -> Result<Self> {
+        fs::create_dir_all(root).cannot("make the folder", root)?;
+        let id = fs::metadata(&container.path).ok().as_ref().and_then(host::file_id);
+        let (root, source) = (root.to_owned(), (container.path.as_path(), id));
+        Ok(Self { checked: root.clone(), root, source, progress: &container.progress })
+    }
+
+    fn add(&mut self, found: &Found, is_alone: bool) -> Result<()> {
+        if found.kind != ItemKind::Bundle {
+            self.progress.expect(found.bytes.len());
+            return self.write(&relative([found.name.as_str()])?, |take| found.read(take));
+        }
+        let bundle = Bundle::open(&found.bytes)?;
+        let top = (!is_alone).then_some(found.name.as_str());
+        for record in &bundle.records {
+            self.progress.expect(record.stored.size);
+        }
+        bundle.records.iter().try_for_each(|record| {
+            self.write(&relative(top.into_iter().chain(record.path.split('/')))?, |take| bundle.read(record, take))
+        })
+    }
+
+    fn write(&mut self, relative: &Path, read: impl FnOnce(Take) -> Result<()>) -> Result<()> {
+        self.make_folders(relative.parent().unwrap_or(Path::new("")))?;
+        let destination = Destination::exactly(&self.root.join(relative))?;
+        destination.spare(self.source.0, self.source.1)?;
+        let (draft, mut len) = (Draft::create(destination, output::DATA, self.progress)?, 0);
+        read(&mut |chunk| {
+            draft.write_at(len, chunk)?;
+            len += chunk.len() as u64;
+            self.progress.advance(chunk.len() as u64);
+            Ok(())
+        })?;
+        let plan = draft.drafted(0, len);
+        output::commit([draft.finish(plan)?])
+    }
+
+    fn make_folders(&mut self, relative: &Path) -> Result<()> {
+        let mut path = self.root.clone();
+        for part in relative {
+            path.push(part);
+            if self.checked.starts_with(&path) {
+                continue;
+            }
+            match fs::create_dir(&path) {
+                Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(error).cannot("make the folder", &path);
+                }
+                _ if fs::symlink_metadata(&path).cannot("read", &path)?.is_dir() => {}
+                _ => {
+                    let message = "is a file or a link where a folder is needed; move it, or extract elsewhere";
+                    return Err(ErrorKind::Conflict.because(message).in_file(&path));
+                }
+            }
+        }
+        self.checked = path;
+        Ok(())
+    }
+}
+
+/// Each part must be one plain name on this system too, where `\` or `C:` may mean more.
+fn relative<'a>(parts: impl IntoIterator<Item = &'a str>) -> Result<PathBuf> {
+    let check = |part: &'a str| match Path::new(part).components().next() {
+        Some(Component::Normal(name)) if name == part && host::is_plain_name(part) => Ok(part),
+        _ => fail!(Input, "'{part}' cannot be the name of a file here; `ingrain cat` can still read it"),
+    };
+    parts.into_iter().map(check).collect()
+}

@@ -1,0 +1,108 @@
+//! A new bundle from the old one and the changes. Files that stay are copied as they are stored.
+
+use std::collections::HashSet;
+
+use super::original::Original;
+use super::{Update, place};
+use crate::bundle::{Bundle, Decoders, Record, Settings, Writer, path};
+use crate::container::Found;
+use crate::emit::Report;
+use crate::error::{ErrorKind, Result, fail};
+use crate::select::{Choice, Member, Selection};
+use crate::target::{FAR_LIMIT, NEAR_LIMIT};
+
+pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
+    let old = Bundle::open(&found[0].bytes)?;
+    let hash_of = |found: &Found| found.site.as_ref().map(|site| site.anchor.hash);
+    if !update.clear && found.iter().any(|other| hash_of(other) != hash_of(&found[0])) {
+        fail!(Unsupported, "its slices hold different bundles; update each before joining them, or give --clear");
+    }
+    let settings = new_settings(update, &old, found)?;
+    let mut selection = Selection::of(&update.inputs, &update.select, &[&original.destination])?;
+    let mut report = Report { warnings: std::mem::take(&mut selection.warnings), ..Report::default() };
+    if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
+        return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));
+    }
+
+    let removed = removed(update, &old)?;
+    let replaced = replaced(update, &old, &selection.members)?;
+    let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
+    if update.select.dry_run {
+        report.choices = selection.choices(&settings);
+        report.choices.extend(removed.difference(&replaced).map(|path| Choice::left_out(*path, "removed")));
+        report.choices.sort_by(|a, b| a.path.cmp(&b.path));
+        return Ok(report);
+    }
+
+    let draft = original.draft()?;
+    // A wrong guess costs a second copy of the new files, and nothing else.
+    let gone: u64 = old.records.iter().filter(|record| !stays(record)).map(|record| record.stored.stored_size).sum();
+    let guess =
+        selection.members.iter().map(Member::len).fold(old.bytes.len().saturating_sub(gone), u64::saturating_add);
+    let offset = place::foresee(original, found, &draft, guess).unwrap_or(0);
+
+    let mut writer = Writer::new(&draft, offset, &settings, limit(original, found));
+    writer.keep(&old, stays)?;
+    writer.add(&mut selection.members)?;
+    let (bundle, hash) = writer.finish()?;
+    report.dependencies.extend(selection.into_dependencies());
+    original.commit(draft, place::replace(original, found, &bundle, hash)?, report)
+}
+
+/// A rule that the bundle was packed with is allowed even without a decoder: that program passes
+/// the stored bytes on.
+fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settings> {
+    for site in found.iter().filter_map(|found| found.site.as_ref()) {
+        let usable = Decoders(site.anchor.decoders | old.settings.codecs().0);
+        let mut codecs = update.select.compress.iter().map(|rule| rule.value.encoding);
+        if let Some(codec) = codecs.find(|codec| !usable.contains(*codec)) {
+            fail!(Unsupported, "the program cannot decompress {codec}; link its bundle with --decoders {codec}");
+        }
+    }
+    let mut settings = old.settings.clone();
+    settings.add_compression(&update.select.compress);
+    settings.set(&update.settings);
+    Ok(settings)
+}
+
+fn removed<'a>(update: &Update, old: &'a Bundle) -> Result<HashSet<&'a str>> {
+    let mut removed = HashSet::new();
+    for typed in &update.remove {
+        let path = path::normalize(typed)?;
+        let records = old.find(&path).map_or_else(|| old.under(&path), std::slice::from_ref);
+        if records.is_empty() || path.is_empty() {
+            fail!(NotFound, "the bundle has no file or folder '{typed}' to remove");
+        }
+        removed.extend(records.iter().map(|record| record.path.as_str()));
+    }
+    removed.extend(old.records.iter().filter(|_| update.clear).map(|record| record.path.as_str()));
+    Ok(removed)
+}
+
+/// A slip in a path must not leave the old file in use, so a new path has to be asked for.
+fn replaced<'a>(update: &Update, old: &'a Bundle, members: &[Member]) -> Result<HashSet<&'a str>> {
+    let mut replaced = HashSet::new();
+    for member in members {
+        match old.find(&member.path) {
+            Some(record) => _ = replaced.insert(record.path.as_str()),
+            None if update.add || update.clear => {}
+            None => {
+                let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
+                let namesake = old.records.iter().find(|record| name(&record.path) == name(&member.path));
+                let from = member.source_path().display();
+                let hint = namesake.map(|record| format!(", or {}={from} to replace that file", record.path));
+                fail!(NotFound, "'{}' is not in the bundle; give --add{}", member.path, hint.unwrap_or_default());
+            }
+        }
+    }
+    Ok(replaced)
+}
+
+/// Stops what is plainly too large before it is written. The image has the last word.
+fn limit(original: &Original, found: &[Found]) -> u64 {
+    let is_elf = original.container.units[found[0].unit].bytes.starts_with(&object::elf::ELFMAG).unwrap_or(false);
+    match &found[0].site {
+        Some(site) if !(is_elf && site.anchor.is_64) => NEAR_LIMIT,
+        _ => FAR_LIMIT,
+    }
+}

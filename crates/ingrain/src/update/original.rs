@@ -1,0 +1,150 @@
+//! The file that is being changed: locking it, putting its parts together again, and replacing it.
+
+use std::fs::{self, File, Metadata};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::container::{self, Container, Shape};
+use crate::emit::Report;
+use crate::error::{Cannot, ErrorKind, Result, fail};
+use crate::host;
+use crate::image::{Image, LastPass, Rewritten};
+use crate::input::Contents;
+use crate::object::fat;
+use crate::output::{self, Destination, Draft};
+use crate::plan::Plan;
+use crate::source;
+
+/// Nobody else may read the draft before it has the original's owner and mode.
+const PRIVATE: u32 = 0o600;
+
+pub(super) struct Original {
+    pub container: Container,
+    pub destination: Destination,
+    pub remove_signature: bool,
+    /// What a new output is created with.
+    mode: u32,
+    /// If the output replaces this file: the file, which we hold the lock of, and how we found it.
+    replaced: Option<(Arc<File>, Metadata)>,
+}
+
+/// The whole changed file.
+pub(super) struct Changed {
+    pub plan: Plan,
+    /// Each with the offset and length of the slice that it is for.
+    last_passes: Vec<(u64, u64, LastPass)>,
+}
+
+impl From<Plan> for Changed {
+    fn from(plan: Plan) -> Self {
+        Self { plan, last_passes: Vec::new() }
+    }
+}
+
+impl Original {
+    pub fn open(path: &Path, output: Option<&Path>) -> Result<Self> {
+        let (mut file, mut metadata) = container::open_file(path)?;
+        let destination = Destination::of(output.unwrap_or(path))?;
+        let in_place = output.is_none() || destination.replaces(path, host::file_id(&metadata));
+        if in_place && !destination.is_file() {
+            fail!(Usage, "{}: cannot be replaced; give -o", path.display());
+        }
+        // The update that we waited for has replaced the file, so our lock may be on the old one.
+        while in_place && {
+            let _checked_again_before_the_rename = file.lock();
+            !is_still_there(path, &metadata)
+        } {
+            (file, metadata) = container::open_file(path)?;
+        }
+        let container = Container::of(path, container::whole(path, Arc::clone(&file), &metadata))?;
+        let mode = if in_place { PRIVATE } else { host::mode(&metadata) };
+        Self::new(container, destination, mode, in_place.then_some((file, metadata)))
+    }
+
+    pub fn in_memory(name: &Path, program: &[u8], output: &Path) -> Result<Self> {
+        Self::new(Container::of(name, program.to_vec().into())?, Destination::of(output)?, output::PROGRAM, None)
+    }
+
+    fn new(
+        container: Container,
+        destination: Destination,
+        mode: u32,
+        replaced: Option<(Arc<File>, Metadata)>,
+    ) -> Result<Self> {
+        if matches!(container.shape, Shape::Archive) {
+            let message = "is a static library; change the program that it is linked into, or write it again";
+            return Err(ErrorKind::Unsupported.because(message).in_file(&container.path));
+        }
+        Ok(Self { container, destination, remove_signature: false, mode, replaced })
+    }
+
+    /// Refuses a signed file before any work is done.
+    pub fn draft(&self) -> Result<Draft> {
+        for image in self.container.units.iter().filter_map(|unit| unit.image.as_ref()) {
+            if !self.remove_signature && image.is_signed()? {
+                fail!(Signed, "is signed, and any change breaks that; give --remove-signature, then sign it again");
+            }
+        }
+        Draft::create(self.destination.clone(), self.mode, &self.container.progress)
+    }
+
+    /// One file's bytes, with a known length.
+    pub fn input(&self, path: &Path, draft: &Draft) -> Result<Plan> {
+        let (contents, id) = Contents::of(path)?;
+        self.destination.spare(path, id)?;
+        match contents {
+            Contents::Sized(plan) => Ok(plan),
+            Contents::Stream(stream) => draft.stage(&stream),
+        }
+    }
+
+    /// `change` gets each image with its position and bytes, and returns `None` to leave it alone.
+    pub fn rewrite(&self, change: impl Fn(usize, &dyn Image, &Plan) -> Result<Option<Rewritten>>) -> Result<Changed> {
+        let mut images = Vec::new();
+        for (at, unit) in self.container.units.iter().enumerate() {
+            let Some(image) = &unit.image else { fail!(Unsupported, "is a bare bundle, and not a program") };
+            images.push(change(at, image.as_ref(), &unit.bytes)?.unwrap_or_else(|| unit.bytes.clone().into()));
+        }
+        let (plan, offsets) = match &self.container.shape {
+            Shape::Fat(slices) => {
+                let fill = |(slice, image): (&fat::Slice, &Rewritten)| fat::Slice {
+                    contents: image.plan.clone(),
+                    ..slice.clone()
+                };
+                fat::join(slices.iter().zip(&images).map(fill).collect())?
+            }
+            _ => (images[0].plan.clone(), vec![0]),
+        };
+        let last_passes = offsets.into_iter().zip(images);
+        let last_passes = last_passes.filter_map(|(at, image)| Some((at, image.plan.len(), image.last_pass?)));
+        Ok(Changed { plan, last_passes: last_passes.collect() })
+    }
+
+    pub fn commit(&self, draft: Draft, changed: Changed, mut report: Report) -> Result<Report> {
+        let mut output = draft.finish(changed.plan)?;
+        for (start, len, last_pass) in changed.last_passes {
+            let (offset, bytes) = last_pass(&output.contents().slice(start, len)?)?;
+            output.amend(start + offset, bytes)?;
+        }
+        let Some((old, metadata)) = &self.replaced else { return output::commit([output]).map(|()| report) };
+
+        let path = &self.container.path;
+        let lost = host::inherit(output.file(), old, metadata).cannot("write", path)?;
+        let warn = |what| format!("{}: could not keep {what}", path.display());
+        report.warnings.extend(lost.into_iter().map(warn));
+        // This is the user's only copy: a crash must not leave the name on blocks that were never written.
+        output.file().sync_all().cannot("write", path)?;
+        if !is_still_there(path, metadata) {
+            fail!(Changed, "was changed by another program meanwhile, and is left so; run again");
+        }
+        output::commit([output])?;
+        if let Some(folder) = self.destination.resolved().and_then(Path::parent) {
+            let _not_every_system_can = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        Ok(report)
+    }
+}
+
+fn is_still_there(path: &Path, metadata: &Metadata) -> bool {
+    fs::metadata(path).is_ok_and(|now| source::is_unchanged(metadata, &now))
+}

@@ -1,0 +1,23 @@
+//! New bytes for an updatable resource.
+
+use super::original::Original;
+use super::{Update, place};
+use crate::container::Found;
+use crate::emit::Report;
+use crate::error::{Result, fail};
+
+pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
+    let name = &found[0].name;
+    let input = match &update.inputs[..] {
+        [input] if !update.has_bundle_options() && (input.name.is_none() || update.name.is_none()) => input,
+        _ => fail!(
+            Usage,
+            "'{name}' is a resource, and not a bundle; give one file and no more, as in --name {name} FILE"
+        ),
+    };
+    let draft = original.draft()?;
+    let contents = original.input(&input.path, &draft)?;
+    let offset = place::foresee(original, found, &draft, contents.len())?;
+    let (payload, hash) = draft.store(&contents, offset)?;
+    original.commit(draft, place::replace(original, found, &payload, hash)?, Report::default())
+}
