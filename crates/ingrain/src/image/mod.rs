@@ -7,6 +7,7 @@ mod macho;
 mod pe;
 mod relocatable;
 mod scan;
+pub(crate) mod wasm;
 
 pub(crate) use crate::reader::{Reader, reader};
 pub(crate) use scan::scan;
@@ -110,6 +111,7 @@ pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
         }
 
         // Wasm
+        [0, b'a', b's', b'm', ..] => Some(Box::new(wasm::file::File::parse(file)?)),
         _ => None,
     })
 }

@@ -1,0 +1,107 @@
+//! WebAssembly modules and objects.
+//!
+//! Addresses are built into the code, and the stack and heap follow the data, so nothing can move:
+//! a payload changes within its capacity. Anchors are found by a scan of the data segments, which
+//! needs none of the sections that stripping removes.
+
+pub(crate) mod file;
+mod rejoin;
+pub(crate) mod stream;
+
+use std::collections::{BTreeMap, HashMap};
+
+use file::{File, SYMBOL_UNDEFINED, Segment, Symbol};
+pub(crate) use rejoin::rejoin;
+
+use super::{Change, Image, Part, Rewritten, Site, scan};
+use crate::anchor::Anchor;
+use crate::error::{Result, fail};
+use crate::object::wasm::{CUSTOM_SECTION, DATA_SYMBOL};
+use crate::plan::Plan;
+
+impl Image for File {
+    fn sites(&self) -> Result<Vec<Site>> {
+        self.symbols.as_deref().map_or_else(|| self.linked_sites(), |symbols| self.object_sites(symbols))
+    }
+
+    /// The linker's "sections" are data segments here, and the format's own are no place for data.
+    fn sections(&self) -> Result<Vec<Part>> {
+        let custom = self.sections.iter().filter(|section| section.id == CUSTOM_SECTION);
+        let segments = self.segments.iter().filter_map(|segment| Some((segment.name.as_ref()?, &segment.bytes)));
+        let named = segments.chain(custom.map(|section| (&section.name, &section.body)));
+        Ok(named
+            .map(|(name, span)| Part { name: name.clone(), offset: span.start, len: span.end - span.start })
+            .collect())
+    }
+
+    fn injected(&self) -> Result<Vec<Part>> {
+        Ok(Vec::new())
+    }
+
+    fn is_signed(&self) -> Result<bool> {
+        Ok(self.signature().is_some())
+    }
+
+    fn can_move_payloads(&self) -> bool {
+        false
+    }
+
+    fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
+        match change {
+            Change::InPlace => {}
+            Change::Move { anchor, .. } => {
+                fail!(Limit, "data cannot grow in a Wasm module; link it again with --reserve {}", anchor.size)
+            }
+            Change::Inject(_) => fail!(Unsupported, "is Wasm, for which postject's conventions have no place"),
+        }
+        let Some(signature) = self.signature() else { return Ok(edited.into()) };
+        let mut unsigned = edited.slice(0, signature.whole.start)?;
+        unsigned.append(edited.slice(signature.whole.end, edited.len() - signature.whole.end)?)?;
+        Ok(unsigned.into())
+    }
+}
+
+impl File {
+    /// By the tool conventions, a signature is the first section.
+    fn signature(&self) -> Option<&file::Section> {
+        self.sections.first().filter(|section| section.id == CUSTOM_SECTION && section.name == "signature")
+    }
+
+    fn linked_sites(&self) -> Result<Vec<Site>> {
+        let filled = self.segments.iter().filter(|segment| segment.len() > 0);
+        let by_address: BTreeMap<u64, &Segment> =
+            filled.clone().filter_map(|segment| Some((segment.address?, segment))).collect();
+        let locate = |anchor: &Anchor, offset: u64| {
+            let own = &self.segments[self.segments.partition_point(|segment| segment.bytes.end <= offset)];
+            let from_own = (offset - own.bytes.start).checked_add_signed(anchor.distance);
+            let (home, within) = match own.address {
+                Some(start) => {
+                    let address = (start + offset - own.bytes.start).checked_add_signed(anchor.distance)?;
+                    by_address.range(..=address).next_back().map(|(start, home)| (*home, address - start))?
+                }
+                // With no addresses, only a payload in the anchor's own segment can be found.
+                None => (own, from_own?),
+            };
+            (within.checked_add(anchor.capacity)? <= home.len()).then(|| home.bytes.start + within)
+        };
+        scan(&self.bytes, filled.map(|segment| segment.bytes.clone()), locate)
+    }
+
+    /// Until it is linked an anchor points nowhere, but symbols mark it and its payload.
+    fn object_sites(&self, symbols: &[Symbol]) -> Result<Vec<Site>> {
+        let data = symbols.iter().filter(|symbol| symbol.kind == DATA_SYMBOL && symbol.flags & SYMBOL_UNDEFINED == 0);
+        let places = data.filter_map(|symbol| {
+            let segment = self.segments.get(symbol.index as usize)?;
+            Some((symbol.name.as_deref()?, segment.bytes.start.checked_add(symbol.offset)?))
+        });
+        let offsets: HashMap<&str, u64> = places.clone().collect();
+        let mut sites = Vec::new();
+        for (_, offset) in places.filter(|(name, _)| name.ends_with(".anchor")) {
+            if let Some(anchor) = Anchor::read(&self.bytes, offset)? {
+                let payload = offsets.get(&*format!("{}.payload", anchor.name)).copied();
+                sites.push(Site::new(&self.bytes, anchor, offset, payload)?);
+            }
+        }
+        Ok(sites)
+    }
+}
