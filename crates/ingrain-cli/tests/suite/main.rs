@@ -3,12 +3,14 @@
 mod apple;
 mod embed;
 mod support;
+mod targets;
 mod windows;
 
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
     apple::register(&mut suite);
     embed::register(&mut suite);
+    targets::register(&mut suite);
     windows::register(&mut suite);
     suite.run()
 }

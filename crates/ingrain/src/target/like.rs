@@ -4,7 +4,7 @@ use std::path::Path;
 
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
 use object::read::macho::{LoadCommandVariant, MachHeader};
-use object::{Endianness, FileKind, Object, ObjectSection, ObjectSymbol, elf, macho, pe};
+use object::{Endianness, FileKind, Object, ObjectSection, ObjectSymbol, SymbolKind, elf, macho, pe};
 
 use super::table::{ARCHES, ARM_EABI_MASK, Arch, WASM32};
 use super::{Coff, Elf, ElfRelocations, Format, MachO, Target, abi};
@@ -14,6 +14,7 @@ use crate::input::Contents;
 use crate::object::{archive, fat, wasm};
 use crate::plan::Plan;
 use crate::reader::{Reader, reader};
+use crate::size::KIB;
 
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 /// The n32 ABI: 32-bit files with the relocation records of 64-bit ones.
@@ -44,7 +45,7 @@ impl Target {
             fail!(Unsupported, "is LLVM bitcode, made for LTO; compile one file with -fno-lto and use that object");
         }
         if start == wasm::MAGIC {
-            return Ok(ARCHES.iter().find(|arch| arch.is_named(WASM32)).map(|arch| arch.target(Format::Wasm)));
+            return of_wasm(file);
         }
         let data = &reader(file);
         let number = |at: u64, size: u64| Ok::<_, crate::Error>(decode(Endianness::Little, &file.read(at, size)?));
@@ -153,12 +154,23 @@ fn of_coff(machine: u64, gnu: bool) -> Result<Target> {
     }
 }
 
-/// MSVC and clang put `@feat.00` in every object, and GCC in none. clang leaves other traces of MinGW.
+/// GCC names the source file, and alone leaves `@feat.00` out. clang leaves other traces of MinGW.
 fn is_from_mingw(data: &Reader) -> Result<bool> {
     let file = object::File::parse(data)?;
-    let names: Vec<_> = file.symbols().filter_map(|symbol| symbol.name().ok()).collect();
-    let is_trace = |name: &&str| name.ends_with("__main") || name.contains(".refptr") || name.contains("__mingw");
-    Ok(!names.contains(&"@feat.00") && !names.contains(&"@comp.id") || names.iter().any(is_trace))
+    let has = |wanted: fn(&str) -> bool| file.symbols().any(|symbol| symbol.name().is_ok_and(wanted));
+    let is_from_gcc = file.symbols().any(|symbol| symbol.kind() == SymbolKind::File) && !has(|name| name == "@feat.00");
+    Ok(is_from_gcc || has(|name| name.ends_with("__main") || name.contains(".refptr") || name.contains("__mingw")))
+}
+
+/// An object says how wide its addresses are in the import of its memory, which comes early.
+fn of_wasm(file: &Plan) -> Result<Option<Target>> {
+    const IMPORT: &[u8] = b"__linear_memory\x02";
+    const IS_64: u8 = 4;
+    let start = file.read(0, file.len().min(64 * KIB))?;
+    if start.windows(IMPORT.len() + 1).any(|bytes| bytes.starts_with(IMPORT) && bytes[IMPORT.len()] & IS_64 != 0) {
+        fail!(Unsupported, "is for wasm64, which ingrain does not write; use a .c output");
+    }
+    Ok(ARCHES.iter().find(|arch| arch.is_named(WASM32)).map(|arch| arch.target(Format::Wasm)))
 }
 
 fn of_macho(data: &Reader) -> Result<Target> {
