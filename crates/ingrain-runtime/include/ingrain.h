@@ -199,9 +199,24 @@ INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status);
  *
  *     header | contents, each followed by a NUL | slots | entries | hashes | names | settings
  *
- * Numbers are little-endian and lie anywhere, so they are read by the byte; a compiler joins the loads
- * where the target allows it. Structures are filled by the member, since copying one may call memcpy.
+ * Numbers are little-endian and lie anywhere, so they are read by the byte. Structures are filled by
+ * the member, since copying one may call memcpy.
  */
+
+/* Under an operating system the compiler may join those loads. On bare metal it must not: a core that
+ * allows unaligned loads may have been told to trap them, or have its MMU off. */
+#ifdef INGRAIN_OVERLAY_
+typedef const unsigned char ingrain_byte_;
+#else
+typedef const volatile unsigned char ingrain_byte_;
+#endif
+
+/* Compilers underrate a load by the byte: inlined, it doubles the size of a look-up. */
+#if defined(__GNUC__) && !defined(INGRAIN_OVERLAY_)
+#define INGRAIN_LOADER_ __attribute__((__unused__, __noinline__)) static
+#else
+#define INGRAIN_LOADER_ INGRAIN_INLINE_
+#endif
 
 enum { INGRAIN_HEADER_SIZE_ = 80, INGRAIN_SLOT_SIZE_ = 4, INGRAIN_ENTRY_SIZE_ = 32, INGRAIN_HASHES_SIZE_ = 48 };
 
@@ -228,11 +243,11 @@ INGRAIN_INLINE_ const unsigned char *ingrain_payload_(const void *address, size_
                                    (uintptr_t)anchor->far_offset.word);
 }
 
-INGRAIN_INLINE_ uint32_t ingrain_u32_(const unsigned char *at) {
+INGRAIN_LOADER_ uint32_t ingrain_u32_(ingrain_byte_ *at) {
     return (uint32_t)at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
 }
 
-INGRAIN_INLINE_ uint64_t ingrain_u64_(const unsigned char *at) {
+INGRAIN_LOADER_ uint64_t ingrain_u64_(const unsigned char *at) {
     return ingrain_u32_(at) | (uint64_t)ingrain_u32_(at + 4) << 32;
 }
 
@@ -299,7 +314,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_load_(const ingrain_bundle *bundle, ingra
     settings_size = ingrain_u32_(bytes + 24);
     index_offset = ingrain_u64_(bytes + 32);
     size = ingrain_u64_(bytes + 40);
-    if (count > INGRAIN_POSITION_MASK_ || slot_count <= count || (slot_count & (slot_count - 1))) return INGRAIN_DAMAGED;
+    if (count > INGRAIN_POSITION_MASK_ || slot_count <= count || slot_count & (slot_count - 1)) return INGRAIN_DAMAGED;
 
     index_size = (uint64_t)slot_count * INGRAIN_SLOT_SIZE_ + count * (INGRAIN_ENTRY_SIZE_ + INGRAIN_HASHES_SIZE_) +
                  names_size + settings_size;
@@ -321,7 +336,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_load_(const ingrain_bundle *bundle, ingra
 
 /* An entry's path, or NULL unless it and its NUL lie among the names. */
 INGRAIN_INLINE_ const unsigned char *ingrain_path_(const ingrain_index_ *table, size_t position, size_t *size) {
-    const unsigned char *entry = table->entries + position * INGRAIN_ENTRY_SIZE_;
+    ingrain_byte_ *entry = table->entries + position * INGRAIN_ENTRY_SIZE_;
     uint32_t offset = ingrain_u32_(entry + 24);
     *size = (size_t)entry[28] | (size_t)entry[29] << 8;
     if (offset >= table->names_size || *size >= table->names_size - offset) return NULL;
@@ -343,14 +358,15 @@ INGRAIN_INLINE_ ingrain_status ingrain_no_file_(ingrain_file *file, ingrain_stat
     return status;
 }
 
+/* The contents' NUL is not looked at, which would page in every file that is found or listed. If it is
+ * damaged, a string still ends inside the bundle: at the latest with the path's NUL. */
 INGRAIN_INLINE_ ingrain_status ingrain_describe_(const ingrain_index_ *table, size_t position,
                                                  const unsigned char *path, ingrain_file *file) {
     const unsigned char *entry = table->entries + position * INGRAIN_ENTRY_SIZE_;
     uint64_t offset = ingrain_u64_(entry), stored_size = ingrain_u64_(entry + 8), size = ingrain_u64_(entry + 16);
     size_t contents_end = (size_t)(table->slots - table->bytes);
     unsigned encoding = entry[30];
-    int is_sound = offset >= INGRAIN_HEADER_SIZE_ && offset < contents_end && stored_size < contents_end - offset &&
-                   table->bytes[(size_t)(offset + stored_size)] == 0;
+    int is_sound = offset >= INGRAIN_HEADER_SIZE_ && offset < contents_end && stored_size < contents_end - offset;
 
     /* No codec does better than its ratio, so damage can't ask for unbounded memory. */
     if (encoding == INGRAIN_ENCODING_NONE)
@@ -477,13 +493,14 @@ INGRAIN_INLINE_ ingrain_status ingrain_list(const ingrain_bundle *bundle, const 
 }
 
 INGRAIN_INLINE_ ingrain_status ingrain_next(ingrain_listing *listing, ingrain_entry *entry) {
+    const ingrain_index_ *table = &listing->index_;
     size_t position = listing->next_, next = position + 1, name_end = listing->name_at_, size;
     const unsigned char *path;
     ingrain_status status;
     if (position >= listing->end_) return INGRAIN_END;
 
     listing->next_ = listing->end_; /* Damage ends the listing. */
-    path = ingrain_path_(&listing->index_, position, &size);
+    path = ingrain_path_(table, position, &size);
     if (!path || size <= name_end) return INGRAIN_DAMAGED;
     while (name_end < size && path[name_end] != '/') name_end++;
     entry->path = (const char *)path;
@@ -492,9 +509,9 @@ INGRAIN_INLINE_ ingrain_status ingrain_next(ingrain_listing *listing, ingrain_en
     entry->name_size = name_end - listing->name_at_;
     entry->is_folder = name_end < size;
     if (entry->is_folder)
-        status = ingrain_no_file_(&entry->file, ingrain_seek_(&listing->index_, &next, listing->end_, path, name_end, 1));
+        status = ingrain_no_file_(&entry->file, ingrain_seek_(table, &next, listing->end_, path, name_end, 1));
     else
-        status = ingrain_describe_(&listing->index_, position, path, &entry->file);
+        status = ingrain_describe_(table, position, path, &entry->file);
     if (status != INGRAIN_OK && status != INGRAIN_COMPRESSED) return status;
     listing->next_ = next;
     return INGRAIN_OK;
@@ -502,7 +519,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_next(ingrain_listing *listing, ingrain_en
 
 INGRAIN_INLINE_ const char *ingrain_setting(const ingrain_bundle *bundle, const char *key) {
     ingrain_index_ table;
-    const unsigned char *settings;
+    const unsigned char *wanted = (const unsigned char *)key, *settings;
     const char *value = NULL;
     size_t key_size = ingrain_length_(key), start = 0, at;
     int is_value = 0, is_wanted = 0;
@@ -512,7 +529,7 @@ INGRAIN_INLINE_ const char *ingrain_setting(const ingrain_bundle *bundle, const 
     for (at = 0; at < table.settings_size; at++) {
         if (settings[at]) continue;
         if (!is_value)
-            is_wanted = at - start == key_size && ingrain_equal_(settings + start, (const unsigned char *)key, key_size);
+            is_wanted = at - start == key_size && ingrain_equal_(settings + start, wanted, key_size);
         else if (is_wanted)
             value = (const char *)settings + start;
         is_value = !is_value;
@@ -741,7 +758,8 @@ INGRAIN_INLINE_ ingrain_status ingrain_take_contents_(int descriptor, size_t pat
     file->owned_ = block;
     file->path = (const char *)memmove(block + size + 1, block, path_size + 1);
     while (done < size) {
-        ptrdiff_t got = INGRAIN_READ_(descriptor, block + done, size - done < most_at_once ? size - done : most_at_once);
+        size_t wanted = size - done < most_at_once ? size - done : most_at_once;
+        ptrdiff_t got = INGRAIN_READ_(descriptor, block + done, wanted);
         if (got == 0) break; /* It shrank: an editor is saving it. */
         if (got < 0 && errno != EINTR) return INGRAIN_IO_ERROR;
         if (got > 0) done += (size_t)got;

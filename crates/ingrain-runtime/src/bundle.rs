@@ -125,10 +125,9 @@ impl<'a> View<'a> {
         if !entry.is_sound(self.contents.len() as u64) {
             return Err(Error::Damaged);
         }
-        let with_nul = self.contents.get(entry.offset as usize..=(entry.offset + entry.stored_size) as usize);
+        let stored = self.contents.get(entry.offset as usize..(entry.offset + entry.stored_size) as usize);
         let hash = self.index.hashes.get(position).and_then(|hashes| hashes.first_chunk());
-        let (Some([stored @ .., 0]), Some(hash), Some(encoding)) = (with_nul, hash, Encoding::of(entry.encoding))
-        else {
+        let (Some(stored), Some(hash), Some(encoding)) = (stored, hash, Encoding::of(entry.encoding)) else {
             return Err(Error::Damaged);
         };
         Ok(File { path, stored, size: entry.size.try_into().map_err(|_| Error::NoMemory)?, encoding, hash })
