@@ -2,6 +2,7 @@
 
 mod apple;
 mod embed;
+mod runtime;
 mod support;
 mod targets;
 mod windows;
@@ -12,5 +13,6 @@ fn main() -> std::process::ExitCode {
     embed::register(&mut suite);
     targets::register(&mut suite);
     windows::register(&mut suite);
+    runtime::register(&mut suite);
     suite.run()
 }

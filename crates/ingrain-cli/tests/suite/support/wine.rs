@@ -35,6 +35,8 @@ impl Scratch {
 fn in_prefix<'a>(command: &'a mut Command, prefix: &Path) -> &'a mut Command {
     // No offer to install Mono or Gecko, no menu entries, and no debugger that waits after a crash.
     command.env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=");
+    // Wine spells file names as the locale does.
+    command.env("LC_ALL", "C.UTF-8");
     command.env("WINEPREFIX", prefix).env("WINEDEBUG", "-all").env_remove("DISPLAY")
 }
 

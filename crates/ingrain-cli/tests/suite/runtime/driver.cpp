@@ -1,0 +1,60 @@
+// The driver for ingrain.hpp.
+
+#include <string>
+
+#include "driver.h"
+#include "ingrain.hpp"
+
+template <class Run>
+static void print(const char *before, const Run &run) { print_hex(before, run.data(), run.size()); }
+
+static void describe(const ingrain::file &file) {
+    printf("%d", file.status());
+    if (!file.exists()) return;
+    print(" =", file.path());
+    printf(" %zu %d", file.size(), file.encoding());
+    print(" ", file.hash());
+    print(" ", file ? file.bytes() : ingrain::span{file.stored().data(), file.stored().size() < 2 ? 0u : 2u});
+}
+
+// Through the stream, measured by seeking.
+static void answer_open(ingrain::file file) {
+    ingrain::istream stream{std::move(file)};
+    printf("%d", stream.status());
+    if (!stream) return;
+    std::string contents(static_cast<size_t>(stream.seekg(0, std::ios::end).tellg()), '?');
+    auto size = static_cast<std::streamsize>(contents.size());
+    if (!stream.seekg(-size, std::ios::cur).read(contents.data(), size) || stream.peek() != EOF) abort();
+    if (stream.seekg(size + 1)) abort();
+    print(" ", contents);
+}
+
+static void answer(const char *verb_text, const char *path_text, size_t size) {
+    const ingrain::bundle bundle{&handle};
+    std::string_view verb{verb_text}, path{path_text, size};
+    if (verb == "find") {
+        describe(bundle.find(path));
+    } else if (verb == "open") {
+        answer_open(bundle.open(path, overlay));
+    } else if (verb == "read" || verb == "cramp") {
+        ingrain::file file = bundle.find(path);
+        std::string buffer(verb == "read" ? file.size() : 0, '?');
+        ingrain_status status = bundle.read(file, buffer.data(), buffer.size());
+        printf("%d", status);
+        if (status == INGRAIN_OK && verb == "read") print(" ", buffer);
+    } else if (verb == "files") {
+        for (const ingrain::file &file : bundle) {
+            putchar(';');
+            describe(file);
+        }
+    } else {
+        ingrain::listing listing = bundle.list(path);
+        ingrain_status at_first = listing.status();
+        printf("%d", at_first);
+        for (const ingrain::entry &entry : listing) {
+            print(entry.is_folder() ? ";folder =" : ";file =", entry.path());
+            print(" =", entry.name());
+        }
+        if (listing.status() != at_first) printf(";%d", listing.status());
+    }
+}

@@ -1,0 +1,232 @@
+//! ingrain.h with linked bundles: what it asks of a program, and what it leaves out of one.
+
+use super::C_NEEDS;
+use crate::support::{Scratch, Suite, cases};
+
+pub fn register(suite: &mut Suite) {
+    cases!(suite, C_NEEDS:
+        two_codecs_live_together_in_any_include_order,
+        a_missing_decoder_is_reported_and_needs_no_library,
+        an_edit_in_the_overlay_shows_while_the_program_runs,
+        an_unreadable_overlay_is_an_error,
+        a_bundle_is_reached_through_dlsym,
+        settings_hold_the_last_packing_rule,
+        nothing_runs_at_start_up,
+        finding_and_listing_touch_no_contents,
+    );
+    cases!(suite, "host:linux cc c++ clang-19 /usr/include/zstd.h /usr/include/zlib.h":
+        no_dialect_gives_a_warning,
+    );
+    cases!(suite, "clang-19 llvm-nm-19 cc": finding_and_listing_need_no_library);
+    cases!(suite, "clang-19 llvm-size-19": finding_takes_under_1536_bytes_of_thumb_2);
+    cases!(suite, "clang-19 ld.lld-19 qemu-ppc qemu-s390x": big_endian_programs_follow_the_anchor_with_no_libc);
+    cases!(suite, "x86_64-w64-mingw32-gcc": the_header_mixes_with_windows_h_and_an_imported_anchor);
+}
+
+const CC: &str = "cc -Wall -Wextra -Werror";
+
+/// Packs `a`, whose contents compress, and `folder/b`.
+fn pack(dir: &Scratch, output: &str, flags: &str) {
+    dir.write("tree/a", "a".repeat(500));
+    dir.write("tree/folder/b", "bee");
+    dir.sh(&format!("ingrain pack tree -o {output} {flags}"));
+}
+
+/// Runs `body` as the `main` of a program that has assets.o, and returns what it prints.
+fn run(dir: &Scratch, body: &str) -> String {
+    let includes = "#include <assert.h>\n#include <stdio.h>\n#include \"assets.h\"\n";
+    dir.write("main.c", format!("{includes}int main(void) {{ {body} }}"));
+    dir.sh(&format!("{CC} main.c assets.o && ./a.out"))
+}
+
+fn two_codecs_live_together_in_any_include_order(dir: &Scratch) {
+    pack(dir, "one.o", "--compress zstd");
+    pack(dir, "two.c", "--compress gzip");
+    let orders = [("first.c", "one two ingrain"), ("second.c", "two one one"), ("third.cpp", "ingrain two one")];
+    for (source, order) in orders {
+        let includes: String = order.split(' ').map(|name| format!("#include \"{name}.h\"\n")).collect();
+        let (name, kind) = source.split_once('.').unwrap();
+        let linkage = if kind == "cpp" { "extern \"C\"" } else { "" };
+        let function = format!(
+            "static const ingrain_bundle *const bundles[] = {{one, two}};
+             {linkage} int {name}(int which) {{
+                 ingrain_file file;
+                 if (ingrain_open(bundles[which], NULL, \"a\", &file) || file.data[499] != 'a') return 0;
+                 which = file.encoding;
+                 ingrain_close(&file);
+                 return which;
+             }}"
+        );
+        dir.write(source, includes + &function);
+    }
+    dir.write(
+        "main.c",
+        "#include <stdio.h>\nint first(int), second(int), third(int);
+         int main(void) { for (int n = 0; n < 2; n++) printf(\"%d%d%d\", first(n), second(n), third(n)); }",
+    );
+    assert_eq!(dir.sh(&format!("{CC} main.c first.c second.c third.cpp one.o two.c -lzstd -lz && ./a.out")), "111222");
+}
+
+fn a_missing_decoder_is_reported_and_needs_no_library(dir: &Scratch) {
+    pack(dir, "assets.o", "--compress gzip --decoders none");
+    let body = r#"ingrain_file file;
+        assert(ingrain_find(assets, "a", &file) == INGRAIN_COMPRESSED && !file.data && file.size == 500);
+        fputs(ingrain_status_text(ingrain_open(assets, NULL, "a", &file)), stdout);"#;
+    assert_eq!(run(dir, body), "the program has no decoder for the file's compression");
+}
+
+fn an_edit_in_the_overlay_shows_while_the_program_runs(dir: &Scratch) {
+    pack(dir, "assets.o", "");
+    let body = r#"const char *edits[] = {"echo 1 >tree/folder/b", "echo 22 >tree/folder/b", "rm tree/folder/b"};
+        for (int n = 0; n < 3; n++) {
+            ingrain_file file;
+            assert(!system(edits[n]) && !ingrain_open(assets, "tree", "folder/b", &file) && !file.hash == (n < 2));
+            fputs((const char *)file.data, stdout);
+            ingrain_close(&file);
+        }"#;
+    assert_eq!(run(dir, body), "1\n22\nbee");
+}
+
+/// Falling back in silence would show an old file. Descriptors run out, since root may read anything.
+fn an_unreadable_overlay_is_an_error(dir: &Scratch) {
+    pack(dir, "assets.o", "");
+    let body = r#"ingrain_file file;
+        while (dup(0) >= 0) {}
+        printf("%d", ingrain_open(assets, "tree", "a", &file) == INGRAIN_IO_ERROR && errno == EMFILE);"#;
+    dir.write("main.c", format!("#include <stdio.h>\n#include \"assets.h\"\nint main(void) {{ {body} }}"));
+    assert_eq!(dir.sh(&format!("{CC} main.c assets.o && ulimit -n 32 && ./a.out")), "1");
+}
+
+fn a_bundle_is_reached_through_dlsym(dir: &Scratch) {
+    pack(dir, "assets.o", "--export");
+    dir.write(
+        "main.c",
+        r#"#include <dlfcn.h>
+        #include <stdio.h>
+        #include "ingrain.h"
+        int main(void) {
+            void *library = dlopen("./plugin.so", RTLD_NOW);
+            const char *symbols[] = {"assets_anchor", "absent_anchor", "lone_anchor"};
+            for (int n = 0; n < 3; n++) {
+                ingrain_bundle bundle;
+                int status = ingrain_from_symbol(dlsym(library, symbols[n]), NULL, &bundle);
+                printf("%s: %zu\n", ingrain_status_text(status), ingrain_count(&bundle));
+            }
+        }"#,
+    );
+    dir.sh("ingrain embed lone=tree/a --updatable --export && cc -shared assets.o lone.o -o plugin.so");
+    assert_eq!(dir.sh(&format!("{CC} main.c -ldl && ./a.out")), "success: 2\nnot found: 0\nnot a bundle: 0\n");
+}
+
+fn settings_hold_the_last_packing_rule(dir: &Scratch) {
+    pack(dir, "assets.o", "--align a=64 --align b=32");
+    let body = r#"assert(!ingrain_setting(assets, "alig") && !ingrain_setting(assets, "a=64"));
+        fputs(ingrain_setting(assets, "align"), stdout);"#;
+    assert_eq!(run(dir, body), "b=32");
+}
+
+fn nothing_runs_at_start_up(dir: &Scratch) {
+    pack(dir, "assets.o", "--compress zstd");
+    dir.write("use.c", "#include \"assets.h\"\nconst ingrain_bundle *handle = assets;\n");
+    dir.write("wrap.cpp", "#include \"assets.h\"\n#include \"ingrain.hpp\"\ningrain::bundle wrapped{assets};\n");
+    let sections = dir
+        .sh("ingrain runtime . && cc -c use.c && c++ -xc++ -c use.c -o use++.o && c++ -std=c++17 -c wrap.cpp
+                           readelf -SW assets.o use.o use++.o wrap.o");
+    assert!(sections.contains(".data.rel") && !sections.contains("init_array"), "{sections}");
+}
+
+fn finding_and_listing_touch_no_contents(dir: &Scratch) {
+    // The contents and their NUL fill whole pages.
+    dir.write("tree/big", [1; 65535]);
+    pack(dir, "assets.o", "--align big=64K");
+    let body = r#"extern int mprotect(const void *, size_t, int);
+        ingrain_file file;
+        ingrain_listing listing;
+        ingrain_entry entry;
+        assert(!ingrain_find(assets, "big", &file) && !mprotect(file.data, file.size + 1, 0));
+        assert(!ingrain_find(assets, "big", &file) && !ingrain_list(assets, "", &listing));
+        while (!ingrain_next(&listing, &entry)) printf("%zu ", entry.file.size);"#;
+    assert_eq!(run(dir, body), "500 65535 0 ");
+}
+
+fn no_dialect_gives_a_warning(dir: &Scratch) {
+    pack(dir, "assets.o", "--decoders zstd,gzip");
+    dir.write("unused.c", "#include \"assets.h\"\n");
+    dir.write("unused.cpp", "#include \"ingrain.hpp\"\n");
+    dir.sh("ingrain runtime .");
+    let strict =
+        "-Wall -Wextra -pedantic -Wconversion -Wshadow -Wcast-qual -Wcast-align -Wundef -Wunused-const-variable";
+    let dialects = [
+        "cc -std=c99 -Wstrict-prototypes -Wmissing-prototypes -Wredundant-decls -Wc++-compat unused.c",
+        "clang-19 -std=c23 unused.c",
+        "c++ -std=c++11 -Wold-style-cast -xc++ unused.c",
+        "clang-19 -std=c++20 -Wold-style-cast -Wextra-semi -include assets.h unused.cpp",
+    ];
+    for dialect in dialects {
+        dir.sh(&format!("{dialect} {strict} -c"));
+    }
+}
+
+const FIND: &str = "#include \"assets.h\"
+    int find(const char *path, ingrain_file *file) { return ingrain_find(assets, path, file); }\n";
+
+fn finding_and_listing_need_no_library(dir: &Scratch) {
+    pack(dir, "assets.o", "");
+    let rest = "int rest(const char *path, ingrain_listing *listing, ingrain_entry *entry, void *out, size_t size) {
+        return ingrain_list(assets, path, listing) + ingrain_next(listing, entry) + ingrain_count(assets) +
+               ingrain_at(assets, size, &entry->file) + ingrain_read(assets, &entry->file, out, size);
+    }";
+    dir.write("use.c", [FIND, rest].concat());
+    // The last has no C library, and is not told so.
+    let compilers = [
+        "cc -ffreestanding -fno-stack-protector -fno-pic",
+        "clang-19 -ffreestanding --target=thumbv7em-none-eabihf",
+        "clang-19 -ffreestanding --target=riscv32-none-elf -march=rv32imc",
+        "clang-19 --target=x86_64-pc-windows-msvc",
+    ];
+    for compiler in compilers {
+        for level in ["-O0", "-Os", "-O2"] {
+            let script = format!("{compiler} {level} -Wall -Werror -c use.c -o use.o && llvm-nm-19 -uj use.o");
+            assert_eq!(dir.sh(&script), "assets_anchor\n", "{compiler} {level}");
+        }
+    }
+}
+
+fn finding_takes_under_1536_bytes_of_thumb_2(dir: &Scratch) {
+    pack(dir, "assets.o", "--target thumbv7em-none-eabihf");
+    dir.write("use.c", FIND);
+    let table = dir.sh("clang-19 --target=thumbv7em-none-eabihf -Os -c use.c && llvm-size-19 use.o | tail -1");
+    let size: u32 = table.split_whitespace().next().unwrap().parse().unwrap();
+    assert!((200..1536).contains(&size), "{table}");
+}
+
+fn big_endian_programs_follow_the_anchor_with_no_libc(dir: &Scratch) {
+    dir.write(
+        "start.c",
+        r#"#include "assets.h"
+        void _start(void) {
+            ingrain_file file;
+            long result = ingrain_find(assets, "folder/b", &file) ? 0 : file.data[0] + file.size;
+        #ifdef __s390x__
+            __asm__ volatile("lgr %%r2, %0; svc 1" : : "r"(result) : "r2");
+        #else
+            __asm__ volatile("mr 3, %0; li 0, 1; sc" : : "r"(result) : "r3");
+        #endif
+        }"#,
+    );
+    for (target, qemu) in [("powerpc-linux-gnu", "qemu-ppc"), ("s390x-linux-gnu", "qemu-s390x")] {
+        pack(dir, "assets.o", &format!("--target {target}"));
+        dir.sh(&format!(
+            "clang-19 --target={target} -O2 -ffreestanding -fno-pic -c start.c && ld.lld-19 start.o assets.o"
+        ));
+        assert_eq!(dir.try_sh(&format!("{qemu} a.out")).status.code(), Some(i32::from(b'b') + 3), "{target}");
+    }
+}
+
+fn the_header_mixes_with_windows_h_and_an_imported_anchor(dir: &Scratch) {
+    pack(dir, "assets.o", "--target x86_64-w64-mingw32 --export");
+    dir.write("use.c", FIND);
+    let compiler = "x86_64-w64-mingw32-gcc -Wall -Werror -DINGRAIN_DLLIMPORT -DWIN32_LEAN_AND_MEAN -c use.c";
+    dir.sh(&format!("{compiler} -include windows.h && {compiler} -include assets.h -include windows.h"));
+    assert!(dir.sh("x86_64-w64-mingw32-nm -u use.o").contains("__imp_assets_anchor"));
+}

@@ -1,0 +1,75 @@
+//! The readers that go inside users' programs, and their examples.
+//!
+//! To add a reader, write a driver (reader.rs) and pass it to `conformance::register`.
+
+pub mod conformance;
+mod damage;
+mod driver;
+mod examples;
+mod header;
+mod no_std;
+pub mod reader;
+
+use reader::{ALL_VERBS, Driver, Reader};
+
+use crate::support::Suite;
+
+macro_rules! checked {
+    ($compiler:literal, $source:literal) => {
+        concat!(
+            $compiler,
+            " -Wall -Wextra -pedantic -Werror -fsanitize=address,undefined -fno-sanitize-recover=all",
+            " -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP -I. $SUITE/runtime/",
+            $source,
+            " -lzstd -lz -o $DRIVER"
+        )
+    };
+}
+
+/// Another machine's C reader. No codec library is installed for it.
+macro_rules! foreign {
+    ($name:literal, $needs:literal, $compiler:literal, $run:literal) => {
+        Reader {
+            name: $name,
+            needs: $needs,
+            verbs: ALL_VERBS,
+            has_decoders: false,
+            driver: Driver::program(
+                concat!($compiler, " -O1 -Wall -Werror -I. $SUITE/runtime/driver.c -o $DRIVER"),
+                $run,
+            ),
+        }
+    };
+}
+
+const fn native(name: &'static str, needs: &'static str, driver: Driver) -> Reader {
+    Reader { name, needs, verbs: ALL_VERBS, has_decoders: true, driver }
+}
+
+const C_NEEDS: &str = "host:linux cc c++ /usr/include/zstd.h /usr/include/zlib.h";
+
+static READERS: [Reader; 6] = [
+    native("rust", "host:linux", Driver::Function(driver::answer_all)),
+    native("c", C_NEEDS, Driver::program(checked!("cc -std=c99", "driver.c"), "$DRIVER")),
+    native("cpp", C_NEEDS, Driver::program(checked!("c++ -std=c++17 -fno-exceptions", "driver.cpp"), "$DRIVER")),
+    foreign!(
+        "big_endian_32",
+        "clang-19 qemu-ppc /usr/powerpc-linux-gnu/include",
+        "clang-19 --target=powerpc-linux-gnu -msecure-plt -static",
+        "qemu-ppc $DRIVER"
+    ),
+    foreign!(
+        "big_endian_64",
+        "clang-19 qemu-s390x /usr/s390x-linux-gnu/include",
+        "clang-19 --target=s390x-linux-gnu -static",
+        "qemu-s390x $DRIVER"
+    ),
+    foreign!("windows", "x86_64-w64-mingw32-gcc wine", "x86_64-w64-mingw32-gcc", "wine $DRIVER"),
+];
+
+pub fn register(suite: &mut Suite) {
+    READERS.iter().for_each(|reader| conformance::register(suite, reader));
+    header::register(suite);
+    no_std::register(suite);
+    examples::register(suite);
+}

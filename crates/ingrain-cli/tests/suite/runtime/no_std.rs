@@ -1,0 +1,42 @@
+//! The Rust reader with no features.
+
+use crate::support::{Scratch, Suite, cases};
+
+pub fn register(suite: &mut Suite) {
+    cases!(suite, "host:linux rustc cc": the_core_needs_no_std_heap_or_decoder);
+}
+
+/// It has no allocator, and a panic handler that would clash with `std`'s.
+const PROGRAM: &str = r#"#![no_std]
+#![no_main]
+use ingrain_runtime::{Bundle, Error};
+
+static ASSETS: Bundle = ingrain_runtime::__linked_bundle!("assets_anchor");
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" { safe fn abort() -> !; }
+    abort()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn main() -> i32 {
+    let packed = ASSETS.find("packed").unwrap();
+    assert!(packed.data().is_none() && packed.read_into(&mut [0; 500]) == Err(Error::NoDecoder));
+    ASSETS.find("plain").unwrap().data().unwrap()[0].into()
+}
+"#;
+
+fn the_core_needs_no_std_heap_or_decoder(dir: &Scratch) {
+    dir.write("packed", [0; 500]);
+    dir.write("plain", [42]);
+    dir.write("main.rs", PROGRAM);
+    let runtime = Scratch::repository().join("crates/ingrain-runtime/src/lib.rs");
+    let rustc = "rustc --edition 2024 -D warnings -C panic=abort -C opt-level=1";
+    dir.sh(&format!(
+        "ingrain pack packed plain -o assets.o --compress gzip
+         {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime:?}
+         {rustc} -C lto --extern ingrain_runtime -L. -C link-arg=assets.o -lc main.rs"
+    ));
+    assert_eq!(dir.try_sh("./main").status.code(), Some(42));
+}
