@@ -2,9 +2,12 @@
 
 mod apple;
 mod embed;
+mod pack;
 mod runtime;
 mod support;
+mod support;
 mod targets;
+mod update;
 mod windows;
 
 fn main() -> std::process::ExitCode {
@@ -14,5 +17,7 @@ fn main() -> std::process::ExitCode {
     targets::register(&mut suite);
     windows::register(&mut suite);
     runtime::register(&mut suite);
+    pack::register(&mut suite);
+    update::register(&mut suite);
     suite.run()
 }

@@ -2,10 +2,12 @@
 
 #![allow(dead_code)]
 
+mod fixture;
 mod scratch;
 mod suite;
 mod wine;
 
+pub use fixture::version_1_files;
 pub use scratch::{Scratch, noise};
 pub use suite::Suite;
 pub(crate) use suite::cases;

@@ -1,0 +1,18 @@
+//! `list`, `cat`, `extract`, `verify` and `update`, in what they do for every format.
+//! Growing an image is tested with its format.
+
+mod bundles;
+mod damage;
+mod reading;
+mod replacing;
+mod resources;
+
+use crate::support::Suite;
+
+pub fn register(suite: &mut Suite) {
+    bundles::register(suite);
+    damage::register(suite);
+    reading::register(suite);
+    replacing::register(suite);
+    resources::register(suite);
+}
