@@ -5,7 +5,6 @@ mod embed;
 mod pack;
 mod runtime;
 mod support;
-mod support;
 mod targets;
 mod update;
 mod windows;
