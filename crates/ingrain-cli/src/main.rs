@@ -4,6 +4,8 @@ mod argfile;
 mod commands;
 mod display;
 mod interrupt;
+#[cfg(feature = "lua")]
+mod lua;
 mod messages;
 mod options;
 

@@ -80,13 +80,24 @@ static void interrupt(int signal_number) {
     lua_sethook(running, raise_interruption, LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT, 1);
 }
 
+/* Each version has its own way with an error that is not a string. Returns whether a traceback follows. */
+static int describe_error(lua_State *L) {
+#ifdef LUA_JITLIBNAME
+    return luaL_callmeta(L, 1, "__tostring") && lua_isstring(L, -1);
+#elif LUA_VERSION_NUM == 501
+    return (void)L, 0;
+#elif LUA_VERSION_NUM == 502
+    if (!lua_isnil(L, 1) && !luaL_callmeta(L, 1, "__tostring")) lua_pushliteral(L, "(no error message)");
+    return 0;
+#else
+    if (luaL_callmeta(L, 1, "__tostring") && lua_type(L, -1) == LUA_TSTRING) return 0;
+    lua_pushfstring(L, "(error object is a %s value)", luaL_typename(L, 1));
+    return 1;
+#endif
+}
+
 static int add_traceback(lua_State *L) {
-    if (!lua_isstring(L, 1)) {
-        if (luaL_callmeta(L, 1, "__tostring") && lua_isstring(L, -1)) return 1;
-        lua_settop(L, 1);
-        if (LUA_VERSION_NUM < 503) return 1;
-        lua_pushfstring(L, "(error object is a %s value)", luaL_typename(L, 1));
-    }
+    if (!lua_isstring(L, 1) && !describe_error(L)) return 1;
 #if LUA_VERSION_NUM > 501 || defined(LUA_JITLIBNAME)
     luaL_traceback(L, L, lua_tostring(L, -1), 1);
 #else
@@ -138,6 +149,7 @@ static void set_arg(lua_State *L, const run *program, const char *script) {
 }
 
 static void open_libraries(lua_State *L) {
+    const char *hook_io = ingrain_setting(scripts, "lua.hook-io");
     lua_gc(L, LUA_GCSTOP, 0);
     luaL_openlibs(L);
     lua_getglobal(L, "debug");
@@ -150,7 +162,7 @@ static void open_libraries(lua_State *L) {
     lua_pop(L, 2);
 
     ingrain_lua_install(L, scripts, ingrain_setting(scripts, "lua.overlay"));
-    if (ingrain_setting(scripts, "lua.hook-io")) ingrain_lua_hook_io(L);
+    if (hook_io && *hook_io == '1') ingrain_lua_hook_io(L);
     lua_gc(L, LUA_GCRESTART, 0);
 #if LUA_VERSION_NUM >= 504
     lua_gc(L, LUA_GCGEN, 0, 0);
@@ -172,7 +184,7 @@ static int run_script(lua_State *L) {
     if (!run_lua_init(L)) return 1;
 
     file = ingrain_lua_push_file_(L);
-    status = ingrain_lua_open_(L, script, file);
+    status = ingrain_lua_open_(L, script, strlen(script), file);
     if (status != INGRAIN_OK) return luaL_error(L, "cannot open %s: %s", script, ingrain_status_text(status));
     if (ingrain_lua_load_(L, file, script, options) != 1) return 1;
     luaL_checkstack(L, program->argc + 3, "too many arguments to script");

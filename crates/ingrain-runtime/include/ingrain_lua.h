@@ -46,9 +46,17 @@ INGRAIN_INLINE_ void ingrain_lua_hook_io(lua_State *L);
  * for a bundle. Returns 0, and installs nothing, if there is no Mach-O header there. */
 INGRAIN_INLINE_ int ingrain_lua_install_macho(lua_State *L, const void *header, const char *overlay_dir);
 
+/* A bundle is a global with a name of the user's choice, which a local here may have too. */
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+#endif
 #include "ingrain_lua_files.h"
 #include "ingrain_lua_io.h"
 #include "ingrain_lua_module.h"
 #include "ingrain_lua_searcher.h"
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
 
 #endif

@@ -102,12 +102,12 @@ INGRAIN_INLINE_ ingrain_file *ingrain_lua_push_file_(lua_State *L) {
     return file;
 }
 
-/* Opens a clean path, which may be NULL, from the first bundle or overlay that has it. */
-INGRAIN_INLINE_ ingrain_status ingrain_lua_open_(lua_State *L, const char *path, ingrain_file *file) {
+/* Opens a path from the first bundle or overlay that has it. */
+INGRAIN_INLINE_ ingrain_status ingrain_lua_open_(lua_State *L, const char *path, size_t size, ingrain_file *file) {
     const ingrain_lua_mount_ *mount;
     int position;
-    for (position = 0; path && (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
-        ingrain_status status = ingrain_open(&mount->bundle, mount->overlay, path, file);
+    for (position = 0; (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
+        ingrain_status status = ingrain_open_n(&mount->bundle, mount->overlay, path, size, file);
         if (status != INGRAIN_NOT_FOUND) return status;
     }
     return INGRAIN_NOT_FOUND;

@@ -80,8 +80,9 @@ INGRAIN_INLINE_ ingrain_status ingrain_lua_open_argument_(lua_State *L, ingrain_
         return INGRAIN_NOT_FOUND;
     }
     path = ingrain_lua_push_clean_path_(L, path);
+    if (!path) return INGRAIN_NOT_FOUND;
     *file = ingrain_lua_push_file_(L);
-    return ingrain_lua_open_(L, path, *file);
+    return ingrain_lua_open_(L, path, strlen(path), *file);
 }
 
 INGRAIN_INLINE_ int ingrain_lua_loadfile_(lua_State *L) {
@@ -193,7 +194,11 @@ INGRAIN_INLINE_ int ingrain_lua_io_open_(lua_State *L) {
 /* What io.lines adds to file:lines is to close the file at its end. Upvalues: that iterator, the file. */
 INGRAIN_INLINE_ int ingrain_lua_next_line_(lua_State *L) {
     int count;
+#ifdef LUA_JITLIBNAME
+    if (lua_isnil(L, lua_upvalueindex(1))) return luaL_error(L, "attempt to use a closed file");
+#else
     if (lua_isnil(L, lua_upvalueindex(1))) return luaL_error(L, "file is already closed");
+#endif
     lua_settop(L, 0);
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_call(L, 0, LUA_MULTRET);

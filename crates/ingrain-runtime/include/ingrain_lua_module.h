@@ -13,32 +13,27 @@
 #ifndef INGRAIN_LUA_MODULE_H
 #define INGRAIN_LUA_MODULE_H
 
-/* Pushes the clean form of a path argument. Returns NULL if no bundle can hold it. */
-INGRAIN_INLINE_ const char *ingrain_lua_check_path_(lua_State *L, const char *fallback) {
-    size_t length;
-    const char *path = fallback ? luaL_optlstring(L, 1, fallback, &length) : luaL_checklstring(L, 1, &length);
-    return strlen(path) == length ? ingrain_lua_push_clean_path_(L, path) : NULL;
-}
-
 INGRAIN_INLINE_ int ingrain_lua_read_(lua_State *L) {
-    const char *path = ingrain_lua_check_path_(L, NULL);
+    size_t size;
+    const char *path = luaL_checklstring(L, 1, &size);
     ingrain_file *file = ingrain_lua_push_file_(L);
-    ingrain_status status = ingrain_lua_open_(L, path, file);
-    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status);
+    ingrain_status status = ingrain_lua_open_(L, path, size, file);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, path, status);
     lua_pushlstring(L, (const char *)file->data, file->size);
     ingrain_close(file);
     return 1;
 }
 
 INGRAIN_INLINE_ int ingrain_lua_exists_(lua_State *L) {
-    const char *path = ingrain_lua_check_path_(L, NULL);
+    size_t size;
+    const char *path = luaL_checklstring(L, 1, &size);
     const ingrain_lua_mount_ *mount;
     int position, found = 0;
-    for (position = 0; path && !found && (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
+    for (position = 0; !found && (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
         ingrain_file file;
         /* The index answers without decompressing, so only a miss goes to the overlay. */
-        found = ingrain_find(&mount->bundle, path, &file) != INGRAIN_NOT_FOUND;
-        if (!found && ingrain_open(&mount->bundle, mount->overlay, path, &file) == INGRAIN_OK) {
+        found = ingrain_find_n(&mount->bundle, path, size, &file) != INGRAIN_NOT_FOUND;
+        if (!found && ingrain_open_n(&mount->bundle, mount->overlay, path, size, &file) == INGRAIN_OK) {
             ingrain_close(&file);
             found = 1;
         }
@@ -48,15 +43,17 @@ INGRAIN_INLINE_ int ingrain_lua_exists_(lua_State *L) {
 }
 
 INGRAIN_INLINE_ int ingrain_lua_list_(lua_State *L) {
-    const char *folder = ingrain_lua_check_path_(L, "");
+    size_t size;
+    const char *folder = luaL_optlstring(L, 1, "", &size);
     const ingrain_lua_mount_ *mount;
-    int position, count = 0;
+    int position, count = 0, found = 0;
     lua_newtable(L); /* the names that are in the list */
     lua_newtable(L);
-    for (position = 0; folder && (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
+    for (position = 0; (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
         ingrain_listing listing;
         ingrain_entry entry;
-        ingrain_status status = ingrain_list(&mount->bundle, folder, &listing);
+        ingrain_status status = ingrain_list_n(&mount->bundle, folder, size, &listing);
+        found |= status == INGRAIN_OK;
         while (status == INGRAIN_OK && (status = ingrain_next(&listing, &entry)) == INGRAIN_OK) {
             lua_pushlstring(L, entry.name, entry.name_size);
             lua_pushstring(L, entry.is_folder ? "/" : "");
@@ -73,17 +70,17 @@ INGRAIN_INLINE_ int ingrain_lua_list_(lua_State *L) {
         }
         if (status != INGRAIN_END && status != INGRAIN_NOT_FOUND) return ingrain_lua_fail_(L, folder, status);
     }
-    if (count == 0 && (!folder || *folder)) return ingrain_lua_fail_(L, lua_tostring(L, 1), INGRAIN_NOT_FOUND);
-    return 1;
+    return found ? 1 : ingrain_lua_fail_(L, folder, INGRAIN_NOT_FOUND);
 }
 
 INGRAIN_INLINE_ int ingrain_lua_load_path_(lua_State *L) {
     ingrain_lua_load_options_ options = ingrain_lua_check_load_options_(L);
-    const char *path = ingrain_lua_check_path_(L, NULL);
+    size_t size;
+    const char *path = luaL_checklstring(L, 1, &size);
     ingrain_file *file = ingrain_lua_push_file_(L);
-    ingrain_status status = ingrain_lua_open_(L, path, file);
-    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status);
-    return ingrain_lua_load_(L, file, path, options);
+    ingrain_status status = ingrain_lua_open_(L, path, size, file);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, path, status);
+    return ingrain_lua_load_(L, file, path + (*path == '/'), options);
 }
 
 /* A half-finished edit must not take the working module away, so an error puts the old value back. */

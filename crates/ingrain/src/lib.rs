@@ -6,7 +6,8 @@
 //! - [`Pack`] writes files and folders as a bundle, in which a program finds them by path.
 //!   [`Build`] does so from a Cargo build script.
 //! - `Update` changes the data inside a linked program, and `Inject` adds some to any program.
-//!   `Container` lists, reads and verifies it. These need the `update` feature.
+//!   `Container` lists, reads and verifies it. `LuaProgram` writes a Lua script as one executable.
+//!   These need the `update` feature.
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
@@ -64,4 +65,4 @@ pub use target::Target;
 #[doc(hidden)]
 pub use text::printable;
 #[cfg(feature = "update")]
-pub use update::{Inject, Update};
+pub use update::{Inject, LuaProgram, Update};

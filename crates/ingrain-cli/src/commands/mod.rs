@@ -5,6 +5,7 @@ mod embed;
 mod extract;
 mod inject;
 mod list;
+mod lua;
 mod pack;
 mod runtime;
 mod targets;
@@ -36,6 +37,7 @@ pub enum Command {
     Verify(verify::Args),
     Update(update::Args),
     Inject(inject::Args),
+    Lua(lua::Args),
 }
 
 impl Command {
@@ -51,6 +53,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, context),
             Self::Update(args) => update::run(args, context),
             Self::Inject(args) => inject::run(args, context),
+            Self::Lua(args) => lua::run(args, context),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod apple;
 mod embed;
+mod lua;
 mod pack;
 mod runtime;
 mod support;
@@ -14,6 +15,7 @@ fn main() -> std::process::ExitCode {
     apple::register(&mut suite);
     embed::register(&mut suite);
     targets::register(&mut suite);
+    lua::register(&mut suite);
     windows::register(&mut suite);
     runtime::register(&mut suite);
     pack::register(&mut suite);

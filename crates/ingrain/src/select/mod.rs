@@ -97,16 +97,38 @@ pub(crate) struct Selection {
 const FILES_PER_STEP: usize = 256;
 const MAX_THREADS: usize = 4;
 
+pub(crate) fn is_lua(path: &str) -> bool {
+    path.ends_with(".lua")
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || matches!([a, b].map(fs::canonicalize), [Ok(a), Ok(b)] if a == b)
+}
+
 impl Selection {
     /// Never selects one of `outputs`.
     pub fn of(inputs: &[Input], select: &Select, outputs: &[&Destination]) -> Result<Self> {
+        Self::with_scripts(None, inputs, select, outputs)
+    }
+
+    /// Also takes the `.lua` files under the folder `scripts`, which the inputs may name again.
+    pub fn with_scripts(
+        scripts: Option<&Path>,
+        inputs: &[Input],
+        select: &Select,
+        outputs: &[&Destination],
+    ) -> Result<Self> {
         Input::check_stdin_is_read_once(inputs)?;
         let mut walker = Walker::new(select, outputs);
         inputs.iter().try_for_each(|input| walker.add(input))?;
+        scripts.into_iter().try_for_each(|folder| walker.add_scripts(folder))?;
         let mut selection = walker.finish()?;
         selection.measure(outputs)?;
 
         selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path));
+        if scripts.is_some() {
+            selection.members.dedup_by(|a, b| a.path == b.path && is_same_file(a.source_path(), b.source_path()));
+        }
         selection.folders.sort_unstable();
         selection.check_paths_differ()?;
         let is_git = |folder: &&str| *folder == ".git" || folder.ends_with("/.git");

@@ -34,7 +34,7 @@ impl<'a> Walker<'a> {
         let mount = path::normalize(input.name.as_deref().unwrap_or_default())?;
         let metadata = (!input.is_stdin()).then(|| fs::metadata(from).cannot("read", from)).transpose()?;
         if metadata.as_ref().is_some_and(fs::Metadata::is_dir) {
-            return self.add_folder(from, &mount);
+            return self.add_folder(from, &mount, |_| true);
         }
 
         let names_a_folder = mount.is_empty() || input.name.as_ref().is_some_and(|name| name.ends_with('/'));
@@ -53,6 +53,10 @@ impl<'a> Walker<'a> {
         if self.takes(&path) { self.take(Member { path, origin }) } else { Ok(()) }
     }
 
+    pub fn add_scripts(&mut self, folder: &Path) -> Result<()> {
+        self.add_folder(folder, "", super::is_lua)
+    }
+
     pub fn finish(self) -> Result<Selection> {
         match self.select.include.iter().zip(self.include_has_matched).find(|(_, has_matched)| !has_matched) {
             Some((glob, _)) => fail!(Input, "--include '{glob}' matches no file; globs match the path in the bundle"),
@@ -60,7 +64,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn add_folder(&mut self, root: &Path, mount: &str) -> Result<()> {
+    fn add_folder(&mut self, root: &Path, mount: &str, is_wanted: fn(&str) -> bool) -> Result<()> {
         let mut entries = WalkDir::new(root).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             let from = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |entry| entry.path());
@@ -75,7 +79,7 @@ impl<'a> Walker<'a> {
                 Err(error) if from.is_dir() && excluder(self.select, &path).is_none() => {
                     return Err(fault(error, root));
                 }
-                _ if !self.takes(&path) => {}
+                _ if !is_wanted(&path) || !self.takes(&path) => {}
                 Err(error) => return Err(fault(error, root)),
                 Ok(_) if !is_text => return Err(not_text(from)),
                 Ok(entry) if entry.file_type().is_file() => {

@@ -12,13 +12,17 @@ use crate::select::{Choice, Member, Selection};
 use crate::target::{FAR_LIMIT, NEAR_LIMIT};
 
 pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
+    store(update, original, found, Selection::of(&update.inputs, &update.select, &[&original.destination])?)
+}
+
+/// The same, for files that are selected already.
+pub(super) fn store(update: &Update, original: &Original, found: &[Found], mut selection: Selection) -> Result<Report> {
     let old = Bundle::open(&found[0].bytes)?;
     let hash_of = |found: &Found| found.site.as_ref().map(|site| site.anchor.hash);
     if !update.clear && found.iter().any(|other| hash_of(other) != hash_of(&found[0])) {
         fail!(Unsupported, "its slices hold different bundles; update each before joining them, or give --clear");
     }
     let settings = new_settings(update, &old, found)?;
-    let mut selection = Selection::of(&update.inputs, &update.select, &[&original.destination])?;
     let mut report = Report { warnings: std::mem::take(&mut selection.warnings), ..Report::default() };
     if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
         return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));

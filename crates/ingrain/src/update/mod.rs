@@ -1,10 +1,12 @@
 //! Changes the data inside a linked program or a bare bundle.
 //!
 //! `original` opens the file and replaces it; `bundle`, `resource` and `section` make the new data,
-//! and `inject` adds some; `place` decides where a payload goes, and leaves the rest to `image`.
+//! `inject` adds some, and `lua` fills a launcher; `place` decides where a payload goes, and leaves
+//! the rest to `image`.
 
 mod bundle;
 mod inject;
+mod lua;
 mod original;
 mod place;
 mod resource;
@@ -13,6 +15,7 @@ mod section;
 use std::path::PathBuf;
 
 pub use inject::Inject;
+pub use lua::LuaProgram;
 use original::Original;
 
 use crate::container::{Found, ItemKind, names};

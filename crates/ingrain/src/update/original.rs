@@ -23,7 +23,7 @@ pub(super) struct Original {
     pub destination: Destination,
     pub remove_signature: bool,
     /// What a new output is created with.
-    mode: u32,
+    pub mode: u32,
     /// If the output replaces this file: the file, which we hold the lock of, and how we found it.
     replaced: Option<(Arc<File>, Metadata)>,
 }

@@ -1,0 +1,78 @@
+//! The versions of Lua under test, and a launcher for each.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use crate::support::{Scratch, Suite};
+
+pub const WARNINGS: &str = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror";
+pub const SANITIZERS: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
+
+pub struct Version {
+    /// Debian's name for the interpreter and for its pkg-config file.
+    pub name: &'static str,
+    launcher: OnceLock<Vec<u8>>,
+}
+
+pub static VERSIONS: [Version; 6] = [
+    Version::new("lua5.1"),
+    Version::new("lua5.2"),
+    Version::new("lua5.3"),
+    Version::new("lua5.4"),
+    Version::new("lua5.5"),
+    Version::new("luajit"),
+];
+
+impl Version {
+    const fn new(name: &'static str) -> Self {
+        Self { name, launcher: OnceLock::new() }
+    }
+
+    /// Where `.ci/install` puts the one version that Debian 12 lacks.
+    fn prefix(&self) -> Option<String> {
+        let folder = PathBuf::from(std::env::var_os("INGRAIN_TOOLS")?).join("lua55");
+        (self.name == "lua5.5").then(|| folder.display().to_string())
+    }
+
+    pub fn interpreter(&self) -> String {
+        self.prefix().map_or(self.name.to_owned(), |prefix| format!("{prefix}/bin/lua"))
+    }
+
+    /// Compiler flags for the headers and the library.
+    pub fn flags(&self) -> String {
+        match self.prefix() {
+            Some(prefix) => format!("-isystem {prefix}/include {prefix}/lib/liblua.so -Wl,-rpath,{prefix}/lib"),
+            None => format!("$(pkg-config --cflags --libs {})", self.name),
+        }
+    }
+
+    /// Writes `launcher`, built as its source says.
+    pub fn write_launcher(&self, dir: &Scratch) {
+        let build = || {
+            let dir = Scratch::new();
+            dir.sh(&format!(
+                "ingrain runtime . && ingrain pack --empty --decoders zstd -o scripts.o
+                 cc -std=c99 {WARNINGS} ingrain_launcher.c scripts.o {} -lzstd -o launcher",
+                self.flags()
+            ));
+            dir.read("launcher")
+        };
+        dir.write("launcher", self.launcher.get_or_init(build));
+    }
+}
+
+/// Adds a case once for each version.
+pub fn on_each(suite: &mut Suite, name: &str, needs: &str, case: fn(&Scratch, &Version)) {
+    for version in &VERSIONS {
+        let needs = format!("host:linux cc pkg-config {} {needs}", version.interpreter());
+        suite.add(&format!("{name}::{}", version.name), &needs, move |dir| case(dir, version));
+    }
+}
+
+/// As `cases!`, for functions that also take a version.
+macro_rules! versioned_cases {
+    ($suite:expr, $needs:tt: $($case:ident),+ $(,)?) => {
+        $($crate::lua::versions::on_each($suite, concat!(module_path!(), "::", stringify!($case)), $needs, $case);)+
+    };
+}
+pub(crate) use versioned_cases;

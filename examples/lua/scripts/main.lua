@@ -1,0 +1,3 @@
+local greet = require "greeter"
+
+greet(... or "world")
