@@ -27,6 +27,8 @@ mod host;
 #[cfg(feature = "update")]
 mod image;
 mod input;
+#[cfg(feature = "update")]
+pub mod inspect;
 mod link;
 mod module;
 mod object;

@@ -4,6 +4,7 @@ mod cat;
 mod embed;
 mod extract;
 mod inject;
+mod inspect;
 mod list;
 mod lua;
 mod pack;
@@ -35,6 +36,7 @@ pub enum Command {
     Cat(cat::Args),
     Extract(extract::Args),
     Verify(verify::Args),
+    Inspect(inspect::Args),
     Update(update::Args),
     Inject(inject::Args),
     Lua(lua::Args),
@@ -46,6 +48,7 @@ impl Command {
             Self::Embed(args) => embed::run(args, context),
             Self::Pack(args) => pack::run(args, context),
             Self::Runtime(args) => runtime::run(args),
+            Self::Inspect(args) => inspect::run(args),
             Self::Targets(_) => targets::run(),
             Self::List(args) => list::run(args),
             Self::Cat(args) => cat::run(args),

@@ -2,6 +2,7 @@
 
 mod apple;
 mod embed;
+mod inspect;
 mod lua;
 mod pack;
 mod runtime;
@@ -14,6 +15,7 @@ fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
     apple::register(&mut suite);
     embed::register(&mut suite);
+    inspect::register(&mut suite);
     targets::register(&mut suite);
     lua::register(&mut suite);
     windows::register(&mut suite);

@@ -10,13 +10,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use list::{Item, ItemFile};
-use object::read::archive::ArchiveFile;
 
 use crate::anchor::PayloadKind;
 use crate::bundle::{Bundle, path};
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::image::{self, Image, Part, Site};
-use crate::object::fat;
+use crate::object::{archive, fat};
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::source::Source;
@@ -274,13 +273,13 @@ fn take_apart(file: Plan) -> Result<(Shape, Vec<Unit>)> {
             let labelled = slices.iter().map(|slice| (Some(slice.arch()), slice.contents.clone())).collect();
             (Shape::Fat(slices), labelled)
         }
-        None => (Shape::Single, vec![(None, file)]),
+        None => (Shape::Single, vec![(None, image::wasm::rejoin(file)?)]),
     };
     let mut units = Vec::new();
     for (label, bytes) in slices {
-        if bytes.starts_with(&object::archive::MAGIC)? {
+        if let Some(members) = archive::members(&bytes)? {
             shape = Shape::Archive;
-            units.extend(members(&bytes, label.as_deref())?);
+            units.extend(objects(members, label.as_deref())?);
             continue;
         }
         let Some(image) = image::open(&bytes)? else {
@@ -292,14 +291,9 @@ fn take_apart(file: Plan) -> Result<(Shape, Vec<Unit>)> {
 }
 
 /// Members that are not objects, such as a Rust library's metadata, hold nothing of ours.
-fn members(archive: &Plan, slice: Option<&str>) -> Result<Vec<Unit>> {
-    let reader = image::reader(archive);
+fn objects(members: Vec<(String, Plan)>, slice: Option<&str>) -> Result<Vec<Unit>> {
     let mut units = Vec::new();
-    for member in ArchiveFile::parse(&reader)?.members() {
-        let member = member?;
-        let (offset, len) = member.file_range();
-        let bytes = archive.slice(offset, len)?;
-        let name = String::from_utf8_lossy(member.name());
+    for (name, bytes) in members {
         let label = Some(slice.map_or(name.to_string(), |slice| format!("{name} ({slice})")));
         units.extend(image::open(&bytes)?.map(|image| Unit { label, bytes, image: Some(image) }));
     }

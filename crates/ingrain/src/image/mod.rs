@@ -111,7 +111,7 @@ pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
         }
 
         // Wasm
-        [0, b'a', b's', b'm', ..] => Some(Box::new(wasm::file::File::parse(file)?)),
+        [0, b'a', b's', b'm', ..] => Some(wasm::open(file)?),
         _ => None,
     })
 }

@@ -1,4 +1,4 @@
-//! ELF, COFF and Mach-O objects. No linker has filled in their anchors, so symbols lead to the data.
+//! Objects in any format. No linker has filled in their anchors, so symbols lead to the data.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -58,6 +58,11 @@ impl Relocatable {
         let symbols = object.symbols().filter_map(locate).collect();
         let word_size = object.architecture().address_size().map_or(4, |size| size.bytes().into());
         Ok(Some(Self { file: file.clone(), sections, symbols, endian: object.endianness(), word_size }))
+    }
+
+    /// For a format that the `object` crate does not read for us.
+    pub fn of_wasm(file: Plan, sections: Vec<Part>, symbols: HashMap<String, Range<u64>>) -> Self {
+        Self { file, sections, symbols, endian: object::Endianness::Little, word_size: 4 }
     }
 
     /// The length of the resource that `name` starts, as its end or its size symbol gives it.

@@ -78,19 +78,20 @@ impl Arch {
     }
 }
 
-/// An archive is like the first of its members that says anything.
+/// An archive is like its first object. One that does not mark the stack is a last resort: among
+/// hosted objects it would be assembly, or a Rust library's metadata.
 fn of_thin(file: &Plan) -> Result<Target> {
     let members = archive::members(file)?.unwrap_or_else(|| vec![(String::new(), file.clone())]);
-    let mut first_fault = None;
+    let (mut unmarked, mut fault) = (None, None);
     for (_, member) in &members {
         match Target::of_file(member) {
-            Ok(Some(target)) => return Ok(target),
-            Ok(None) => {}
-            Err(error) => first_fault = first_fault.or(Some(error)),
+            Ok(Some(target)) if !matches!(target.format, Format::Elf(abi) if !abi.stack_note) => return Ok(target),
+            Ok(target) => unmarked = unmarked.or(target),
+            Err(error) => fault = fault.or(Some(error)),
         }
     }
     let message = "holds no ELF, COFF, PE, Mach-O or Wasm code; for other formats, use a .c output";
-    Err(first_fault.unwrap_or_else(|| ErrorKind::Unsupported.because(message)))
+    unmarked.ok_or_else(|| fault.unwrap_or_else(|| ErrorKind::Unsupported.because(message)))
 }
 
 fn of_elf<Header: FileHeader<Endian = Endianness>>(data: &Reader) -> Result<Target> {

@@ -8,6 +8,8 @@ mod triple;
 use std::fmt::{self, Display};
 
 use object::Endianness;
+#[cfg(feature = "update")]
+pub(crate) use table::R_MIPS_PC32;
 pub(crate) use table::{Coff, Elf, ElfRelocations, MachO};
 
 use crate::error::Result;

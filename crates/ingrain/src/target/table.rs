@@ -157,7 +157,8 @@ const X86_64_LARGE: u64 = 0x1000_0000;
 /// arm64e, with the bit that says that its pointer authentication has an ABI version.
 const ARM64E: u32 = 0x8000_0002;
 
-const R_MIPS_PC32: elf::RelocationType = elf::RelocationType(248);
+/// A GNU extension, which the `object` crate has no name for.
+pub(crate) const R_MIPS_PC32: elf::RelocationType = elf::RelocationType(248);
 /// A 64-bit MIPS record holds up to three steps: here the difference, then its widening.
 const R_MIPS_PC32_THEN_64: elf::RelocationType = elf::RelocationType(R_MIPS_PC32.0 | elf::R_MIPS_64.0 << 8);
 

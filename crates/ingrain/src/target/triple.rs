@@ -187,7 +187,10 @@ fn suggest(text: &str) -> Option<String> {
     let mut parts: Vec<_> = text.split('-').collect();
     let arch_named = |name: &str| ARCHES.iter().find(|arch| arch.is_named(name));
     if arch_named(parts[0]).is_none() {
-        let names = ARCHES.iter().flat_map(|arch| arch.names).filter(|name| !name.ends_with('*'));
+        // A machine of another width is no slip.
+        let is_other_width = |name: &str| name != parts[0] && name.replace("64", "32") == parts[0].replace("64", "32");
+        let names =
+            ARCHES.iter().flat_map(|arch| arch.names).filter(|name| !name.ends_with('*') && !is_other_width(name));
         parts[0] = nearest(parts[0], names.copied(), NEAR_MACHINE)?;
     }
     for part in parts[1..].iter_mut().filter(|part| Word::parse(part).is_none()) {
@@ -197,8 +200,8 @@ fn suggest(text: &str) -> Option<String> {
     if parse(&mended).is_some() {
         return Some(mended);
     }
-    // Every word is known, so the user means just this, and a neighbour would not link.
-    if parts.len() > 2 && Triple::split(text).is_some() {
+    // A whole triple that no small change mends is meant as it is, and a neighbour would not link.
+    if parts.len() > 2 {
         return None;
     }
     nearest(&mended, arch_named(parts[0])?.listed.split(' '), 0.0).map(str::to_owned)
@@ -278,6 +281,8 @@ mod tests {
             ("arm64-apple-darwn", Some("arm64-apple-darwin")),
             ("s390x", Some("s390x-unknown-linux-gnu")),
             ("avr-none", None),
+            ("loongarch32-unknown-none", None),
+            ("powerpc64-ibm-aix", None),
             ("wasm64-unknown-unknown", None),
             ("aarch64-unknown-linux-gnu_ilp32", None),
             ("i686-apple-darwin", None),

@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "clang-19 arm-none-eabi-ld ld.lld-19 llvm-objcopy-19": a_named_section_reaches_the_flash_image);
     cases!(suite, "clang-19 arm-none-eabi-ld llvm-objcopy-19 python:unicorn":
         like_suits_clang_with_gnu_ld,
+        firmware_is_updated_within_its_reserve,
     );
 }
 
@@ -54,4 +55,13 @@ fn build_with_clang(dir: &Scratch) {
 fn like_suits_clang_with_gnu_ld(dir: &Scratch) {
     build_with_clang(dir);
     assert_prints_samples(dir, &run(dir, "thumb"));
+}
+
+fn firmware_is_updated_within_its_reserve(dir: &Scratch) {
+    build_with_clang(dir);
+    dir.write("first", noise(10, 4096));
+    dir.write("tree/a.txt", noise(11, 2000));
+    dir.sh("ingrain update a.out --name first first && ingrain update a.out --name assets a.txt=tree/a.txt");
+    assert_prints_samples(dir, &run(dir, "thumb"));
+    dir.refuses("ingrain update a.out --name first large", 1, &["a.out", "--reserve"]);
 }

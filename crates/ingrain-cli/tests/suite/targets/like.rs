@@ -42,13 +42,15 @@ fn an_object_stands_for_its_triple(dir: &Scratch) {
 
 fn archives_images_and_fat_files_do_too(dir: &Scratch) {
     write_sources(dir);
-    dir.sh("clang-19 --target=s390x-linux-gnu -c model.c && llvm-ar-19 rc model.a file model.o
+    dir.sh("clang-19 --target=s390x-linux-gnu -c model.c && ingrain embed file --target s390x-none
+            llvm-ar-19 rc model.a file model.o && llvm-ar-19 rc mixed.a file.o model.o
             ld.lld-19 -shared model.o -o model.so
             clang-19 --target=aarch64-pc-windows-msvc -c model.c && lld-link-19 /dll /noentry /export:start model.o
             clang-19 --target=arm64-apple-macos11 -c model.c -o arm.o
             clang-19 --target=x86_64-apple-macos11 -c model.c -o intel.o
             llvm-lipo-19 -create intel.o arm.o -output fat.o");
     assert_is_like(dir, "model.a", "s390x-linux-gnu");
+    assert_is_like(dir, "mixed.a", "s390x-linux-gnu");
     assert_is_like(dir, "model.so", "s390x-linux-gnu");
     assert_is_like(dir, "model.dll", "aarch64-pc-windows-msvc");
     assert_is_like(dir, "model.lib", "aarch64-pc-windows-msvc");

@@ -14,6 +14,13 @@ pub fn register(suite: &mut Suite) {
         unused_resources_are_dropped_and_named_sections_kept,
         exported_symbols_reach_javascript,
         gnu_symbols_give_the_start_and_the_end,
+        a_module_is_read_and_updated_within_its_reserve_stripped_or_not,
+        objects_and_libraries_are_read,
+        modules_whose_data_has_no_fixed_address_are_read,
+        a_signature_goes_only_when_asked,
+    );
+    cases!(suite, "clang-19 wasm-ld-19 node wasm-opt wasm-validate /usr/include/wasm32-wasi":
+        a_module_is_read_and_updated_after_wasm_opt,
     );
 }
 
@@ -74,4 +81,83 @@ fn gnu_symbols_give_the_start_and_the_end(dir: &Scratch) {
     write_main(dir, "fwrite(_binary_f_start, 1, _binary_f_end - _binary_f_start, stdout);");
     dir.sh("ingrain embed f --symbols gnu --target wasm32-wasi -o data.o");
     assert_eq!(dir.sh_bytes(&format!("{CC} main.c data.o -o a.wasm && {}", run(dir))), dir.read("f"));
+}
+
+/// Links the samples, with runs of zeros in two, and with a module that has anchors in another.
+fn link_samples(dir: &Scratch) {
+    write_samples(dir);
+    dir.sh("ingrain embed inner=odd --updatable --target wasm32 && wasm-ld-19 --no-entry inner.o -o second");
+    dir.write("first", [0; 300]);
+    dir.write("tree/a.txt", [&[7][..], &[0; 300], &[7]].concat());
+    embed_samples(dir, "--target wasm32-wasi");
+    dir.sh(LINK);
+}
+
+fn assert_reads_and_updates(dir: &Scratch) {
+    let listing = dir.sh("ingrain verify a.wasm && ingrain list a.wasm");
+    assert!(["first", "second", "sub/b.bin"].iter().all(|name| listing.contains(name)), "{listing}");
+    assert!(!listing.contains("inner"), "{listing}");
+    dir.sh("ingrain cat a.wasm a.txt | cmp - tree/a.txt && ingrain cat a.wasm --name first | cmp - first");
+    for (seed, size) in [(10, 4096), (11, 0), (12, 700)] {
+        dir.write("first", noise(seed, size));
+        dir.write("tree/a.txt", noise(seed, size / 2));
+        dir.sh("ingrain update a.wasm --name first first && ingrain update a.wasm a.txt=tree/a.txt --name assets
+                ingrain verify a.wasm && wasm-validate a.wasm");
+        assert_prints_samples(dir, run(dir));
+    }
+}
+
+fn a_module_is_read_and_updated_within_its_reserve_stripped_or_not(dir: &Scratch) {
+    link_samples(dir);
+    assert_reads_and_updates(dir);
+    dir.sh("wasm-strip a.wasm");
+    assert_reads_and_updates(dir);
+    dir.write("first", noise(1, 4097));
+    dir.refuses("ingrain update a.wasm --name first first", 1, &["a.wasm", "--reserve"]);
+    dir.refuses("ingrain update a.wasm --name assets a.txt=large", 1, &["a.wasm", "--reserve"]);
+    dir.refuses("ingrain inject a.wasm NAME odd", 1, &["a.wasm"]);
+    dir.sh("head -c 9000 a.wasm > cut.wasm");
+    dir.refuses("ingrain list cut.wasm", 1, &["cut.wasm", "cut short"]);
+}
+
+fn a_module_is_read_and_updated_after_wasm_opt(dir: &Scratch) {
+    for features in ["", "--enable-bulk-memory"] {
+        link_samples(dir);
+        dir.sh(&format!("wasm-opt --strip --memory-packing --enable-sign-ext {features} a.wasm -o a.wasm"));
+        assert!(!dir.read("a.wasm").windows(300).any(|window| window == [0; 300]), "the zeros were not cut out");
+        assert_reads_and_updates(dir);
+    }
+}
+
+fn objects_and_libraries_are_read(dir: &Scratch) {
+    link_samples(dir);
+    dir.sh("ingrain cat plain.o --name odd | cmp - odd && ingrain cat libupdatable.a --name second | cmp - second
+            ingrain cat assets.o a.txt | cmp - tree/a.txt && ingrain verify assets.o
+            ingrain cat section.o --section .rodata.named | cmp - named");
+}
+
+/// With threads the segments are passive, and in a shared library they follow an imported address.
+fn modules_whose_data_has_no_fixed_address_are_read(dir: &Scratch) {
+    dir.write("file", noise(1, 500));
+    dir.write("new", noise(2, 400));
+    dir.sh("ingrain embed file --updatable --target wasm32");
+    let threads = "--no-entry --shared-memory --import-memory --max-memory=1048576 --features=atomics,bulk-memory";
+    dir.sh(&format!("wasm-ld-19 --fatal-warnings {threads} file.o -o threads.wasm"));
+    dir.sh("wasm-ld-19 --fatal-warnings --experimental-pic -shared file.o -o shared.wasm");
+    for module in ["threads.wasm", "shared.wasm"] {
+        dir.sh(&format!(
+            "ingrain cat {module} --name file | cmp - file && ingrain update {module} --name file new
+             ingrain cat {module} --name file | cmp - new && wasm-validate --enable-threads {module}"
+        ));
+    }
+}
+
+fn a_signature_goes_only_when_asked(dir: &Scratch) {
+    link_samples(dir);
+    let plain = dir.read("a.wasm");
+    dir.write("a.wasm", [&plain[..8], b"\0\x0d\x09signature\x01\x01\x01", &plain[8..]].concat());
+    dir.refuses("ingrain update a.wasm --name first odd", 1, &["--remove-signature"]);
+    dir.sh("cp odd first && ingrain update a.wasm --name first odd --remove-signature");
+    assert_eq!(dir.size("a.wasm"), plain.len() as u64);
+    assert_prints_samples(dir, run(dir));
 }

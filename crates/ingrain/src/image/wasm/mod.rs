@@ -8,20 +8,48 @@ pub(crate) mod file;
 mod rejoin;
 pub(crate) mod stream;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use file::{File, SYMBOL_UNDEFINED, Segment, Symbol};
+use file::{File, SYMBOL_UNDEFINED, Segment};
 pub(crate) use rejoin::rejoin;
 
+use super::relocatable::Relocatable;
 use super::{Change, Image, Part, Rewritten, Site, scan};
 use crate::anchor::Anchor;
 use crate::error::{Result, fail};
 use crate::object::wasm::{CUSTOM_SECTION, DATA_SYMBOL};
 use crate::plan::Plan;
 
+pub(super) fn open(bytes: &Plan) -> Result<Box<dyn Image>> {
+    let file = File::parse(bytes)?;
+    let Some(symbols) = &file.symbols else { return Ok(Box::new(file)) };
+    let data = symbols.iter().filter(|symbol| symbol.kind == DATA_SYMBOL && symbol.flags & SYMBOL_UNDEFINED == 0);
+    let spans = data.filter_map(|symbol| {
+        let segment = file.segments.get(symbol.index as usize).filter(|segment| symbol.offset <= segment.len())?;
+        Some((symbol.name.clone()?, segment.bytes.start + symbol.offset..segment.bytes.end))
+    });
+    Ok(Box::new(Relocatable::of_wasm(bytes.clone(), file.sections()?, spans.collect())))
+}
+
 impl Image for File {
     fn sites(&self) -> Result<Vec<Site>> {
-        self.symbols.as_deref().map_or_else(|| self.linked_sites(), |symbols| self.object_sites(symbols))
+        let filled = self.segments.iter().filter(|segment| segment.len() > 0);
+        let by_address: BTreeMap<u64, &Segment> =
+            filled.clone().filter_map(|segment| Some((segment.address?, segment))).collect();
+        let locate = |anchor: &Anchor, offset: u64| {
+            let own = &self.segments[self.segments.partition_point(|segment| segment.bytes.end <= offset)];
+            let from_own = (offset - own.bytes.start).checked_add_signed(anchor.distance);
+            let (home, within) = match own.address {
+                Some(start) => {
+                    let address = (start + offset - own.bytes.start).checked_add_signed(anchor.distance)?;
+                    by_address.range(..=address).next_back().map(|(start, home)| (*home, address - start))?
+                }
+                // With no addresses, only a payload in the anchor's own segment can be found.
+                None => (own, from_own?),
+            };
+            (within.checked_add(anchor.capacity)? <= home.len()).then(|| home.bytes.start + within)
+        };
+        scan(&self.bytes, filled.map(|segment| segment.bytes.clone()), locate)
     }
 
     /// The linker's "sections" are data segments here, and the format's own are no place for data.
@@ -65,43 +93,5 @@ impl File {
     /// By the tool conventions, a signature is the first section.
     fn signature(&self) -> Option<&file::Section> {
         self.sections.first().filter(|section| section.id == CUSTOM_SECTION && section.name == "signature")
-    }
-
-    fn linked_sites(&self) -> Result<Vec<Site>> {
-        let filled = self.segments.iter().filter(|segment| segment.len() > 0);
-        let by_address: BTreeMap<u64, &Segment> =
-            filled.clone().filter_map(|segment| Some((segment.address?, segment))).collect();
-        let locate = |anchor: &Anchor, offset: u64| {
-            let own = &self.segments[self.segments.partition_point(|segment| segment.bytes.end <= offset)];
-            let from_own = (offset - own.bytes.start).checked_add_signed(anchor.distance);
-            let (home, within) = match own.address {
-                Some(start) => {
-                    let address = (start + offset - own.bytes.start).checked_add_signed(anchor.distance)?;
-                    by_address.range(..=address).next_back().map(|(start, home)| (*home, address - start))?
-                }
-                // With no addresses, only a payload in the anchor's own segment can be found.
-                None => (own, from_own?),
-            };
-            (within.checked_add(anchor.capacity)? <= home.len()).then(|| home.bytes.start + within)
-        };
-        scan(&self.bytes, filled.map(|segment| segment.bytes.clone()), locate)
-    }
-
-    /// Until it is linked an anchor points nowhere, but symbols mark it and its payload.
-    fn object_sites(&self, symbols: &[Symbol]) -> Result<Vec<Site>> {
-        let data = symbols.iter().filter(|symbol| symbol.kind == DATA_SYMBOL && symbol.flags & SYMBOL_UNDEFINED == 0);
-        let places = data.filter_map(|symbol| {
-            let segment = self.segments.get(symbol.index as usize)?;
-            Some((symbol.name.as_deref()?, segment.bytes.start.checked_add(symbol.offset)?))
-        });
-        let offsets: HashMap<&str, u64> = places.clone().collect();
-        let mut sites = Vec::new();
-        for (_, offset) in places.filter(|(name, _)| name.ends_with(".anchor")) {
-            if let Some(anchor) = Anchor::read(&self.bytes, offset)? {
-                let payload = offsets.get(&*format!("{}.payload", anchor.name)).copied();
-                sites.push(Site::new(&self.bytes, anchor, offset, payload)?);
-            }
-        }
-        Ok(sites)
     }
 }

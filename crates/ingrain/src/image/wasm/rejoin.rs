@@ -17,7 +17,7 @@ const MEMORY_SIZE: u64 = 1 << 32;
 
 /// `bytes` as they are, unless they are a Wasm module whose anchors or payloads are in pieces.
 pub(crate) fn rejoin(bytes: Plan) -> Result<Plan> {
-    if bytes.read(0, bytes.len().min(MAGIC.len() as u64))? != MAGIC {
+    if !bytes.starts_with(MAGIC)? {
         return Ok(bytes);
     }
     let file = File::parse(&bytes)?;
