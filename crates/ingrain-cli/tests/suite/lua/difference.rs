@@ -1,11 +1,12 @@
 //! Each script runs from disk under the stock interpreter, and then from a program with the sources
 //! gone. Output, messages and exit status must agree.
 
-use super::versions::{Version, versioned_cases};
+use super::versions::{BUILT_IN, VERSIONS, Version, versioned_cases};
 use crate::support::{Scratch, Suite, noise};
 
 pub fn register(suite: &mut Suite) {
-    versioned_cases!(suite, "":
+    let versions: Vec<_> = VERSIONS.iter().chain(cfg!(feature = "lua").then_some(&BUILT_IN)).collect();
+    versioned_cases!(suite, versions, "":
         require_finds_modules_as_on_disk,
         boms_shebangs_line_ends_and_bytecode_load_as_on_disk,
         hooked_dofile_and_loadfile_work_as_on_disk,

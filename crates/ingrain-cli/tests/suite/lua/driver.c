@@ -10,7 +10,7 @@ static const char script[] =
     "local function hex(text) return (text:gsub('.', function(c) return ('%02x'):format(c:byte()) end)) end\n"
     "local result, message = (verb == 'open' and ingrain.read or ingrain.list)(path)\n"
     "if not result then return numbers[message:match '.*: (.*)'] end\n"
-    "if verb == 'open' then return assert(ingrain.exists(path)) and '0 ' .. hex(result) end\n"
+    "if verb == 'open' then return assert(ingrain.exists(path)) and '0', result end\n"
     "local folder = path:gsub('^/', ''):gsub('[^/]$', '%0/')\n"
     "for i, entry in ipairs(result) do\n"
     "  local name, slash = entry:match '^(.-)(/?)$'\n"
@@ -31,7 +31,8 @@ static void answer(const char *verb, const char *path, size_t size) {
         lua_pushinteger(L, status);
         lua_setfield(L, -2, ingrain_status_text((ingrain_status)status));
     }
-    lua_call(L, 3, 1);
-    fputs(lua_tostring(L, -1), stdout);
+    lua_call(L, 3, 2);
+    fputs(lua_tostring(L, -2), stdout);
+    if (lua_isstring(L, -1)) print_hex(" ", lua_tostring(L, -1), (size_t)lua_rawlen(L, -1));
     lua_close(L);
 }

@@ -1,11 +1,12 @@
 //! `ingrain_lua.h` in a program with its own Lua state.
 
-use super::versions::{SANITIZERS, Version, WARNINGS, versioned_cases};
+use super::versions::{SANITIZERS, VERSIONS, Version, WARNINGS, versioned_cases};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    versioned_cases!(suite, "": the_module_serves_two_bundles_and_a_live_overlay_and_leaks_nothing);
-    versioned_cases!(suite, "clang++-19": the_header_is_valid_cpp);
+    let versions = VERSIONS.each_ref();
+    versioned_cases!(suite, versions, "": the_module_serves_two_bundles_and_a_live_overlay_and_leaks_nothing);
+    versioned_cases!(suite, versions, "clang++-19": the_header_is_valid_cpp);
     cases!(suite, "host:linux cc pkg-config lua5.4": a_module_that_cannot_be_decoded_is_an_error_and_not_a_miss);
     cases!(suite, "host:linux cc make pkg-config lua5.4": the_example_follows_edits_without_a_relink);
 }

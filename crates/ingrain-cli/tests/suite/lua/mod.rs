@@ -8,9 +8,24 @@ mod ports;
 mod programs;
 mod versions;
 
+use crate::runtime::conformance;
+use crate::runtime::reader::{Driver, Reader};
 use crate::support::Suite;
 
+static READER: Reader = Reader {
+    name: "lua",
+    needs: "host:linux cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h",
+    verbs: "load overlay open list",
+    has_decoders: true,
+    driver: Driver::program(
+        "cc -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -I. $SUITE/lua/driver.c \
+           -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP $(pkg-config --cflags --libs lua5.4) -lzstd -lz -o $DRIVER",
+        "$DRIVER",
+    ),
+};
+
 pub fn register(suite: &mut Suite) {
+    conformance::register(suite, &READER);
     difference::register(suite);
     embedding::register(suite);
     macho::register(suite);

@@ -23,6 +23,9 @@ pub static VERSIONS: [Version; 6] = [
     Version::new("luajit"),
 ];
 
+/// The launcher inside ingrain, which is compared with Debian's 5.4.
+pub static BUILT_IN: Version = Version::new("built_in");
+
 impl Version {
     const fn new(name: &'static str) -> Self {
         Self { name, launcher: OnceLock::new() }
@@ -35,7 +38,8 @@ impl Version {
     }
 
     pub fn interpreter(&self) -> String {
-        self.prefix().map_or(self.name.to_owned(), |prefix| format!("{prefix}/bin/lua"))
+        let name = if self.name == BUILT_IN.name { "lua5.4" } else { self.name };
+        self.prefix().map_or(name.to_owned(), |prefix| format!("{prefix}/bin/lua"))
     }
 
     /// Compiler flags for the headers and the library.
@@ -46,10 +50,13 @@ impl Version {
         }
     }
 
-    /// Writes `launcher`, built as its source says.
+    /// Writes `launcher`, which is built once.
     pub fn write_launcher(&self, dir: &Scratch) {
         let build = || {
             let dir = Scratch::new();
+            if self.name == BUILT_IN.name {
+                return dir.sh_bytes("touch empty.lua && ingrain lua empty.lua -o -");
+            }
             dir.sh(&format!(
                 "ingrain runtime . && ingrain pack --empty --decoders zstd -o scripts.o
                  cc -std=c99 {WARNINGS} ingrain_launcher.c scripts.o {} -lzstd -o launcher",
@@ -62,8 +69,14 @@ impl Version {
 }
 
 /// Adds a case once for each version.
-pub fn on_each(suite: &mut Suite, name: &str, needs: &str, case: fn(&Scratch, &Version)) {
-    for version in &VERSIONS {
+pub fn on_each(
+    suite: &mut Suite,
+    versions: &[&'static Version],
+    name: &str,
+    needs: &str,
+    case: fn(&Scratch, &Version),
+) {
+    for &version in versions {
         let needs = format!("host:linux cc pkg-config {} {needs}", version.interpreter());
         suite.add(&format!("{name}::{}", version.name), &needs, move |dir| case(dir, version));
     }
@@ -71,8 +84,10 @@ pub fn on_each(suite: &mut Suite, name: &str, needs: &str, case: fn(&Scratch, &V
 
 /// As `cases!`, for functions that also take a version.
 macro_rules! versioned_cases {
-    ($suite:expr, $needs:tt: $($case:ident),+ $(,)?) => {
-        $($crate::lua::versions::on_each($suite, concat!(module_path!(), "::", stringify!($case)), $needs, $case);)+
+    ($suite:expr, $versions:expr, $needs:tt: $($case:ident),+ $(,)?) => {
+        $($crate::lua::versions::on_each(
+            $suite, &$versions, concat!(module_path!(), "::", stringify!($case)), $needs, $case
+        );)+
     };
 }
 pub(crate) use versioned_cases;

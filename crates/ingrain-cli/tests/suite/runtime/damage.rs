@@ -32,7 +32,9 @@ pub fn gives_the_same_answers_as_in_rust(dir: &Scratch, reader: &Reader) {
     let refused: BTreeSet<_> =
         queries.iter().zip(&answers).filter(|(_, answer)| *answer == "6").map(|(q, _)| q.0).collect();
     assert!(refused.is_superset(&["load", "find", "list"].into()), "the damage reaches only {refused:?}");
-    reader.check(dir, queries.into_iter().zip(answers));
+    // Lua's `list` gives names alone, and all of them or none, so damage shows there in other ways.
+    let is_comparable = |((verb, _), _): &(Query, String)| (reader.name, *verb) != ("lua", "list");
+    reader.check(dir, queries.into_iter().zip(answers).filter(is_comparable));
 }
 
 /// Changes up to three places, most of them in the header, slots, entries and names.
