@@ -20,13 +20,19 @@
 
 #include "ingrain.h"
 
-/* A Lua that was compiled as C++ needs its headers included before this one. */
+/* Include these first if they go by other paths, as in <lua5.4/lua.h>, or if Lua was compiled as C++. */
 #ifdef __cplusplus
 extern "C" {
 #endif
-#include "lauxlib.h"
+#ifndef lua_h
 #include "lua.h"
+#endif
+#ifndef lauxlib_h
+#include "lauxlib.h"
+#endif
+#ifndef lualib_h
 #include "lualib.h"
+#endif
 #ifdef __cplusplus
 }
 #endif
