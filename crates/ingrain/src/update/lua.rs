@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use super::original::Original;
 use super::{Update, bundle};
+use crate::container::ItemKind;
 use crate::emit::Report;
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::input::Input;
@@ -94,7 +95,17 @@ impl LuaProgram {
             ..Update::default()
         };
         original.container.progress = self.progress.clone();
-        original.container.in_file(|| bundle::store(&update, &original, &update.choose(&original)?, selection))
+        original.container.in_file(|| {
+            let found = match update.choose(&original) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+                found => found?,
+            };
+            if !found.first().is_some_and(|found| found.kind == ItemKind::Bundle && found.site.is_some()) {
+                let way_out = "build one from the ingrain_launcher.c that `ingrain runtime` writes";
+                fail!(NotFound, "is not a Lua launcher, which is a program with a bundle named {BUNDLE}; {way_out}");
+            }
+            bundle::store(&update, &original, &found, selection)
+        })
     }
 
     /// The script's folder, and its path in the bundle.

@@ -109,6 +109,14 @@ fn wrong_inputs_and_outputs_are_refused(dir: &Scratch) {
     dir.refuses("ingrain lua main.lua --compress gzip -o app", 1, &["gzip"]);
     dir.refuses("ingrain lua main.lua -o main.lua", 1, &["main.lua"]);
     dir.refuses("ingrain lua main.lua --launcher outside.txt -o app", 1, &["outside.txt"]);
+    dir.sh("ingrain pack --empty -o scripts.ingrain");
+    for launcher in ["scripts.ingrain", "/bin/true"] {
+        dir.refuses(
+            &format!("ingrain lua main.lua --launcher {launcher} -o app"),
+            1,
+            &[launcher, "not a Lua launcher"],
+        );
+    }
     dir.refuses("ingrain lua main.lua --overlay outside.txt -o app", 1, &["outside.txt", "not a folder"]);
     dir.refuses("ingrain lua main.lua", 2, &["--output"]);
 }
