@@ -1,14 +1,19 @@
-"""Reads a PE file with LIEF, where Wine cannot run it or is laxer than Windows.
+"""Reads PE files with LIEF, where Wine cannot run them or is laxer than Windows.
 
-judge.py FILE                  checks the rules of the PE specification
-judge.py FILE anchors          then prints the payload of each anchor, as the program would find it
-judge.py FILE section NAME     then prints a section
-judge.py FILE resources        then prints the path and the SHA-256 of each resource
+LIEF is slow to load, so one process serves all cases. Each line of input is a JSON list: a folder, a file
+in it, and a question. The file is checked against the rules of the PE specification, and the reply is a
+line: "ok", or what went wrong. The file `answer` in that folder then holds:
+
+anchors          the payload of each anchor, as the program would find it
+section NAME     that section
+resources        the path and the SHA-256 of each resource
 """
 
 import hashlib
+import json
 import struct
 import sys
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -74,21 +79,28 @@ def resources(node: lief.PE.ResourceNode, path: str) -> Iterator[bytes]:
             yield from resources(child, here)
 
 
-def main() -> None:
-    raw = Path(sys.argv[1]).read_bytes()
-    image = lief.PE.parse(sys.argv[1])
+def answer(path: Path, question: list[str]) -> bytes:
+    raw = path.read_bytes()
+    image = lief.PE.parse(path)
     assert image is not None
     check(image, raw)
-    match sys.argv[2:]:
+    match question:
+        case []:
+            return b""
         case ["anchors"]:
-            sys.stdout.buffer.writelines(payloads(image, raw))
+            return b"".join(payloads(image, raw))
         case ["section", name]:
             section = section_named(image, name)
-            sys.stdout.buffer.write(bytes(section.content)[: section.virtual_size])
+            return bytes(section.content)[: section.virtual_size]
         case ["resources"]:
-            sys.stdout.buffer.writelines(resources(image.resources, ""))
-        case rest:
-            assert not rest, rest
+            return b"".join(resources(image.resources, ""))
+    raise ValueError(question)
 
 
-main()
+for line in sys.stdin:
+    folder, file, *question = json.loads(line)
+    try:
+        Path(folder, "answer").write_bytes(answer(Path(folder, file), question))
+        print("ok", flush=True)
+    except Exception:  # noqa: BLE001 - one case's failure must not end the others
+        print(repr(traceback.format_exc()), flush=True)

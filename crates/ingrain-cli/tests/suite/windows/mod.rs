@@ -1,19 +1,27 @@
 //! COFF objects, PE images, resource files and DLLs.
 
+mod dll;
+mod inject;
+mod judge;
 mod objects;
 mod res;
 mod toolchain;
+mod update;
 
+use judge::judge;
 use toolchain::Toolchain;
 
 use crate::support::{Scratch, Suite, noise};
 
 const TOOLS: &str = "clang-19 lld-link-19 ld.lld-19 llvm-dlltool-19 llvm-readobj-19 x86_64-w64-mingw32-gcc wine \
-    i686-w64-mingw32-ld python:lief";
+    i686-w64-mingw32-ld osslsigncode openssl python:lief";
 
 pub fn register(suite: &mut Suite) {
     objects::register(suite);
     res::register(suite);
+    dll::register(suite);
+    update::register(suite);
+    inject::register(suite);
 }
 
 /// Adds each function as a case for each toolchain.
@@ -40,9 +48,28 @@ fn embed_samples(dir: &Scratch, toolchain: Toolchain, flags: &str) -> Vec<u8> {
     contents.concat()
 }
 
-/// Runs `judge.py`, which reads PE files with LIEF.
-#[track_caller]
-fn judge(dir: &Scratch, arguments: &str) -> Vec<u8> {
-    let script = Scratch::repository().join("crates/ingrain-cli/tests/suite/windows/judge.py");
-    dir.sh_bytes(&format!("python3 '{}' {arguments}", script.display()))
+/// Makes `app.exe`, which prints the updatable samples, and has postject's fuse and a program's usual resources.
+fn link_with_resources(dir: &Scratch, toolchain: Toolchain) {
+    // One icon of one pixel: the directory, its entry, a bitmap's header, the pixel and its mask.
+    let numbers: [u32; 12] = [40, 1, 2, 1 | 32 << 16, 0, 0, 0, 0, 0, 0, 0xff20_4080, 0];
+    let directory = [0, 0, 1, 0, 1, 0, 1, 1, 0, 0, 1, 0, 32, 0, 48, 0, 0, 0, 22, 0, 0, 0];
+    dir.write("app.ico", [&directory[..], &numbers.map(u32::to_le_bytes).concat()].concat());
+    dir.write("app.manifest", r#"<assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersion="1.0"/>"#);
+    dir.write("app.rc", include_str!("app.rc"));
+    dir.write("fuse", "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2:0");
+    dir.sh("x86_64-w64-mingw32-windres app.rc -o app.res && x86_64-w64-mingw32-windres app.res -o res.o");
+    toolchain.embed(dir, "fuse --section .fuse -o fuse.o");
+    embed_samples(dir, toolchain, "-o data.o --updatable");
+    let resources = toolchain.pick(["res.o", "app.res", "app.res"]);
+    toolchain.link_printer(dir, &SAMPLES, "", &format!("data.o fuse.o {resources}"));
+}
+
+/// Signs with a key made for the purpose, and checks the signature.
+fn sign(dir: &Scratch, image: &str) {
+    dir.sh(&format!(
+        "[ -e key.pem ] || openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes \
+             -subj '/CN=Test Signer' -addext extendedKeyUsage=codeSigning -keyout key.pem -out cert.pem 2>&1
+         osslsigncode sign -certs cert.pem -key key.pem -in {image} -out signed 2>&1 && mv signed {image}
+         osslsigncode verify -CAfile cert.pem -in {image} 2>&1"
+    ));
 }
