@@ -1,6 +1,7 @@
 //! The `ingrain` command: arguments in, messages out. The work is the library's.
 
 mod argfile;
+mod bar;
 mod commands;
 mod display;
 mod interrupt;
@@ -9,15 +10,18 @@ mod lua;
 mod messages;
 mod options;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use commands::{Command, Context};
+use commands::{Command, Context, objres};
 
 /// Puts files inside programs
 #[derive(Parser)]
 #[command(name = "ingrain", version, max_term_width = 100, args_override_self = true)]
+#[command(before_help = "Example:\n  ingrain embed logo.png && cc main.c logo_png.o")]
 #[command(after_help = "An argument @FILE stands for the arguments in FILE, one a line.")]
 struct Cli {
     #[command(subcommand)]
@@ -30,7 +34,18 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let (arguments, argument_files) = argfile::expand(std::env::args_os())?;
-    let cli = Cli::parse_from(arguments);
+    let command = parse(arguments);
     interrupt::handle();
-    cli.command.run(Context { argument_files, progress: ingrain::Progress::default() })
+    let progress = ingrain::Progress::default();
+    bar::watch(progress.clone());
+    let result = command.run(Context { argument_files, progress });
+    bar::remove();
+    result
+}
+
+fn parse(arguments: Vec<OsString>) -> Command {
+    match arguments.first().and_then(|program| Path::new(program).file_stem()) {
+        Some(name) if name == "objres" => Command::Objres(objres::Args::parse_from(arguments)),
+        _ => Cli::parse_from(arguments).command,
+    }
 }

@@ -8,6 +8,7 @@ use ingrain::{ErrorKind, Report, printable};
 use crate::display;
 
 pub fn say(message: &str) {
+    crate::bar::remove();
     let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
 

@@ -25,7 +25,7 @@ pub struct Args {
     /// Let `ingrain update` replace the bytes after linking, at any size
     #[arg(long)]
     updatable: bool,
-    /// 'gnu' for the names of `ld -b binary`, or patterns such as 'start_of_{},end_of_{}'
+    /// 'gnu' for the names of `ld -b binary`, 'objres' for the array alone, or patterns such as 'start_of_{},end_of_{}'
     #[arg(long, value_name = "STYLE")]
     symbols: Option<Symbols>,
     #[command(flatten)]

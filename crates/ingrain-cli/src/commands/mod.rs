@@ -1,12 +1,15 @@
 //! One file for each command: its arguments, and the call that they become.
 
 mod cat;
+mod completions;
 mod embed;
 mod extract;
 mod inject;
 mod inspect;
 mod list;
 mod lua;
+mod man;
+pub mod objres;
 mod pack;
 mod runtime;
 mod targets;
@@ -40,6 +43,9 @@ pub enum Command {
     Update(update::Args),
     Inject(inject::Args),
     Lua(lua::Args),
+    Objres(objres::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 impl Command {
@@ -57,6 +63,9 @@ impl Command {
             Self::Update(args) => update::run(args, context),
             Self::Inject(args) => inject::run(args, context),
             Self::Lua(args) => lua::run(args, context),
+            Self::Objres(args) => objres::run(args, context),
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! `ingrain runtime`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-/// Write the C, C++ and Lua runtime sources
+/// Write the C, C++ and Lua runtime sources, and the CMake package
 #[derive(clap::Args)]
 #[command(before_help = "Example:\n  ingrain runtime third_party/ingrain")]
 pub struct Args {
@@ -14,5 +15,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Ok(ingrain::write_runtime(args.folder)?)
+    ingrain::write_runtime(&args.folder)?;
+    // Only where CMake could not find this program otherwise, since the files may go under version control.
+    let Some(home) = home_if_off_the_path() else { return Ok(()) };
+    let hint = args.folder.join("cmake/ingrain-folder.txt");
+    fs::write(&hint, home.as_os_str().as_encoded_bytes()).with_context(|| format!("{}: cannot write", hint.display()))
+}
+
+fn home_if_off_the_path() -> Option<PathBuf> {
+    let program = env::current_exe().and_then(fs::canonicalize).ok()?;
+    let name = program.file_name()?;
+    let holds_program = |folder: PathBuf| fs::canonicalize(folder.join(name)).is_ok_and(|found| found == program);
+    let is_on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(holds_program);
+    program.parent().filter(|_| !is_on_path).map(Path::to_owned)
 }

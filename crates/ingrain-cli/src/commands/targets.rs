@@ -7,6 +7,7 @@ use ingrain::Target;
 
 /// List the known targets
 #[derive(clap::Args)]
+#[command(before_help = "Example:\n  ingrain targets | grep windows")]
 #[command(after_help = "--target also takes other vendors, systems and versions, as rustc, clang, gcc and zig \
     spell them. For a machine that is not listed, use --like OBJECT.")]
 pub struct Args {}

@@ -27,7 +27,9 @@ pub(super) fn text(embed: &Embed, resources: &[Resource], far: bool) -> String {
     if embed.updatable {
         before += ANCHOR_VIEW;
     }
-    let api = if embed.output.exports() { import_macro(&first, &embed.output, &mut before) } else { String::new() };
+    // objres is for ELF, and its users' scripts may read its plain declarations.
+    let may_be_imported = embed.output.exports() && !embed.symbols.is_objres();
+    let api = if may_be_imported { import_macro(&first, &embed.output, &mut before) } else { String::new() };
 
     let mut writer = Writer { embed, far, api, text: String::new() };
     for resource in resources {

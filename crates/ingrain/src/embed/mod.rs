@@ -166,8 +166,7 @@ impl Embed {
             fail!(Limit, "there are {} files; the limit for one object is {MAX_FILES}", self.inputs.len());
         }
         Input::check_stdin_is_read_once(&self.inputs)?;
-        let fixed =
-            [(self.sized, "--sized"), (self.writable, "--writable"), (self.symbols.has_end_symbol(), "--symbols")];
+        let fixed = [(self.sized, "--sized"), (self.writable, "--writable"), (!self.symbols.is_plain(), "--symbols")];
         match fixed.iter().find(|(is_set, _)| *is_set) {
             Some((_, option)) if self.output.is_shared() => {
                 fail!(Usage, "{option} does not go with a shared library, whose data is read-only and may be swapped")

@@ -7,8 +7,8 @@ use crate::error::{Error, ErrorKind, Result, fail};
 use crate::input::Input;
 use crate::symbol;
 
-/// Which symbols each resource gets. It parses from `gnu`, or from patterns such as
-/// `start_of_{},end_of_{}`, with perhaps a third for the size.
+/// Which symbols each resource gets. It parses from `gnu`, from `objres` (the array alone), or from
+/// patterns such as `start_of_{},end_of_{}`, with perhaps a third for the size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Symbols(Style);
 
@@ -17,6 +17,7 @@ enum Style {
     #[default]
     Plain,
     Gnu,
+    Objres,
     Patterns(Vec<String>),
 }
 
@@ -29,11 +30,15 @@ impl FromStr for Symbols {
             |pattern: &String| pattern.contains("{}") && symbol::is_identifier(&pattern.replace("{}", "x"));
         match text {
             "gnu" => Ok(Self(Style::Gnu)),
+            "objres" => Ok(Self(Style::Objres)),
             _ if matches!(patterns.len(), 2 | 3) && patterns.iter().all(is_pattern) => {
                 Ok(Self(Style::Patterns(patterns)))
             }
             _ => {
-                fail!(Usage, "'{text}' is neither 'gnu' nor two or three patterns such as 'start_of_{{}},end_of_{{}}'")
+                fail!(
+                    Usage,
+                    "'{text}' is not 'gnu', 'objres', or two or three patterns such as 'start_of_{{}},end_of_{{}}'"
+                )
             }
         }
     }
@@ -42,7 +47,16 @@ impl FromStr for Symbols {
 impl Symbols {
     /// Whether the end is a symbol of its own, and not a macro.
     pub(crate) fn has_end_symbol(&self) -> bool {
-        self.0 != Style::Plain
+        matches!(self.0, Style::Gnu | Style::Patterns(_))
+    }
+
+    /// Whether these are the usual three names, which an anchor can stand in for.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.0 == Style::Plain
+    }
+
+    pub(crate) fn is_objres(&self) -> bool {
+        self.0 == Style::Objres
     }
 
     /// Code written for `ld -b binary` takes the size from the symbol's address.
@@ -57,6 +71,7 @@ pub(crate) struct Names {
     /// The given or derived symbol.
     pub base: String,
     pub start: String,
+    /// Empty if there is none.
     pub end: String,
     pub size: Option<String>,
 }
@@ -70,6 +85,7 @@ impl Names {
         };
         let (start, end, size) = match &symbols.0 {
             Style::Plain => (base.clone(), format!("{base}_end"), Some(format!("{base}_size"))),
+            Style::Objres => (base.clone(), String::new(), None),
             Style::Gnu => {
                 let bytes = input.path.as_os_str().as_encoded_bytes();
                 let stem =
@@ -90,7 +106,7 @@ impl Names {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &str> {
-        [&self.start, &self.end].into_iter().chain(&self.size).map(String::as_str)
+        [&self.start, &self.end].into_iter().chain(&self.size).map(String::as_str).filter(|name| !name.is_empty())
     }
 }
 

@@ -1,0 +1,32 @@
+//! `ingrain man`
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Command, CommandFactory};
+
+use crate::Cli;
+
+/// Write a manual page for ingrain and for each of its commands
+#[derive(clap::Args)]
+#[command(before_help = "Example:\n  ingrain man ~/.local/share/man/man1 && man ingrain-pack")]
+pub struct Args {
+    /// The folder to write them in
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub fn run(Args { folder }: Args) -> Result<()> {
+    let command = with_example_last(Cli::command()).mut_subcommands(with_example_last);
+    fs::create_dir_all(&folder)
+        .and_then(|()| clap_mangen::generate_to(command, &folder))
+        .with_context(|| format!("{}: cannot write", folder.display()))
+}
+
+/// A page leaves out the text before the help, and shows the text after it.
+fn with_example_last(command: Command) -> Command {
+    let parts = [command.get_after_help(), command.get_before_help()];
+    let text = parts.into_iter().flatten().map(ToString::to_string).collect::<Vec<_>>().join("\n\n");
+    command.after_help(text)
+}
