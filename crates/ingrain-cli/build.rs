@@ -39,7 +39,8 @@ mod launcher {
         pack_empty_bundle(&out)?;
         let sources = format!("{configuration}{FILES:?}{}", fs::read_to_string(out.join("scripts.h"))?);
         unless_done(&out.join("launcher.done"), &sources, || {
-            FILES.iter().try_for_each(|(name, text)| fs::write(out.join(name), text))?;
+            let mut c_files = FILES.iter().filter(|(name, _)| !name.starts_with("cmake/"));
+            c_files.try_for_each(|(name, text)| fs::write(out.join(name), text))?;
             let objects = build.file(out.join("ingrain_launcher.c")).try_compile_intermediates()?;
             Ok(fs::rename(&objects[0], out.join("launcher.o"))?)
         })?;

@@ -14,4 +14,6 @@ pub const FILES: &[(&str, &str)] = &[
     ("ingrain_lua_searcher.h", include_str!("../include/ingrain_lua_searcher.h")),
     ("ingrain_macho.h", include_str!("../include/ingrain_macho.h")),
     ("ingrain_launcher.c", include_str!("../include/ingrain_launcher.c")),
+    ("cmake/ingrain-config.cmake", include_str!("../cmake/ingrain-config.cmake")),
+    ("cmake/ingrain-config-version.cmake", include_str!("../cmake/ingrain-config-version.cmake")),
 ];

@@ -1,6 +1,7 @@
 //! Runs the real binary in scratch folders, and lets real linkers and loaders judge what it writes.
 
 mod apple;
+mod builds;
 mod embed;
 mod inspect;
 mod lua;
@@ -14,6 +15,7 @@ mod windows;
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
     apple::register(&mut suite);
+    builds::register(&mut suite);
     embed::register(&mut suite);
     inspect::register(&mut suite);
     targets::register(&mut suite);

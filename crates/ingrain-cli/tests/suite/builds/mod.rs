@@ -1,0 +1,47 @@
+//! ingrain inside the builds that people already have.
+
+mod cmake;
+mod cross;
+mod docs;
+mod help;
+mod objres;
+mod rebuilds;
+
+use crate::support::{Scratch, Suite};
+
+pub fn register(suite: &mut Suite) {
+    cmake::register(suite);
+    cross::register(suite);
+    docs::register(suite);
+    help::register(suite);
+    objres::register(suite);
+    rebuilds::register(suite);
+}
+
+/// Copies an example, without what a build in the checkout may have left.
+fn copy_example(dir: &Scratch, example: &str, to: &str) {
+    let from = Scratch::repository().join("examples").join(example);
+    let leftovers = "--exclude build --exclude target --exclude app --exclude '*.[odh]'";
+    dir.sh(&format!("mkdir -p '{to}' && tar -cC '{}' {leftovers} . | tar -xmC '{to}'", from.display()));
+}
+
+/// Writes a CMake project with these lines after its preamble.
+fn write_project(dir: &Scratch, lines: &str) {
+    let preamble = "cmake_minimum_required(VERSION 3.21)\nproject(test C)\nfind_package(ingrain REQUIRED)\n";
+    dir.write("CMakeLists.txt", format!("{preamble}{lines}\n"));
+    dir.sh("ingrain runtime package");
+}
+
+/// Configures and builds the project of [`write_project`] in `build`.
+fn cmake(flags: &str) -> String {
+    format!("cmake -B build -DCMAKE_PREFIX_PATH=\"$PWD/package\" {flags} && cmake --build build")
+}
+
+/// A C function that prints one file of a bundle.
+fn printer(function: &str, bundle: &str, path: &str) -> String {
+    format!(
+        "#include <stdio.h>\n#include \"{bundle}.h\"\nint {function}(void) {{\n\
+         ingrain_file f;\nif (ingrain_open({bundle}, NULL, \"{path}\", &f) != INGRAIN_OK) return 1;\n\
+         fwrite(f.data, 1, f.size, stdout);\ningrain_close(&f);\nreturn 0;\n}}\n"
+    )
+}
