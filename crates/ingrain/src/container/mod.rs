@@ -124,7 +124,9 @@ impl Container {
         }
         match &holders[..] {
             [(_, bundle, record)] => bundle.read(record, take),
-            [] if name.is_none() && found.iter().any(|found| found.kind != ItemKind::Bundle && found.name == path) => {
+            [] if name.is_none()
+                && self.find(Some(path)).is_ok_and(|all| all.iter().any(|found| found.kind != ItemKind::Bundle)) =>
+            {
                 self.cat_item(Some(path), None, take)
             }
             [] => fail!(NotFound, "holds no file '{path}'; `ingrain list` shows what it holds"),

@@ -47,7 +47,7 @@ fn find_resource_reads_the_data_also_after_strip(dir: &Scratch) {
         judge(dir, &format!("{program} resources"));
         assert!(dir.wine(&format!("{program} node_blob A '#7'")) == dir.sh_bytes("cat blob small small"));
     }
-    assert!(dir.sh_bytes("ingrain cat app.exe --name NODE_BLOB") == dir.read("blob"));
+    assert!(dir.sh_bytes("ingrain cat app.exe Node_Blob") == dir.read("blob"));
 }
 
 fn a_name_is_replaced_only_with_overwrite(dir: &Scratch) {
