@@ -1,16 +1,24 @@
 //! Mach-O: linked by lld and by Apple's ld64, and run under Unicorn.
 
+mod inject;
 mod objects;
+mod signature;
+mod update;
 
 use crate::support::{Scratch, Suite, noise};
 
 pub fn register(suite: &mut Suite) {
     objects::register(suite);
+    update::register(suite);
+    inject::register(suite);
+    signature::register(suite);
 }
 
 /// What the names of Apple's own tools start with.
 const CCTOOLS: &str = "arm64-apple-darwin20.0.0";
 const NEEDS: &str = "clang-19 ld64.lld-19 llvm-objdump-19 arm64-apple-darwin20.0.0-ld python:unicorn python:lief";
+
+const BOTH_TARGETS: &str = "--target x86_64-apple-macos11 --target arm64-apple-macos11";
 
 /// One way to build a program.
 #[derive(Clone, Copy)]
@@ -85,9 +93,43 @@ fn support_file(name: &str) -> String {
 /// Checks that the program, followed by any libraries that it needs, prints these files and returns 0.
 #[track_caller]
 fn assert_prints(dir: &Scratch, program: &str, files: &str) {
-    let printed = dir.sh_bytes(&format!("python3 {} {program}", support_file("run.py")));
+    dir.sh(&format!("python3 {} {program} > printed", support_file("run.py")));
+    let printed = dir.read("printed");
     let expected: Vec<u8> = files.split_whitespace().flat_map(|name| dir.read(name)).collect();
     assert!(printed == expected, "{program} printed {} bytes, not the {} of {files}", printed.len(), expected.len());
+}
+
+/// Lets LIEF, LLVM and `check.py` judge a changed program, and returns what the last says of it.
+#[track_caller]
+fn judge(dir: &Scratch, program: &str) -> String {
+    let tables = "--private-headers --syms --rebase --bind --lazy-bind --exports-trie --chained-fixups";
+    dir.sh(&format!(
+        "llvm-objdump-19 --macho {tables} {program} >/dev/null; python3 {} {program}",
+        support_file("check.py")
+    ))
+}
+
+/// Checks that a program still works after LLVM's `strip` and after Apple's, which refuses a
+/// `__LINKEDIT` that is out of order.
+#[track_caller]
+fn assert_survives_strip(dir: &Scratch, program: &str, files: &str) {
+    dir.sh(&format!("llvm-strip-19 {program} -o llvm-stripped"));
+    // It says that it breaks the signature, and this port of it that it makes another.
+    dir.sh(&format!(
+        "{CCTOOLS}-strip {program} -o stripped 2>&1 | sed -E '/(fake|invalidate the code) signature/d' >&2"
+    ));
+    assert_prints(dir, "llvm-stripped", files);
+    assert_prints(dir, "stripped", files);
+}
+
+/// The position of the first load command of this kind.
+fn find_command(program: &[u8], kind: u32) -> usize {
+    let mut commands = std::iter::successors(Some(32), |&at| Some(at + word(program, at + 4) as usize));
+    commands.find(|&at| word(program, at) == kind).unwrap()
+}
+
+fn word(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap())
 }
 
 /// Writes files of noise, each with contents of its own.

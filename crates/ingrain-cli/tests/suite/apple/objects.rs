@@ -1,8 +1,8 @@
 //! Objects, archives and fat files, as linkers see them.
 
 use super::{
-    ALL, CCTOOLS, CROSSED, LD64_ARM, LLD_X86, NEEDS, Toolchain, assert_prints, compile, holds_any_of, matrix,
-    write_noise,
+    ALL, BOTH_TARGETS, CCTOOLS, CROSSED, LD64_ARM, LLD_X86, NEEDS, Toolchain, assert_prints, compile, holds_any_of,
+    matrix, write_noise,
 };
 use crate::support::{Scratch, Suite, cases};
 
@@ -21,6 +21,7 @@ pub fn register(suite: &mut Suite) {
         each_object_names_its_platform,
         relocations_are_those_of_the_assembler,
         a_fat_object_links_for_each_machine,
+        static_libraries_link_thin_and_fat,
     );
     cases!(suite, "": what_mach_o_cannot_hold_is_refused);
 }
@@ -141,16 +142,25 @@ fn relocations_are_those_of_the_assembler(dir: &Scratch) {
     }
 }
 
-const BOTH: &str = "--target x86_64-apple-macos11 --target arm64-apple-macos11";
-
 fn a_fat_object_links_for_each_machine(dir: &Scratch) {
     write_noise(dir, &[("file", 1_100_000), ("piped", 70_000)]);
-    dir.sh(&format!("cat piped | ingrain embed piped=- file --updatable -o data.o {BOTH}"));
+    dir.sh(&format!("cat piped | ingrain embed piped=- file --updatable -o data.o {BOTH_TARGETS}"));
     assert_eq!(dir.sh(&format!("{CCTOOLS}-lipo -archs data.o")).trim(), "x86_64 arm64");
     for tools in [LLD_X86, LD64_ARM] {
         tools.compile(dir, "PRINT(file); PRINT(piped)");
         tools.link(dir, "main.o data.o");
         assert_prints(dir, "a.out", "file piped");
+    }
+}
+
+fn static_libraries_link_thin_and_fat(dir: &Scratch) {
+    write_noise(dir, &[("odd", 1001), ("later", 77)]);
+    dir.sh(&format!("ingrain embed later --updatable -o libfat.a {BOTH_TARGETS}"));
+    for tools in ALL {
+        tools.ingrain(dir, "embed odd -o libthin.a");
+        tools.compile(dir, "PRINT(odd); PRINT(later)");
+        tools.link(dir, "main.o -L. -lthin -lfat -dead_strip");
+        assert_prints(dir, "a.out", "odd later");
     }
 }
 

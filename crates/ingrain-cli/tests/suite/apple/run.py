@@ -117,4 +117,6 @@ def run(program_path: str, library_paths: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    # LIEF looks for a fixup's section by its file offset, and complains where that is not its address.
+    lief.logging.disable()
     sys.exit(run(sys.argv[1], sys.argv[2:]))

@@ -1,5 +1,6 @@
 //! Plans the file for a layout: splices the bytes, then makes every offset follow.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use object::write::macho::{Encoder, MachHeader, SegmentCommand};
@@ -113,18 +114,23 @@ impl Splices {
 }
 
 fn move_segments(layout: &mut Layout, splices: &Splices) -> Result<()> {
+    let Some(placed) = &layout.placed else { return Ok(()) };
+    let placed_offset = splices.follow(placed.inserted_at) - placed.contents.len();
     for (index, Segment { header, sections }) in layout.segments.iter_mut().enumerate() {
-        if let Some(placed) = layout.placed.as_ref().filter(|placed| placed.new == index) {
-            header.fileoff = splices.follow(placed.inserted_at) - header.filesize;
-            for section in sections {
-                section.offset = narrow(header.fileoff + (section.addr - header.vmaddr), "the offset of a section")?;
-            }
-        } else {
-            header.fileoff = splices.follow(header.fileoff);
-            for section in sections.iter_mut().filter(|section| has_bytes(section)) {
-                section.offset = narrow(splices.follow(section.offset.into()), "the offset of a section")?;
-                section.reloff = narrow(splices.follow(section.reloff.into()), "the offset of relocations")?;
-            }
+        let old_offset = header.fileoff;
+        header.fileoff = match index.cmp(&placed.new) {
+            // One with no bytes may lie just where the new ones go, and dyld wants offsets in order.
+            Ordering::Less => splices.follow(old_offset).min(placed_offset),
+            Ordering::Equal => placed_offset,
+            Ordering::Greater => splices.follow(old_offset),
+        };
+        for section in sections.iter_mut().filter(|section| index == placed.new || has_bytes(section)) {
+            let within = match index == placed.new {
+                true => section.addr - header.vmaddr,
+                false => u64::from(section.offset).saturating_sub(old_offset),
+            };
+            section.offset = narrow(header.fileoff + within, "the offset of a section")?;
+            section.reloff = narrow(splices.follow(section.reloff.into()), "the offset of relocations")?;
         }
     }
     Ok(())

@@ -7,6 +7,7 @@ use object::{Endianness, LittleEndian as LE, macho, pod};
 
 use super::layout::{Layout, Placed};
 use super::parse::{Binary, Segment};
+use super::sign;
 use crate::endian::decode;
 use crate::error::{Result, fail};
 use crate::image::reader;
@@ -144,8 +145,8 @@ impl ChainedFixups {
         let old = self.starts_offset..self.starts_offset + 4 * (1 + self.starts.len());
         self.starts.resize(self.starts.len().max(index + 1), 0);
         self.starts.insert(index, 0);
-        // What follows holds 64-bit fields, and keeps its alignment.
-        let growth = (4 * (1 + self.starts.len()) - old.len()).next_multiple_of(8);
+        // All that follows keeps its alignment, as far as the signature, which must come with no gap.
+        let growth = (4 * (1 + self.starts.len()) - old.len()).next_multiple_of(sign::ALIGN as usize);
         let moved = |offset: u32| narrow::<u32>(u64::from(offset) + growth as u64, "an offset in the chained fixups");
 
         let mut array = (self.starts.len() as u32).to_le_bytes().to_vec();

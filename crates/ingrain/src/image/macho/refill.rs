@@ -132,7 +132,9 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
     let Injection { name: resource, data, macho_segment, overwrite } = injection;
     let segname = name(macho_segment, "segment")?;
     let bare_name = resource.strip_prefix(INJECTED_PREFIX).unwrap_or(resource);
-    let sectname = name(&format!("{INJECTED_PREFIX}{bare_name}"), "section")?;
+    // A long name is cut, as postject cuts it. The program's search compares no more than that.
+    let mut name_bytes = INJECTED_PREFIX.bytes().chain(bare_name.bytes());
+    let sectname: Name = std::array::from_fn(|_| name_bytes.next().unwrap_or(0));
     let old = binary.segment_named(segname);
     let segment = old.map(|old| &binary.segments[old]);
     if is_reserved(macho_segment) || segment.is_some_and(|segment| !segment.is_custom()) {
@@ -145,7 +147,10 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
 
     let mut sections = segment.map_or(Vec::new(), |segment| segment.sections.clone());
     let changed = match sections.iter().position(|section| section.sectname == sectname) {
-        Some(_) if !overwrite => fail!(Conflict, "already has '{resource}'; pass --overwrite to replace it"),
+        Some(_) if !overwrite => {
+            let section = text(&sectname);
+            fail!(Conflict, "already has '{resource}', as {macho_segment},{section}; give --overwrite to replace it");
+        }
         Some(changed) => changed,
         None => sections.len(),
     };

@@ -38,6 +38,10 @@ const DIRECTORY_HEADER_SIZE: usize = 88;
 const VERSION_FIELD: std::ops::Range<usize> = 8..12;
 const SPECIAL_SLOTS: std::ops::RangeInclusive<u32> = 1..=macho::CSSLOT_LIBRARY_CONSTRAINT.0;
 
+/// The empty blobs of `codesign --sign -`: a magic, a size, and for the first a count.
+const NO_REQUIREMENTS: &[u8] = b"\xfa\xde\x0c\x01\0\0\0\x0c\0\0\0\0";
+const NO_CERTIFICATE: &[u8] = b"\xfa\xde\x0b\x01\0\0\0\x08";
+
 type Hash = [u8; 32];
 
 /// All that a new signature takes from the old one.
@@ -90,6 +94,8 @@ impl Signer {
         // Requirements and launch constraints name the certificate, and could not be met without it.
         if replaces_certificate {
             blobs.retain(|slot, _| [macho::CSSLOT_ENTITLEMENTS.0, macho::CSSLOT_DER_ENTITLEMENTS.0].contains(slot));
+            blobs.insert(macho::CSSLOT_REQUIREMENTS.0, NO_REQUIREMENTS);
+            blobs.insert(macho::CSSLOT_SIGNATURESLOT.0, NO_CERTIFICATE);
         }
         let hashed = blobs.iter().filter(|(slot, _)| SPECIAL_SLOTS.contains(slot));
         special_hashes.extend(hashed.map(|(slot, blob)| (*slot, Hash::from(Sha256::digest(blob)))));
