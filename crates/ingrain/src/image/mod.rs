@@ -9,7 +9,7 @@ mod relocatable;
 mod scan;
 pub(crate) mod wasm;
 
-pub(crate) use crate::reader::{Reader, reader};
+pub(crate) use crate::reader::reader;
 pub(crate) use scan::scan;
 
 use crate::anchor::Anchor;

@@ -2,6 +2,7 @@
 
 mod c_output;
 mod firmware;
+mod libraries;
 mod like;
 mod machines;
 mod matrix;
@@ -13,6 +14,7 @@ use crate::support::{Scratch, Suite, noise};
 pub fn register(suite: &mut Suite) {
     c_output::register(suite);
     firmware::register(suite);
+    libraries::register(suite);
     like::register(suite);
     matrix::register(suite);
     refusals::register(suite);

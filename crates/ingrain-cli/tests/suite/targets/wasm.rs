@@ -18,6 +18,7 @@ pub fn register(suite: &mut Suite) {
         objects_and_libraries_are_read,
         modules_whose_data_has_no_fixed_address_are_read,
         a_signature_goes_only_when_asked,
+        a_damaged_module_or_a_component_gets_a_message,
     );
     cases!(suite, "clang-19 wasm-ld-19 node wasm-opt wasm-validate /usr/include/wasm32-wasi":
         a_module_is_read_and_updated_after_wasm_opt,
@@ -160,4 +161,22 @@ fn a_signature_goes_only_when_asked(dir: &Scratch) {
     dir.sh("cp odd first && ingrain update a.wasm --name first odd --remove-signature");
     assert_eq!(dir.size("a.wasm"), plain.len() as u64);
     assert_prints_samples(dir, run(dir));
+}
+
+fn a_damaged_module_or_a_component_gets_a_message(dir: &Scratch) {
+    dir.write("file", noise(1, 20));
+    dir.sh("ingrain embed file --updatable --target wasm32 && wasm-ld-19 --no-entry file.o -o a.wasm");
+    let sound = dir.read("a.wasm");
+    let mut refused = 0;
+    for (at, byte) in (0..sound.len()).flat_map(|at| [(at, 0), (at, 0x7f), (at, 0xff)]) {
+        dir.write("damaged.wasm", [&sound[..at], &[byte], &sound[at + 1..]].concat());
+        let mut bytes = Vec::new();
+        match ingrain::Container::open(dir.path("damaged.wasm")).and_then(|module| module.cat(None, None, &mut bytes)) {
+            Ok(()) => assert_eq!(bytes, dir.read("file"), "{byte} at {at}"),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 100);
+    dir.write("component.wasm", b"\0asm\x0d\0\x01\0");
+    dir.refuses("ingrain list component.wasm", 1, &["component.wasm", "core module"]);
 }
