@@ -2,6 +2,7 @@
 
 mod apple;
 mod builds;
+mod elf;
 mod embed;
 mod inspect;
 mod lua;
@@ -16,6 +17,7 @@ fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
     apple::register(&mut suite);
     builds::register(&mut suite);
+    elf::register(&mut suite);
     embed::register(&mut suite);
     inspect::register(&mut suite);
     targets::register(&mut suite);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use object::elf;
 
 use super::dynamic;
-use super::headers::{Elf, Extent, Span};
+use super::headers::{Elf, Extent, PAGE, Span};
 use super::notes::{self, Note};
 use crate::error::{Result, fail};
 use crate::image::Site;
@@ -20,6 +20,8 @@ pub(super) enum Kind {
     Notes { has_build_id: bool, has_injected: bool },
     /// Found through another program header, as `.interp` is.
     Segment,
+    /// The dynamic section, where patchelf has put it. It must stay writable, so it can only slide.
+    Dynamic,
     /// Found through the dynamic section.
     Table,
 }
@@ -80,6 +82,7 @@ pub(super) fn without(file: &Plan, span: Range<u64>, dropped: &[Range<u64>]) -> 
 /// In the order of the file, and without overlaps.
 pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Block>> {
     let mut blocks = dynamic::tables(elf)?;
+    let is_near_table = |span: &Range<u64>| span.start.checked_sub(elf.segment_table.end).is_some_and(|gap| gap < PAGE);
     for segment in &elf.segments {
         let span = segment.in_file();
         let inside = || notes.iter().filter(|note| span.covers(&note.span));
@@ -91,6 +94,10 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
             },
             elf::PT_INTERP | elf::PT_GNU_PROPERTY => Kind::Segment,
             elf::PT_MIPS_ABIFLAGS | elf::PT_MIPS_REGINFO if elf.header.e_machine == elf::EM_MIPS => Kind::Segment,
+            // Where a linker put it, code may refer to it.
+            elf::PT_DYNAMIC if is_writable(elf, &(elf.segment_table.start..span.end)) && is_near_table(&span) => {
+                Kind::Dynamic
+            }
             _ => continue,
         };
         let least = if segment.p_type == elf::PT_NOTE { notes::ALIGN } else { 1 };
@@ -114,20 +121,23 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
     Ok(blocks)
 }
 
+fn is_writable(elf: &Elf, span: &Range<u64>) -> bool {
+    elf.load_around(span).is_some_and(|load| load.p_flags.contains(elf::PF_W))
+}
+
 /// Whether no section or table lies partly in `span` and partly outside.
-pub(super) fn stands_alone(elf: &Elf, span: &Range<u64>) -> bool {
+fn stands_alone(elf: &Elf, span: &Range<u64>) -> bool {
     elf.occupied().all(|other| !other.overlaps(span) || span.covers(&other))
 }
 
 /// Whether nothing lives in `span`: no header speaks of it, and it holds only padding.
 pub(super) fn is_vacant(elf: &Elf, span: &Range<u64>) -> Result<bool> {
-    if span.is_empty() {
-        return Ok(true);
-    }
-    if span.end > elf.file.len() || elf.occupied().any(|other| other.overlaps(span)) {
-        return Ok(false);
-    }
-    // patchelf writes letters over what it has moved away.
+    let is_claimed = span.end > elf.file.len() || elf.occupied().any(|other| other.overlaps(span));
+    Ok(span.is_empty() || !is_claimed && is_padding(elf, span)?)
+}
+
+/// patchelf writes letters over what it has moved away.
+pub(super) fn is_padding(elf: &Elf, span: &Range<u64>) -> Result<bool> {
     let mut is_padding = true;
     elf.file.slice(span.start, span.size())?.for_each_chunk(|chunk| {
         is_padding &= chunk.iter().all(|byte| matches!(byte, 0 | b'X' | b'Z'));

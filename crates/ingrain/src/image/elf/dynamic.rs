@@ -3,12 +3,15 @@
 use object::elf;
 
 use super::blocks::{Block, Kind};
-use super::headers::{Elf, Extent, Span};
+use super::headers::{Elf, Extent};
 use crate::error::Result;
 
 /// Those that linkers put straight after the program headers and notes.
 const MOVABLE: [elf::DynamicTag; 7] =
     [elf::DT_HASH, elf::DT_GNU_HASH, elf::DT_SYMTAB, elf::DT_STRTAB, elf::DT_VERSYM, elf::DT_VERDEF, elf::DT_VERNEED];
+
+/// Far longer than any real chain or list of versions.
+const MAX_STEPS: u64 = 10_000;
 
 pub(super) struct Entry {
     tag: elf::DynamicTag,
@@ -41,7 +44,7 @@ pub(super) fn tables(elf: &Elf) -> Result<Vec<Block>> {
         let Some(address) = value_of(&entries, tag) else { continue };
         let Some(start) = elf.offset_of(address, 1) else { continue };
         let (size, align) = if elf.sections.is_empty() {
-            (measure(elf, &entries, tag, address)?, elf.word_size())
+            (Measure { elf, entries: &entries }.size(tag), elf.word_size())
         } else {
             let mut sections = elf.sections.iter().filter(|section| !section.in_file().is_empty());
             (sections.find(|section| section.sh_offset == start).map(|section| section.sh_size), 1)
@@ -55,44 +58,89 @@ fn value_of(entries: &[Entry], tag: elf::DynamicTag) -> Option<u64> {
     entries.iter().find(|entry| entry.tag == tag).map(|entry| entry.value)
 }
 
-/// A table's size in a file with no section headers.
-fn measure(elf: &Elf, entries: &[Entry], tag: elf::DynamicTag, address: u64) -> Result<Option<u64>> {
-    if tag == elf::DT_STRTAB {
-        return Ok(value_of(entries, elf::DT_STRSZ));
-    }
-    // Nothing states the size of the others. Linkers write them back to back, so each ends where the next
-    // begins, provided that the sizes of its own records bear that out.
-    let later = entries.iter().filter(|entry| entry.names_movable_table() && entry.value > address);
-    let Some(room) = later.map(|entry| entry.value - address).min() else { return Ok(None) };
-    let Some(start) = elf.offset_of(address, room) else { return Ok(None) };
-    let span = start..start + room;
-    let is_sound = match tag {
-        elf::DT_SYMTAB => span.size().is_multiple_of(elf.encoder.sym_size()),
-        elf::DT_HASH | elf::DT_GNU_HASH => {
-            let table = elf.read_table(span)?;
-            let words: Vec<u64> = table.chunks_exact(4).map(|word| elf.number(word)).collect();
-            let count = if tag == elf::DT_HASH { hash_words(&words) } else { gnu_hash_words(&words, elf.word_size()) };
-            count.is_some_and(|count| (4 * count..4 * count + 8).contains(&room))
+/// Works out the sizes of tables from their contents, for a file with no section headers.
+struct Measure<'a> {
+    elf: &'a Elf,
+    entries: &'a [Entry],
+}
+
+/// A list of version records, each with a list of its own.
+struct Versions {
+    size: u64,
+    first_item: u64,
+    item_size: u64,
+}
+
+impl Measure<'_> {
+    fn size(&self, tag: elf::DynamicTag) -> Option<u64> {
+        let address = value_of(self.entries, tag)?;
+        match tag {
+            elf::DT_STRTAB => value_of(self.entries, elf::DT_STRSZ),
+            elf::DT_HASH => self.hash().map(|(size, _)| size),
+            elf::DT_GNU_HASH => self.gnu_hash().map(|(size, _)| size),
+            elf::DT_SYMTAB => Some(self.symbol_count()? * self.elf.encoder.sym_size()),
+            elf::DT_VERSYM => Some(self.symbol_count()? * 2),
+            elf::DT_VERNEED => self.versions(address, &Versions { size: 16, first_item: 8, item_size: 16 }),
+            elf::DT_VERDEF => self.versions(address, &Versions { size: 20, first_item: 12, item_size: 8 }),
+            _ => None,
         }
-        _ => false,
-    };
-    Ok(is_sound.then_some(room))
-}
+    }
 
-/// The number of buckets, the number of chains, and then both.
-fn hash_words(words: &[u64]) -> Option<u64> {
-    Some(2 + words.first()? + words.get(1)?)
-}
+    /// `count` numbers of 32 bits, from `skip` bytes into the table at `address`.
+    fn numbers(&self, address: u64, skip: u64, count: u64) -> Option<Vec<u64>> {
+        let start = self.elf.offset_of(address.checked_add(skip)?, 4 * count)?;
+        let bytes = self.elf.read_table(start..start + 4 * count).ok()?;
+        Some(bytes.chunks_exact(4).map(|number| self.elf.number(number)).collect())
+    }
 
-/// A header, a Bloom filter, buckets, and chains that each end in an odd number.
-fn gnu_hash_words(words: &[u64], word_size: u64) -> Option<u64> {
-    let &[bucket_count, first_symbol, filter_size, ..] = words else { return None };
-    let buckets = 4 + filter_size * word_size / 4;
-    let chains = buckets + bucket_count;
-    let from = |index: u64| words.get(usize::try_from(index).ok()?..);
-    let last_symbol = from(buckets)?.iter().take(bucket_count as usize).max()?;
-    let Some(last_chain) = last_symbol.checked_sub(first_symbol).filter(|_| *last_symbol > 0) else {
-        return Some(chains);
-    };
-    Some(chains + last_chain + from(chains + last_chain)?.iter().position(|hash| hash % 2 == 1)? as u64 + 1)
+    fn symbol_count(&self) -> Option<u64> {
+        self.hash().map(|(_, count)| count).or_else(|| self.gnu_hash()?.1)
+    }
+
+    /// The size and the number of symbols. Two counts, then the buckets and a chain for each symbol.
+    fn hash(&self) -> Option<(u64, u64)> {
+        let has_wide_entries =
+            self.elf.encoder.is_64() && matches!(self.elf.header.e_machine, elf::EM_S390 | elf::EM_ALPHA);
+        let counts = self.numbers(value_of(self.entries, elf::DT_HASH).filter(|_| !has_wide_entries)?, 0, 2)?;
+        Some((4 * (2 + counts[0] + counts[1]), counts[1]))
+    }
+
+    /// The size, and the number of symbols unless none is hashed. A header, a Bloom filter, the
+    /// buckets, and chains that each end in an odd number.
+    fn gnu_hash(&self) -> Option<(u64, Option<u64>)> {
+        let address = value_of(self.entries, elf::DT_GNU_HASH)?;
+        let [bucket_count, first_symbol, filter_size] = self.numbers(address, 0, 3)?[..] else { return None };
+        let buckets = 16 + filter_size * self.elf.word_size();
+        let chains = buckets + 4 * bucket_count;
+        let last_chain = self.numbers(address, buckets, bucket_count)?.into_iter().max()?;
+        if last_chain == 0 {
+            return Some((chains, None));
+        }
+        for symbol in last_chain..last_chain + MAX_STEPS {
+            let skip = chains + 4 * symbol.checked_sub(first_symbol)?;
+            if self.numbers(address, skip, 1)?[0] % 2 == 1 {
+                return Some((skip + 4, Some(symbol + 1)));
+            }
+        }
+        None
+    }
+
+    /// Records and items both end in the distance to the next, or zero.
+    fn versions(&self, address: u64, shape: &Versions) -> Option<u64> {
+        let (mut records, mut items, mut end) = (Some(0), None, 0);
+        let next = |at: u64, size: u64| {
+            self.numbers(address, at + size - 4, 1).map(|next| (next[0] > 0).then(|| at + next[0]))
+        };
+        for _ in 0..MAX_STEPS {
+            if let Some(at) = items {
+                (items, end) = (next(at, shape.item_size)?, end.max(at + shape.item_size));
+            } else if let Some(at) = records {
+                items = Some(at + self.numbers(address, at + shape.first_item, 1)?[0]);
+                (records, end) = (next(at, shape.size)?, end.max(at + shape.size));
+            } else {
+                return Some(end);
+            }
+        }
+        None
+    }
 }

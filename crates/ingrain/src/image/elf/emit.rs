@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use object::elf;
 use object::write::elf::FileHeaderLayout;
 
 use super::blocks::without;
 use super::headers::{Elf, Extent, Span};
 use super::layout::Layout;
 use super::references::Patches;
+use super::room;
 use super::sections::Sections;
 use crate::error::{Result, fail};
 use crate::plan::{Piece, Plan};
@@ -62,23 +62,21 @@ pub(super) fn plan(elf: &Elf, layout: &Layout, sections: &Sections, old: &Plan) 
 /// The loaded bytes, with zeros wherever something has moved away.
 fn loaded(elf: &Elf, layout: &Layout, old: &Plan) -> Result<Plan> {
     let mut vacated = Patches::default();
-    for span in layout.moved.iter().map(|moved| &moved.block.span).chain([&elf.segment_table]) {
+    let junk = room::junk(elf)?;
+    for span in layout.moved.iter().map(|moved| &moved.block.span).chain([&elf.segment_table]).chain(&junk) {
         vacated.add(span.start, Plan::of(span.size(), Piece::Fill(0)));
     }
     without(&vacated.apply(old)?, 0..layout.loaded_end, &layout.cuts)
 }
 
 fn segment_table(elf: &Elf, layout: &Layout, sections: &Sections) -> Vec<u8> {
-    let mut table = Vec::new();
-    for mut segment in layout.segments.iter().cloned() {
-        // Such as RISC-V's attributes, which have a program header and are not loaded.
-        let mut old = elf.segments_of(segment.p_type).map(Extent::in_file);
-        let old = old.find(|span| span.end > layout.loaded_end && layout.shift(span.start) == segment.p_offset);
-        if segment.p_type != elf::PT_LOAD && segment.p_filesz > 0 {
-            segment.p_offset = old.and_then(|span| sections.offset_of(&span)).unwrap_or(segment.p_offset);
-        }
-        elf.encoder.program_header(&mut table, &segment);
+    let mut segments = layout.segments.clone();
+    for &index in &layout.unloaded_segments {
+        let segment = &mut segments[index];
+        segment.p_offset = sections.offset_of(&segment.in_file()).unwrap_or(segment.p_offset);
     }
+    let mut table = Vec::new();
+    segments.iter().for_each(|segment| elf.encoder.program_header(&mut table, segment));
     table
 }
 

@@ -7,13 +7,12 @@ use super::notes::{self, Note};
 use crate::error::{Result, fail};
 use crate::image::Injection;
 use crate::object::elf::note_header;
-use crate::plan::Plan;
 use crate::size::narrow;
 
 pub(super) const SECTION: &str = ".note.injected";
 
-/// The notes that the new one joins, with it and without the one that it replaces.
-pub(super) fn block(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Injection) -> Result<Block> {
+/// The blocks that could hold the new note, the best first. Each has it appended, and lacks the one that it replaces.
+pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Injection) -> Result<Vec<Block>> {
     let Injection { name, data, overwrite, .. } = injection;
     if name.is_empty() || name.contains('\0') || name.len() as u64 >= notes::MAX_NAME_SIZE {
         fail!(Usage, "a name in an ELF file has 1 to {} bytes, and no NUL", notes::MAX_NAME_SIZE - 1);
@@ -28,23 +27,33 @@ pub(super) fn block(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Inje
         Some(note) => matches!(block.kind, Kind::Notes { .. }) && block.span.covers(&note.span),
         None => notes.iter().any(|note| note.is_injected() && note.span.end == block.span.end),
     });
-    let mut block = match (home, replaced) {
-        (Some(home), _) => Block { dropped: replaced.iter().map(|note| note.span.clone()).collect(), ..home.clone() },
+    let mut homes = match (home, replaced) {
+        (Some(home), _) => {
+            vec![Block { dropped: replaced.iter().map(|note| note.span.clone()).collect(), ..home.clone() }]
+        }
         (None, Some(_)) => fail!(Unsupported, "'{name}' lies among notes that cannot move; inject into a fresh copy"),
+        // Joining other notes saves a program header, which is all that a static program can spare.
         (None, None) => {
             let kind = Kind::Notes { has_build_id: false, has_injected: true };
-            Block::new(kind, elf.file.len()..elf.file.len(), notes::ALIGN)
+            let mut others: Vec<_> = blocks.iter().filter(|block| matches!(block.kind, Kind::Notes { .. })).collect();
+            others.sort_by_key(|block| block.align);
+            [Block::new(kind, elf.file.len()..elf.file.len(), notes::ALIGN)]
+                .into_iter()
+                .chain(others.into_iter().cloned())
+                .collect()
         }
     };
 
+    let (header, size) =
+        (note_header(elf.encoder.endian(), name.as_bytes(), notes::INJECTED_TYPE, data.len()), data.len());
     let padding = |len: u64| len.next_multiple_of(notes::ALIGN) - len;
-    let (mut note, size) = (Plan::default(), data.len());
-    note.fill(0, padding(block.len()))?;
-    note.push(&note_header(elf.encoder.endian(), name.as_bytes(), notes::INJECTED_TYPE, size))?;
-    note.append(data)?;
-    note.fill(0, padding(size))?;
-    block.appended = note;
-    Ok(block)
+    for home in &mut homes {
+        home.appended.fill(0, padding(home.len()))?;
+        home.appended.push(&header)?;
+        home.appended.append(data.clone())?;
+        home.appended.fill(0, padding(size))?;
+    }
+    Ok(homes)
 }
 
 /// postject's reader takes the first note whose name agrees in as many bytes as a pointer has.

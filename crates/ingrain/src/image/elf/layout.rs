@@ -12,10 +12,13 @@ use super::reclaim::{self, Reclaimed};
 use super::room::{self, Room};
 use crate::error::{Result, fail};
 use crate::plan::{BULK, BULK_ALIGN};
-use crate::size::{GIB, add};
+use crate::size::{GIB, MIB, add};
 
 /// Most versions of Linux refuse a program whose table is larger.
 const MAX_TABLE_SIZE: u64 = PAGE;
+/// Unused addresses below the annex. eu-elflint takes a relocation to be as wide as its symbol, and
+/// would say that those near the top of memory write to the annex.
+const GAP: u64 = MIB;
 /// Above any address in user space. Below it, sums of a few offsets and sizes cannot overflow.
 const MAX_VALUE: u64 = 1 << 57;
 
@@ -32,16 +35,20 @@ pub(super) struct Place {
     pub offset: u64,
     pub address: u64,
     pub size: u64,
+    /// How much was appended straight after it.
+    pub growth: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Layout {
     /// In the order of the old file.
     pub moved: Vec<Moved>,
     /// The position in `moved` of the block that the change is about.
     subject: usize,
     pub has_evicted: bool,
-    /// Complete, but for the offsets of any that are not loaded.
     pub segments: Vec<ProgramHeader>,
+    /// Those of `segments` that lie past the loaded bytes, as RISC-V's attributes do. They still have their old offsets.
+    pub unloaded_segments: Vec<usize>,
     /// The old file is kept up to here, less the `cuts`.
     pub loaded_end: u64,
     pub cuts: Vec<Range<u64>>,
@@ -75,13 +82,16 @@ pub(super) fn check(elf: &Elf) -> Result<()> {
 
 impl Layout {
     /// Puts `subject` in the annex. It is new, or is one of `blocks` with other contents.
-    pub fn decide(elf: &Elf, notes: &[Note], blocks: Vec<Block>, subject: Block) -> Result<Self> {
-        let annexes = reclaim::annexes(elf, &blocks)?;
+    /// `None` if there is no room for the program headers that this takes.
+    pub fn decide(elf: &Elf, notes: &[Note], blocks: &[Block], subject: Block) -> Result<Option<Self>> {
+        let annexes = reclaim::annexes(elf, blocks)?;
         let is_in_annex = |block: &Block| annexes.iter().any(|annex| annex.overlaps(&block.span));
-        let others = blocks.into_iter().filter(|block| block.span != subject.span);
-        let (mut tenants, others): (Vec<_>, Vec<_>) = others.partition(is_in_annex);
+        let (mut tenants, others): (Vec<_>, Vec<_>) = blocks.iter().cloned().partition(is_in_annex);
+        tenants.retain(|block| block.span != subject.span);
 
-        let (Reclaimed { mut segments, cuts }, room) = make_room(elf, notes, &others, &annexes, &subject)?;
+        let Some((Reclaimed { mut segments, cuts }, room)) = make_room(elf, notes, &others, &annexes, &subject)? else {
+            return Ok(None);
+        };
         for load in &mut segments {
             if load.p_type == elf::PT_LOAD && load.in_file().covers(&elf.segment_table) {
                 let growth = room.end.saturating_sub(load.in_file().end);
@@ -99,7 +109,7 @@ impl Layout {
             Moved { block, offset, address, is_in_annex: false }
         });
         let moved = moved.collect();
-        let mut layout = Self { moved, subject: 0, has_evicted, segments, loaded_end, cuts, annex_end: 0 };
+        let mut layout = Self { moved, has_evicted, segments, loaded_end, cuts, ..Self::default() };
 
         // Tenants keep their order, so that the same contents give the same file again.
         tenants.extend(room.evicted.into_iter().chain([subject]));
@@ -108,22 +118,21 @@ impl Layout {
         layout.moved.sort_by_key(|moved| moved.block.span.start);
         layout.subject = layout.moved.iter().position(|moved| moved.block.span == subject_span).unwrap_or_default();
         layout.finish_segments(elf, annex);
-        Ok(layout)
+        Ok(Some(layout))
     }
 
     pub fn subject(&self) -> &Moved {
         &self.moved[self.subject]
     }
 
-    /// Where `span` of the old file went, if it lies in a block that moved. One that reaches the
-    /// block's end takes in what was appended.
+    /// Where `span` of the old file went, if it lies in a block that moved.
     pub fn place_of(&self, span: &Range<u64>) -> Option<Place> {
         let after = self.moved.partition_point(|moved| moved.block.span.start <= span.start);
         let Moved { block, offset, address, .. } = self.moved[..after].last()?;
         (block.span.contains(&span.start) && span.end <= block.span.end).then(|| {
-            let start = block.position_of(span.start);
-            let end = if span.end == block.span.end { block.len() } else { block.position_of(span.end) };
-            Place { offset: offset + start, address: address + start, size: end - start }
+            let (start, end) = (block.position_of(span.start), block.position_of(span.end));
+            let growth = if span.end == block.span.end { block.appended.len() } else { 0 };
+            Place { offset: offset + start, address: address + start, size: end - start, growth }
         })
     }
 
@@ -136,45 +145,42 @@ impl Layout {
     fn build_annex(&mut self, elf: &Elf, tenants: Vec<Block>, top: u64) -> Result<ProgramHeader> {
         let aligns = elf.loads().map(|load| load.p_align).chain(tenants.iter().map(|block| block.align));
         let p_align = aligns.fold(PAGE, u64::max);
-        let (mut start, mut end) = (None, self.shift(self.loaded_end));
+        let loaded_end = self.shift(self.loaded_end);
+        let start = tenants.first().map_or(Ok(loaded_end), |first| best_offset(elf, first, loaded_end))?;
+        let (base, mut end) = ((top + GAP).next_multiple_of(p_align) + start % p_align, start);
         for block in tenants {
             let offset = best_offset(elf, &block, end)?;
-            let start = *start.get_or_insert(offset);
-            let address = top.next_multiple_of(p_align) + start % p_align + (offset - start);
             end = add(offset, block.len())?;
-            if end >= MAX_VALUE || !elf.encoder.is_64() && address + block.len() > u32::MAX.into() {
+            if end >= MAX_VALUE || !elf.encoder.is_64() && base + (end - start) > u32::MAX.into() {
                 fail!(Limit, "{} more bytes do not fit in the program's address space", block.len());
             }
-            self.moved.push(Moved { block, offset, address, is_in_annex: true });
+            self.moved.push(Moved { block, offset, address: base + (offset - start), is_in_annex: true });
         }
         self.annex_end = end;
-        let p_offset = start.unwrap_or(end);
-        let place = Place {
-            offset: p_offset,
-            address: top.next_multiple_of(p_align) + p_offset % p_align,
-            size: end - p_offset,
-        };
-        Ok(read_only(elf::PT_LOAD, &place, p_align))
+        Ok(read_only(elf::PT_LOAD, &Place { offset: start, address: base, size: end - start, growth: 0 }, p_align))
     }
 
     fn finish_segments(&mut self, elf: &Elf, annex: ProgramHeader) {
         let mut segments = std::mem::take(&mut self.segments);
-        for segment in &mut segments {
+        // Loaders take the size of the image from the first and the last.
+        let last_load = segments.iter().rposition(|segment| segment.p_type == elf::PT_LOAD);
+        let annex_index = last_load.map_or(0, |index| index + 1);
+        segments.insert(annex_index, annex);
+        for (index, segment) in segments.iter_mut().enumerate().filter(|(index, _)| *index != annex_index) {
             let span = segment.in_file();
-            match self.place_of(&span).filter(|_| segment.p_type != elf::PT_LOAD && !span.is_empty()) {
+            let names_bytes = segment.p_type != elf::PT_LOAD && !span.is_empty();
+            match self.place_of(&span).filter(|_| names_bytes) {
                 Some(place) => {
-                    *segment =
-                        ProgramHeader { p_flags: segment.p_flags, ..read_only(segment.p_type, &place, segment.p_align) }
+                    let moved = read_only(segment.p_type, &place, segment.p_align);
+                    *segment = ProgramHeader { p_flags: segment.p_flags, ..moved };
                 }
+                None if names_bytes && span.end > self.loaded_end => self.unloaded_segments.push(index),
                 None => segment.p_offset = self.shift(segment.p_offset),
             }
         }
-        // Loaders take the size of the image from the first and the last.
-        let last_load = segments.iter().rposition(|segment| segment.p_type == elf::PT_LOAD);
-        segments.insert(last_load.map_or(0, |index| index + 1), annex);
         let subject = self.subject();
         if needs_note_header(&subject.block) {
-            segments.push(read_only(elf::PT_NOTE, &subject.place(), subject.block.align));
+            segments.push(read_only(elf::PT_NOTE, &subject.appended(), subject.block.align));
         }
         let table_size = segments.len() as u64 * elf.encoder.program_header_size();
         for table in segments.iter_mut().filter(|segment| segment.p_type == elf::PT_PHDR) {
@@ -185,8 +191,10 @@ impl Layout {
 }
 
 impl Moved {
-    pub fn place(&self) -> Place {
-        Place { offset: self.offset, address: self.address, size: self.block.len() }
+    /// Where the bytes lie that were appended to the block.
+    pub fn appended(&self) -> Place {
+        let (kept, size) = (self.block.position_of(self.block.span.end), self.block.appended.len());
+        Place { offset: self.offset + kept, address: self.address + kept, size, growth: 0 }
     }
 }
 
@@ -197,21 +205,20 @@ fn make_room(
     others: &[Block],
     annexes: &[Range<u64>],
     subject: &Block,
-) -> Result<(Reclaimed, Room)> {
+) -> Result<Option<(Reclaimed, Room)>> {
+    // Notes that injected data joins leave their space to the table.
+    let hole = if subject.is_data() { subject.span.clone() } else { 0..0 };
     for split in [true, false] {
-        let reclaimed = reclaim::reclaim(elf, annexes, &subject.span, split)?;
+        let reclaimed = reclaim::reclaim(elf, annexes, &hole, split)?;
         let count = reclaimed.segments.len() as u64 + 1 + u64::from(needs_note_header(subject));
         let size = count * elf.encoder.program_header_size();
         if size <= MAX_TABLE_SIZE.max(elf.segment_table.size())
-            && let Some(room) = room::make(elf, notes, others, size)?
+            && let Some(room) = room::make(elf, notes, others, subject, size)?
         {
-            return Ok((reclaimed, room));
+            return Ok(Some((reclaimed, room)));
         }
     }
-    fail!(
-        Unsupported,
-        "has no room for more program headers; link it with an object from `ingrain embed --updatable`, which brings some"
-    )
+    Ok(None)
 }
 
 fn needs_note_header(subject: &Block) -> bool {
@@ -230,7 +237,7 @@ fn best_offset(elf: &Elf, block: &Block, earliest: u64) -> Result<u64> {
 }
 
 fn read_only(p_type: elf::ProgramType, place: &Place, p_align: u64) -> ProgramHeader {
-    let &Place { offset: p_offset, address, size } = place;
+    let (p_offset, address, size) = (place.offset, place.address, place.size + place.growth);
     let p_flags = elf::PF_R;
     ProgramHeader {
         p_type,

@@ -52,23 +52,28 @@ impl ElfImage {
         Ok(Self { elf, notes })
     }
 
-    /// `subject` makes the block to move. It gets a section named `name` if it has none of its own.
+    /// Moves the first block from `choices` that there is room for. What was appended to it gets a
+    /// section called `name`, if it has none of its own.
     fn move_to_annex(
         &self,
         edited: &Plan,
         name: &str,
-        subject: impl FnOnce(&[Block]) -> Result<Block>,
+        choices: impl FnOnce(&[Block]) -> Result<Vec<Block>>,
     ) -> Result<Plan> {
         let Self { elf, notes } = self;
         layout::check(elf)?;
         let sites = self.sites()?;
         let blocks = blocks::find(elf, notes, &sites)?;
-        let subject = subject(&blocks)?;
-
-        let layout = Layout::decide(elf, notes, blocks, subject)?;
-        let sections = Sections::decide(elf, &layout, name)?;
-        let edited = references::follow(elf, notes, &sites, &layout, &sections, edited)?;
-        emit::plan(elf, &layout, &sections, &edited)
+        for subject in choices(&blocks)? {
+            let Some(layout) = Layout::decide(elf, notes, &blocks, subject)? else { continue };
+            let sections = Sections::decide(elf, &layout, name)?;
+            let edited = references::follow(elf, notes, &sites, &layout, &sections, edited)?;
+            return emit::plan(elf, &layout, &sections, &edited);
+        }
+        fail!(
+            Unsupported,
+            "has no room for another program header; link it with any object from `ingrain embed --updatable`, which brings some"
+        )
     }
 }
 
@@ -107,10 +112,10 @@ impl Image for ElfImage {
                 edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
                 let (align, dropped) = (anchor.align, vec![site.payload()]);
                 let block = Block { align, dropped, appended: payload, ..Block::of_payload(site) };
-                self.move_to_annex(&edited, &format!(".ingrain.{}", anchor.name), |_| Ok(block))?
+                self.move_to_annex(&edited, &format!(".ingrain.{}", anchor.name), |_| Ok(vec![block]))?
             }
             Change::Inject(injection) => self.move_to_annex(&edited, inject::SECTION, |blocks| {
-                inject::block(&self.elf, &self.notes, blocks, injection)
+                inject::homes(&self.elf, &self.notes, blocks, injection)
             })?,
         };
         Ok(plan.into())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use object::elf;
 use object::write::elf::ProgramHeader;
 
-use super::blocks::{Block, is_vacant};
+use super::blocks::{Block, is_padding, is_vacant};
 use super::headers::{Elf, Extent, PAGE, Span};
 use crate::error::Result;
 use crate::plan::BULK_ALIGN;
@@ -36,7 +36,7 @@ pub(super) fn annexes(elf: &Elf, blocks: &[Block]) -> Result<Vec<Range<u64>>> {
             && elf.loads().filter(|other| other.in_file().overlaps(&span)).count() == 1;
         for pair in inside.windows(2) {
             let gap = pair[0].span.end..pair[1].span.start;
-            is_annex = is_annex && gap.size() < BULK_ALIGN + pair[1].align && is_vacant(elf, &gap)?;
+            is_annex = is_annex && gap.size() < BULK_ALIGN + pair[1].align && is_padding(elf, &gap)?;
         }
         if is_annex {
             annexes.push(span);

@@ -66,7 +66,7 @@ pub(super) fn follow(
     for (note, site) in notes.iter().filter(|note| note.leads_to_anchor(elf)).zip(sites) {
         let start = note.descriptor.start;
         let (address, size) = match layout.place_of(&note.descriptor) {
-            Some(place) => (place.address, place.size.min(note.descriptor.size())),
+            Some(place) => (place.address, place.size),
             None => (old_address(start), note.descriptor.size()),
         };
         patches.add(note.size_field(), elf.encode(size, 4));
@@ -140,7 +140,8 @@ impl<'a> Symbols<'a> {
                 _ => {}
             }
             if let Some(place) = place {
-                (value, size) = (place.address, place.size);
+                let growth = if section.sh_type == elf::SHT_NOTE { 0 } else { place.growth };
+                (value, size) = (place.address, place.size + growth);
             }
         }
         let new_index = Some(new_index).filter(is_ordinary)?;

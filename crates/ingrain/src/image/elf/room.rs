@@ -18,6 +18,8 @@ use crate::size::KIB;
 const STEP: u64 = 8;
 /// An evicted table leaves a hole of its own size, so a larger one is a later choice.
 const SMALL_TABLE: u64 = 4 * KIB;
+/// More sections like `.bss` than mold makes.
+const MAX_JUNK: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Room {
@@ -28,8 +30,15 @@ pub(super) struct Room {
     pub end: u64,
 }
 
-/// `None` if the table cannot grow to `table_size`. Any of `blocks` may move.
-pub(super) fn make(elf: &Elf, notes: &[Note], blocks: &[Block], table_size: u64) -> Result<Option<Room>> {
+/// `None` if the table cannot grow to `table_size`. Any of `blocks` may move,
+/// and `subject` goes to the annex in any case.
+pub(super) fn make(
+    elf: &Elf,
+    notes: &[Note],
+    blocks: &[Block],
+    subject: &Block,
+    table_size: u64,
+) -> Result<Option<Room>> {
     let table_end = elf.segment_table.start + table_size;
     if table_end <= elf.segment_table.end {
         return Ok(Some(Room { end: table_end, ..Room::default() }));
@@ -38,15 +47,19 @@ pub(super) fn make(elf: &Elf, notes: &[Note], blocks: &[Block], table_size: u64)
     let zeros = notes.iter().filter(|note| note.leads_to_anchor(elf));
     let zeros: Vec<_> = zeros.map(|note| note.descriptor.start + elf.word_size()..note.descriptor.end).collect();
 
-    let mut by_cost = front.clone();
+    let staying: Vec<_> = front.into_iter().filter(|block| block.span != subject.span).collect();
+    let mut by_cost: Vec<_> = staying.iter().copied().filter(|block| block.kind != Kind::Dynamic).collect();
     by_cost.sort_by_key(|block| eviction_cost(block));
-    let mut attempts = (0..=by_cost.len()).map(|count| slide(&front, &by_cost[..count], &zeros, table_end));
+    let mut attempts = (0..=by_cost.len()).map(|count| slide(&staying, &by_cost[..count], &zeros, table_end));
     Ok(attempts.find(|room| room.end <= limit))
 }
 
 /// The blocks that follow the table with only padding between them, and where that space ends.
 fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
     let (mut front, mut end) = (Vec::new(), elf.segment_table.end);
+    for span in junk(elf)? {
+        end = if span.start == end.next_multiple_of(STEP) { span.end } else { end };
+    }
     let Some(load) = elf.load_around(&elf.segment_table) else { return Ok((front, end)) };
     for block in blocks.iter().filter(|block| block.span.start >= elf.segment_table.end) {
         let gap = end..block.span.start;
@@ -70,6 +83,26 @@ fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
     let limit = starts.fold(if can_grow { load_end + (page_top - top) } else { load_end }, u64::min).min(end + PAGE);
     let is_free = load.p_flags.contains(elf::PF_R) && is_vacant(elf, &(end..limit))?;
     Ok((front, if is_free { limit } else { end }))
+}
+
+/// The copies of the file's first bytes that patchelf makes, one for each section like `.bss` that
+/// mold gave no offset. Nothing reads them, and they may hold the start of a payload.
+pub(super) fn junk(elf: &Elf) -> Result<Vec<Range<u64>>> {
+    let mut copies = Vec::new();
+    for section in elf.sections.iter().filter(|section| section.sh_type == elf::SHT_NOBITS).take(MAX_JUNK) {
+        let (span, compared) = (section.sh_offset..section.sh_offset + section.sh_size, section.sh_size.min(4));
+        let is_loaded_as_such = elf.load_around(&(0..span.start)).is_some_and(|load| {
+            load.p_flags.contains(elf::PF_W) && section.sh_size > 0 && load.p_vaddr + span.start == section.sh_addr
+        });
+        if is_loaded_as_such
+            && span.end <= elf.file.len()
+            && !elf.occupied().any(|other| other.overlaps(&span))
+            && elf.file.read(span.start, compared)? == elf.file.read(0, compared)?
+        {
+            copies.push(span);
+        }
+    }
+    Ok(copies)
 }
 
 /// Core dumps keep only the first page of a program, and that is where debuggers seek its build id.

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use object::elf;
-use object::write::elf::SectionHeader;
+use object::write::elf::{ProgramHeader, SectionHeader};
 
-use super::blocks::{Kind, stands_alone};
+use super::blocks::Kind;
 use super::headers::{Elf, Extent, PAGE, Span};
 use super::layout::Layout;
 use crate::error::{Result, fail};
@@ -77,6 +77,8 @@ impl Sections {
                 (header.sh_offset, header.sh_size) = (place.offset, place.size);
                 header.sh_addr = if is_loaded { place.address } else { 0 };
                 header.sh_addralign = header.sh_addralign.min(alignment_of(place.address));
+            } else if let Some(load) = layout.segments.iter().find(|load| has_no_offset_in(header, load)) {
+                header.sh_offset = load.in_file().end;
             } else if span.end <= layout.loaded_end
                 || is_loaded && (span.is_empty() || elf.load_around(&span).is_some())
             {
@@ -89,9 +91,19 @@ impl Sections {
     }
 
     fn cover_subject(&mut self, elf: &Elf, layout: &Layout, name: &str) -> Result<()> {
-        let (subject, place) = (&layout.subject().block, layout.subject().place());
-        let old = elf.sections.iter().position(|section| section.in_file().overlaps(&subject.span));
-        if old.is_some() && stands_alone(elf, &subject.span) {
+        let (subject, place) = (&layout.subject().block, layout.subject().appended());
+        let is_notes = matches!(subject.kind, Kind::Notes { .. });
+        let old = elf.sections.iter().rposition(|section| section.in_file().overlaps(&subject.span));
+        let is_own = |&old: &usize| {
+            let (section, span) = (&elf.sections[old], elf.sections[old].in_file());
+            if is_notes {
+                span.end == subject.span.end && elf.name_of(section) == name.as_bytes()
+            } else {
+                span == subject.span
+            }
+        };
+        if let Some(own) = old.filter(is_own) {
+            self.headers[own].sh_size += place.size;
             return Ok(());
         }
         let index = self.headers.len();
@@ -99,19 +111,19 @@ impl Sections {
         self.names.extend(name.bytes().chain([0]));
         self.headers.push(SectionHeader {
             sh_name,
-            sh_type: if matches!(subject.kind, Kind::Notes { .. }) { elf::SHT_NOTE } else { elf::SHT_PROGBITS },
+            sh_type: if is_notes { elf::SHT_NOTE } else { elf::SHT_PROGBITS },
             sh_flags: elf::SHF_ALLOC,
             sh_addr: place.address,
             sh_offset: place.offset,
             sh_size: place.size,
-            sh_addralign: subject.align,
+            sh_addralign: subject.align.min(alignment_of(place.address)),
             ..SectionHeader::default()
         });
 
         // Linker scripts, and the rule for `.lrodata.*`, merge payloads with other data.
-        let Some(old) = old else { return Ok(()) };
+        let Some(old) = old.filter(|_| !is_notes) else { return Ok(()) };
         let (section, span) = (&elf.sections[old], elf.sections[old].in_file());
-        if !span.covers(&subject.span) || span == subject.span {
+        if !span.covers(&subject.span) {
             fail!(Unsupported, "its layout is not understood: the data at {:#x} is in several parts", span.start);
         }
         let part = |part: Range<u64>| {
@@ -189,6 +201,13 @@ impl Sections {
             }
         }
     }
+}
+
+/// mold leaves the offset of `.bss` at zero, and checkers then take it for a part of the first segment.
+fn has_no_offset_in(section: &SectionHeader, load: &ProgramHeader) -> bool {
+    (section.sh_type, section.sh_offset, load.p_type) == (elf::SHT_NOBITS, 0, elf::PT_LOAD)
+        && !section.sh_flags.contains(elf::SHF_TLS)
+        && (load.p_vaddr..load.p_vaddr + load.p_memsz).contains(&section.sh_addr)
 }
 
 fn alignment_of(address: u64) -> u64 {

@@ -130,7 +130,7 @@ impl Image {
     pub fn end_relro(&mut self) -> Result<()> {
         let (sh_offset, sh_addr) = (self.end, self.end + self.bias);
         let sh_size = align_up(sh_addr, self.page)? - sh_addr;
-        let (sh_name, sh_flags) = (self.names.add(".relro_padding")?, elf::SHF_ALLOC | elf::SHF_WRITE);
+        let (sh_name, sh_flags) = (self.names.add(".bss.rel.ro")?, elf::SHF_ALLOC | elf::SHF_WRITE);
         let padding = SectionHeader { sh_name, sh_flags, sh_offset, sh_addr, sh_size, ..SectionHeader::default() };
         self.sections.push(SectionHeader { sh_type: elf::SHT_NOBITS, sh_addralign: 1, ..padding });
         self.end_load(elf::PF_R | elf::PF_W)?;

@@ -8,7 +8,7 @@
 //!              .rodata               the anchors
 //! relocated    .dynamic
 //!              .data.rel.ro          the exported pointers
-//!              .relro_padding        the loader protects only whole pages
+//!              .bss.rel.ro           padding: the loader protects only whole pages
 //! read-only    the payloads          alone and last, which is where `update` would put them
 //! not loaded   .shstrtab, section headers
 //! ```

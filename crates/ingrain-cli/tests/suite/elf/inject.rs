@@ -1,0 +1,147 @@
+//! Data goes into programs that were linked without ingrain.
+
+use super::toolchain::{self, HOST, Toolchain, each};
+use super::tools::TOOLS;
+use super::{assert_is_gone, assert_no_new_complaints, assert_prints_samples, complaints, replace, write_samples};
+use crate::support::{Scratch, Suite, cases, noise};
+
+const FUSE: &str = "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2";
+
+pub fn register(suite: &mut Suite) {
+    // Nothing that could move follows the headers of the other static musl programs.
+    let has_room = |tools: &Toolchain| !tools.name.ends_with("static_musl") || tools.name.starts_with("bfd");
+    let (roomy, cramped) = toolchain::all().into_iter().partition(has_room);
+    each(suite, "inject::the_program_finds_the_data", "", roomy, the_program_finds_the_data);
+    each(suite, "inject::a_program_with_no_notes_works_or_is_refused", "", cramped, no_false_success);
+    let dynamic = toolchain::glibc(&["pie", "no_pie"]);
+    each(suite, "inject::other_tools_run_before_or_after", "eu-strip patchelf", dynamic, other_tools_run);
+    let hosts =
+        [toolchain::glibc(&["pie"]), toolchain::cross("bfd")[1..2].into(), toolchain::cross("lld")[1..2].into()];
+    each(suite, "inject::plug_ins_still_find_the_program_s_symbols", "", hosts.concat(), plug_ins_still_work);
+    cases!(suite, HOST:
+        a_name_that_is_taken_or_ambiguous_is_refused,
+        injected_data_and_payloads_share_a_program,
+        a_program_with_no_room_is_refused,
+        a_large_program_takes_little_memory,
+    );
+    cases!(suite, "host:linux node strip": a_node_application_runs);
+}
+
+fn link(dir: &Scratch, cc: &str) {
+    write_samples(dir, 100_001, 7);
+    dir.write("find.c", include_str!("find.c"));
+    dir.sh(&format!("{cc} find.c -o app"));
+}
+
+#[track_caller]
+fn overwrite(dir: &Scratch, name: &str, size: usize) {
+    let old = dir.read(name);
+    dir.write(name, noise(size as u64, size));
+    dir.sh(&format!("ingrain inject app {name} {name} --overwrite"));
+    assert_is_gone(dir, "app", &old);
+}
+
+const INJECT: &str = "ingrain inject app a a && ingrain inject app b b";
+
+fn the_program_finds_the_data(dir: &Scratch, tools: &Toolchain) {
+    let Toolchain { cc, run, strip, .. } = tools;
+    link(dir, cc);
+    let (size, before, build_id) = (dir.size("app"), complaints(dir, "app"), "readelf -n app | sed -n '/Build ID/p'");
+    let id = dir.sh(build_id);
+    assert_prints_samples(dir, &format!("{INJECT} && {run} ./app a b"));
+    overwrite(dir, "a", 30);
+    assert_prints_samples(dir, &format!("{run} ./app a b"));
+    assert!(dir.size("app") < size + 8192);
+    assert_no_new_complaints(dir, "app", &before);
+    assert_eq!(dir.sh(build_id), id);
+
+    assert_prints_samples(dir, &format!("{} app -o stripped && {run} ./stripped a b", tools.other_strip()));
+    assert_prints_samples(dir, &format!("{strip} app && {run} ./app a b"));
+    overwrite(dir, "b", 50_000);
+    assert_prints_samples(dir, &format!("{run} ./app a b"));
+}
+
+fn no_false_success(dir: &Scratch, tools: &Toolchain) {
+    link(dir, &tools.cc);
+    if dir.try_sh("ingrain inject app a a -o copy").status.success() {
+        assert_prints_samples(dir, &format!("{INJECT} && ./app a b"));
+    } else {
+        dir.refuses("ingrain inject app a a", 1, &["app", "no room"]);
+    }
+}
+
+fn other_tools_run(dir: &Scratch, tools: &Toolchain) {
+    link(dir, &tools.cc);
+    dir.sh("mv app linked");
+    for tool in TOOLS {
+        write_samples(dir, 100_001, 7);
+        assert_prints_samples(dir, &format!("cp linked app && {tool} app && {INJECT} && ./app a b"));
+        assert_prints_samples(dir, &format!("cp linked app && {INJECT} && {tool} app && ./app a b"));
+        overwrite(dir, "a", 5000);
+        assert_prints_samples(dir, &format!("./app a b # after {tool}"));
+    }
+}
+
+/// With no build id and few notes, the hash tables are what makes room.
+fn plug_ins_still_work(dir: &Scratch, tools: &Toolchain) {
+    let Toolchain { cc, run, .. } = tools;
+    let functions: String = (0..500).map(|n| format!("int f{n}(void) {{ return {n}; }}\n")).collect();
+    let load = "#include <dlfcn.h>\n#include <stdlib.h>\n__attribute__((constructor)) static void load(void) {\n\
+                int (*sum)(void) = dlsym(dlopen(\"./plug-in.so\", RTLD_NOW), \"sum\");\nif (sum() != 500) abort();\n}\n";
+    dir.write("host.c", functions + load);
+    dir.write("plug-in.c", "int f1(void), f499(void);\nint sum(void) { return f1() + f499(); }\n");
+    dir.sh(&format!("{} -shared -fPIC plug-in.c -o plug-in.so", cc.replace("-fPIE -pie", "")));
+    for strip in ["true", "llvm-objcopy-19 --strip-sections"] {
+        link(dir, &format!("{cc} -rdynamic -Wl,--hash-style=both,--build-id=none host.c"));
+        assert_prints_samples(dir, &format!("{strip} app && {INJECT} && {run} ./app a b"));
+    }
+}
+
+fn a_name_that_is_taken_or_ambiguous_is_refused(dir: &Scratch) {
+    link(dir, "clang-19");
+    dir.write("empty", "");
+    dir.sh("ingrain inject app resource_one a");
+    dir.refuses("ingrain inject app resource_one b", 1, &["resource_one", "--overwrite"]);
+    dir.refuses("ingrain inject app resource_two b --overwrite", 1, &["resource_one", "8 bytes"]);
+    dir.refuses("ingrain inject app GNU b --overwrite", 1, &["GNU"]);
+    dir.refuses("ingrain inject app other empty", 1, &["empty"]);
+}
+
+fn injected_data_and_payloads_share_a_program(dir: &Scratch) {
+    write_samples(dir, 100_001, 7);
+    dir.write("find.c", include_str!("find.c"));
+    dir.sh("ingrain embed a --updatable -o data.o && clang-19 find.c data.o -o app && ingrain inject app b b");
+    replace(dir, "app", "a", 200_000);
+    overwrite(dir, "b", 9000);
+    replace(dir, "app", "a", 20);
+    assert_prints_samples(dir, "strip app && ingrain verify app && ingrain cat app --name a && ./app b");
+}
+
+fn a_program_with_no_room_is_refused(dir: &Scratch) {
+    dir.write("a", "data");
+    dir.write("main.c", format!("const char fuse[] = \"{FUSE}:0\";\nvoid _start(void) {{}}\n"));
+    dir.sh("clang-19 -static -nostdlib -Wl,--build-id=none,-z,noseparate-code main.c -o app");
+    dir.refuses("ingrain inject app a a", 1, &["app", "no room"]);
+}
+
+fn a_large_program_takes_little_memory(dir: &Scratch) {
+    link(dir, "clang-19");
+    dir.sh("truncate -s 400M app && ulimit -d 65536 && ingrain inject app a a -o big");
+    assert!(dir.sh_bytes("./big a") == dir.read("a"));
+}
+
+fn a_node_application_runs(dir: &Scratch) {
+    dir.write("sea.json", r#"{"main": "main.js", "output": "blob", "disableExperimentalSEAWarning": true}"#);
+    let inject = |text: &str, flags: &str| {
+        dir.write("main.js", format!("console.log('{text}')"));
+        dir.sh(&format!(
+            "node --experimental-sea-config sea.json 2> log && \
+             ingrain inject {flags} NODE_SEA_BLOB blob --sentinel-fuse NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2"
+        ));
+    };
+    inject("first", "\"$(node -p process.execPath)\" -o app");
+    assert_eq!(dir.sh("./app"), "first\n");
+    assert_eq!(dir.sh("strip app && ./app"), "first\n");
+    inject("and then a second", "app --overwrite");
+    assert_eq!(dir.sh("./app"), "and then a second\n");
+}
