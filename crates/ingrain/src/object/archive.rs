@@ -131,7 +131,7 @@ impl Flavour {
         let size = if self == Self::Gnu { len } else { add(name_len, padded)? };
         if size > MAX_MEMBER_SIZE {
             let (size, limit) = (Size(size), Size(MAX_MEMBER_SIZE));
-            fail!(Limit, "{size} is more than a static library can hold; the limit is {limit}, so write an object");
+            fail!(Limit, "{size:#} is more than a static library can hold; the limit is {limit:#}, so write an object");
         }
         file.push(format!("{field:NAME_WIDTH$}{:<12}{:<6}{:<6}{:<8}{size:<10}`\n", 0, 0, 0, 644).as_bytes())?;
         if self == Self::Bsd {

@@ -32,7 +32,12 @@ pub(crate) fn plan(module: Module) -> Result<Plan> {
     let mut file = Plan::from(header(0, 0, &[NUMBER, 0], 0)?);
     for section in module.sections {
         if file.len().saturating_add(section.contents.len()) > NEAR_LIMIT {
-            fail!(Limit, "{} is more than a Windows program can hold; the limit is {}", section.name, Size(NEAR_LIMIT));
+            fail!(
+                Limit,
+                "{} is more than a Windows program can hold; the limit is {:#}",
+                section.name,
+                Size(NEAR_LIMIT)
+            );
         }
         let name = [resource_name(&section.name), vec![0]].concat();
         file.push(&header(section.contents.len(), RCDATA, &name, MEMORY_FLAGS)?)?;

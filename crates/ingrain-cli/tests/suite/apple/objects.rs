@@ -168,7 +168,7 @@ fn what_mach_o_cannot_hold_is_refused(dir: &Scratch) {
     dir.write("f", "contents");
     dir.sparse("huge", (1900 << 20) + 1);
     let refusals: [(&str, i32, &[&str]); 10] = [
-        ("huge", 1, &["limit", "1.9 GiB"]),
+        ("huge", 1, &["limit", "1900 MiB"]),
         ("f --align 32768", 1, &["limit is 16384"]),
         ("f --align 8192 --target x86_64-apple-darwin", 1, &["limit is 4096"]),
         ("f --section __TEXT,seventeen_bytes_17", 1, &["seventeen_bytes_17", "16"]),

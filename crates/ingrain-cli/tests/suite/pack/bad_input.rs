@@ -70,7 +70,7 @@ fn a_bundle_too_large_for_its_target_is_refused_unread(dir: &Scratch) {
     dir.sparse("one", 1 << 30);
     dir.sparse("two", (1 << 30) + 1);
     let pack = "ulimit -f 1024; ingrain pack one two -o a.obj --target x86_64-pc-windows-msvc";
-    dir.refuses(pack, 1, &["a.obj", "limit", "1.9 GiB"]);
+    dir.refuses(pack, 1, &["a.obj", "limit", "1900 MiB"]);
 }
 
 fn somebody_elses_ingrain_h_is_left_alone(dir: &Scratch) {

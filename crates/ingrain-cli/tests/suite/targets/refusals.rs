@@ -32,10 +32,10 @@ fn only_apple_targets_share_a_file(dir: &Scratch) {
 
 fn a_file_just_over_the_limit_is_refused_with_the_limit(dir: &Scratch) {
     let limits = [
-        ("-o x.o --target i686-linux-gnu", 1900 << 20, "1.9 GiB"),
-        ("-o x.a --target thumbv7em-none-eabi", 1900 << 20, "1.9 GiB"),
-        ("-o x.o --target wasm32-wasi", 1900 << 20, "1.9 GiB"),
-        ("-o x.a --target x86_64-linux-gnu", 10_000_000_000, "9.3 GiB"),
+        ("-o x.o --target i686-linux-gnu", 1900 << 20, "1900 MiB"),
+        ("-o x.a --target thumbv7em-none-eabi", 1900 << 20, "1900 MiB"),
+        ("-o x.o --target wasm32-wasi", 1900 << 20, "1900 MiB"),
+        ("-o x.a --target x86_64-linux-gnu", 10_000_000_000, "9999999999"),
         ("-o x.o --target x86_64-linux-gnu", 128 << 30, "128 GiB"),
     ];
     for (flags, size, limit) in limits {

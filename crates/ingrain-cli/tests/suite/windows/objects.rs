@@ -102,7 +102,7 @@ fn what_windows_cannot_hold_is_refused(dir: &Scratch) {
     dir.write("small", "text");
     dir.sparse("large", 2_100_000_000);
     let embed = "ingrain embed --target x86_64-pc-windows-msvc";
-    dir.refuses(&format!("{embed} large"), 1, &["limit is 1.9 GiB"]);
+    dir.refuses(&format!("{embed} large"), 1, &["limit is 1900 MiB"]);
     dir.refuses(&format!("{embed} small --align 8192"), 1, &["limit is 4096"]);
     dir.refuses(&format!("{embed} small --section .ninechar"), 1, &["limit is 8"]);
     dir.refuses(&format!("{embed} small --section .drectve"), 2, &["meaning to the linker"]);

@@ -50,5 +50,5 @@ fn what_resources_cannot_express_is_refused(dir: &Scratch) {
     dir.sparse("large", 2_100_000_000);
     dir.refuses("ingrain embed logo=small LOGO=small -o x.res", 1, &["both need", "LOGO"]);
     dir.refuses("ingrain embed small --updatable -o x.res", 2, &["--updatable"]);
-    dir.refuses("ingrain embed large -o x.res", 1, &["limit is 1.9 GiB"]);
+    dir.refuses("ingrain embed large -o x.res", 1, &["limit is 1900 MiB"]);
 }

@@ -49,7 +49,7 @@ impl Layout {
 
     pub fn check_room(&self, size: u64) -> Result<()> {
         if size > self.limit {
-            fail!(Limit, "the bundle would take at least {}; the limit here is {}", Size(size), Size(self.limit));
+            fail!(Limit, "the bundle would take at least {:#}; the limit here is {:#}", Size(size), Size(self.limit));
         }
         Ok(())
     }

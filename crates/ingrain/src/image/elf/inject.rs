@@ -7,7 +7,6 @@ use super::notes::{self, Note};
 use crate::error::{Result, fail};
 use crate::image::Injection;
 use crate::object::elf::note_header;
-use crate::size::narrow;
 
 pub(super) const SECTION: &str = ".note.injected";
 
@@ -20,7 +19,9 @@ pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Inje
     if data.len() == 0 {
         fail!(Input, "the data is empty, and a program passes over an empty note; give at least one byte");
     }
-    narrow::<u32>(data.len(), "the size of the data")?;
+    if data.len() > u32::MAX.into() {
+        fail!(Limit, "the data has {} bytes, and an ELF note holds less than 4 GiB", data.len());
+    }
     let replaced = replaced(elf, notes, name, overwrite)?;
 
     let home = blocks.iter().rfind(|block| match replaced {

@@ -159,13 +159,13 @@ impl Layout {
     fn check_limits(&self, data_size: u64, old_top: u64) -> Result<()> {
         if data_size > NEAR_LIMIT {
             let (size, limit) = (Size(data_size), Size(NEAR_LIMIT));
-            fail!(Limit, "{size} of data is more than a Mach-O program can hold; the limit is {limit}");
+            fail!(Limit, "{size:#} of data is more than a Mach-O program can hold; the limit is {limit:#}");
         }
         let top = self.segments[self.linkedit].header.vmaddr;
         let base = self.segments.iter().find(|it| it.header.filesize > 0).map_or(0, |first| first.header.vmaddr);
         if top > old_top && top.saturating_sub(base) > MAX_SPAN {
             let (size, limit) = (Size(top - base), Size(MAX_SPAN));
-            fail!(Limit, "the program would take {size} of memory and not launch; the limit is {limit}");
+            fail!(Limit, "the program would take {size:#} of memory and not launch; the limit is {limit}");
         }
         if self.segments.iter().map(|segment| segment.sections.len()).sum::<usize>() > MAX_SECTIONS {
             fail!(Limit, "has no room for another section; the limit for Mach-O is {MAX_SECTIONS}");

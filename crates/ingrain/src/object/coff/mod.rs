@@ -161,7 +161,7 @@ pub(crate) fn section_flags(kind: &SectionKind) -> pe::SectionFlags {
 pub(crate) fn check_image_size(size: u64) -> Result<()> {
     if size > MAX_IMAGE_SIZE {
         let (size, limit) = (Size(size), Size(MAX_IMAGE_SIZE));
-        fail!(Limit, "would take {size} of addresses, and Windows would not load it; the limit is {limit}");
+        fail!(Limit, "would take {size:#} of addresses, and Windows would not load it; the limit is {limit:#}");
     }
     Ok(())
 }
