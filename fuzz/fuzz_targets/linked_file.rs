@@ -46,6 +46,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 /// Does all that only reads.
 fn read(file: &Path) -> Vec<Item> {
     ingrain::inspect::open(file).into_iter().flatten().for_each(drop);
+    let _ = ingrain::Target::like(file);
     let Ok(container) = Container::open(file) else { return Vec::new() };
     let _ = container.verify();
     let _ = container.cat_section(".rodata", &mut io::sink());
