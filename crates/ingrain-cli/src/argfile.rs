@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use ingrain::Size;
 
 /// Room for a million long paths. It is what stops a wrong or endless file.
@@ -20,7 +20,7 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString
         match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|path| !literal && !path.is_empty()) {
             Some(path) => {
                 let text = read(Path::new(path)).with_context(|| format!("{path}: cannot read arguments"))?;
-                let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']);
+                let lines = text.split(['\r', '\n']);
                 expanded.extend(lines.filter(|line| !line.trim().is_empty()).map(OsString::from));
                 files.push(path.into());
             }
@@ -34,15 +34,8 @@ fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_SIZE.0 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_SIZE.0, "the file is longer than the limit of {MAX_SIZE}");
-    // MSBuild and Windows PowerShell write UTF-16.
-    let text = match bytes.as_chunks() {
-        ([[0xff, 0xfe], units @ ..], []) => from_utf16(units, u16::from_le_bytes),
-        ([[0xfe, 0xff], units @ ..], []) => from_utf16(units, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    text.filter(|text| !text.contains('\0')).ok_or_else(|| anyhow!("the file is not UTF-8 text; save it as UTF-8"))
-}
-
-fn from_utf16(units: &[[u8; 2]], decode: fn([u8; 2]) -> u16) -> Option<String> {
-    char::decode_utf16(units.iter().copied().map(decode)).map(Result::ok).collect()
+    // This follows a BOM, which MSBuild and Windows PowerShell put before their UTF-16.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed && !text.contains('\0'), "the file is not UTF-8 text; save it as UTF-8");
+    Ok(text.into_owned())
 }

@@ -12,7 +12,10 @@
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
 
-#![allow(dead_code)]
+#![cfg_attr(
+    not(feature = "update"),
+    allow(dead_code, reason = "records and plans keep their readers beside their writers")
+)]
 
 mod anchor;
 mod bundle;
@@ -57,6 +60,8 @@ pub use emit::{Header, Output, OutputKind, Report};
 pub use error::{Error, ErrorKind, Result};
 pub use input::Input;
 pub use output::abandon_outputs;
+#[doc(hidden)]
+pub use output::write_files;
 pub use pack::{Build, Pack};
 pub use progress::Progress;
 pub use rule::{Alignment, Glob, Rule};

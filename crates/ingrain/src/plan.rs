@@ -194,7 +194,10 @@ impl Plan {
     /// Whether every byte is `byte`.
     pub fn is_all(&self, byte: u8) -> Result<bool> {
         let mut difference = 0;
-        self.for_each_chunk(|chunk| Ok(difference |= chunk.iter().fold(0, |bits, other| bits | other ^ byte)))?;
+        self.for_each_chunk(|chunk| {
+            difference |= chunk.iter().fold(0, |bits, other| bits | other ^ byte);
+            Ok(())
+        })?;
         Ok(difference == 0)
     }
 

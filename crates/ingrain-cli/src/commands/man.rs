@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Command, CommandFactory};
+use clap_mangen::Man;
 
 use crate::Cli;
 
@@ -18,10 +19,16 @@ pub struct Args {
 }
 
 pub fn run(Args { folder }: Args) -> Result<()> {
-    let command = with_example_last(Cli::command()).mut_subcommands(with_example_last);
-    fs::create_dir_all(&folder)
-        .and_then(|()| clap_mangen::generate_to(command, &folder))
-        .with_context(|| format!("{}: cannot write", folder.display()))
+    let mut top = with_example_last(Cli::command()).mut_subcommands(with_example_last).disable_help_subcommand(true);
+    top.build();
+    let mut pages = Vec::new();
+    for command in top.get_subcommands().chain([&top]) {
+        let (page, mut text) = (Man::new(command.clone()), Vec::new());
+        page.render(&mut text)?;
+        pages.push((folder.join(page.get_filename()), text));
+    }
+    fs::create_dir_all(&folder).with_context(|| format!("{}: cannot make the folder", folder.display()))?;
+    Ok(ingrain::write_files(pages)?)
 }
 
 /// A page leaves out the text before the help, and shows the text after it.

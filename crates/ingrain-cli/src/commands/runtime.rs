@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 /// Write the C, C++ and Lua runtime sources, and the CMake package
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub fn run(args: Args) -> Result<()> {
     // Only where CMake could not find this program otherwise, since the files may go under version control.
     let Some(home) = home_if_off_the_path() else { return Ok(()) };
     let hint = args.folder.join("cmake/ingrain-folder.txt");
-    fs::write(&hint, home.as_os_str().as_encoded_bytes()).with_context(|| format!("{}: cannot write", hint.display()))
+    Ok(ingrain::write_files([(hint, home.into_os_string().into_encoded_bytes())])?)
 }
 
 fn home_if_off_the_path() -> Option<PathBuf> {

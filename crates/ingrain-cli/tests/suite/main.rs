@@ -4,7 +4,9 @@ mod apple;
 mod builds;
 mod elf;
 mod embed;
+mod faults;
 mod inspect;
+mod limits;
 mod lua;
 mod pack;
 mod runtime;
@@ -19,12 +21,14 @@ fn main() -> std::process::ExitCode {
     builds::register(&mut suite);
     elf::register(&mut suite);
     embed::register(&mut suite);
+    faults::register(&mut suite);
     inspect::register(&mut suite);
-    targets::register(&mut suite);
+    limits::register(&mut suite);
     lua::register(&mut suite);
-    windows::register(&mut suite);
-    runtime::register(&mut suite);
     pack::register(&mut suite);
+    runtime::register(&mut suite);
+    targets::register(&mut suite);
     update::register(&mut suite);
+    windows::register(&mut suite);
     suite.run()
 }

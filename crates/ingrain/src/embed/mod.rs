@@ -141,7 +141,10 @@ impl Embed {
             places_are_stale = matches!(contents, Contents::Stream(_));
             let resource = &mut resources[at];
             (resource.contents, resource.hash) = match contents {
-                Contents::Sized(plan) => draft.store(&plan, offset)?,
+                Contents::Sized(plan) => {
+                    self.progress.expect(plan.len());
+                    draft.store(&plan, offset)?
+                }
                 Contents::Stream(stream) => {
                     streams += 1;
                     let mut hasher = blake3::Hasher::new();

@@ -234,9 +234,8 @@ fn check_c_output(options: &Output, path: &Path) -> Result<()> {
         fail!(Usage, "a C file suits every target; give no --target");
     }
     // A name that the user did not give may well be that of their own source.
-    if options.path.is_none() && header::derived_destination(path, "").is_err() {
-        let message = "exists, and ingrain did not generate it; name another output with -o";
-        return Err(ErrorKind::Conflict.because(message).in_file(path));
+    if options.path.is_none() {
+        header::derived_destination(path, "name another output with -o")?;
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! Files on Unix.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use rustix::fs::{Timespec, Timestamps, UTIME_NOW};
@@ -42,9 +42,9 @@ pub fn stdout() -> io::Result<File> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
-/// The permissions to create a file with; the umask then applies.
-pub fn creation_permissions(mode: u32) -> Option<Permissions> {
-    Some(Permissions::from_mode(mode))
+/// Creates a file that is not there yet. The umask applies to `mode`.
+pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {
+    File::options().read(true).write(true).create_new(true).mode(mode).open(path)
 }
 
 /// Sets the file's times by the file system's own clock, which lags behind `SystemTime::now`.

@@ -1,6 +1,6 @@
 //! Files on Windows.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Metadata};
 use std::io;
 use std::os::windows::fs::FileExt;
 use std::os::windows::io::AsHandle;
@@ -54,8 +54,8 @@ pub fn stdout() -> io::Result<File> {
     Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
 }
 
-pub fn creation_permissions(_mode: u32) -> Option<Permissions> {
-    None
+pub fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
+    File::create_new(path)
 }
 
 pub fn touch(file: &File) -> io::Result<()> {

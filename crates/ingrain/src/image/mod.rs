@@ -99,18 +99,11 @@ pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
     }
     let start = file.read(0, file.len().min(20))?;
     Ok(match start[..] {
-        // ELF
         [0x7f, b'E', b'L', b'F', ..] => Some(Box::new(elf::ElfImage::parse(file)?)),
-
-        // PE
         [b'M', b'Z', ..] => pe::open(file)?,
-
-        // Mach-O
         [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => {
             Some(Box::new(macho::Binary::parse(file)?))
         }
-
-        // Wasm
         [0, b'a', b's', b'm', ..] => Some(wasm::open(file)?),
         _ => None,
     })

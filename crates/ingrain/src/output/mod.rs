@@ -14,6 +14,7 @@ mod temporary;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use destination::Destination;
@@ -89,10 +90,9 @@ impl Draft {
         places
     }
 
-    /// Copies `contents` to `offset` and hashes them, in one pass.
+    /// Copies `contents` to `offset` and hashes them, in one pass. The caller has told `progress` to expect them.
     pub fn store(&self, contents: &Plan, offset: u64) -> Result<(Plan, Hash)> {
         self.preallocate(offset, contents.len())?;
-        self.progress.expect(contents.len());
         let hash = hash::of_plan(contents, |at, chunk| {
             self.progress.advance(chunk.len() as u64);
             self.write_at(offset + at, chunk)
@@ -109,7 +109,7 @@ impl Draft {
         let mut len = 0;
         while (&file).take(CHUNK).read_to_end(&mut chunk).cannot("read", stream.path())? > 0 {
             if len + chunk.len() as u64 > limit {
-                let message = format!("is longer than {}, the limit for this output", Size(limit));
+                let message = format!("is longer than {:#}, the limit for this output", Size(limit));
                 return Err(ErrorKind::Limit.because(message).in_file(stream.path()));
             }
             self.preallocate(offset + len, chunk.len() as u64)?;
@@ -187,4 +187,11 @@ pub(crate) fn commit(outputs: impl IntoIterator<Item = Finished>) -> Result<()> 
         plan.for_each_chunk(|chunk| stream.write_all(chunk).cannot("write", destination.path()))?;
     }
     temporary::rename_all(files.iter().map(|output| (&output.temporary, &output.destination)))
+}
+
+/// Writes small files, such as manual pages: all, or none. Public for the command's sake alone.
+pub fn write_files(files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Result<()> {
+    let finish =
+        |(path, bytes): (PathBuf, Vec<u8>)| Finished::new(Destination::of(&path)?, bytes.into(), &Progress::default());
+    commit(files.into_iter().map(finish).collect::<Result<Vec<_>>>()?)
 }

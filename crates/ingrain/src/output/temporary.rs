@@ -35,13 +35,9 @@ impl Temporary {
         if let Some(file) = host::create_unnamed(folder, mode) {
             return Ok(Self { file: Arc::new(file), name: None });
         }
-        let mut builder = name_builder();
-        if let Some(permissions) = host::creation_permissions(mode) {
-            builder.permissions(permissions);
-        }
         let mut named = lock(&NAMED);
-        // The crate's error names a file that the user has never heard of.
-        let (file, name) = builder.tempfile_in(folder).map_err(|error| error.kind())?.keep()?;
+        // The errors of `tempfile_in` would name a file that the user has never heard of.
+        let (file, name) = name_builder().make_in(folder, |name| host::create_new(name, mode))?.keep()?;
         named.push(name.clone());
         Ok(Self { file: Arc::new(file), name: Some(name) })
     }

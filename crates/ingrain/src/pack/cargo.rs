@@ -9,7 +9,7 @@ use super::Pack;
 use crate::emit::{Header, OutputKind};
 use crate::error::{Cannot, Error, ErrorKind, Result};
 use crate::input::Input;
-use crate::output::{self, Destination, Finished};
+use crate::output::write_files;
 use crate::size::Size;
 use crate::symbol;
 use crate::target::Target;
@@ -120,8 +120,7 @@ impl Build {
         directives.extend(pack.run()?.warnings.iter().map(|warning| format!("warning={warning}")));
 
         let expression = format!("::ingrain_runtime::__linked_bundle!(\"{library}_anchor\")\n").into_bytes();
-        let destination = Destination::of(&folder.join(format!("{name}.ingrain.rs")))?;
-        output::commit([Finished::new(destination, expression.into(), &pack.progress)?])?;
+        write_files([(folder.join(format!("{name}.ingrain.rs")), expression)])?;
         let tell = |directive| writeln!(io::stdout(), "cargo::{directive}").cannot("write", "standard output");
         directives.iter().try_for_each(tell)
     }

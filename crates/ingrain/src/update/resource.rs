@@ -18,6 +18,7 @@ pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> R
     let draft = original.draft()?;
     let contents = original.input(&input.path, &draft)?;
     let offset = place::foresee(original, found, &draft, contents.len())?;
+    draft.progress().expect(contents.len());
     let (payload, hash) = draft.store(&contents, offset)?;
     original.commit(draft, place::replace(original, found, &payload, hash)?, Report::default())
 }

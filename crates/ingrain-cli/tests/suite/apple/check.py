@@ -71,6 +71,8 @@ def check_signature(file: bytes, start: int, size: int) -> None:
 
 
 def check(path: str) -> None:
+    # LIEF seeks a chained fixup's section by its offset in the file, and logs an error where that is no address.
+    lief.logging.disable()
     binary, file = lief.parse(path), Path(path).read_bytes()
     assert isinstance(binary, lief.MachO.Binary)
     is_sound, complaint = lief.MachO.check_layout(binary)

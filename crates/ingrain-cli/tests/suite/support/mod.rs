@@ -1,7 +1,5 @@
 //! The harness: cases that name the tools they need, and a scratch folder for each.
 
-#![allow(dead_code)]
-
 mod fixture;
 mod scratch;
 mod suite;

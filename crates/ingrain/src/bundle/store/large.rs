@@ -9,7 +9,6 @@ use super::{CHUNK, MAX_THREADS, Writer};
 use crate::bundle::codec::{ChunkPlace, Compressor, Trailer};
 use crate::bundle::{Compression, Encoding, Stored, shorten};
 use crate::error::Result;
-use crate::hash;
 use crate::input::Stream;
 use crate::plan::{Plan, cut};
 use crate::select::{Member, Origin};
@@ -51,12 +50,7 @@ impl Writer<'_> {
             }
             self.draft.progress().expect(contents.len());
         }
-        self.draft.preallocate(at, contents.len())?;
-        let hash = hash::of_plan(contents, |offset, chunk| {
-            self.draft.progress().advance(chunk.len() as u64);
-            self.draft.write_at(at + offset, chunk)
-        })?;
-        Ok(Stored::plain(contents.len(), hash))
+        Ok(Stored::plain(contents.len(), self.draft.store(contents, at)?.1))
     }
 
     fn write_stream(&self, stream: &Stream, at: u64) -> Result<Stored> {

@@ -171,10 +171,5 @@ fn check_understood(file: &Plan, headers: &Headers) -> Result<()> {
 }
 
 pub(super) fn is_zero(file: &Plan, span: Range<u64>) -> Result<bool> {
-    let mut is_zero = true;
-    file.slice(span.start, span.end.saturating_sub(span.start))?.for_each_chunk(|chunk| {
-        is_zero &= chunk.iter().all(|&byte| byte == 0);
-        Ok(())
-    })?;
-    Ok(is_zero)
+    file.slice(span.start, span.end.saturating_sub(span.start))?.is_all(0)
 }
