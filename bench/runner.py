@@ -106,7 +106,9 @@ class Bench:
     def compare(self, title: str, tools: Sequence[Tool], rounds: int = 7) -> dict[str, Result]:
         """Prints a table with times as multiples of the first tool's, and returns the rows that ran.
 
-        The tools take turns, so that a drift in the machine's speed falls on all alike.
+        The tools take turns, so that a drift in the machine's speed falls on all alike. Each timed run comes
+        straight after one that is not timed: a virtual machine takes back memory that has lain idle, and whichever
+        tool came after a slow one would pay to fetch it again.
         """
         os.sync()
         samples: dict[str, list[Result]] = {tool.name: [] for tool in tools}
@@ -116,7 +118,9 @@ class Bench:
                 if tool.name in excuses or sum(run.seconds for run in samples[tool.name]) > PATIENCE:
                     continue
                 try:
-                    samples[tool.name].append(self._measure(tool))
+                    first = self._measure(tool)
+                    is_final = self.quick or first.seconds > 3 * PATIENCE
+                    samples[tool.name].append(first if is_final else self._measure(tool))
                     if number == 0 and tool.check:
                         self.sh(tool.check)
                 except BenchError as error:
