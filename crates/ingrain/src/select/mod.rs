@@ -5,18 +5,20 @@ mod walk;
 use std::fmt::{self, Display};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, mpsc};
 
 use walk::Walker;
 
 use crate::bundle::{Compression, Encoding, Settings, path};
 use crate::error::{Cannot, ErrorKind, Result, fail};
+use crate::host;
 use crate::input::{Input, Stream, size_is_wrong};
 use crate::output::Destination;
 use crate::rule::{Glob, Rule};
 use crate::size::Size;
 use crate::source::Source;
 use crate::text::printable;
-use crate::{host, threads};
+use crate::threads::{self, lock};
 
 /// Which of the inputs' files to take, and how to store them. Globs match the path in the bundle.
 #[derive(Clone, Debug, Default)]
@@ -93,9 +95,8 @@ pub(crate) struct Selection {
     pub warnings: Vec<String>,
 }
 
-/// How many files one thread looks at in a row.
-const FILES_PER_STEP: usize = 256;
-const MAX_THREADS: usize = 4;
+/// More would wait for the one that walks.
+const MAX_THREADS: usize = 3;
 
 pub(crate) fn is_lua(path: &str) -> bool {
     path.ends_with(".lua")
@@ -119,13 +120,13 @@ impl Selection {
         outputs: &[&Destination],
     ) -> Result<Self> {
         Input::check_stdin_is_read_once(inputs)?;
-        let mut walker = Walker::new(select, outputs);
-        inputs.iter().try_for_each(|input| walker.add(input))?;
-        scripts.into_iter().try_for_each(|folder| walker.add_scripts(folder))?;
-        let mut selection = walker.finish()?;
-        selection.measure(outputs)?;
+        let mut selection = Self::gather(select, outputs, |walker| {
+            inputs.iter().try_for_each(|input| walker.add(input))?;
+            scripts.into_iter().try_for_each(|folder| walker.add_scripts(folder))
+        })?;
 
-        selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path));
+        let by_source = |a: &Member, b: &Member| a.source_path().cmp(b.source_path());
+        selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
         if scripts.is_some() {
             selection.members.dedup_by(|a, b| a.path == b.path && is_same_file(a.source_path(), b.source_path()));
         }
@@ -140,27 +141,54 @@ impl Selection {
         Ok(selection)
     }
 
-    /// Learns each file's size, which the walk does not: that is most of its time, and threads can share it.
-    fn measure(&mut self, outputs: &[&Destination]) -> Result<()> {
-        let threads = threads::available((self.members.len() / FILES_PER_STEP).min(MAX_THREADS));
-        let own_outputs = std::sync::Mutex::new(Vec::new());
-        threads::share(self.members.chunks_mut(FILES_PER_STEP), threads, |steps| {
-            for member in steps.flatten() {
-                let Origin::File(source) = &mut member.origin else { continue };
-                let metadata = fs::metadata(source.path()).cannot("read", source.path())?;
-                source.stamp(&metadata);
-                if outputs.iter().any(|output| output.replaces(source.path(), host::file_id(&metadata))) {
-                    let path = std::mem::take(&mut member.path);
-                    threads::lock(&own_outputs).push(Choice::left_out(path, "an output of this command"));
-                } else if size_is_wrong(source.path(), &metadata)? {
-                    member.origin = Origin::Stream(Stream::at(source.path()));
-                }
+    /// One thread walks. Meanwhile the others learn each file's size, which takes as long again.
+    fn gather(
+        select: &Select,
+        outputs: &[&Destination],
+        walk: impl FnOnce(&mut Walker) -> Result<()> + Send,
+    ) -> Result<Self> {
+        let (sender, steps) = mpsc::channel();
+        let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender))));
+        let selection = Mutex::new(Self::default());
+        threads::share(steps.into_iter(), threads::available(MAX_THREADS), |steps| {
+            let first_come = lock(&walk).take();
+            if let Some((walk, mut walker)) = first_come {
+                walk(&mut walker)?;
+                let found = walker.finish()?;
+                lock(&selection).absorb(found);
+            }
+            for members in steps {
+                let measured = Self::measure(members, outputs)?;
+                lock(&selection).absorb(measured);
             }
             Ok(())
         })?;
-        self.members.retain(|member| !member.path.is_empty());
-        self.left_out.append(&mut threads::lock(&own_outputs));
-        Ok(())
+        Ok(std::mem::take(&mut lock(&selection)))
+    }
+
+    fn measure(members: Vec<Member>, outputs: &[&Destination]) -> Result<Self> {
+        let mut measured = Self::default();
+        for mut member in members {
+            if let Origin::File(source) = &mut member.origin {
+                let metadata = fs::metadata(source.path()).cannot("read", source.path())?;
+                source.stamp(&metadata);
+                if outputs.iter().any(|output| output.replaces(source.path(), host::file_id(&metadata))) {
+                    measured.left_out.push(Choice::left_out(member.path, "an output of this command"));
+                    continue;
+                }
+                if size_is_wrong(source.path(), &metadata)? {
+                    member.origin = Origin::Stream(Stream::at(source.path()));
+                }
+            }
+            measured.members.push(member);
+        }
+        Ok(measured)
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        self.members.append(&mut other.members);
+        self.folders.append(&mut other.folders);
+        self.left_out.append(&mut other.left_out);
     }
 
     fn check_paths_differ(&self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
 
 use walkdir::WalkDir;
 
@@ -16,17 +17,23 @@ use crate::source::Source;
 
 /// Links can make a few folders into billions, all of them empty.
 const MAX_FOLDERS: usize = MAX_FILES;
+/// How many files are handed on at once.
+const FILES_PER_STEP: usize = 256;
 
 pub(super) struct Walker<'a> {
     select: &'a Select,
     outputs: &'a [&'a Destination],
     include_has_matched: Vec<bool>,
+    /// Its members are those that have not gone to `steps` yet.
     found: Selection,
+    file_count: usize,
+    steps: Sender<Vec<Member>>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(select: &'a Select, outputs: &'a [&'a Destination]) -> Self {
-        Self { select, outputs, include_has_matched: vec![false; select.include.len()], found: Selection::default() }
+    pub fn new(select: &'a Select, outputs: &'a [&'a Destination], steps: Sender<Vec<Member>>) -> Self {
+        let include_has_matched = vec![false; select.include.len()];
+        Self { select, outputs, include_has_matched, found: Selection::default(), file_count: 0, steps }
     }
 
     pub fn add(&mut self, input: &Input) -> Result<()> {
@@ -57,7 +64,9 @@ impl<'a> Walker<'a> {
         self.add_folder(folder, "", super::is_lua)
     }
 
-    pub fn finish(self) -> Result<Selection> {
+    /// All that was found, but for the files.
+    pub fn finish(mut self) -> Result<Selection> {
+        self.hand_on();
         match self.select.include.iter().zip(self.include_has_matched).find(|(_, has_matched)| !has_matched) {
             Some((glob, _)) => fail!(Input, "--include '{glob}' matches no file; globs match the path in the bundle"),
             None => Ok(self.found),
@@ -127,11 +136,19 @@ impl<'a> Walker<'a> {
 
     fn take(&mut self, member: Member) -> Result<()> {
         path::check_limits(&member.path).map_err(|error| error.in_file(member.source_path()))?;
-        if self.found.members.len() == MAX_FILES {
+        if self.file_count == MAX_FILES {
             fail!(Limit, "the inputs hold more than {MAX_FILES} files, which is the limit for one bundle");
         }
+        self.file_count += 1;
         self.found.members.push(member);
+        if self.found.members.len() == FILES_PER_STEP {
+            self.hand_on();
+        }
         Ok(())
+    }
+
+    fn hand_on(&mut self) {
+        let _the_thread_that_failed_says_why = self.steps.send(std::mem::take(&mut self.found.members));
     }
 
     fn leave_out(&mut self, path: impl Into<String>, reason: std::fmt::Arguments) {
