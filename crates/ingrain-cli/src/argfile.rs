@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ingrain::Size;
+use ingrain::{Input, Size};
 
 /// Room for a million long paths. It is what stops a wrong or endless file.
 const MAX_SIZE: Size = Size(256 << 20);
@@ -21,13 +21,19 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString
             Some(path) => {
                 let text = read(Path::new(path)).with_context(|| format!("{path}: cannot read arguments"))?;
                 let lines = text.split(['\r', '\n']);
-                expanded.extend(lines.filter(|line| !line.trim().is_empty()).map(OsString::from));
+                expanded.extend(lines.map(without_stray_spaces).filter(|line| !line.is_empty()).map(OsString::from));
                 files.push(path.into());
             }
             None => expanded.push(argument),
         }
     }
     Ok((expanded, files))
+}
+
+/// Editors leave spaces at the end of a line. They stay only if a file's name really has them.
+fn without_stray_spaces(line: &str) -> &str {
+    let trimmed = line.trim_end();
+    if trimmed != line && Input::parse(line).is_ok_and(|input| input.path.exists()) { line } else { trimmed }
 }
 
 fn read(path: &Path) -> Result<String> {

@@ -8,6 +8,7 @@ pub fn register(suite: &mut Suite) {
         an_unreadable_list_names_the_cause,
         a_name_can_start_with_an_at_sign,
     );
+    cases!(suite, "host:linux": a_name_can_end_with_a_space);
 }
 
 fn line_ends_marks_and_blank_lines_change_nothing(dir: &Scratch) {
@@ -16,7 +17,8 @@ fn line_ends_marks_and_blank_lines_change_nothing(dir: &Scratch) {
     dir.sh("ingrain embed 'a b.txt' x=größe -o expected.o");
     let clean = "a b.txt\nx=größe\n-o\ngot.o\n";
     let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-    let texts = [clean, clean.trim_end(), &marked, &clean.replace('\n', "\r"), &clean.replace('\n', "\n\n \n")];
+    let [old_mac, spread, padded] = ["\r", "\n\n \n", " \t\n"].map(|end| clean.replace('\n', end));
+    let texts = [clean, clean.trim_end(), &marked, &old_mac, &spread, &padded];
     // Windows PowerShell writes UTF-16 for `>`.
     let utf16 = [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect());
     for list in texts.map(Vec::from).into_iter().chain(utf16) {
@@ -38,4 +40,11 @@ fn a_name_can_start_with_an_at_sign(dir: &Scratch) {
     dir.write("list", "@2x\n");
     dir.sh("ingrain embed -o a.o ./@2x && ingrain embed -o b.o -- @2x && ingrain embed -o c.o @list");
     dir.sh("cmp a.o b.o && cmp a.o c.o");
+}
+
+fn a_name_can_end_with_a_space(dir: &Scratch) {
+    dir.write("name", "plain");
+    dir.write("name ", "spaced");
+    dir.write("list", "x=name \n");
+    dir.sh("ingrain embed @list -o a.o && ingrain embed 'x=name ' -o b.o && cmp a.o b.o");
 }
