@@ -9,10 +9,11 @@ use crate::support::{Scratch, Suite};
 const GREETING: &str = "Hello from inside.\n";
 
 /// Each page, with the sections that must be found in it and what they need.
-const PAGES: [(&str, &[(&str, &str)]); 2] = [
-    ("build-systems", &[("CMake", "cmake make"), ("Meson", "meson ninja"), ("Make", "make"), ("Shells", "")]),
+const PAGES: [(&str, &[(&str, &str)]); 3] = [
+    ("README", &[("A folder, found by path", "")]),
+    ("docs/build-systems", &[("CMake", "cmake make"), ("Meson", "meson ninja"), ("Make", "make"), ("Shells", "")]),
     (
-        "migrating",
+        "docs/migrating",
         &[
             (".incbin", ""),
             ("xxd -i", "xxd"),
@@ -28,14 +29,18 @@ const PAGES: [(&str, &[(&str, &str)]); 2] = [
 pub fn register(suite: &mut Suite) {
     for (page, sections) in PAGES {
         for &(title, needs) in sections {
-            let name = format!("builds::docs::the_commands_work::{page}::{}", title.replace(' ', "_"));
+            let name = format!(
+                "builds::docs::the_commands_work::{}::{}",
+                page.trim_start_matches("docs/"),
+                title.replace(' ', "_")
+            );
             suite.add(&name, &format!("host:linux cc {needs}"), move |dir| run_section(dir, page, title));
         }
     }
 }
 
 fn run_section(dir: &Scratch, page: &str, title: &str) {
-    let text = std::fs::read_to_string(Scratch::repository().join(format!("docs/{page}.md"))).unwrap();
+    let text = std::fs::read_to_string(Scratch::repository().join(format!("{page}.md"))).unwrap();
     let has_title = |section: &&str| section.lines().next().unwrap().replace('`', "") == title;
     let section = text.split("\n## ").find(has_title).expect("the section is there");
 

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::reader::{Query, Reader, hex, text};
-use crate::support::{Scratch, Suite, noise};
+use crate::support::{Scratch, Suite, noise, version_1_files};
 
 type Script = Vec<(Query, String)>;
 type Case = fn(&Scratch, &Reader);
 
 pub fn register(suite: &mut Suite, reader: &'static Reader) {
-    let cases: [(&str, &str, Case); 7] = [
+    let cases: [(&str, &str, Case); 8] = [
         ("answers_match_the_packed_tree", "load", answers_match_the_packed_tree),
+        ("a_version_1_bundle_opens", "load", a_version_1_bundle_opens),
         ("an_empty_bundle_has_only_its_top_folder", "load", an_empty_bundle_has_only_its_top_folder),
         ("a_wrong_header_is_named", "load", a_wrong_header_is_named),
         ("damage_gives_the_same_answers_as_in_rust", "load", super::damage::gives_the_same_answers_as_in_rust),
@@ -132,6 +133,15 @@ fn answers_match_the_packed_tree(dir: &Scratch, reader: &Reader) {
         script.extend(["find", "open", "read", "list"].map(|verb| step(verb, absent, "1")));
     }
     reader.check(dir, script);
+}
+
+fn a_version_1_bundle_opens(dir: &Scratch, reader: &Reader) {
+    dir.write("v1.ingrain", include_bytes!("../../fixtures/v1.ingrain"));
+    let files = version_1_files().into_iter().map(|(path, contents)| {
+        let is_readable = reader.has_decoders || !path.contains(".js");
+        step("open", path, if is_readable { format!("0 {}", hex(&contents)) } else { "7".into() })
+    });
+    reader.check(dir, [step("load", "v1.ingrain", "0")].into_iter().chain(files));
 }
 
 fn an_empty_bundle_has_only_its_top_folder(dir: &Scratch, reader: &Reader) {

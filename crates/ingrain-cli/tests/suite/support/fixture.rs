@@ -1,6 +1,6 @@
-//! What `tests/fixtures/v1.ingrain` holds. Every reader must open it, in every release.
+//! What the files in `tests/fixtures` hold. Every reader must open them, in every release.
 
-/// Packed with `--compress '*.js=gzip' --compress '*.json=zstd' --align '*.bin=64'`.
+/// The bare bundle was packed with `--compress '*.js=gzip' --compress '*.json=zstd' --align '*.bin=64'`.
 pub fn version_1_files() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("app.js", b"tick();\n".repeat(100)),

@@ -6,6 +6,7 @@ use crate::pack::{build, prose};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
+    cases!(suite, "host:linux-x86_64": a_version_1_program_reads_what_an_update_writes);
     cases!(suite, "bash":
         objects_and_archives_of_every_format_are_read,
         a_listing_has_sizes_codecs_and_hashes,
@@ -82,6 +83,16 @@ fn a_tree_adds_up_its_folders(dir: &Scratch) {
 }
 
 /// The file is never made again: it stands for the bundles that users already have.
+/// The program is pack/reader.c, with the runtime that it was linked with then.
+fn a_version_1_program_reads_what_an_update_writes(dir: &Scratch) {
+    dir.write("old", include_bytes!("../../fixtures/v1-x86_64-linux"));
+    dir.write("new", crate::support::noise(1, 50_000));
+    dir.sh("chmod +x old && ingrain verify old && ingrain update old new --add && ./old new | cmp - new");
+    for (path, contents) in crate::support::version_1_files() {
+        assert_eq!(dir.sh_bytes(&format!("./old {path}")), contents);
+    }
+}
+
 fn a_version_1_bundle_opens(dir: &Scratch) {
     dir.write("v1.ingrain", include_bytes!("../../fixtures/v1.ingrain"));
     dir.sh("ingrain verify v1.ingrain && ingrain extract v1.ingrain -o out");
