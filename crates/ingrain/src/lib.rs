@@ -31,6 +31,7 @@ mod host;
 mod image;
 mod input;
 #[cfg(feature = "update")]
+#[doc(hidden)]
 pub mod inspect;
 mod link;
 mod module;

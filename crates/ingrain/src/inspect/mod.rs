@@ -1,15 +1,7 @@
 //! What a linker sees in a file: for when a link fails, or a program is too large.
 //!
 //! Only tables are read, so the memory and time needed don't depend on the size of the contents.
-//!
-//! ```no_run
-//! for object in ingrain::inspect::open("app")? {
-//!     for section in object?.sections {
-//!         println!("{} {}", section.name, section.size);
-//!     }
-//! }
-//! # Ok::<(), ingrain::Error>(())
-//! ```
+//! It is public for the command's sake, and not a stable interface: the `object` crate serves Rust programs.
 
 mod coff;
 mod elf;

@@ -55,7 +55,7 @@ pub struct Update {
     /// Takes every file out first. The bundle's rules and settings stay.
     pub clear: bool,
     /// Keys and values for the bundle's table. They replace all values that those keys had.
-    pub settings: Vec<(String, String)>,
+    settings: Vec<(String, String)>,
     /// Sections to replace at the same size, instead of all the above. An input's name is the section's.
     pub sections: Vec<Input>,
     /// Writes the result here, and leaves `file` as it is.
@@ -70,17 +70,7 @@ impl Update {
     /// Leaves the old program or the new one, whatever happens.
     pub fn run(&self) -> Result<Report> {
         self.check_options()?;
-        self.change(Original::open(&self.file, self.output.as_deref())?)
-    }
-
-    /// The same for a program that is at hand, such as a launcher. `file` only names it in messages.
-    pub fn run_on(&self, program: &[u8]) -> Result<Report> {
-        self.check_options()?;
-        let Some(output) = &self.output else { fail!(Usage, "a program in memory needs an output") };
-        self.change(Original::in_memory(&self.file, program, output)?)
-    }
-
-    fn change(&self, mut original: Original) -> Result<Report> {
+        let mut original = Original::open(&self.file, self.output.as_deref())?;
         original.container.progress = self.progress.clone();
         original.remove_signature = self.remove_signature;
         original.container.in_file(|| {
@@ -115,13 +105,13 @@ impl Update {
 
     fn has_bundle_options(&self) -> bool {
         let Select { include, exclude, compress, dry_run } = &self.select;
-        let lists = [include.len(), exclude.len(), compress.len(), self.remove.len(), self.settings.len()];
-        self.add || self.clear || *dry_run || lists != [0; 5]
+        let lists = [include.len(), exclude.len(), compress.len(), self.remove.len()];
+        self.add || self.clear || *dry_run || lists != [0; 4]
     }
 
     fn check_options(&self) -> Result<()> {
         if self.sections.is_empty() {
-            if self.inputs.is_empty() && self.remove.is_empty() && self.settings.is_empty() && !self.clear {
+            if self.inputs.is_empty() && self.remove.is_empty() && !self.clear {
                 fail!(Usage, "there is nothing to change; give a file, --remove, --clear or --section");
             }
         } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
