@@ -30,7 +30,7 @@ EXECUTABLE, SHARED = b"\x02\x00", b"\x03\x00"
 
 def run(*command: str | Path, env: dict[str, str] | None = None) -> tuple[int, str]:
     done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", env=env, timeout=120
+        command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", env=env, timeout=120, check=False
     )
     return done.returncode, done.stdout + done.stderr
 
@@ -80,7 +80,8 @@ def survey(ingrain: str, original: Path, folder: Path) -> tuple[str, str]:
             return "BROKEN", f"{step}: {message}"
         if behaviour(copy) != expected:
             return "BROKEN", f"behaves differently after {step}"
-        if subprocess.run([ingrain, "cat", copy, "--name", "survey"], capture_output=True).stdout != data.read_bytes():
+        held = subprocess.run([ingrain, "cat", copy, "--name", "survey"], capture_output=True, check=False).stdout
+        if held != data.read_bytes():
             return "BROKEN", f"holds other data after {step}"
     if expected is None or expected[0] != 0:
         return "only linted", ""
