@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
+use anyhow::Context;
 use ingrain::printable;
 
 const BAR_WIDTH: u128 = 20;
@@ -9,8 +10,7 @@ const BAR_WIDTH: u128 = 20;
 /// Runs `print` with standard output, buffered.
 pub fn to_stdout(print: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    print(&mut out)?;
-    Ok(out.flush()?)
+    print(&mut out).and_then(|()| out.flush()).context("standard output: cannot write")
 }
 
 /// `part` as a share of `whole`. Only nothing at all is empty.

@@ -38,8 +38,9 @@ extern "C" {
 #endif
 
 /* Lets `require "foo.bar"` find foo/bar.lua or foo/bar/init.lua in the bundle, just after
- * package.preload, and adds the module "ingrain". A file under `overlay_dir`, which may be NULL, wins
- * over the embedded one. Call it once for each bundle: the last one installed is searched first.
+ * package.preload, and adds the module "ingrain". The relative patterns of package.path are tried there
+ * too. A file under `overlay_dir`, which may be NULL, wins over the embedded one.
+ * Call it once for each bundle: the last one installed is searched first.
  * The handle and the folder's name are copied; the bundle's bytes must outlive the state. */
 INGRAIN_INLINE_ void ingrain_lua_install(lua_State *L, const ingrain_bundle *bundle, const char *overlay_dir);
 

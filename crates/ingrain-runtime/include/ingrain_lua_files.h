@@ -24,10 +24,10 @@ typedef struct ingrain_lua_mount_ {
 } ingrain_lua_mount_;
 
 INGRAIN_INLINE_ ingrain_lua_mount_ *ingrain_lua_push_mount_(lua_State *L, const char *overlay) {
-    size_t size = overlay ? strlen(overlay) + 1 : 0;
+    size_t size = overlay && *overlay ? strlen(overlay) + 1 : 0;
     ingrain_lua_mount_ *mount = (ingrain_lua_mount_ *)lua_newuserdata(L, sizeof *mount + size);
     memset(mount, 0, sizeof *mount);
-    if (overlay) mount->overlay = (const char *)memcpy(mount + 1, overlay, size);
+    if (size) mount->overlay = (const char *)memcpy(mount + 1, overlay, size);
     return mount;
 }
 

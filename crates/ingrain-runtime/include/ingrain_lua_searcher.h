@@ -24,37 +24,65 @@ INGRAIN_INLINE_ int ingrain_lua_found_(lua_State *L, int compiled, const char *n
     return 2;
 }
 
-INGRAIN_INLINE_ int ingrain_lua_search_(lua_State *L) {
-    const ingrain_lua_mount_ *mount = (const ingrain_lua_mount_ *)lua_touserdata(L, lua_upvalueindex(1));
-    const char *name = luaL_checkstring(L, 1);
-    const char *stem = luaL_gsub(L, name, ".", "/");
-    const char *newline = LUA_VERSION_NUM < 504 ? "\n\t" : "";
-    ingrain_file *file = ingrain_lua_push_file_(L);
-    const char *paths[2];
-    const void *section;
-    size_t size;
-    int i;
+/* Pushes the patterns to try, each ended by a semicolon. A program that adds "lib/?.lua" to
+ * package.path means its own folder, which is now the bundle. */
+INGRAIN_INLINE_ const char *ingrain_lua_push_patterns_(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+    if (lua_istable(L, -1)) lua_getfield(L, -1, "package");
+    if (lua_istable(L, -1)) lua_getfield(L, -1, "path");
+    return lua_pushfstring(L, "?.lua;?/init.lua;%s;", lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
+}
 
-    for (i = 0; i < 2; i++) {
+/* Returns to `require` the first file that a relative pattern names, or 0 if there is none. */
+INGRAIN_INLINE_ int ingrain_lua_search_in_(lua_State *L, const ingrain_bundle *bundle, const char *overlay,
+                                           const char *name, const char *stem) {
+    const int bottom = lua_gettop(L);
+    const char *pattern = ingrain_lua_push_patterns_(L), *end;
+    ingrain_file *file = ingrain_lua_push_file_(L);
+    const int top = lua_gettop(L);
+    for (; (end = strchr(pattern, ';')) != NULL; pattern = end + 1, lua_settop(L, top)) {
+        const char *path, *clean;
         ingrain_status status;
         int compiled = 0;
-        /* The dots are gone, so the path cannot climb. */
-        paths[i] = ingrain_lua_push_clean_path_(L, lua_pushfstring(L, i ? "%s/init.lua" : "%s.lua", stem));
-        status = ingrain_open(&mount->bundle, mount->overlay, paths[i], file);
-        if (status == (mount->image ? INGRAIN_NOT_A_BUNDLE : INGRAIN_NOT_FOUND)) continue;
+        if (pattern == end || ingrain_lua_is_separator_(pattern[0]) || pattern[1] == ':') continue;
+        lua_pushlstring(L, pattern, (size_t)(end - pattern));
+        path = luaL_gsub(L, lua_tostring(L, -1), "?", stem);
+        clean = ingrain_lua_push_clean_path_(L, path);
+        status = clean ? ingrain_open(bundle, overlay, clean, file) : INGRAIN_NOT_FOUND;
+        if (status == INGRAIN_NOT_FOUND || (overlay && status == INGRAIN_NOT_A_BUNDLE)) continue;
         if (status == INGRAIN_OK) {
-            compiled = ingrain_lua_compile_(L, file->data, file->size, paths[i], NULL);
+            compiled = ingrain_lua_compile_(L, file->data, file->size, path, NULL);
             ingrain_close(file);
         } else {
             lua_pushstring(L, ingrain_status_text(status));
         }
-        return ingrain_lua_found_(L, compiled, name, paths[i]);
+        return ingrain_lua_found_(L, compiled, name, path);
     }
+    lua_settop(L, bottom);
+    return 0;
+}
+
+INGRAIN_INLINE_ int ingrain_lua_search_(lua_State *L) {
+    const ingrain_bundle no_bundle = {NULL, NULL, 0, {NULL, NULL}};
+    const ingrain_lua_mount_ *mount = (const ingrain_lua_mount_ *)lua_touserdata(L, lua_upvalueindex(1));
+    const char *name = luaL_checkstring(L, 1);
+    const char *stem = luaL_gsub(L, name, ".", "/");
+    const char *newline = LUA_VERSION_NUM < 504 ? "\n\t" : "";
+    const void *section;
+    size_t size;
+    int results = 0;
+
+    /* All of the overlay comes first, so that a module can move from foo.lua to foo/init.lua. */
+    if (mount->overlay) results = ingrain_lua_search_in_(L, &no_bundle, mount->overlay, name, stem);
+    if (results) return results;
 
     if (!mount->image) {
-        lua_pushfstring(L, "%sno embedded file '%s'\n\tno embedded file '%s'", newline, paths[0], paths[1]);
+        results = ingrain_lua_search_in_(L, &mount->bundle, NULL, name, stem);
+        if (results) return results;
+        lua_pushfstring(L, "%sno embedded file '%s.lua'\n\tno embedded file '%s/init.lua'", newline, stem, stem);
     } else if ((section = ingrain_macho_section_(mount->image, SIZE_MAX, "Lua", name, &size)) != NULL) {
-        return ingrain_lua_found_(L, ingrain_lua_compile_(L, section, size, paths[0], NULL), name, paths[0]);
+        const char *path = lua_pushfstring(L, "%s.lua", stem);
+        return ingrain_lua_found_(L, ingrain_lua_compile_(L, section, size, path, NULL), name, path);
     } else {
         lua_pushfstring(L, "%sno section 'Lua,%s'", newline, name);
     }

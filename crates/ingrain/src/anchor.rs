@@ -179,7 +179,8 @@ impl Anchor {
         Ok(bytes)
     }
 
-    /// The anchor at `offset` of `file`, if those bytes are one and their check value holds.
+    /// The anchor at `offset` of `file`, if those bytes are one. The magic alone does not make them
+    /// so, since a reader's code has it as a constant.
     pub fn read(file: &Plan, offset: u64) -> Result<Option<Self>> {
         let available = file.len().saturating_sub(offset);
         if available < FIXED_SIZE as u64 {
@@ -188,11 +189,14 @@ impl Anchor {
         let fixed = file.read(offset, FIXED_SIZE as u64)?;
         let number = |at: usize, size: usize| decode(Endianness::Little, &fixed[at..at + size]);
         let len = FIXED_SIZE as u64 + number(52, 2) + 1;
-        if fixed[..8] != MAGIC || available < len {
+        if fixed[..8] != MAGIC {
             return Ok(None);
         }
-        let bytes = file.read(offset, len)?;
+        let bytes = file.read(offset, len.min(available))?;
         if bytes[CHECK..FIXED_SIZE] != check_value(&bytes) {
+            if matches!(fixed[8..], [VERSION, 1 | 2, ..]) {
+                fail!(Damaged, "damaged file: the anchor at {offset:#x} fails its check value");
+            }
             return Ok(None);
         }
 

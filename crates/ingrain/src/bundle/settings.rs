@@ -75,6 +75,10 @@ impl Settings {
         }
     }
 
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.others.iter().rfind(|(other, _)| other == key).map(|(_, value)| value.as_str())
+    }
+
     /// Replaces all values of each key that `pairs` has.
     pub fn set(&mut self, pairs: &[(String, String)]) {
         self.others.retain(|(old, _)| pairs.iter().all(|(key, _)| key != old));

@@ -51,7 +51,7 @@ impl<'a> Folder<'a> {
     fn add(&mut self, found: &Found, is_alone: bool) -> Result<()> {
         if found.kind != ItemKind::Bundle {
             self.progress.expect(found.bytes.len());
-            return self.write(&relative([found.name.as_str()])?, |take| found.read(take));
+            return self.write(&relative(found.name.split('/'))?, |take| found.read(take));
         }
         let bundle = Bundle::open(&found.bytes)?;
         let top = (!is_alone).then_some(found.name.as_str());

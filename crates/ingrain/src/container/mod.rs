@@ -15,6 +15,7 @@ use crate::anchor::PayloadKind;
 use crate::bundle::{Bundle, path};
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::image::{self, Image, Part, Site};
+use crate::object::res::resource_name;
 use crate::object::{archive, fat};
 use crate::plan::Plan;
 use crate::progress::Progress;
@@ -160,8 +161,11 @@ impl Container {
         let spellings: [&dyn Fn(&&Found) -> bool; 3] = [
             &|found| found.name == name,
             &|found| found.site.as_ref().is_some_and(|site| site.anchor.name[site.anchor.prefix_len..] == *name),
-            // Windows keeps the names of its resources in upper case.
-            &|found| found.kind == ItemKind::Injected && found.name.eq_ignore_ascii_case(name),
+            // Windows keeps the names of its resources in upper case, and reads `#7` as a number.
+            &|found| {
+                found.kind == ItemKind::Injected
+                    && resource_name(&found.name) == resource_name(name.trim_start_matches('#'))
+            },
         ];
         let mut matches = spellings.iter().map(|is_match| all.iter().filter(is_match).cloned().collect::<Vec<_>>());
         match matches.find(|matches| !matches.is_empty()) {

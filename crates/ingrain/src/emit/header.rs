@@ -47,18 +47,31 @@ pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -
 /// A path that the user did not name may be taken only if it is free or holds a file of ours.
 pub(crate) fn derived_destination(path: &Path, way_out: &str) -> Result<Destination> {
     let destination = Destination::of(path)?;
-    let mut start = Vec::new();
-    let read = |file: File| file.take(FIRST_LINE_MAX).read_to_end(&mut start);
-    match destination.resolved().map(|path| File::open(path).and_then(read)) {
-        Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => return Ok(destination),
-        Some(Err(error)) => return Err(error).cannot("read", path),
-        _ => {}
-    }
-    if String::from_utf8_lossy(&start).lines().next().is_some_and(|line| line.contains(MARK)) {
+    let start = match destination.resolved().map_or(Ok(Vec::new()), start_of) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(destination),
+        start => start.cannot("read", path)?,
+    };
+    if has_mark(&start) {
         return Ok(destination);
     }
     let message = format!("exists, and ingrain did not generate it; move it, or {way_out}");
     Err(ErrorKind::Conflict.because(message).in_file(path))
+}
+
+/// Whether the file is text that somebody wrote, and so no output of an earlier run.
+pub(crate) fn is_users_text(path: &Path) -> Result<bool> {
+    let start = start_of(path).cannot("read", path)?;
+    Ok(!start.is_empty() && !start.contains(&0) && !has_mark(&start))
+}
+
+fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(FIRST_LINE_MAX).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+fn has_mark(start: &[u8]) -> bool {
+    String::from_utf8_lossy(start).lines().next().is_some_and(|line| line.contains(MARK))
 }
 
 /// A warning, if a header at `path` would hide a well-known one.

@@ -10,7 +10,7 @@ mod scan;
 pub(crate) mod wasm;
 
 pub(crate) use crate::reader::reader;
-pub(crate) use scan::scan;
+pub(crate) use scan::{scan, scan_section};
 
 use crate::anchor::Anchor;
 use crate::error::Result;

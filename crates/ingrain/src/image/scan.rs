@@ -65,6 +65,23 @@ pub(crate) fn scan(
         .collect()
 }
 
+/// The same for a section that holds only anchors, so that a damaged one cannot pass for other data.
+pub(crate) fn scan_section(
+    file: &Plan,
+    section: Range<u64>,
+    locate: impl Fn(&Anchor, u64) -> Option<u64>,
+) -> Result<Vec<Site>> {
+    let sites = scan(file, [section.clone()], locate)?;
+    let starts = sites.iter().map(|site| site.anchor_offset).chain([section.end]);
+    let ends = [section.start].into_iter().chain(sites.iter().map(|site| site.anchor_offset + site.anchor.len()));
+    for (from, to) in ends.zip(starts) {
+        if to < from || !file.slice(from, to - from)?.is_all(0)? {
+            fail!(Damaged, "damaged file: one of its anchors, at {from:#x}, cannot be read");
+        }
+    }
+    Ok(sites)
+}
+
 /// The outermost payloads: the end of each, by its start.
 #[derive(Default)]
 struct Payloads(BTreeMap<u64, u64>);

@@ -160,6 +160,9 @@ impl Inspection {
             Ok(FileKind::Pe32) => self.read_pe::<object::pe::ImageNtHeaders32>(data),
             Ok(FileKind::Pe64) => self.read_pe::<object::pe::ImageNtHeaders64>(data),
             _ if file.starts_with(b"\0asm")? => self.read_wasm(file),
+            _ if file.starts_with(&ingrain_runtime::format::MAGIC)? => {
+                fail!(Unsupported, "is a bare bundle; `ingrain list` shows what it holds")
+            }
             _ => {
                 target?;
                 fail!(Unsupported, "is not an ELF, COFF, PE, Mach-O or Wasm file")

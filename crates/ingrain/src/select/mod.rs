@@ -10,6 +10,7 @@ use std::sync::{Mutex, mpsc};
 use walk::Walker;
 
 use crate::bundle::{Compression, Encoding, Settings, path};
+use crate::emit::header::is_users_text;
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::host;
 use crate::input::{Input, Stream, size_is_wrong};
@@ -107,7 +108,7 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 }
 
 impl Selection {
-    /// Never selects one of `outputs`.
+    /// Never selects one of `outputs`, of which the main one comes first.
     pub fn of(inputs: &[Input], select: &Select, outputs: &[&Destination]) -> Result<Self> {
         Self::with_scripts(None, inputs, select, outputs)
     }
@@ -172,7 +173,12 @@ impl Selection {
             if let Origin::File(source) = &mut member.origin {
                 let metadata = fs::metadata(source.path()).cannot("read", source.path())?;
                 source.stamp(&metadata);
-                if outputs.iter().any(|output| output.replaces(source.path(), host::file_id(&metadata))) {
+                let (path, id) = (source.path(), host::file_id(&metadata));
+                if let Some(at) = outputs.iter().position(|output| output.replaces(path, id)) {
+                    // A slip in `-o` must not cost the user a source file.
+                    if at == 0 && is_users_text(path)? {
+                        outputs[0].spare(path, id)?;
+                    }
                     measured.left_out.push(Choice::left_out(member.path, "an output of this command"));
                     continue;
                 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::original::Original;
-use super::{Update, place};
-use crate::bundle::{Bundle, Decoders, Record, Settings, Writer, path};
+use super::{Update, lua, place};
+use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
 use crate::container::Found;
 use crate::emit::Report;
 use crate::error::{ErrorKind, Result, fail};
@@ -31,6 +31,10 @@ pub(super) fn store(update: &Update, original: &Original, found: &[Found], mut s
     let removed = removed(update, &old)?;
     let replaced = replaced(update, &old, &selection.members)?;
     let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
+    let is_gone = |path: &&str| removed.contains(path) && selection.members.iter().all(|member| member.path != *path);
+    if let Some(script) = settings.get(lua::MAIN).filter(is_gone) {
+        report.warnings.push(format!("{script} is the script that this program runs, and is no longer in it"));
+    }
     if update.select.dry_run {
         report.choices = selection.choices(&settings);
         report.choices.extend(removed.difference(&replaced).map(|path| Choice::left_out(*path, "removed")));
@@ -60,7 +64,8 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
         let usable = Decoders(site.anchor.decoders | old.settings.codecs().0);
         let mut codecs = update.select.compress.iter().map(|rule| rule.value.encoding);
         if let Some(codec) = codecs.find(|codec| !usable.contains(*codec)) {
-            fail!(Unsupported, "the program cannot decompress {codec}; link its bundle with --decoders {codec}");
+            let way_out = if usable.contains(Encoding::Zstd) { "use zstd, or link" } else { "link" };
+            fail!(Unsupported, "the program cannot decompress {codec}; {way_out} its bundle with --decoders {codec}");
         }
     }
     let mut settings = old.settings.clone();

@@ -16,6 +16,8 @@ use crate::{host, output, threads};
 
 /// The bundle that `ingrain_launcher.c` reads.
 const BUNDLE: &str = "scripts";
+/// The setting that names the script to run.
+pub(super) const MAIN: &str = "lua.main";
 
 /// A thread pays for itself with this many files to compile.
 const FILES_PER_THREAD: usize = 16;
@@ -86,7 +88,7 @@ impl LuaProgram {
 
         // Every key is set, since the launcher may be an earlier program with values of its own.
         let hook_io = if self.hook_io { "1" } else { "0" };
-        let settings = [("lua.main", name), ("lua.overlay", &self.absolute_overlay()?), ("lua.hook-io", hook_io)];
+        let settings = [(MAIN, name), ("lua.overlay", &self.absolute_overlay()?), ("lua.hook-io", hook_io)];
         let update = Update {
             name: Some(BUNDLE.into()),
             select: self.select.clone(),

@@ -18,6 +18,7 @@ pub use inject::Inject;
 pub use lua::LuaProgram;
 use original::Original;
 
+use crate::bundle::Bundle;
 use crate::container::{Found, ItemKind, names};
 use crate::emit::Report;
 use crate::error::{Result, fail};
@@ -89,10 +90,20 @@ impl Update {
     /// The payload to change, once for each slice that has it.
     fn choose(&self, original: &Original) -> Result<Vec<Found>> {
         let mut found = original.container.find(self.name.as_deref())?;
-        if found.iter().any(|found| found.kind == ItemKind::Bundle) {
+        let has_bundle = found.iter().any(|found| found.kind == ItemKind::Bundle);
+        if has_bundle {
             found.retain(|found| found.kind == ItemKind::Bundle);
-        } else if let (None, [Input { name: Some(symbol), .. }]) = (&self.name, &self.inputs[..]) {
-            found = original.container.find(Some(symbol))?;
+        }
+        // `NAME=FILE` means a resource, unless it could mean a file of a bundle.
+        if let (None, [Input { name: Some(name), .. }]) = (&self.name, &self.inputs[..]) {
+            let holds_it = |found: &Found| Bundle::open(&found.bytes).is_ok_and(|bundle| bundle.find(name).is_some());
+            match original.container.find(Some(name)) {
+                named if !has_bundle => found = named?,
+                Ok(named) if named[0].kind == ItemKind::Resource && !self.add && !found.iter().any(holds_it) => {
+                    found = named;
+                }
+                _ => {}
+            }
         }
         if found.iter().any(|other| other.name != found[0].name) {
             fail!(Usage, "holds {}; choose one with --name", names(&found));
@@ -114,6 +125,8 @@ impl Update {
             if self.inputs.is_empty() && self.remove.is_empty() && !self.clear {
                 fail!(Usage, "there is nothing to change; give a file, --remove, --clear or --section");
             }
+        } else if self.select.dry_run {
+            fail!(Usage, "--dry-run is for the files of a bundle, and does not go with --section");
         } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
             fail!(Usage, "--section does not go with changes to a bundle or a resource; run update twice");
         }

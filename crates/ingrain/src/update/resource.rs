@@ -8,6 +8,9 @@ use crate::error::{Result, fail};
 
 pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
     let name = &found[0].name;
+    if update.select.dry_run {
+        fail!(Usage, "--dry-run is for the files of a bundle, and '{name}' is a resource");
+    }
     let input = match &update.inputs[..] {
         [input] if !update.has_bundle_options() && (input.name.is_none() || update.name.is_none()) => input,
         _ => fail!(

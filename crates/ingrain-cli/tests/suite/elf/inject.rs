@@ -20,6 +20,8 @@ pub fn register(suite: &mut Suite) {
     each(suite, "inject::plug_ins_still_find_the_program_s_symbols", "", hosts.concat(), plug_ins_still_work);
     cases!(suite, HOST:
         a_name_that_is_taken_or_ambiguous_is_refused,
+        a_missing_or_repeated_fuse_is_refused,
+        a_name_with_folders_is_extracted,
         injected_data_and_payloads_share_a_program,
         a_program_with_no_room_is_refused,
         a_large_program_takes_little_memory,
@@ -95,6 +97,22 @@ fn plug_ins_still_work(dir: &Scratch, tools: &Toolchain) {
         link(dir, &format!("{cc} -rdynamic -Wl,--hash-style=both,--build-id=none host.c"));
         assert_prints_samples(dir, &format!("{strip} app && {INJECT} && {run} ./app a b"));
     }
+}
+
+fn a_missing_or_repeated_fuse_is_refused(dir: &Scratch) {
+    dir.write("main.c", "volatile char fuses[] = \"TWICE:0 TWICE:0 BARE ONCE:0\"; int main(void) { return 0; }");
+    dir.sh("cc main.c -o app");
+    for (fuse, cause) in [("ABSENT", "does not hold"), ("TWICE", "more than once"), ("BARE", "no ':0' follows")] {
+        dir.refuses(&format!("ingrain inject app a main.c --sentinel-fuse {fuse}"), 1, &["app", fuse, cause]);
+    }
+    dir.sh("ingrain inject app a main.c --sentinel-fuse ONCE && grep -q 'BARE ONCE:1' app");
+}
+
+fn a_name_with_folders_is_extracted(dir: &Scratch) {
+    link(dir, "cc");
+    dir.sh("ingrain inject app img/logo a && ingrain extract app -o out && cmp a out/img/logo");
+    dir.sh("ingrain inject app ../up b");
+    dir.refuses("ingrain extract app -o out", 1, &["'..'"]);
 }
 
 fn a_name_that_is_taken_or_ambiguous_is_refused(dir: &Scratch) {

@@ -103,7 +103,10 @@ fn require_finds_modules_as_on_disk(dir: &Scratch, lua: &Version) {
     let said = compare(dir, lua, include_str!("scripts/require.lua"), &["run"]);
     let init = ["foo\t@foo/init.lua:1 foo", "foo.init\t@foo/init.lua:1", "foo/init\t@foo/init.lua:1"];
     assert_says(&said, &init);
-    assert_says(&said, &["@both.lua", "faulty.lua:3: a fault", "error loading module 'malformed'", "status 0"]);
+    assert_says(
+        &said,
+        &["@both.lua", "@./a/b/c.lua:1 c", "faulty.lua:3: a fault", "error loading module 'malformed'", "status 0"],
+    );
 }
 
 fn boms_shebangs_line_ends_and_bytecode_load_as_on_disk(dir: &Scratch, lua: &Version) {

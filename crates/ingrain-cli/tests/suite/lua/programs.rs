@@ -108,6 +108,8 @@ fn wrong_inputs_and_outputs_are_refused(dir: &Scratch) {
     dir.refuses("ingrain lua main.lua --exclude '*.lua' -o app", 1, &["main.lua", "--exclude"]);
     dir.refuses("ingrain lua main.lua --compress gzip -o app", 1, &["gzip"]);
     dir.refuses("ingrain lua main.lua -o main.lua", 1, &["main.lua"]);
+    dir.write("util.lua", "return 1");
+    dir.refuses("ingrain lua main.lua -o util.lua", 1, &["util.lua", "is an input"]);
     dir.refuses("ingrain lua main.lua --launcher outside.txt -o app", 1, &["outside.txt"]);
     dir.sh("ingrain pack --empty -o scripts.ingrain");
     for launcher in ["scripts.ingrain", "/bin/true"] {
@@ -129,6 +131,7 @@ fn a_development_build_follows_edits_from_any_folder(dir: &Scratch) {
     dir.write("src/word.lua", "return 'new'");
     dir.write("src/data.txt", "newer");
     assert_eq!(dir.sh("mkdir away && cd away && ../dev && ../release"), "new\tnewer\nold\told\n");
+    assert_eq!(dir.sh("mkdir src/word && mv src/word.lua src/word/init.lua && ./dev"), "new\tnewer\n");
     dir.write("src/main.lua", "print 'rewritten'");
     assert_eq!(dir.sh("./dev && rm -r src && ./dev"), "rewritten\nold\told\n");
 }
@@ -150,7 +153,7 @@ fn list_and_update_work_on_a_program(dir: &Scratch) {
     );
     assert_eq!(dir.sh("ingrain update app word.lua && rm word.lua && ./app"), "100000\n");
     assert_eq!(dir.sh("ingrain update app --clear new && ingrain verify app && ./app"), "2000000\n");
-    dir.sh("ingrain update app --remove start.lua");
+    assert!(dir.sh("ingrain update app --remove start.lua 2>&1").contains("warning: start.lua is the script"));
     dir.refuses("./app", 1, &["cannot open start.lua"]);
 }
 

@@ -114,6 +114,8 @@ fn its_own_outputs_are_never_packed(dir: &Scratch) {
     let first = dir.sh_bytes(&format!("{pack} && cat t/out.o"));
     assert!(dir.sh_bytes(&format!("{pack} && cat t/out.o")) == first);
     dir.refuses("ingrain pack t/a t/out.o -o t/out.o", 1, &["is an input"]);
+    dir.sh("ingrain pack t/a -o t/made.c && ingrain pack t -o t/made.c && echo 'int mine;' > t/mine.c");
+    dir.refuses("ingrain pack t -o t/mine.c", 1, &["t/mine.c", "is an input"]);
 }
 
 fn packing_a_git_folder_warns(dir: &Scratch) {

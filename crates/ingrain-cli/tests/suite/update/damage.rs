@@ -15,6 +15,7 @@ pub fn register(suite: &mut Suite) {
         no_damage_to_an_object_or_an_archive_panics,
     );
     cases!(suite, "cc": verify_catches_a_flipped_byte_in_a_program);
+    cases!(suite, "clang-19 lld-link-19 ld64.lld-19 wasm-ld-19": a_damaged_anchor_does_not_hide_behind_a_sound_one);
 }
 
 fn small_bundle(dir: &Scratch) -> Vec<u8> {
@@ -50,6 +51,31 @@ fn verify_catches_a_flipped_byte_in_a_program(dir: &Scratch) {
         bytes[program.windows(text.len()).position(|window| window == text.as_bytes()).unwrap()] ^= 1;
         dir.write("damaged", bytes);
         dir.refuses("ingrain verify damaged", 1, &["damaged", named]);
+    }
+}
+
+fn a_damaged_anchor_does_not_hide_behind_a_sound_one(dir: &Scratch) {
+    dir.write("one", "1");
+    dir.write("two", "2");
+    dir.write("main.c", "int start(void) { return 0; }");
+    // Only a scan finds an anchor in Wasm, and it needs the first ten bytes to know one.
+    for (target, link, first) in [
+        ("x86_64-pc-windows-msvc", "lld-link-19 /entry:start /subsystem:console /nodefaultlib /out:app", 0),
+        ("arm64-apple-macos11", "ld64.lld-19 -arch arm64 -platform_version macos 11.0 11.0 -e _start -o app", 0),
+        ("wasm32", "wasm-ld-19 --entry start -o app", 10),
+    ] {
+        let program = dir.sh_bytes(&format!(
+            "ingrain embed one two --updatable --target {target} && clang-19 --target={target} -c main.c -o main.o
+             {link} main.o one.o && ingrain verify app && cat app"
+        ));
+        let anchor = program.windows(8).position(|bytes| bytes == b"\x89ingrain").unwrap();
+        // A 32-bit program does not read the upper half of `far`.
+        for at in (first..100).filter(|at| target != "wasm32" || !(20..24).contains(at)) {
+            let mut bytes = program.clone();
+            bytes[anchor + at] ^= 0x40;
+            dir.write("damaged", bytes);
+            assert!(Container::open(dir.path("damaged")).and_then(|app| app.verify()).is_err(), "{target}: byte {at}");
+        }
     }
 }
 

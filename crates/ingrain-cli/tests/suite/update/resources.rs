@@ -5,6 +5,7 @@ use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "cc": a_resource_follows_an_update_of_any_size, a_resource_takes_one_file);
+    cases!(suite, "cc": a_resource_beside_a_bundle_is_found_by_its_symbol);
     cases!(suite, "cc host:linux": a_section_is_replaced_at_the_same_size_only);
 }
 
@@ -31,6 +32,14 @@ fn a_resource_takes_one_file(dir: &Scratch) {
     }
     dir.refuses("ingrain update app two", 2, &["'one', 'two'", "--name"]);
     dir.refuses("ingrain update app --name one .", 1, &["folder"]);
+}
+
+fn a_resource_beside_a_bundle_is_found_by_its_symbol(dir: &Scratch) {
+    start(dir);
+    dir.write("new", "new");
+    dir.sh("ingrain pack two -o assets.o && cc main.c data.o assets.o -o app");
+    assert_eq!(dir.sh("ingrain update app one=new && ./app"), "new22");
+    assert_eq!(dir.sh("ingrain update app two=new && ./app && ingrain cat app two"), "new22new");
 }
 
 fn a_section_is_replaced_at_the_same_size_only(dir: &Scratch) {

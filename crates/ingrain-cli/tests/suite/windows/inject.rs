@@ -40,7 +40,7 @@ fn find_resource_reads_the_data_also_after_strip(dir: &Scratch) {
     link_finder(dir, "");
     dir.sh(
         "ingrain inject app.exe Node_Blob blob && ingrain inject app.exe a small && ingrain inject app.exe '#7' small
-            grep -q 'df1996b2:1' app.exe
+            grep -q 'df1996b2:1' app.exe && ingrain cat app.exe '#7' | cmp - small
             x86_64-w64-mingw32-strip app.exe -o gnu.exe && llvm-strip-19 app.exe -o llvm.exe",
     );
     for program in ["app.exe", "gnu.exe", "llvm.exe"] {

@@ -37,7 +37,7 @@ pub(super) fn find(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
     }
     match follow(elf, &leads, displacement(elf, notes, &leads)?)? {
         Some(sites) => Ok(sites),
-        None => fail!(Damaged, "damaged file: a note names an anchor that is missing, or fails its check value"),
+        None => fail!(Damaged, "damaged file: a note names an anchor that is not there"),
     }
 }
 

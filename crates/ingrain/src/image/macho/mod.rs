@@ -29,7 +29,7 @@ use object::write::macho::SectionHeader;
 pub(super) use parse::Binary;
 use parse::{has_bytes, text};
 
-use super::{Change, Image, Part, Rewritten, Site, scan};
+use super::{Change, Image, Part, Rewritten, Site, scan_section};
 use crate::error::Result;
 use crate::object::macho::{ANCHORS, PAYLOADS};
 use crate::plan::Plan;
@@ -44,7 +44,7 @@ impl Image for Binary {
         let mut sites = Vec::new();
         for section in self.section_headers().filter(|section| (section.segname, section.sectname) == ANCHORS) {
             let start = u64::from(section.offset);
-            sites.extend(scan(&self.file, std::iter::once(start..start + section.size), |anchor, offset| {
+            sites.extend(scan_section(&self.file, start..start + section.size, |anchor, offset| {
                 let address = section.addr.checked_add(offset - start)?.checked_add_signed(anchor.distance)?;
                 self.offset_of(address, anchor.capacity)
             })?);

@@ -22,7 +22,7 @@ use layout::{Layout, Request, is_zero};
 use object::pe;
 use resources::Tree;
 
-use super::{Change, Image, Injection, Part, Rewritten, Site, scan};
+use super::{Change, Image, Injection, Part, Rewritten, Site, scan_section};
 use crate::anchor::Anchor;
 use crate::error::{Result, fail};
 use crate::object::coff::{ANCHOR_SECTION, MAX_ALIGN, PAYLOAD_SECTION};
@@ -99,7 +99,7 @@ impl Pe {
             let (anchor, payload) = addresses(&site.anchor, site.anchor_offset);
             Mapped { site, anchor, payload }
         };
-        Ok(scan(&self.file, [section.contents()], locate)?.into_iter().map(map).collect())
+        Ok(scan_section(&self.file, section.contents(), locate)?.into_iter().map(map).collect())
     }
 
     /// The payloads that share a section move together, so that all its old bytes are given back.

@@ -16,3 +16,7 @@ print(pcall(require, "faulty"))
 print(pcall(require, "faulty"))
 print(pcall(require, "malformed"))
 print((pcall(require, "a")))
+
+-- A program may add folders of its own to the path.
+package.path = "/a/b/?.lua;../a/b/?.lua;;./a/b/?.lua;" .. package.path
+print(require "c")
