@@ -1,1 +1,5 @@
+/* clang's objects for MinGW and for MSVC are otherwise alike. */
+#ifdef __MINGW32__
+#define probe probe__mingw
+#endif
 int probe;

@@ -19,7 +19,8 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString
         literal |= argument == "--";
         match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|path| !literal && !path.is_empty()) {
             Some(path) => {
-                let text = read(Path::new(path)).with_context(|| format!("{path}: cannot read arguments"))?;
+                let text =
+                    read(Path::new(path)).with_context(|| format!("@{path}: cannot read arguments from that file"))?;
                 let lines = text.split(['\r', '\n']);
                 expanded.extend(lines.map(without_stray_spaces).filter(|line| !line.is_empty()).map(OsString::from));
                 files.push(path.into());

@@ -149,6 +149,10 @@ function(_ingrain_add command)
     string(MAKE_C_IDENTIFIER "${target}_" prefix)
     list(APPEND flags "--prefix=${prefix}")
   endif()
+  if(arg_PUBLIC AND type STREQUAL "SHARED_LIBRARY")
+    list(APPEND flags --export)
+    target_compile_definitions("${target}" INTERFACE INGRAIN_DLLIMPORT)
+  endif()
   if(NOT ";${arg_OPTIONS}" MATCHES ";--(target|like)")
     _ingrain_probe(probe)
     list(APPEND flags "--like=${probe}")
@@ -235,12 +239,15 @@ function(_ingrain_probe out)
   _ingrain_language(language)
   string(TOLOWER "probe.${language}" source)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.ingrain/${source}")
-  file(CONFIGURE OUTPUT "${source}" CONTENT "extern int ingrain_probe;\nint ingrain_probe = 1;\n")
+  # clang's objects for MinGW and for MSVC are otherwise alike.
+  file(CONFIGURE OUTPUT "${source}" CONTENT
+    "#ifdef __MINGW32__\n#define probe probe__mingw\n#endif\nextern int probe;\nint probe = 1;\n")
   add_library("${probe}" ${kind} EXCLUDE_FROM_ALL "${source}")
 
   # Other options, such as -include, may need what is not built yet.
   set(options "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
-  set(options "$<FILTER:${options},INCLUDE,^(SHELL:)?(-m|--target=|-target |-arch |-E[BL]$)>")
+  set(machine "(aarch64|arm|thumb|x86_64|i[3-6]86|riscv|mips|powerpc|ppc|s390x|loongarch|wasm|xtensa)[^./]*(\\.[0-9].*)?$")
+  set(options "$<FILTER:${options},INCLUDE,^((SHELL:)?(-m|--target=|-target|-arch|-E[BL]$)|${machine})>")
   get_property(architectures TARGET "${target}" PROPERTY OSX_ARCHITECTURES)
   set_target_properties("${probe}" PROPERTIES
     COMPILE_OPTIONS "$<FILTER:${options},EXCLUDE,^-mllvm$>"
@@ -256,7 +263,10 @@ endfunction()
 # Links the codecs that --decoders names, or else those that --compress does.
 function(_ingrain_link_decoders)
   if(";${arg_OPTIONS}" MATCHES "^.*;--decoders[=;]([^;]*)")
-    string(REPLACE "," ";" codecs "${CMAKE_MATCH_1}")
+    string(REGEX MATCHALL "zstd|gzip" codecs "${CMAKE_MATCH_1}")
+  elseif(arg_OPTIONS MATCHES "\\$<")
+    # A generator expression has no value yet, so any codec that it names may be needed.
+    string(REGEX MATCHALL "zstd|gzip" codecs "${arg_OPTIONS}")
   else()
     string(REGEX MATCHALL "--compress[=;][^;]*" rules "${arg_OPTIONS}")
     list(TRANSFORM rules REPLACE "^.*=|:[-0-9]+$" "" OUTPUT_VARIABLE codecs)

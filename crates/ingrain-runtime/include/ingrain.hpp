@@ -122,7 +122,10 @@ public:
         listing *owner_;
     };
 
-    iterator begin() noexcept { return advance(); }
+    iterator begin() noexcept {
+        if (state_ == state::fresh) return advance();
+        return state_ == state::open ? iterator{this} : end();
+    }
     iterator end() noexcept { return iterator{}; }
 
     // Why there is no such folder; after the loop, also whether damage cut it short.
@@ -132,9 +135,12 @@ public:
 private:
     friend class bundle;
 
+    enum class state { fresh, open, ended };
+
     iterator advance() noexcept {
         ingrain_entry next;
         ingrain_status result = ingrain_next(&raw_, &next);
+        state_ = result == INGRAIN_OK ? state::open : state::ended;
         if (result != INGRAIN_OK) {
             if (result != INGRAIN_END) status_ = result;
             return end();
@@ -147,6 +153,7 @@ private:
     }
 
     ingrain_listing raw_{};
+    state state_ = state::fresh;
     ingrain_status status_ = INGRAIN_NOT_FOUND;
     entry entry_;
 };

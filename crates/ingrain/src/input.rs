@@ -50,7 +50,11 @@ impl Input {
             return Err(wrong("no file follows '='; if that is the file's name, put ./ before it"));
         }
         // SAFETY: the bytes come from an `OsStr` and are cut just after an ASCII character.
-        Ok(Self::named(name, unsafe { OsStr::from_encoded_bytes_unchecked(&bytes[at + 1..]) }))
+        let path = Path::new(unsafe { OsStr::from_encoded_bytes_unchecked(&bytes[at + 1..]) });
+        if path != "-" && Path::new(argument).exists() && !path.exists() {
+            return Err(wrong("reads as NAME=FILE, and there is no such FILE; for this file, put ./ before it"));
+        }
+        Ok(Self::named(name, path))
     }
 
     pub(crate) fn is_stdin(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::error::{Error, Result, fail};
 use crate::size::Size;
 
 /// A pattern for paths. `*` stops at `/` and `**` does not; one with no `/` matches at any depth.
+/// One that matches a folder applies to all that lies in it.
 #[derive(Clone, Debug)]
 pub struct Glob {
     text: String,
@@ -17,8 +18,9 @@ pub struct Glob {
 }
 
 impl Glob {
-    pub(crate) fn matches(&self, path: impl AsRef<Path>) -> bool {
-        self.matcher.is_match(path)
+    /// Whether it matches the path, or a folder that the path lies in.
+    pub(crate) fn covers(&self, path: impl AsRef<Path>) -> bool {
+        path.as_ref().ancestors().any(|path| path.file_name().is_some() && self.matcher.is_match(path))
     }
 }
 
@@ -56,7 +58,7 @@ pub struct Rule<T> {
 
 impl<T> Rule<T> {
     pub(crate) fn choose(rules: &[Self], path: impl AsRef<Path>) -> Option<&T> {
-        let applies = |rule: &&Self| rule.glob.as_ref().is_none_or(|glob| glob.matches(&path));
+        let applies = |rule: &&Self| rule.glob.as_ref().is_none_or(|glob| glob.covers(&path));
         rules.iter().rfind(applies).map(|rule| &rule.value)
     }
 }

@@ -20,6 +20,11 @@ const KEYWORDS: &str = "_Alignas _Alignof _Atomic _BitInt _Bool _Complex _Decima
 const TAKEN: &str =
     "main std defined NULL size_t ptrdiff_t max_align_t nullptr_t offsetof unreachable linux unix i386 mips";
 
+/// Names of the C library that are also words that a file or folder might have for its name.
+const IN_THE_C_LIBRARY: &str = "abort accept access alarm bind clock close connect environ err error exit fork free \
+    index kill link listen log mount open pause pipe poll rand random read remove rename round select send signal \
+    sleep socket stat stderr stdin stdout sync system time times timezone wait warn write";
+
 fn is_among(words: &str, name: &str) -> bool {
     // Most names have a character or a length that no keyword has; the search is for the rest.
     name.len() <= 16 && words.split(' ').any(|word| word == name)
@@ -44,6 +49,12 @@ pub(crate) fn derive(text: &str) -> String {
         name.push('_');
     }
     name
+}
+
+/// A warning, if the linker would take data of this name in place of one of the C library's functions.
+pub(crate) fn hides_another(name: &str, way_out: &str) -> Option<String> {
+    is_among(IN_THE_C_LIBRARY, name)
+        .then(|| format!("'{name}' is also a name in the C library; choose another {way_out}"))
 }
 
 /// Refuses a name that a header could not declare.

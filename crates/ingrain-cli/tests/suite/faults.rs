@@ -137,15 +137,16 @@ impl<'a> Run<'a> {
         assert!(self.settle("two at once", false));
     }
 
-    /// strace stops the run at its first read of the input's contents, by when it has noted the size.
+    /// strace stops each thread at its first read of the input's contents, by when the size has been noted.
     fn an_input_that_shrinks_or_grows(&self, input: &str) {
         for change in ["-1", "+1"] {
             let script = format!(
                 "cp -p {input} saved && : > in.log
-                 strace -f -o in.log -P \"$PWD/{input}\" -e inject=pread64,copy_file_range:signal=STOP:when=1 {} &
+                 strace -f -o in.log -P \"$PWD/{input}\" -e inject=pread64,copy_file_range:signal=STOP:when=1 \
+                     bash -c 'echo $$ > in.pid; exec {}' &
                  until grep -q 'stopped by' in.log; do kill -0 $!; sleep 0.01; done
                  truncate -s {change} {input}
-                 while kill -CONT $(awk '{{ print $1; exit }}' in.log) 2> /dev/null; do sleep 0.01; done
+                 while kill -CONT $(< in.pid) 2> /dev/null; do sleep 0.01; done
                  wait $!",
                 self.command
             );

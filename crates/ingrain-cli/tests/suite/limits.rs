@@ -27,9 +27,10 @@ fn sizes(dir: &Scratch) {
         (1900 * MIB, format!("embed f {WINDOWS} -o a.res"), "1900 MiB"),
         (1900 * MIB, format!("embed f {WINDOWS} -o a.dll"), "1900 MiB"),
         (1900 * MIB, format!("pack f {APPLE}"), "1900 MiB"),
+        (1900 * MIB, "embed f --target thumbv7em-none-eabi -o a.a".into(), "1900 MiB"),
         (1900 * MIB, "embed f --target wasm32".into(), "1900 MiB"),
         (1536 * MIB, "embed f -o a.c".into(), "1.5 GiB"),
-        (9_999_999_999, "embed f --target x86_64-linux-gnu -o a.a".into(), "static library"),
+        (9_999_999_999, "embed f --target x86_64-linux-gnu -o a.a".into(), "9999999999"),
         (
             (4 << 30) / 3,
             format!("embed f {APPLE} --target x86_64-apple-macos11 --target arm64e-apple-macos11"),

@@ -87,6 +87,11 @@ impl Embed {
             names.iter().flat_map(Names::all).try_for_each(|name| symbol::check(&self.link_name(name)))?;
         }
 
+        if job.kind != OutputKind::Res {
+            let hides_another = |names: &Names| symbol::hides_another(&names.start, "with SYMBOL=FILE");
+            job.report.warnings.extend(names.iter().filter_map(hides_another));
+        }
+
         let draft = job.draft()?;
         let (mut resources, mut to_stream) = (Vec::with_capacity(names.len()), Vec::new());
         for (at, (input, names)) in self.inputs.iter().zip(names).enumerate() {

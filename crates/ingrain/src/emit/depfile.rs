@@ -7,23 +7,39 @@ use std::path::{Path, PathBuf};
 const WILDCARD: &[u8] = b"[!a]";
 /// Make reads these as keywords, even among a rule's inputs.
 const KEYWORDS: [&str; 6] = ["define", "export", "override", "private", "undefine", "unexport"];
+/// Make's own rules turn a file with the first ending into one with the second, over whatever is there.
+const BUILT_IN_RULES: &str = "sh: c: cc: cpp: C: o: s: S: f: F: p: r: mod: y:c l:c";
 
 /// Each input also gets an empty rule, so that deleting it causes a rebuild and not an error.
 pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
     let mut seen = HashSet::new();
     let inputs: Vec<_> = inputs.iter().filter(|input| seen.insert(*input)).collect();
-    let mut text = word(output);
+    let endangered: HashSet<_> = inputs.iter().filter_map(|input| made_by_built_in_rule(input)).collect();
+    let mut text = word(output, Place::Target);
     text.push(b':');
     for input in &inputs {
         text.extend(b" \\\n  ");
-        text.extend(word(input));
+        text.extend(word(input, Place::Input));
     }
     text.push(b'\n');
     for input in inputs.iter().filter(|input| !is_special_target(input)) {
-        text.extend(word(input));
-        text.extend(b":\n");
+        text.extend(word(input, Place::Input));
+        // An empty recipe keeps those rules off. On every input, it would keep the user's own off too.
+        text.extend(if endangered.contains(input.as_path()) { &b":\n\t\n"[..] } else { b":\n" });
     }
     text
+}
+
+fn made_by_built_in_rule(source: &Path) -> Option<PathBuf> {
+    let ending = source.extension()?;
+    let mut rules = BUILT_IN_RULES.split(' ').filter_map(|rule| rule.split_once(':'));
+    rules.find(|(from, _)| ending == *from).map(|(_, to)| source.with_extension(to))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Target,
+    Input,
 }
 
 /// A path as one word of a rule.
@@ -31,7 +47,7 @@ pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
 /// Some characters have no escape that both Make and Ninja read, and would start a recipe, an
 /// assignment or a new line. A wildcard stands for each: Make expands it to the same file, and Ninja,
 /// finding no such file, rebuilds. Neither misses a change.
-fn word(path: &Path) -> Vec<u8> {
+fn word(path: &Path, place: Place) -> Vec<u8> {
     let bytes = path.as_os_str().as_encoded_bytes();
     let mut word = Vec::with_capacity(bytes.len());
     if KEYWORDS.iter().any(|keyword| keyword.as_bytes() == bytes) {
@@ -48,12 +64,25 @@ fn word(path: &Path) -> Vec<u8> {
             // `~user` is a home folder, `lib(member)` an archive's member and `a&:` a group.
             b'~' if is_first => word.extend(WILDCARD),
             b')' | b'&' | b' ' | b':' if is_last => word.extend(WILDCARD),
+            // CMake drops the escape of a colon, and then writes a rule that stops Make.
+            b':' if place == Place::Input => word.extend(WILDCARD),
+            b'[' if place == Place::Input && may_match_another_file(path) => word.extend(WILDCARD),
             b' ' | b'#' | b':' => word.extend([b'\\', byte]),
             b'$' => word.extend(b"$$"),
             _ => word.push(byte),
         }
     }
     word
+}
+
+/// Make reads `tile[1].png` as a pattern, and as a name only if nothing matches.
+fn may_match_another_file(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let Some((before, (choices, after))) = text.split_once('[').and_then(|(a, b)| Some((a, b.split_once(']')?))) else {
+        return false;
+    };
+    let is_plain = !choices.is_empty() && !choices.contains(['!', '^', '-', '[']) && !after.contains('[');
+    !is_plain || choices.chars().any(|choice| Path::new(&format!("{before}{choice}{after}")).exists())
 }
 
 /// A rule for a name such as `.IGNORE` would change how Make works.

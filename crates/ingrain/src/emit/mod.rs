@@ -176,7 +176,9 @@ impl Job {
 
         let mut files = Vec::new();
         if let Some(destination) = self.depfile {
-            let rule = depfile::rule(self.destination.path(), &self.report.dependencies);
+            let target =
+                if matches!(self.destination, Destination::Stdout) { Path::new("-") } else { self.destination.path() };
+            let rule = depfile::rule(target, &self.report.dependencies);
             files.push(Finished::new(destination, rule.into(), &self.progress)?);
         }
         for (destination, text) in self.companions {

@@ -328,19 +328,9 @@ fn note_section(sh_flags: elf::SectionFlags, sh_addralign: u64) -> SectionHeader
 
 /// Linkers read these sections as tables of their own, and would misread or drop the data.
 fn check_section_name(name: &str) -> Result<()> {
-    const TABLES: [&str; 10] = [
-        ".symtab",
-        ".strtab",
-        ".shstrtab",
-        ".dynamic",
-        ".dynsym",
-        ".dynstr",
-        ".eh_frame",
-        ".got",
-        ".note.GNU-stack",
-        ".note.gnu.property",
-    ];
-    if TABLES.contains(&name) || name == NOTE_SECTION {
+    const TABLES: &str = ".comment .ctors .dtors .dynamic .dynstr .dynsym .eh_frame .fini .fini_array .got .init \
+        .init_array .interp .note.GNU-stack .note.gnu.property .plt .preinit_array .shstrtab .strtab .symtab .tbss .tdata";
+    if TABLES.split(' ').chain([NOTE_SECTION]).any(|table| table == name) {
         fail!(Usage, "the section '{name}' has a meaning to the linker; choose another name");
     }
     Ok(())

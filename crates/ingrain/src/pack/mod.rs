@@ -73,6 +73,9 @@ impl Pack {
         let decoders = self.decoders.unwrap_or(settings.codecs());
         let packer = Packer { output: &self.output, kind: job.kind, name, settings, decoders };
         packer.check_options()?;
+        if job.header.is_some() {
+            job.report.warnings.extend(symbol::hides_another(&packer.name, "with --name"));
+        }
         if !self.no_runtime {
             job.add_beside_header("ingrain.h", ingrain_runtime::sources::C_HEADER)?;
         }

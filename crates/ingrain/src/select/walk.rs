@@ -122,7 +122,7 @@ impl<'a> Walker<'a> {
     fn takes(&mut self, path: &str) -> bool {
         let mut is_included = self.select.include.is_empty();
         for (glob, has_matched) in self.select.include.iter().zip(&mut self.include_has_matched) {
-            if covers(glob, path) {
+            if glob.covers(path) {
                 (is_included, *has_matched) = (true, true);
             }
         }
@@ -166,13 +166,8 @@ fn path_in_bundle(from: &Path, root: &Path, mount: &str) -> (String, bool) {
     (path::join(mount, &text), rest.to_str().is_some())
 }
 
-/// Whether the glob matches the path, or a folder that it lies in.
-fn covers(glob: &Glob, path: &str) -> bool {
-    !path.is_empty() && path::folders(path).chain([path]).any(|path| glob.matches(path))
-}
-
 fn excluder<'a>(select: &'a Select, path: &str) -> Option<&'a Glob> {
-    select.exclude.iter().find(|glob| covers(glob, path))
+    select.exclude.iter().find(|glob| glob.covers(path))
 }
 
 fn not_text(from: &Path) -> Error {

@@ -155,12 +155,15 @@ fn of_coff(machine: u64, gnu: bool) -> Result<Target> {
     }
 }
 
-/// GCC names the source file, and alone leaves `@feat.00` out. clang leaves other traces of MinGW.
+/// GCC names the source file, and alone leaves `@feat.00` out. clang and ingrain leave other traces of MinGW.
 fn is_from_mingw(data: &Reader) -> Result<bool> {
     let file = object::File::parse(data)?;
     let has = |wanted: fn(&str) -> bool| file.symbols().any(|symbol| symbol.name().is_ok_and(wanted));
     let is_from_gcc = file.symbols().any(|symbol| symbol.kind() == SymbolKind::File) && !has(|name| name == "@feat.00");
-    Ok(is_from_gcc || has(|name| name.ends_with("__main") || name.contains(".refptr") || name.contains("__mingw")))
+    let directives = file.section_by_name(".drectve").and_then(|section| section.data_range(0, 2).ok().flatten());
+    Ok(is_from_gcc
+        || directives == Some(b" -")
+        || has(|name| name.ends_with("__main") || name.contains(".refptr") || name.contains("__mingw")))
 }
 
 /// An object says how wide its addresses are in the import of its memory, which comes early.

@@ -21,7 +21,9 @@ pub fn register(suite: &mut Suite) {
         the_package_finds_a_program_that_is_not_on_the_path,
         each_configuration_can_have_its_own_data,
         a_wrong_call_says_how_to_call,
+        a_shared_library_s_public_bundle_links,
     );
+    cases!(suite, "host:linux cc cmake ninja /usr/include/zstd.h": a_generator_expression_can_name_a_codec);
     cases!(suite, "bash": the_package_has_the_version_of_the_program);
 }
 
@@ -124,6 +126,21 @@ fn each_configuration_can_have_its_own_data(dir: &Scratch) {
     dir.sh("printf slow > Debug.txt && printf fast > Release.txt");
     dir.sh(&(cmake("-G 'Ninja Multi-Config'") + " && cmake --build build --config Release"));
     assert_eq!(dir.sh("build/Debug/app && build/Release/app"), "slowfast");
+}
+
+fn a_shared_library_s_public_bundle_links(dir: &Scratch) {
+    let lines = "add_library(lib SHARED lib.c)\ningrain_pack(lib NAME assets INPUTS data PUBLIC)
+        add_executable(app main.c)\ntarget_link_libraries(app lib)";
+    write_app(dir, lines);
+    dir.write("lib.c", "int unused;");
+    dir.sh(&cmake("-G Ninja"));
+    assert_eq!(dir.sh("build/app"), "hello");
+}
+
+fn a_generator_expression_can_name_a_codec(dir: &Scratch) {
+    write_app(dir, &APP.replace("INPUTS data", "INPUTS data OPTIONS $<$<CONFIG:Release>:--compress=zstd>"));
+    dir.sh(&cmake("-G Ninja -DCMAKE_BUILD_TYPE=Release"));
+    assert_eq!(dir.sh("build/app"), "hello");
 }
 
 fn a_wrong_call_says_how_to_call(dir: &Scratch) {

@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cmake make x86_64-w64-mingw32-gcc wine": cmake_builds_for_mingw_with_lto);
     cases!(suite, "cmake ninja clang-19 ld.lld-19 qemu-aarch64 /usr/aarch64-linux-gnu": cmake_builds_for_aarch64_with_lto);
     cases!(suite, "cmake ninja clang-19 ld.lld-19 qemu-i386 /usr/i686-linux-gnu": cmake_follows_one_targets_own_flags);
+    cases!(suite, "cmake ninja clang-19 x86_64-w64-mingw32-gcc": cmake_knows_clang_s_mingw);
     cases!(suite, "cmake ninja clang-19 llvm-lipo-19": cmake_follows_the_apple_architectures);
     cases!(suite, "meson ninja clang-19 qemu-aarch64 /usr/aarch64-linux-gnu": meson_builds_for_aarch64_with_lto);
 }
@@ -30,6 +31,16 @@ fn cmake_builds_for_mingw_with_lto(dir: &Scratch) {
     assert_eq!(dir.wine("build/app.exe"), b"hello");
 }
 
+fn cmake_knows_clang_s_mingw(dir: &Scratch) {
+    let toolchain = "set(CMAKE_SYSTEM_NAME Windows)
+        set(CMAKE_C_COMPILER clang-19)
+        set(CMAKE_C_COMPILER_TARGET x86_64-w64-mingw32)
+        set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)";
+    write_app(dir, toolchain, "add_library(data STATIC)\ningrain_pack(data NAME assets INPUTS data)");
+    dir.sh(&(cmake("-G Ninja --toolchain toolchain.cmake") + " --target data"));
+    assert!(dir.sh("ingrain inspect build/libdata.a").contains("MinGW"));
+}
+
 fn cmake_builds_for_aarch64_with_lto(dir: &Scratch) {
     let toolchain = "set(CMAKE_SYSTEM_NAME Linux)
         set(CMAKE_C_COMPILER clang-19)
@@ -42,7 +53,7 @@ fn cmake_builds_for_aarch64_with_lto(dir: &Scratch) {
 
 fn cmake_follows_one_targets_own_flags(dir: &Scratch) {
     let lines = "add_library(narrow INTERFACE)
-        target_compile_options(narrow INTERFACE --target=i686-linux-gnu -include assets.h)
+        target_compile_options(narrow INTERFACE -target i686-linux-gnu -include assets.h)
         target_link_options(narrow INTERFACE --target=i686-linux-gnu -fuse-ld=lld -static)
         target_link_libraries(app narrow)";
     write_app(dir, "set(CMAKE_C_COMPILER clang-19)", lines);

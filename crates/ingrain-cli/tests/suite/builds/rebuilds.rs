@@ -37,7 +37,7 @@ const TOOLS: [Tool; 4] = [
         name: "cmake_with_make",
         needs: "cmake make",
         folder: "my $project",
-        file: "a #$b",
+        file: "a #$:b",
         configure: "ingrain runtime ../package && cmake -B build -DCMAKE_PREFIX_PATH=\"$PWD/../package\"",
         ..CMAKE
     },

@@ -7,30 +7,20 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux make": make_rebuilds_exactly_when_a_file_changes, a_deleted_input_does_not_stop_make);
+    cases!(suite, "host:linux make": make_s_own_rules_leave_inputs_alone, brackets_are_not_taken_for_a_pattern);
     cases!(suite, "host:linux ninja": ninja_rebuilds_when_a_file_changes);
     cases!(suite, "bash": streams_are_left_out_and_argument_files_are_listed);
 }
 
 /// Names that both tools can be told exactly.
-const ORDINARY: &[&str] = &[
-    "plain",
-    "a b",
-    "a#b",
-    "a$b",
-    "$(error x).txt",
-    "a:b",
-    "50%",
-    "größe",
-    "a(1).png",
-    "a[1].png",
-    "a,b",
-    "a@b",
-    "a+b",
-];
+const ORDINARY: &[&str] =
+    &["plain", "a b", "a#b", "a$b", "$(error x).txt", "50%", "größe", "a(1).png", "a[1].png", "a,b", "a@b", "a+b"];
 /// Names that Ninja has no way to read, so that it rebuilds every time.
 const AWKWARD: &[&str] = &[
     "a;touch broke",
     "a=b",
+    "a:b",
+    "a[0-9]",
     "a|b",
     "a\\b",
     "a\\",
@@ -106,6 +96,30 @@ fn a_deleted_input_does_not_stop_make(dir: &Scratch) {
         std::fs::remove_file(dir.path(name)).unwrap();
         assert!(builds(dir, "make", "kept"), "{name:?}");
     }
+}
+
+const PACK: &str = "a.o:\n\t@ingrain pack t -o a.o --depfile a.d && echo ran >> log\n-include a.d\n";
+
+fn make_s_own_rules_leave_inputs_alone(dir: &Scratch) {
+    dir.write("Makefile", format!("{PACK}t/made.txt: source\n\t@cp $< $@\n"));
+    for (name, age) in [("t/install", 100), ("t/install.sh", 50), ("source", 100), ("t/made.txt", 50)] {
+        dir.write(name, name);
+        set_age(dir, name, age);
+    }
+    assert!(builds(dir, "make", "") && !builds(dir, "make", ""));
+    assert_eq!(dir.text("t/install"), "t/install");
+    set_age(dir, "source", 0);
+    dir.sh("make");
+    assert_eq!(dir.text("t/made.txt"), "source");
+}
+
+fn brackets_are_not_taken_for_a_pattern(dir: &Scratch) {
+    dir.write("Makefile", PACK);
+    dir.write("t/tile1", "1");
+    dir.write("t/tile[1]", "2");
+    assert!(builds(dir, "make", "") && !builds(dir, "make", ""));
+    dir.sh("touch -d tomorrow 't/tile[1]' && make 2> /dev/null");
+    assert_eq!(dir.text("log"), "ran\n");
 }
 
 fn streams_are_left_out_and_argument_files_are_listed(dir: &Scratch) {

@@ -14,13 +14,15 @@ const PACK: &str = "ingrain pack assets -o assets.o --depfile assets.d && echo p
 
 fn notices_changes(dir: &Scratch, build: &str) {
     dir.write("assets/a", "a");
+    // Make has a rule that would turn this into `a`, which the depfile has to hold off.
+    dir.write("assets/a.sh", "");
     dir.write("assets/sub dir/b", "b");
     let changes = [
         ("true", "b"),
         ("echo new > 'assets/sub dir/c'", "sub dir/c"),
-        ("rm 'assets/sub dir/c'", "2 files"),
+        ("rm 'assets/sub dir/c'", "3 files"),
         ("echo longer > assets/a", " 7 "),
-        ("rm -r 'assets/sub dir'", "1 file"),
+        ("rm -r 'assets/sub dir'", "2 files"),
     ];
     for (change, sign) in changes {
         // Times on a file system move in ticks.

@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, CODECS:
         the_system_libraries_decompress_files_of_every_size,
         the_last_matching_rule_wins,
+        a_rule_for_a_folder_applies_to_its_files,
         tiny_and_random_files_are_never_stored_larger,
     );
     cases!(suite, "cc": equal_contents_are_stored_once, decoders_none_needs_no_library);
@@ -28,6 +29,15 @@ fn the_system_libraries_decompress_files_of_every_size(dir: &Scratch) {
             dir.sh(&format!("./reader {path} | cmp - t/{path}"));
         }
     }
+}
+
+fn a_rule_for_a_folder_applies_to_its_files(dir: &Scratch) {
+    for (seed, name) in (0..).zip(["t/plain", "t/shaders/a", "t/text/deep/b"]) {
+        dir.write(name, prose(seed, 1000));
+    }
+    build(dir, "t --compress text=zstd --align shaders/=4096");
+    let [plain, shader, text] = &entries(dir)[..] else { panic!() };
+    assert_eq!((plain.1, shader.2 % 4096, text.1), (0, 0, 1));
 }
 
 fn the_last_matching_rule_wins(dir: &Scratch) {

@@ -51,6 +51,8 @@ static void answer(const char *verb_text, const char *path_text, size_t size) {
         ingrain::listing listing = bundle.list(path);
         ingrain_status at_first = listing.status();
         printf("%d", at_first);
+        // Asking whether it is empty must not use an entry up.
+        (void)(listing.begin() == listing.end());
         for (const ingrain::entry &entry : listing) {
             print(entry.is_folder() ? ";folder =" : ";file =", entry.path());
             print(" =", entry.name());

@@ -10,7 +10,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux":
         a_near_miss_gets_a_suggestion,
         only_apple_targets_share_a_file,
-        a_file_just_over_the_limit_is_refused_with_the_limit,
+        a_name_from_the_c_library_gets_a_warning,
         an_alignment_or_section_that_the_linker_would_spoil_is_refused,
     );
     cases!(suite, "rustc": rustcs_triples_give_the_class_and_byte_order_that_rustc_has_for_them);
@@ -30,24 +30,18 @@ fn only_apple_targets_share_a_file(dir: &Scratch) {
     }
 }
 
-fn a_file_just_over_the_limit_is_refused_with_the_limit(dir: &Scratch) {
-    let limits = [
-        ("-o x.o --target i686-linux-gnu", 1900 << 20, "1900 MiB"),
-        ("-o x.a --target thumbv7em-none-eabi", 1900 << 20, "1900 MiB"),
-        ("-o x.o --target wasm32-wasi", 1900 << 20, "1900 MiB"),
-        ("-o x.a --target x86_64-linux-gnu", 10_000_000_000, "9999999999"),
-        ("-o x.o --target x86_64-linux-gnu", 128 << 30, "128 GiB"),
-    ];
-    for (flags, size, limit) in limits {
-        dir.sparse("huge", size);
-        dir.refuses(&format!("ingrain embed huge {flags}"), 1, &[&format!("the limit is {limit}")]);
-    }
+fn a_name_from_the_c_library_gets_a_warning(dir: &Scratch) {
+    dir.write("random", "data");
+    assert!(dir.sh("ingrain embed random 2>&1").contains("warning: 'random' is also a name in the C library"));
+    assert!(dir.sh("ingrain pack random -o index.o 2>&1").contains("--name"));
+    dir.sh("ingrain embed noise=random");
 }
 
 fn an_alignment_or_section_that_the_linker_would_spoil_is_refused(dir: &Scratch) {
     dir.write("file", "data");
     dir.refuses("ingrain embed file --target wasm32 --align 131072", 1, &["the limit is 65536"]);
     dir.refuses("ingrain embed file --target wasm32 --section .bss.mine", 2, &[".bss.mine", "another name"]);
+    dir.refuses("ingrain embed file --target x86_64-linux --section .init_array", 2, &[".init_array"]);
     dir.refuses("ingrain embed file --target mips-linux --section .symtab", 2, &[".symtab", "another name"]);
 }
 

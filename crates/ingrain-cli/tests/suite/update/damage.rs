@@ -65,7 +65,7 @@ fn a_damaged_anchor_does_not_hide_behind_a_sound_one(dir: &Scratch) {
         ("wasm32", "wasm-ld-19 --entry start -o app", 10),
     ] {
         let program = dir.sh_bytes(&format!(
-            "ingrain embed one two --updatable --target {target} && clang-19 --target={target} -c main.c -o main.o
+            "ingrain embed one two --updatable --target {target} -o one.o && clang-19 --target={target} -c main.c -o main.o
              {link} main.o one.o && ingrain verify app && cat app"
         ));
         let anchor = program.windows(8).position(|bytes| bytes == b"\x89ingrain").unwrap();
