@@ -15,6 +15,9 @@ impl Site {
     pub fn new(file: &Plan, anchor: Anchor, anchor_offset: u64, payload_offset: Option<u64>) -> Result<Self> {
         let fits = |offset: &u64| offset.checked_add(anchor.capacity).is_some_and(|end| end <= file.len());
         match payload_offset.filter(fits) {
+            Some(start) if start < anchor_offset + anchor.len() && anchor_offset < start + anchor.capacity => {
+                fail!(Damaged, "damaged file: the data of '{}' lies over its own anchor", anchor.name)
+            }
             Some(payload_offset) => Ok(Self { anchor, anchor_offset, payload_offset }),
             None => fail!(Damaged, "damaged or cut short: the data of '{}' lies outside the file", anchor.name),
         }

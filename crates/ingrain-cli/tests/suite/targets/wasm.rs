@@ -177,6 +177,11 @@ fn a_damaged_module_or_a_component_gets_a_message(dir: &Scratch) {
         }
     }
     assert!(refused > 100);
+    // Found by fuzzing: an update would write the anchor over the data.
+    let far = sound.windows(8).position(|bytes| bytes == b"\x89ingrain").unwrap() + 16;
+    dir.write("damaged.wasm", [&sound[..far], &40u32.to_le_bytes(), &sound[far + 4..]].concat());
+    dir.refuses("ingrain update damaged.wasm file", 1, &["damaged.wasm", "its own anchor"]);
+
     dir.write("component.wasm", b"\0asm\x0d\0\x01\0");
     dir.refuses("ingrain list component.wasm", 1, &["component.wasm", "core module"]);
 }
