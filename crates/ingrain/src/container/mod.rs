@@ -1,18 +1,17 @@
 //! Any file that may hold our data, taken apart into images, and the data found in them.
 
+mod cat;
 mod extract;
 mod list;
 mod verify;
 
 use std::fs::{self, File, Metadata};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use list::{Item, ItemFile};
 
 use crate::anchor::PayloadKind;
-use crate::bundle::{Bundle, path};
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::image::{self, Image, Part, Site};
 use crate::object::res::resource_name;
@@ -88,57 +87,6 @@ impl Container {
         Self::of(path.as_ref(), whole(path.as_ref(), file, &metadata))
     }
 
-    /// Writes the file at `path` of a bundle. Without a path, writes a resource or injected data.
-    pub fn cat(&self, name: Option<&str>, path: Option<&str>, out: &mut dyn Write) -> Result<()> {
-        self.in_file(|| self.cat_item(name, path, &mut |chunk| out.write_all(chunk).cannot("write", "the output")))
-    }
-
-    /// Writes the bytes of any named section. On Mach-O the name is `SEGMENT,SECTION`.
-    pub fn cat_section(&self, section: &str, out: &mut dyn Write) -> Result<()> {
-        self.in_file(|| {
-            let (unit, part) = self.find_section(section)?.swap_remove(0);
-            let bytes = self.units[unit].bytes.slice(part.offset, part.len)?;
-            bytes.for_each_chunk(|chunk| out.write_all(chunk).cannot("write", "the output"))
-        })
-    }
-
-    fn cat_item(
-        &self,
-        name: Option<&str>,
-        path: Option<&str>,
-        take: &mut dyn FnMut(&[u8]) -> Result<()>,
-    ) -> Result<()> {
-        let found = self.distinct(name)?;
-        let Some(path) = path else {
-            let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
-            return match whole[..] {
-                [only] => only.read(take),
-                [] => fail!(Usage, "holds a bundle; give the path of a file in it, as `ingrain list` shows it"),
-                _ => fail!(Usage, "holds {}; choose one with --name", names(whole)),
-            };
-        };
-        let wanted = path::normalize(path)?;
-        let mut holders = Vec::new();
-        for found in found.iter().filter(|found| found.kind == ItemKind::Bundle) {
-            let bundle = Bundle::open(&found.bytes)?;
-            holders.extend(bundle.find(&wanted).cloned().map(|record| (found, bundle, record)));
-        }
-        match &holders[..] {
-            [(_, bundle, record)] => bundle.read(record, take),
-            [] if name.is_none()
-                && self.find(Some(path)).is_ok_and(|all| all.iter().any(|found| found.kind != ItemKind::Bundle)) =>
-            {
-                self.cat_item(Some(path), None, take)
-            }
-            [] => fail!(NotFound, "holds no file '{path}'; `ingrain list` shows what it holds"),
-            _ => {
-                fail!(Usage, "'{path}' is in {}; choose one with --name", names(holders.iter().map(|holder| holder.0)))
-            }
-        }
-    }
-}
-
-impl Container {
     pub(crate) fn of(path: &Path, file: Plan) -> Result<Self> {
         let (shape, units) = take_apart(file).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), shape, units, progress: Progress::default() })

@@ -4,12 +4,14 @@
 
 mod elf;
 mod macho;
+mod patches;
 mod pe;
 mod relocatable;
 mod scan;
 pub(crate) mod wasm;
 
 pub(crate) use crate::reader::reader;
+use patches::Patches;
 pub(crate) use scan::{scan, scan_section};
 
 use crate::anchor::Anchor;

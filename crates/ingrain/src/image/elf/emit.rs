@@ -7,10 +7,10 @@ use object::write::elf::FileHeaderLayout;
 use super::blocks::without;
 use super::headers::{Elf, Extent, Span};
 use super::layout::Layout;
-use super::references::Patches;
 use super::room;
 use super::sections::Sections;
 use crate::error::{Result, fail};
+use crate::image::Patches;
 use crate::plan::{Piece, Plan};
 use crate::size::narrow;
 

@@ -9,7 +9,7 @@ use super::headers::{Headers, Section, records, symbols, wide};
 use super::layout::Layout;
 use crate::endian::decode;
 use crate::error::{ErrorKind, Result, fail};
-use crate::image::Rewritten;
+use crate::image::{Patches, Rewritten};
 use crate::object::coff::field;
 use crate::plan::Plan;
 use crate::size::narrow;
@@ -17,33 +17,10 @@ use crate::size::narrow;
 const ADDRESS: &str = "an address in the image";
 const OFFSET: &str = "an offset in the image";
 
-/// Bytes to put over the old file's, by their old offsets.
-#[derive(Default)]
-pub(super) struct Patches(Vec<(u64, Plan)>);
-
 impl Patches {
-    pub fn put(&mut self, offset: u64, with: impl Into<Plan>) {
-        self.0.push((offset, with.into()));
-    }
-
-    pub fn put_u32(&mut self, offset: u64, value: u64) -> Result<()> {
-        self.put(offset, bytes_of(&field(value, "a field of the image")?).to_vec());
+    pub(super) fn add_field(&mut self, offset: u64, value: u64) -> Result<()> {
+        self.add(offset, bytes_of(&field(value, "a field of the image")?).to_vec());
         Ok(())
-    }
-
-    /// In one pass, since there can be one for each resource.
-    fn apply(mut self, file: &Plan) -> Result<Plan> {
-        self.0.sort_by_key(|(offset, _)| *offset);
-        self.0.push((file.len(), Plan::default()));
-        let mut patched = Plan::default();
-        for (offset, with) in self.0 {
-            let Some(unchanged) = offset.checked_sub(patched.len()) else {
-                fail!(Damaged, "damaged file: two of its tables overlap at {offset:#x}");
-            };
-            patched.append(file.slice(patched.len(), unchanged)?)?;
-            patched.append(with)?;
-        }
-        Ok(patched)
     }
 }
 
@@ -134,7 +111,7 @@ fn patch_sizes(layout: &Layout, patches: &mut Patches) -> Result<()> {
     let old = layout.old;
     let count: u16 = narrow(layout.sections.len(), "the number of sections")?;
     let at = offset_of!(pe::ImageNtHeaders64, file_header.number_of_sections);
-    patches.put(old.start + at as u64, count.to_le_bytes().to_vec());
+    patches.add(old.start + at as u64, count.to_le_bytes().to_vec());
 
     // Linkers differ in what they count, so only the change is applied.
     let adjust = |total: U32<LE>, flag, size: fn(&Section) -> u64| {
@@ -151,7 +128,7 @@ fn patch_sizes(layout: &Layout, patches: &mut Patches) -> Result<()> {
         (offset_of!(Optional, size_of_headers), layout.headers_size),
     ]
     .into_iter()
-    .try_for_each(|(at, value)| patches.put_u32(old.optional_field(at), value))
+    .try_for_each(|(at, value)| patches.add_field(old.optional_field(at), value))
 }
 
 fn directory_offset(headers: &Headers, index: usize) -> u64 {
@@ -163,11 +140,11 @@ fn patch_directories(layout: &Layout, changed: Option<(usize, u64)>, patches: &m
         let offset = directory_offset(layout.old, index);
         match changed {
             Some((changed, len)) if changed == index => {
-                patches.put_u32(offset, layout.sections[layout.changed].address)?;
-                patches.put_u32(offset + offset_of!(pe::ImageDataDirectory, size) as u64, len)?;
+                patches.add_field(offset, layout.sections[layout.changed].address)?;
+                patches.add_field(offset + offset_of!(pe::ImageDataDirectory, size) as u64, len)?;
             }
             _ if index == pe::IMAGE_DIRECTORY_ENTRY_SECURITY => {}
-            _ => patches.put_u32(offset, layout.address(wide(directory.virtual_address)))?,
+            _ => patches.add_field(offset, layout.address(wide(directory.virtual_address)))?,
         }
     }
     Ok(())
@@ -186,14 +163,14 @@ fn patch_debug_entries(file: &Plan, layout: &Layout, patches: &mut Patches) -> R
         entry.address_of_raw_data = field(layout.address(wide(entry.address_of_raw_data)), ADDRESS)?;
         entry.pointer_to_raw_data = field(layout.offset(wide(entry.pointer_to_raw_data)), OFFSET)?;
     }
-    patches.put(offset, bytes_of_slice(&entries).to_vec());
+    patches.add(offset, bytes_of_slice(&entries).to_vec());
     Ok(())
 }
 
 fn patch_symbols(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<()> {
     let Some(span) = symbols(&layout.old.file) else { return Ok(()) };
     let at = offset_of!(pe::ImageNtHeaders64, file_header.pointer_to_symbol_table);
-    patches.put_u32(layout.old.start + at as u64, layout.offset(span.start))?;
+    patches.add_field(layout.old.start + at as u64, layout.offset(span.start))?;
 
     // Symbols name their sections by number, from 1.
     let renumbered = layout.changed + 1..=layout.old.sections.len();
@@ -211,6 +188,6 @@ fn patch_symbols(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<
         }
         symbols.by_ref().take(symbol.number_of_aux_symbols.into()).for_each(drop);
     }
-    patches.put(span.start, table);
+    patches.add(span.start, table);
     Ok(())
 }

@@ -16,13 +16,12 @@ mod resources;
 
 use std::collections::HashMap;
 
-use emit::Patches;
 use headers::Headers;
 use layout::{Layout, Request, is_zero};
 use object::pe;
 use resources::Tree;
 
-use super::{Change, Image, Injection, Part, Rewritten, Site, scan_section};
+use super::{Change, Image, Injection, Part, Patches, Rewritten, Site, scan_section};
 use crate::anchor::Anchor;
 use crate::error::{Result, fail};
 use crate::object::coff::{ANCHOR_SECTION, MAX_ALIGN, PAYLOAD_SECTION};
@@ -129,7 +128,7 @@ impl Pe {
         // Last, so that no place depends on its size.
         place(site, anchor, payload)?;
         if !at_home.iter().any(|other| other.anchor_offset == site.anchor_offset) {
-            patches.put(site.payload_offset, Plan::of(site.anchor.capacity, Piece::Fill(0)));
+            patches.add(site.payload_offset, Plan::of(site.anchor.capacity, Piece::Fill(0)));
         }
 
         // A tree that cannot be read stays where it is, and does not stop an update.
@@ -138,7 +137,7 @@ impl Pe {
         let layout = self.layout(Request { old: home, name: PAYLOAD_SECTION, len: contents.len() }, resources)?;
         for resource in tree.iter().flat_map(Tree::resources) {
             if layout.address(resource.address) != resource.address {
-                patches.put_u32(resource.entry_offset, layout.address(resource.address))?;
+                patches.add_field(resource.entry_offset, layout.address(resource.address))?;
             }
         }
         for mapped in &sites {
@@ -210,7 +209,7 @@ impl Mapped {
     /// Writes `anchor` over this site's, leading to `address`.
     fn point(&self, anchor: Anchor, address: u64, patches: &mut Patches) -> Result<()> {
         let anchor = Anchor { distance: address.wrapping_sub(self.anchor).cast_signed(), ..anchor };
-        patches.put(self.site.anchor_offset, anchor.to_bytes()?);
+        patches.add(self.site.anchor_offset, anchor.to_bytes()?);
         Ok(())
     }
 }

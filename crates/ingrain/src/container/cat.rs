@@ -1,0 +1,58 @@
+//! Prints one file, resource or section.
+
+use std::io::Write;
+
+use super::{Container, ItemKind, names};
+use crate::bundle::{Bundle, path};
+use crate::error::{Cannot, Result, fail};
+
+impl Container {
+    /// Writes the file at `path` of a bundle. Without a path, writes a resource or injected data.
+    pub fn cat(&self, name: Option<&str>, path: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        self.in_file(|| self.cat_item(name, path, &mut |chunk| out.write_all(chunk).cannot("write", "the output")))
+    }
+
+    /// Writes the bytes of any named section. On Mach-O the name is `SEGMENT,SECTION`.
+    pub fn cat_section(&self, section: &str, out: &mut dyn Write) -> Result<()> {
+        self.in_file(|| {
+            let (unit, part) = self.find_section(section)?.swap_remove(0);
+            let bytes = self.units[unit].bytes.slice(part.offset, part.len)?;
+            bytes.for_each_chunk(|chunk| out.write_all(chunk).cannot("write", "the output"))
+        })
+    }
+
+    fn cat_item(
+        &self,
+        name: Option<&str>,
+        path: Option<&str>,
+        take: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let found = self.distinct(name)?;
+        let Some(path) = path else {
+            let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
+            return match whole[..] {
+                [only] => only.read(take),
+                [] => fail!(Usage, "holds a bundle; give the path of a file in it, as `ingrain list` shows it"),
+                _ => fail!(Usage, "holds {}; choose one with --name", names(whole)),
+            };
+        };
+        let wanted = path::normalize(path)?;
+        let mut holders = Vec::new();
+        for found in found.iter().filter(|found| found.kind == ItemKind::Bundle) {
+            let bundle = Bundle::open(&found.bytes)?;
+            holders.extend(bundle.find(&wanted).cloned().map(|record| (found, bundle, record)));
+        }
+        match &holders[..] {
+            [(_, bundle, record)] => bundle.read(record, take),
+            [] if name.is_none()
+                && self.find(Some(path)).is_ok_and(|all| all.iter().any(|found| found.kind != ItemKind::Bundle)) =>
+            {
+                self.cat_item(Some(path), None, take)
+            }
+            [] => fail!(NotFound, "holds no file '{path}'; `ingrain list` shows what it holds"),
+            _ => {
+                fail!(Usage, "'{path}' is in {}; choose one with --name", names(holders.iter().map(|holder| holder.0)))
+            }
+        }
+    }
+}
