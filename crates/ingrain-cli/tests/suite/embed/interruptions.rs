@@ -22,7 +22,7 @@ fn prepare(dir: &Scratch) {
 fn halfway(wrapper: &str, action: &str) -> String {
     format!(
         "set -m
-        {wrapper} bash -c 'echo $$ > in/pid; exec ingrain embed in/file in/pipe -o \"$PWD/out.o\"' &
+        {wrapper} bash -c 'echo $$ > in/pid; exec ingrain embed in/file piped=in/pipe -o \"$PWD/out.o\"' &
         set +m
         exec 3> in/pipe
         pid=$(< in/pid)
