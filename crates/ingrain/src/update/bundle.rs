@@ -31,6 +31,7 @@ pub(super) fn store(update: &Update, original: &Original, found: &[Found], mut s
     let removed = removed(update, &old)?;
     let replaced = replaced(update, &old, &selection.members)?;
     let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
+    check_clashes(old.records.iter().filter(|record| stays(record)), &selection.members)?;
     let is_gone = |path: &&str| removed.contains(path) && selection.members.iter().all(|member| member.path != *path);
     if let Some(script) = settings.get(lua::MAIN).filter(is_gone) {
         report.warnings.push(format!("{script} is the script that this program runs, and is no longer in it"));
@@ -105,6 +106,15 @@ fn replaced<'a>(update: &Update, old: &'a Bundle, members: &[Member]) -> Result<
         }
     }
     Ok(replaced)
+}
+
+fn check_clashes<'a>(kept: impl Iterator<Item = &'a Record>, members: &'a [Member]) -> Result<()> {
+    let mut paths: Vec<&str> = kept.map(|record| &*record.path).chain(members.iter().map(|new| &*new.path)).collect();
+    paths.sort_by(|a, b| path::compare(a, b));
+    if let Some((file, other)) = path::find_clash(&paths, |path| path) {
+        fail!(Conflict, "'{file}' is a file in the bundle, and '{other}' needs it to be a folder");
+    }
+    Ok(())
 }
 
 /// Stops what is plainly too large before it is written. The image has the last word.

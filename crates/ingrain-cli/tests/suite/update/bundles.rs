@@ -54,6 +54,7 @@ fn a_dry_run_changes_nothing(dir: &Scratch) {
     let said = dir.sh("ingrain update reader a=logo --remove img2 --dry-run");
     assert!(said.starts_with("in  a  (from logo") && said.ends_with("out img2/c  (removed)\n"), "{said}");
     assert_eq!(dir.snapshot(), before);
+    dir.refuses("ingrain update reader --add a/b=logo --dry-run", 1, &["'a'", "'a/b'"]);
 }
 
 fn no_byte_of_a_removed_file_stays(dir: &Scratch) {

@@ -17,7 +17,7 @@ use std::collections::HashSet;
 use ingrain_runtime::format::HEADER_SIZE;
 use layout::Layout;
 
-use super::{Encoding, MAX_FILES, Record, Settings, index, path};
+use super::{Encoding, MAX_FILES, Settings, index, path};
 use crate::error::{Result, fail};
 use crate::hash::Hash;
 use crate::output::Draft;
@@ -48,7 +48,7 @@ impl<'a> Writer<'a> {
 
     /// Takes over the files of `old` that `stays` accepts, without reading them.
     #[cfg(feature = "update")]
-    pub fn keep(&mut self, old: &super::Bundle, stays: impl Fn(&Record) -> bool) -> Result<()> {
+    pub fn keep(&mut self, old: &super::Bundle, stays: impl Fn(&super::Record) -> bool) -> Result<()> {
         let mut records: Vec<_> = old.records.iter().collect();
         records.sort_by_key(|record| record.stored.offset);
         // Neighbours that move by the same distance are copied as one range, padding and all.
@@ -94,9 +94,6 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self) -> Result<(Plan, Hash)> {
         let mut records = self.layout.into_records();
         records.sort_by(|a, b| path::compare(&a.path, &b.path));
-        if let Some((file, other)) = path::find_clash(&records, |record: &Record| &record.path) {
-            fail!(Conflict, "'{}' is a file in the bundle, and '{}' needs it to be a folder", file.path, other.path);
-        }
         let (header, index) = index::encode(&records, self.settings, self.plan.len())?;
         self.plan.overwrite(0, header.to_bytes().to_vec())?;
         self.plan.append(index.into())?;
