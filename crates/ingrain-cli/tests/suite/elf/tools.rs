@@ -52,6 +52,7 @@ fn gdb_shows_source_lines(dir: &Scratch, tools: &Toolchain) {
     let lines = dir.sh(gdb);
     assert!(lines.contains("of \"main.c\" starts at") && lines.contains("int main(void)"), "{lines}");
     dir.sh("objcopy --only-keep-debug app app.debug && objcopy --strip-all --add-gnu-debuglink=app.debug app");
+    dir.refuses("ingrain list app.debug", 1, &["app.debug", "only debug information"]);
     assert_prints_samples(dir, "./app");
     replace(dir, "app", "b", 70_000);
     assert_eq!(dir.sh(gdb), lines);

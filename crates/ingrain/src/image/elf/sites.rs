@@ -37,8 +37,14 @@ pub(super) fn find(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
     }
     match follow(elf, &leads, displacement(elf, notes, &leads)?)? {
         Some(sites) => Ok(sites),
+        None if is_debug_file(elf) => fail!(Input, "holds only debug information; name the program itself"),
         None => fail!(Damaged, "damaged file: a note names an anchor that is not there"),
     }
+}
+
+/// A split debug file keeps the notes and the headers of all sections, but no code or data.
+fn is_debug_file(elf: &Elf) -> bool {
+    elf.sections.iter().any(|code| code.sh_flags.contains(elf::SHF_EXECINSTR) && code.sh_type == elf::SHT_NOBITS)
 }
 
 /// The address of a note's distance, and the address that it points to.
