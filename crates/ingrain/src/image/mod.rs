@@ -40,6 +40,11 @@ pub(crate) trait Image {
     /// Whether [`Change::Move`] is possible at all. On bare metal and in Wasm it is not.
     fn can_move_payloads(&self) -> bool;
 
+    /// Checks that the headers agree with each other, and that no section lies over another. Reads no contents.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Plans the changed file. `edited` is this file with some contents overwritten, and is what
     /// to take unchanged bytes from. This is cheap, and is also called just to learn the layout.
     fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten>;
