@@ -64,6 +64,12 @@
 #endif
 #define INGRAIN_INLINE_ INGRAIN_MAYBE_UNUSED_ static inline
 
+#ifdef __cplusplus
+#define INGRAIN_EXTERN_C_ extern "C"
+#else
+#define INGRAIN_EXTERN_C_ extern
+#endif
+
 /* ---- The interface ---------------------------------------------------------------------------- */
 
 typedef enum ingrain_status {
@@ -610,16 +616,29 @@ INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status) {
 
 #ifdef INGRAIN_POSIX_
 
-/* glibc hides these from -std=c99, and it is too late here to ask for them. */
-#if defined(__GLIBC__) && !defined(O_NOFOLLOW)
-#define INGRAIN_OPEN_FOLDER_ (O_RDONLY | __O_CLOEXEC | __O_DIRECTORY)
-#define INGRAIN_OPEN_FILE_ (O_RDONLY | __O_CLOEXEC | __O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
+/* -std=c99 or _POSIX_C_SOURCE can hide these flags, and it is too late here to ask for them. Their
+ * values are part of each system's ABI. */
+#if defined(O_NOFOLLOW) && defined(O_DIRECTORY) && defined(O_CLOEXEC)
+enum { INGRAIN_O_NOFOLLOW_ = O_NOFOLLOW, INGRAIN_O_DIRECTORY_ = O_DIRECTORY, INGRAIN_O_CLOEXEC_ = O_CLOEXEC };
+#elif defined(__GLIBC__)
+enum { INGRAIN_O_NOFOLLOW_ = __O_NOFOLLOW, INGRAIN_O_DIRECTORY_ = __O_DIRECTORY, INGRAIN_O_CLOEXEC_ = __O_CLOEXEC };
+#elif defined(__APPLE__)
+enum { INGRAIN_O_NOFOLLOW_ = 0x100, INGRAIN_O_DIRECTORY_ = 0x100000, INGRAIN_O_CLOEXEC_ = 0x1000000 };
+#elif defined(__FreeBSD__)
+enum { INGRAIN_O_NOFOLLOW_ = 0x100, INGRAIN_O_DIRECTORY_ = 0x20000, INGRAIN_O_CLOEXEC_ = 0x100000 };
+#elif defined(__NetBSD__)
+enum { INGRAIN_O_NOFOLLOW_ = 0x100, INGRAIN_O_DIRECTORY_ = 0x200000, INGRAIN_O_CLOEXEC_ = 0x400000 };
+#elif defined(__OpenBSD__)
+enum { INGRAIN_O_NOFOLLOW_ = 0x100, INGRAIN_O_DIRECTORY_ = 0x20000, INGRAIN_O_CLOEXEC_ = 0x10000 };
 #else
-#define INGRAIN_OPEN_FOLDER_ (O_RDONLY | O_CLOEXEC | O_DIRECTORY)
-#define INGRAIN_OPEN_FILE_ (O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
+#error "ingrain.h needs O_NOFOLLOW: define _POSIX_C_SOURCE as 200809L"
 #endif
-#if defined(__GLIBC__) && !defined(AT_FDCWD)
-extern int openat(int, const char *, int, ...);
+#define INGRAIN_OPEN_FOLDER_ (O_RDONLY | INGRAIN_O_CLOEXEC_ | INGRAIN_O_DIRECTORY_)
+#define INGRAIN_OPEN_FILE_ (O_RDONLY | INGRAIN_O_CLOEXEC_ | INGRAIN_O_NOFOLLOW_ | O_NONBLOCK | O_NOCTTY)
+
+/* Every system hides openat together with AT_FDCWD. */
+#ifndef AT_FDCWD
+INGRAIN_EXTERN_C_ int openat(int, const char *, int, ...);
 #endif
 
 typedef struct stat ingrain_stat_;

@@ -47,9 +47,11 @@ INGRAIN_INLINE_ FILE *ingrain_lua_stream_(const void *bytes, size_t size, int is
 #else
 #define INGRAIN_LUA_NULL_DEVICE_ "/dev/null"
 
-#if defined(__STRICT_ANSI__) && !defined(__cplusplus)
-/* -std=c99 hides it, and it is too late to ask for POSIX. */
-FILE *fmemopen(void *, size_t, const char *);
+/* -std=c99 or an older level of POSIX hides fmemopen, and it is too late here to ask for it. */
+#if defined(_POSIX_C_SOURCE) && _POSIX_C_SOURCE - 0 < 200809L
+INGRAIN_EXTERN_C_ FILE *fmemopen(void *, size_t, const char *);
+#elif !defined(_POSIX_C_SOURCE) && defined(__STRICT_ANSI__) && !defined(__cplusplus)
+INGRAIN_EXTERN_C_ FILE *fmemopen(void *, size_t, const char *);
 #endif
 
 INGRAIN_INLINE_ FILE *ingrain_lua_stream_(const void *bytes, size_t size, int is_text) {
