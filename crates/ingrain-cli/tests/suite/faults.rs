@@ -80,7 +80,7 @@ impl<'a> Run<'a> {
              for file in $(cd out && find . -type f) $(cd old && find . -type f); do
                  cmp -s out/$file old/$file || cmp -s out/$file new/$file || echo \"$file is neither old nor new\"
              done
-             diff -rq out new > /dev/null && echo new
+             if diff -rq out new > /dev/null; then echo new; fi
              rm -r out && cp -r old out"
         ));
         assert!(!verdict.contains("neither"), "{fault}: {verdict}");

@@ -2,6 +2,7 @@
 
 mod fixture;
 mod scratch;
+mod self_test;
 mod suite;
 mod wine;
 

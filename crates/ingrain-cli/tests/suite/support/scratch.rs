@@ -70,19 +70,31 @@ impl Scratch {
         command
     }
 
-    /// Runs a bash script, which stops at its first failure.
+    /// Runs a bash script, which stops at its first failure. `strict.sh` says what counts as one.
     pub fn try_sh(&self, script: &str) -> Output {
-        let bash = which::which("bash").unwrap();
-        self.command(bash.to_str().unwrap()).args(["-eo", "pipefail", "-c", script]).output().unwrap()
+        self.bash(script).output().unwrap()
+    }
+
+    fn bash(&self, script: &str) -> Command {
+        let mut command = self.command(which::which("bash").unwrap().to_str().unwrap());
+        command.args(["-c", include_str!("strict.sh"), "bash", script]);
+        command
     }
 
     /// Runs a script that must succeed with nothing on standard error, so any warning is a failure.
     #[track_caller]
     pub fn sh_bytes(&self, script: &str) -> Vec<u8> {
+        match self.judge_success(script) {
+            Ok(stdout) => stdout,
+            Err(fault) => panic!("{script}\n{fault}"),
+        }
+    }
+
+    /// As `sh_bytes`, but returns what went wrong and does not panic.
+    pub fn judge_success(&self, script: &str) -> Result<Vec<u8>, String> {
         let Output { status, stdout, stderr } = self.try_sh(script);
         let [out, err] = [&stdout[..stdout.len().min(4000)], &stderr].map(String::from_utf8_lossy);
-        assert!(status.success() && err.is_empty(), "{script}\n{status}\n{out}\n{err}");
-        stdout
+        if status.success() && err.is_empty() { Ok(stdout) } else { Err(format!("{status}\n{out}\n{err}")) }
     }
 
     #[track_caller]
@@ -90,19 +102,33 @@ impl Scratch {
         String::from_utf8_lossy(&self.sh_bytes(script)).into_owned()
     }
 
-    /// Checks that the script exits with `status`, says each of `words`, and leaves every file in
-    /// the folder as it was.
+    /// Checks that the script's last command exits with `status`, says each of `words`, and leaves
+    /// every file at the top of the folder as it was.
     #[track_caller]
     pub fn refuses(&self, script: &str, status: i32, words: &[&str]) {
-        let before = self.snapshot();
-        let output = self.try_sh(script);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(status), "{script}\n{message}");
-        assert!(status != 1 || message.lines().count() == 1, "{script}: not one line:\n{message}");
-        for word in words {
-            assert!(message.contains(word), "{script}: no {word:?} in:\n{message}");
+        if let Err(fault) = self.judge_refusal(script, status, words) {
+            panic!("{script}\n{fault}");
         }
-        assert_eq!(self.snapshot(), before, "{script} changed the folder");
+    }
+
+    pub(super) fn judge_refusal(&self, script: &str, status: i32, words: &[&str]) -> Result<(), String> {
+        let before = self.snapshot();
+        let output = self.bash(script).arg("last-may-fail").output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        let fault = if message.contains("strict.sh: ") {
+            "it is not the last command that fails".into()
+        } else if output.status.code() != Some(status) {
+            format!("{}, and not {status}", output.status)
+        } else if status == 1 && message.lines().count() != 1 {
+            "not one line".into()
+        } else if let Some(word) = words.iter().find(|word| !message.contains(**word)) {
+            format!("no {word:?}")
+        } else if self.snapshot() != before {
+            format!("the folder changed from {before:?} to {:?}", self.snapshot())
+        } else {
+            return Ok(());
+        };
+        Err(format!("{fault}:\n{message}"))
     }
 
     /// The size and time of each file at the top of the folder.

@@ -39,7 +39,8 @@ impl Suite {
         self.trials.push(trial);
     }
 
-    pub fn run(self) -> ExitCode {
+    pub fn run(mut self) -> ExitCode {
+        super::self_test::register(&mut self);
         libtest_mimic::run(&Arguments::from_args(), self.trials).exit_code()
     }
 }

@@ -1,6 +1,6 @@
 //! A damaged or foreign file gets a message, and `verify` misses no flipped byte.
 
-use ingrain::{Container, Input, Update};
+use ingrain::Container;
 
 use crate::pack::{build, prose};
 use crate::support::{Scratch, Suite, cases, noise};
@@ -123,22 +123,30 @@ fn a_path_that_climbs_out_is_damage_whatever_the_hash(dir: &Scratch) {
     }
 }
 
+/// Damage that is not refused must have missed the data, so the file comes out whole.
 fn no_damage_to_an_object_or_an_archive_panics(dir: &Scratch) {
     dir.write("f", "contents");
-    let mut refused = 0;
     for target in ["x86_64-linux-gnu", "i686-pc-windows-msvc", "arm64-apple-macos11", "wasm32-wasi"] {
-        let original = dir.sh_bytes(&format!("ingrain pack f --emit static --target {target} -o -"));
-        for seed in 0..300 {
-            let mut bytes = original.clone();
-            for [low, high, value] in noise(seed, 12).as_chunks().0 {
-                bytes[usize::from(u16::from_le_bytes([*low, *high])) % original.len()] = *value;
-            }
-            dir.write("x", bytes);
-            let mut update = Update::default();
-            (update.file, update.inputs) = (dir.path("x"), vec![Input::new(dir.path("f"))]);
-            assert!(update.run().is_err());
-            refused += usize::from(Container::open(dir.path("x")).and_then(|container| container.verify()).is_err());
+        for kind in ["object", "static"] {
+            let original = dir.sh_bytes(&format!("ingrain pack f --emit {kind} --target {target} -o -"));
+            let extract = |bytes: &[u8]| {
+                dir.write("x", bytes);
+                let out = Scratch::new();
+                let container = Container::open(dir.path("x")).ok()?;
+                container.verify().ok()?;
+                container.extract(None, out.path("")).ok()?;
+                std::fs::read(out.path("f")).ok()
+            };
+            assert_eq!(extract(&original).unwrap(), b"contents");
+            let damaged = |seed| {
+                let mut bytes = original.clone();
+                for [low, high, value] in noise(seed, 12).as_chunks().0 {
+                    bytes[usize::from(u16::from_le_bytes([*low, *high])) % original.len()] = *value;
+                }
+                bytes
+            };
+            let accepted: Vec<_> = (0..200).filter_map(|seed| extract(&damaged(seed))).collect();
+            assert!(accepted.len() < 100 && accepted.iter().all(|file| file == b"contents"), "{target} {kind}");
         }
     }
-    assert!(refused > 600, "{refused}");
 }
