@@ -45,6 +45,9 @@ mod launcher {
             Ok(fs::rename(&objects[0], out.join("launcher.o"))?)
         })?;
 
+        if is_static_linux() {
+            fs::write(out.join("no_dlopen.c"), include_str!("src/no_dlopen.c"))?;
+        }
         let status = link(&compiler, &out, zstd.as_deref()).status()?;
         if !status.success() {
             return Err(format!("cannot link the Lua launcher ({status}); --no-default-features leaves it out").into());
@@ -72,6 +75,13 @@ mod launcher {
         Ok(())
     }
 
+    /// The launcher of a static ingrain is static too, so that it runs wherever ingrain does.
+    fn is_static_linux() -> bool {
+        let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+        env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux")
+            && features.split(',').any(|feature| feature == "crt-static")
+    }
+
     /// The name ends in `.exe` everywhere, because Windows compilers would add that.
     fn link(compiler: &cc::Tool, out: &Path, zstd: Option<&Path>) -> Command {
         let mut command = compiler.to_command();
@@ -87,6 +97,7 @@ mod launcher {
         command.args(match env::var("CARGO_CFG_TARGET_OS").as_deref() {
             Ok("macos") => &["-Wl,-export_dynamic,-dead_strip,-x,-headerpad,0x400"][..],
             Ok("windows") => &["-s", "-Wl,--export-all-symbols,--gc-sections,--no-insert-timestamp"],
+            Ok("linux") if is_static_linux() => &["no_dlopen.c", "-static", "-s", "-Wl,--gc-sections", "-lm"],
             Ok("linux") => &["-s", "-Wl,-E,--gc-sections", "-lm", "-ldl"],
             _ => &["-s", "-Wl,-E", "-lm"],
         });
