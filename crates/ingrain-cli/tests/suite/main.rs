@@ -8,6 +8,7 @@ mod faults;
 mod inspect;
 mod limits;
 mod lua;
+mod native;
 mod pack;
 mod runtime;
 mod support;
@@ -25,6 +26,7 @@ fn main() -> std::process::ExitCode {
     inspect::register(&mut suite);
     limits::register(&mut suite);
     lua::register(&mut suite);
+    native::register(&mut suite);
     pack::register(&mut suite);
     runtime::register(&mut suite);
     targets::register(&mut suite);

@@ -1,6 +1,7 @@
 //! The harness: cases that name the tools they need, and a scratch folder for each.
 
 mod fixture;
+mod hosts;
 mod scratch;
 mod self_test;
 mod suite;

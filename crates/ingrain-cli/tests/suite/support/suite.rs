@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode, Stdio};
 
 use libtest_mimic::{Arguments, Trial};
 
-use super::Scratch;
+use super::{Scratch, hosts};
 
 /// When this is set, as it is in CI, a missing tool fails its cases.
 const REQUIRE_TOOLS: &str = "INGRAIN_REQUIRE_TOOLS";
@@ -20,23 +20,29 @@ pub struct Suite {
 impl Suite {
     /// Adds a case. `needs` has words of five kinds: a program on the PATH, an absolute path,
     /// `python:MODULE`, `host:OS` or `host:OS-ARCH`, and `env:NAME` for a case that runs only when
-    /// asked for by that variable, in CI too.
+    /// asked for by that variable, in CI too. A case for another host is always ignored.
     pub fn add(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
         let name = name.trim_start_matches("suite::");
+        if let Some(host) = hosts::other_host(name, needs) {
+            return self.add_unrunnable(name, format!("host:{host}"), true);
+        }
         let mut has = |need: &&str| *self.found.entry(need.to_string()).or_insert_with(|| is_present(need));
-        let missing = needs.split_whitespace().filter(|need| !has(need)).collect::<Vec<_>>().join(", ");
-        let trial = if missing.is_empty() {
-            Trial::test(name, || {
-                case(&Scratch::new());
-                Ok(())
-            })
-        } else {
-            let name = format!("{name} (needs {missing})");
-            let is_unasked = missing.split(", ").any(|need| need.starts_with("env:"));
-            let trial = Trial::test(name, move || Err(format!("not on this machine: {missing}").into()));
-            trial.with_ignored_flag(is_unasked || std::env::var_os(REQUIRE_TOOLS).is_none())
-        };
-        self.trials.push(trial);
+        let missing = needs.split_whitespace().filter(|need| !has(need)).collect::<Vec<_>>();
+        if !missing.is_empty() {
+            let is_unasked = missing.iter().any(|need| need.starts_with("env:"));
+            let is_required = std::env::var_os(REQUIRE_TOOLS).is_some() || hosts::is_only_for_macos_or_windows(needs);
+            return self.add_unrunnable(name, missing.join(", "), is_unasked || !is_required);
+        }
+        self.trials.push(Trial::test(name, || {
+            case(&Scratch::new());
+            Ok(())
+        }));
+    }
+
+    fn add_unrunnable(&mut self, name: &str, missing: String, is_ignored: bool) {
+        let name = format!("{name} (needs {missing})");
+        let trial = Trial::test(name, move || Err(format!("not on this machine: {missing}").into()));
+        self.trials.push(trial.with_ignored_flag(is_ignored));
     }
 
     pub fn run(mut self) -> ExitCode {
@@ -46,9 +52,9 @@ impl Suite {
 }
 
 fn is_present(need: &str) -> bool {
-    use std::env::consts::{ARCH, OS};
     match need.split_once(':') {
-        Some(("host", host)) => host == OS || host == format!("{OS}-{ARCH}"),
+        // `hosts` has judged that already.
+        Some(("host", _)) => true,
         Some(("env", name)) => std::env::var_os(name).is_some_and(|value| !value.is_empty()),
         Some(("python", module)) => {
             let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
