@@ -1,4 +1,4 @@
-//! `@FILE`: more arguments, one a line.
+//! `@FILE`: more arguments, as a rule one a line.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -10,6 +10,7 @@ use ingrain::{Input, Size};
 
 /// Room for a million long paths. It is what stops a wrong or endless file.
 const MAX_SIZE: Size = Size(256 << 20);
+const QUOTES: [char; 2] = ['"', '\''];
 
 /// The arguments with each `@FILE` replaced, and those files. After `--`, and inside a file, an `@`
 /// is an ordinary character.
@@ -22,7 +23,7 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString
                 let text =
                     read(Path::new(path)).with_context(|| format!("@{path}: cannot read arguments from that file"))?;
                 let lines = text.split(['\r', '\n']);
-                expanded.extend(lines.map(without_stray_spaces).filter(|line| !line.is_empty()).map(OsString::from));
+                expanded.extend(lines.flat_map(arguments_in).map(OsString::from));
                 files.push(path.into());
             }
             None => expanded.push(argument),
@@ -31,10 +32,58 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString
     Ok((expanded, files))
 }
 
-/// Editors leave spaces at the end of a line. They stay only if a file's name really has them.
-fn without_stray_spaces(line: &str) -> &str {
-    let trimmed = line.trim_end();
-    if trimmed != line && Input::parse(line).is_ok_and(|input| input.path.exists()) { line } else { trimmed }
+/// A line is one argument, spaces and all, unless it is plainly written as for a shell. Spaces and
+/// quotes around it stay only if a file's name really has them.
+fn arguments_in(line: &str) -> Vec<String> {
+    let trimmed = line.trim();
+    let words = is_shell_like(trimmed).then(|| split_words(trimmed)).flatten();
+    if words.is_none() && trimmed == line {
+        return if line.is_empty() { Vec::new() } else { vec![line.to_owned()] };
+    }
+    match [line, line.trim_start(), trimmed].into_iter().find(|text| names_a_file(text)) {
+        Some(text) => vec![text.to_owned()],
+        None => words.unwrap_or_else(|| arguments_in(trimmed)),
+    }
+}
+
+fn names_a_file(argument: &str) -> bool {
+    let is_plain = |name: &String| !name.starts_with(|c: char| c.is_whitespace() || c == '-' || QUOTES.contains(&c));
+    Input::parse(argument).is_ok_and(|input| input.name.as_ref().is_none_or(is_plain) && input.path.exists())
+}
+
+/// Whether the line has quotes, or a flag beside other words. `--header=My Files/a.h` has neither.
+fn is_shell_like(line: &str) -> bool {
+    let is_long_flag = |word: &str| word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_lowercase));
+    let Some((first, rest)) = line.split_once(char::is_whitespace) else { return has_quotes(line) };
+    let wants_value = is_long_flag(first) && !first.contains('=') || first.len() == 2 && first.starts_with('-');
+    wants_value || has_quotes(line) || rest.split_whitespace().any(|word| word == "-o" || is_long_flag(word))
+}
+
+fn has_quotes(line: &str) -> bool {
+    line.split('=').any(|part| part.starts_with(QUOTES))
+}
+
+/// `None` if a quote is left open. Unlike in a shell, `\` is an ordinary character, for Windows paths,
+/// and a quote opens only at the start of a word or after `=`, for names such as `it's.txt`.
+fn split_words(line: &str) -> Option<Vec<String>> {
+    let mut words = Vec::new();
+    let mut rest = line;
+    while !rest.is_empty() {
+        let mut word = String::new();
+        while let Some(next) = rest.chars().next().filter(|next| !next.is_whitespace()) {
+            rest = &rest[next.len_utf8()..];
+            if QUOTES.contains(&next) && (word.is_empty() || word.ends_with('=')) {
+                let (quoted, after) = rest.split_once(next)?;
+                word += quoted;
+                rest = after;
+            } else {
+                word.push(next);
+            }
+        }
+        words.push(word);
+        rest = rest.trim_start();
+    }
+    Some(words)
 }
 
 fn read(path: &Path) -> Result<String> {

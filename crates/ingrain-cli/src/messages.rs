@@ -12,11 +12,15 @@ pub fn say(message: &str) {
     let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
 
-/// Warnings, and on standard output what a dry run found.
-pub fn report(report: &Report) -> anyhow::Result<()> {
-    for warning in &report.warnings {
+pub fn warn(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
+    for warning in warnings {
         say(&format!("warning: {warning}"));
     }
+}
+
+/// Warnings, and on standard output what a dry run found.
+pub fn report(report: &Report) -> anyhow::Result<()> {
+    warn(&report.warnings);
     display::to_stdout(|out| report.choices.iter().try_for_each(|choice| writeln!(out, "{choice}")))
 }
 

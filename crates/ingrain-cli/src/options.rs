@@ -1,7 +1,7 @@
 //! Groups of flags that several commands take.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -9,8 +9,33 @@ use ingrain::{Alignment, Compression, Glob, Header, Input, Output, OutputKind, R
 
 use crate::commands::Context;
 
-pub fn inputs(arguments: Vec<OsString>) -> Result<Vec<Input>> {
-    arguments.into_iter().map(Input::parse).collect()
+pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
+    let parse = |argument: OsString| {
+        let input = Input::parse(&argument)?;
+        if let Some(meant) = argument.to_str().and_then(|typed| misspelled_pair(typed, &input)) {
+            let path = input.path.display();
+            anyhow::bail!(
+                "{path}: cannot read: there is no such file; the form is NAME=FILE, with no / or ./ before NAME, so try {meant}"
+            );
+        }
+        Ok(input)
+    };
+    arguments.into_iter().map(parse).collect()
+}
+
+/// What was meant by an `A=B` that names no file, if one of its halves does.
+fn misspelled_pair(typed: &str, input: &Input) -> Option<String> {
+    let (left, right) = typed.split_once('=')?;
+    if input.path == Path::new("-") || input.path.try_exists().unwrap_or(true) {
+        return None;
+    }
+    let as_name = |path: &str| path.trim_start_matches("./").trim_start_matches('/').to_owned();
+    let orders = [(as_name(left), right), (as_name(right), left)];
+    let mut guesses =
+        orders.into_iter().filter(|(name, _)| !name.contains("..")).map(|(name, file)| format!("{name}={file}"));
+    guesses.find(|guess| {
+        Input::parse(guess).is_ok_and(|input| input.name.is_some() && (input.path.exists() || guess.ends_with("=-")))
+    })
 }
 
 #[derive(Args)]

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ingrain::Container;
 
+use crate::messages;
+
 /// Print one file, resource or section from a program, object, archive or bare bundle
 #[derive(clap::Args)]
 #[command(before_help = "Example:\n  ingrain cat game levels/1.json")]
@@ -23,7 +25,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (container, mut out) = (Container::open(&args.file)?, io::stdout().lock());
+    let container = Container::open(&args.file)?;
+    messages::warn(container.check_name_is_used(args.name.as_deref()));
+    let mut out = io::stdout().lock();
     match &args.section {
         Some(section) => container.cat_section(section, &mut out)?,
         None => container.cat(args.name.as_deref(), args.path.as_deref(), &mut out)?,

@@ -6,6 +6,7 @@ use anyhow::Result;
 use ingrain::Container;
 
 use super::Context;
+use crate::messages;
 
 /// Write the data in a program, object, archive or bare bundle out to a folder
 #[derive(clap::Args)]
@@ -23,6 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: Context) -> Result<()> {
     let mut container = Container::open(&args.file)?;
+    messages::warn(container.check_name_is_used(args.name.as_deref()));
     container.progress = context.progress;
     Ok(container.extract(args.name.as_deref(), &args.output)?)
 }

@@ -34,6 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: Context) -> Result<()> {
+    args.change.output.iter().try_for_each(|output| context.spare_argument_files(output))?;
     let mut inject = Inject::new(args.file, args.resource_name, args.data);
     inject.macho_segment = args.macho_segment_name.unwrap_or(inject.macho_segment);
     inject.fuse = args.sentinel_fuse.unwrap_or(inject.fuse);

@@ -8,6 +8,7 @@ use ingrain::{Container, Item, ItemFile, ItemKind, Size, printable};
 use serde_json::json;
 
 use crate::display::{self, bar, hex};
+use crate::messages;
 
 /// Enough of a hash to tell files apart by eye.
 const SHORT_HASH: usize = 8;
@@ -30,7 +31,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let items = Container::open(&args.file)?.list(args.name.as_deref())?;
+    let container = Container::open(&args.file)?;
+    messages::warn(container.check_name_is_used(args.name.as_deref()));
+    let items = container.list(args.name.as_deref())?;
     display::to_stdout(|out| {
         if args.json {
             return print_json(&items, out);

@@ -36,6 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: Context) -> Result<()> {
+    context.spare_argument_files(&args.output)?;
     let mut program = LuaProgram::default();
     program.main = args.main;
     program.inputs = options::inputs(args.inputs)?;

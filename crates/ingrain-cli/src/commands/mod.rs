@@ -16,9 +16,10 @@ mod targets;
 mod update;
 mod verify;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Subcommand;
 use ingrain::Progress;
 
@@ -27,6 +28,16 @@ pub struct Context {
     /// The `@FILE`s that the arguments came from.
     pub argument_files: Vec<PathBuf>,
     pub progress: Progress,
+}
+
+impl Context {
+    /// Refuses an output that would replace an `@FILE`.
+    fn spare_argument_files(&self, output: &Path) -> Result<()> {
+        let Some(real) = fs::canonicalize(output).ok().filter(|real| real.is_file()) else { return Ok(()) };
+        let is_input = self.argument_files.iter().any(|file| fs::canonicalize(file).is_ok_and(|file| file == real));
+        ensure!(!is_input, "{}: is an input too; name another output", output.display());
+        Ok(())
+    }
 }
 
 #[derive(Subcommand)]

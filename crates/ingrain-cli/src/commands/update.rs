@@ -41,6 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: Context) -> Result<()> {
+    args.change.output.iter().try_for_each(|output| context.spare_argument_files(output))?;
     let mut update = Update::default();
     update.file = args.file;
     update.name = args.name;

@@ -21,19 +21,31 @@ pub enum Encoding {
     Zstd = 1,
     /// As a gzip member.
     Gzip = 2,
+    /// In a way that only a newer ingrain knows. Such a file can be listed and kept, but not read.
+    Unknown = 255,
 }
 
 impl Encoding {
     pub(crate) const ALL: [Self; 3] = [Self::None, Self::Zstd, Self::Gzip];
 
+    /// The encoding that an entry's number stands for.
+    pub(crate) fn of(number: u8) -> Self {
+        Self::ALL.get(usize::from(number)).copied().unwrap_or(Self::Unknown)
+    }
+
+    /// Its place in a set of decoders.
+    fn bit(self) -> u8 {
+        if matches!(self, Self::None | Self::Unknown) { 0 } else { 1 << self as u8 }
+    }
+
     fn name(self) -> &'static str {
-        ["none", "zstd", "gzip"][self as usize]
+        ["none", "zstd", "gzip"].get(self as usize).unwrap_or(&"unknown")
     }
 
     /// The levels that the codec has, and its own default.
     fn levels(self) -> (RangeInclusive<u8>, u8) {
         match self {
-            Self::None => (0..=0, 0),
+            Self::None | Self::Unknown => (0..=0, 0),
             Self::Zstd => (1..=22, 3),
             Self::Gzip => (1..=9, 6),
         }
@@ -98,14 +110,13 @@ pub struct Decoders(pub(crate) u8);
 impl Decoders {
     /// Whether a file with this encoding can be read.
     pub fn contains(self, encoding: Encoding) -> bool {
-        encoding == Encoding::None || self.0 & (1 << encoding as u8) != 0
+        encoding == Encoding::None || self.0 & encoding.bit() != 0
     }
 }
 
 impl FromIterator<Encoding> for Decoders {
     fn from_iter<I: IntoIterator<Item = Encoding>>(encodings: I) -> Self {
-        let codecs = encodings.into_iter().filter(|encoding| *encoding != Encoding::None);
-        Self(codecs.fold(0, |bits, encoding| bits | 1 << encoding as u8))
+        Self(encodings.into_iter().fold(0, |bits, encoding| bits | encoding.bit()))
     }
 }
 

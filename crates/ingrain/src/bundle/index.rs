@@ -31,7 +31,7 @@ pub(super) fn encode(records: &[Record], settings: &Settings, index_offset: u64)
             size: stored.size,
             path_offset,
             path_len: narrow(path.len(), "the length of a path")?,
-            encoding: stored.encoding as u8,
+            encoding: stored.encoding_number,
             align_log2: stored.align_log2,
         };
         index.extend(entry.to_bytes());
@@ -62,11 +62,18 @@ pub(super) fn hasher(header: &Header) -> blake3::Hasher {
 fn slots(records: &[Record]) -> Vec<u32> {
     let mut slots = vec![0; (2 * records.len()).next_power_of_two()];
     let mask = slots.len() - 1;
+    // For a full slot, how many of those after it are known to be full too. Paths that collide then
+    // end up where plain linear probing puts them, without each walking past all the others.
+    let mut full_after = vec![0u32; slots.len()];
     for (position_plus_1, record) in (1..).zip(records) {
         let hash = format::path_hash(record.path.as_bytes());
         let mut at = hash as usize & mask;
         while slots[at] != 0 {
-            at = (at + 1) & mask;
+            let next = (at + 1 + full_after[at] as usize) & mask;
+            if slots[next] != 0 {
+                full_after[at] += 1 + full_after[next];
+            }
+            at = (at + 1 + full_after[at] as usize) & mask;
         }
         slots[at] = format::tag(hash) << POSITION_BITS | position_plus_1;
     }

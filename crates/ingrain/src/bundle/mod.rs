@@ -39,7 +39,8 @@ pub(crate) struct Stored {
     pub size: u64,
     pub hash: Hash,
     pub stored_hash: ShortHash,
-    pub encoding: Encoding,
+    /// As the entry has it, so that one which we do not know is kept.
+    pub encoding_number: u8,
     pub align_log2: u8,
 }
 
@@ -54,6 +55,10 @@ impl Stored {
     /// For contents that are stored as they are.
     fn plain(size: u64, hash: Hash) -> Self {
         Self { stored_size: size, size, hash, stored_hash: shorten(&hash), ..Self::default() }
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        Encoding::of(self.encoding_number)
     }
 
     pub fn align(&self) -> u64 {

@@ -58,22 +58,28 @@ impl Bundle {
         &rest[..rest.partition_point(|record| record.path.starts_with(&folder))]
     }
 
+    /// Names the first file that has no decoder, if there is one.
+    pub fn check_can_decode(&self) -> Result<()> {
+        self.records.iter().try_for_each(|record| check_can_decode(&record.path, &record.stored))
+    }
+
     /// Passes a file's contents to `take`. They count only if this succeeds: the hash comes last.
     pub fn read(&self, Record { path, stored }: &Record, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        check_can_decode(path, stored)?;
         let bytes = self.bytes.slice(stored.offset, stored.stored_size)?;
         let mut hasher = blake3::Hasher::new();
         let mut take = |chunk: &[u8]| match hasher.update(chunk).count() {
             size if size > stored.size => Err(damaged(format_args!("'{path}' is longer than the index says"))),
             _ => take(chunk),
         };
-        if stored.encoding == Encoding::None {
+        if stored.encoding() == Encoding::None {
             bytes.for_each_chunk(take)?;
         } else {
             let fault = |error: io::Error| match error.downcast::<Error>() {
                 Ok(ours) => ours,
                 Err(error) => damaged(format_args!("'{path}' does not decompress: {error}")),
             };
-            let mut decoder = decoder(stored.encoding, &bytes).map_err(fault)?;
+            let mut decoder = decoder(stored.encoding(), &bytes).map_err(fault)?;
             let mut buffer = vec![0; stored.size.clamp(1, CHUNK) as usize];
             while let len @ 1.. = decoder.read(&mut buffer).map_err(fault)? {
                 take(&buffer[..len])?;
@@ -84,6 +90,14 @@ impl Bundle {
         }
         Ok(())
     }
+}
+
+fn check_can_decode(path: &str, stored: &Stored) -> Result<()> {
+    if stored.encoding() == Encoding::Unknown {
+        let number = stored.encoding_number;
+        fail!(Unsupported, "there is no decoder for '{path}', whose encoding {number} needs a newer ingrain");
+    }
+    Ok(())
 }
 
 fn decoder(encoding: Encoding, bytes: &Plan) -> io::Result<Box<dyn Read + '_>> {
@@ -117,7 +131,7 @@ fn records(header: &Header, index: &Index) -> Result<Vec<Record>> {
             size: entry.size,
             hash: std::array::from_fn(|at| hashes[at]),
             stored_hash: std::array::from_fn(|at| hashes[32 + at]),
-            encoding: Encoding::ALL[usize::from(entry.encoding)],
+            encoding_number: entry.encoding,
             align_log2: entry.align_log2,
         };
         records.push(Record { path: path.to_owned(), stored });

@@ -1,6 +1,6 @@
 //! Checks every byte of a bundle. Opening it has checked the header and the index against their hash.
 
-use ingrain_runtime::format::{HEADER_SIZE, Index};
+use ingrain_runtime::format::{self, HEADER_SIZE, POSITION_BITS, SLOT_SIZE};
 
 use super::read::damaged;
 use super::{Bundle, Encoding, Record, Stored, path, shorten};
@@ -37,24 +37,45 @@ impl Bundle {
         if let Some((file, other)) = path::find_clash(&self.records, |record| &record.path) {
             return Err(damaged(format_args!("'{}' is a file, and the folder of '{}'", file.path, other.path)));
         }
-        let bytes = self.bytes.read(self.header.index_offset, self.header.index_size())?;
-        let index = Index::split(&self.header, &bytes);
-        let is_found = |record: &&Record| index.is_some_and(|index| index.find(record.path.as_bytes()).is_some());
-        match self.records.iter().find(|record| !is_found(record)) {
-            Some(record) => Err(damaged(format_args!("a look-up would not find '{}'", record.path))),
+        match self.records.iter().zip(self.reachable()?).find(|(_, is_reachable)| !is_reachable) {
+            Some((record, _)) => Err(damaged(format_args!("a look-up would not find '{}'", record.path))),
             None => Ok(()),
         }
+    }
+
+    /// For each file, whether a look-up finds it: its slot has its tag, and no slot from its home to
+    /// there is empty. One pass tells, where a look-up for each would be quadratic if paths collide.
+    fn reachable(&self) -> Result<Vec<bool>> {
+        let bytes = self.bytes.read(self.header.index_offset, u64::from(self.header.slot_count) * SLOT_SIZE as u64)?;
+        let slots = bytes.as_chunks().0.iter().map(|slot| u32::from_le_bytes(*slot));
+        let mask = slots.len() - 1;
+        // How many full slots come just before this one. The table wraps round.
+        let mut full_before = slots.clone().rev().take_while(|slot| *slot != 0).count();
+        let mut is_reachable = vec![false; self.records.len()];
+        for (at, slot) in slots.enumerate() {
+            if slot == 0 {
+                full_before = 0;
+                continue;
+            }
+            let position = ((slot & ((1 << POSITION_BITS) - 1)) as usize).wrapping_sub(1);
+            let record = self.records.get(position).ok_or_else(|| damaged(format_args!("slot {at} names no file")))?;
+            let hash = format::path_hash(record.path.as_bytes());
+            let distance = at.wrapping_sub(hash as usize) & mask;
+            is_reachable[position] |= slot >> POSITION_BITS == format::tag(hash) && distance <= full_before;
+            full_before += 1;
+        }
+        Ok(is_reachable)
     }
 
     /// Some bytes of a gzip stream can change without changing its contents, hence both hashes.
     fn verify_contents(&self, record: &Record) -> Result<()> {
         let Record { path, stored } = record;
         let hash = hash::of_plan(&self.bytes.slice(stored.offset, stored.stored_size)?, |_, _| Ok(()))?;
-        let is_plain = stored.encoding == Encoding::None;
+        let is_plain = stored.encoding() == Encoding::None;
         if shorten(&hash) != stored.stored_hash || is_plain && hash != stored.hash {
             return Err(damaged(format_args!("'{path}' does not match its hash")));
         }
-        if is_plain { Ok(()) } else { self.read(record, |_| Ok(())) }
+        if is_plain || stored.encoding() == Encoding::Unknown { Ok(()) } else { self.read(record, |_| Ok(())) }
     }
 
     fn verify_zeros(&self, start: u64, end: u64) -> Result<()> {

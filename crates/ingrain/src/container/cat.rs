@@ -31,9 +31,15 @@ impl Container {
         let Some(path) = path else {
             let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
             return match whole[..] {
-                [only] => only.read(take),
+                [only] if found.iter().all(|other| other.name == only.name) => only.read(take),
                 [] => fail!(Usage, "holds a bundle; give the path of a file in it, as `ingrain list` shows it"),
-                _ => fail!(Usage, "holds {}; choose one with --name", names(whole)),
+                [only] => fail!(
+                    Usage,
+                    "holds {}; give the path of a file in a bundle, or --name {} for the resource",
+                    names(&found),
+                    only.name
+                ),
+                _ => Err(self.ambiguity("holds", &whole)),
             };
         };
         let wanted = path::normalize(path)?;
@@ -51,7 +57,8 @@ impl Container {
             }
             [] => fail!(NotFound, "holds no file '{path}'; `ingrain list` shows what it holds"),
             _ => {
-                fail!(Usage, "'{path}' is in {}; choose one with --name", names(holders.iter().map(|holder| holder.0)))
+                let holders: Vec<_> = holders.iter().map(|holder| holder.0).collect();
+                Err(self.ambiguity(&format!("'{path}' is in"), &holders))
             }
         }
     }

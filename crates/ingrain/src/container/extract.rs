@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::{Container, Found, ItemKind};
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, Encoding};
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::host::{self, FileId};
 use crate::output::{self, Destination, Draft};
@@ -24,10 +24,13 @@ impl Container {
             let found = self.distinct(name)?;
             let mut names = HashSet::new();
             if let Some(twin) = found.iter().find(|found| !names.insert(&found.name)) {
-                fail!(Conflict, "holds two different things named '{}'; extract from each member or slice", twin.name);
+                return Err(
+                    self.ambiguity("holds", &found.iter().filter(|other| other.name == twin.name).collect::<Vec<_>>())
+                );
             }
             let mut folder = Folder::create(folder.as_ref(), self)?;
-            found.iter().try_for_each(|item| folder.add(item, found.len() == 1))
+            found.iter().try_for_each(|item| folder.add(item, found.len() == 1))?;
+            folder.decodable
         })
     }
 }
@@ -38,6 +41,8 @@ struct Folder<'a> {
     checked: PathBuf,
     source: (&'a Path, Option<FileId>),
     progress: &'a Progress,
+    /// Names the first file with no decoder. It is reported once all others are written.
+    decodable: Result<()>,
 }
 
 impl<'a> Folder<'a> {
@@ -45,7 +50,7 @@ impl<'a> Folder<'a> {
         fs::create_dir_all(root).cannot("make the folder", root)?;
         let id = fs::metadata(&container.path).ok().as_ref().and_then(host::file_id);
         let (root, source) = (root.to_owned(), (container.path.as_path(), id));
-        Ok(Self { checked: root.clone(), root, source, progress: &container.progress })
+        Ok(Self { checked: root.clone(), root, source, progress: &container.progress, decodable: Ok(()) })
     }
 
     fn add(&mut self, found: &Found, is_alone: bool) -> Result<()> {
@@ -58,7 +63,10 @@ impl<'a> Folder<'a> {
         for record in &bundle.records {
             self.progress.expect(record.stored.size);
         }
-        bundle.records.iter().try_for_each(|record| {
+        if self.decodable.is_ok() {
+            self.decodable = bundle.check_can_decode();
+        }
+        bundle.records.iter().filter(|record| record.stored.encoding() != Encoding::Unknown).try_for_each(|record| {
             self.write(&relative(top.into_iter().chain(record.path.split('/')))?, |take| bundle.read(record, take))
         })
     }

@@ -1,7 +1,7 @@
 //! What a file holds, from its indexes alone.
 
 use super::{Container, ItemKind};
-use crate::bundle::{Bundle, Encoding, Record};
+use crate::bundle::{Bundle, Encoding, Record, Stored};
 use crate::error::Result;
 
 /// A bundle, a resource, or injected data.
@@ -71,6 +71,6 @@ impl Container {
 }
 
 fn describe(Record { path, stored }: Record) -> ItemFile {
-    let (size, stored_size, encoding, hash) = (stored.size, stored.stored_size, stored.encoding, stored.hash);
-    ItemFile { path, size, stored_size, encoding, align: stored.align(), hash }
+    let Stored { size, stored_size, hash, .. } = stored;
+    ItemFile { path, size, stored_size, encoding: stored.encoding(), align: stored.align(), hash }
 }

@@ -5,6 +5,7 @@ mod extract;
 mod list;
 mod verify;
 
+use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +13,8 @@ use std::sync::Arc;
 pub use list::{Item, ItemFile};
 
 use crate::anchor::PayloadKind;
-use crate::error::{Cannot, ErrorKind, Result, fail};
+use crate::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::hash;
 use crate::image::{self, Image, Part, Site};
 use crate::object::res::resource_name;
 use crate::object::{archive, fat};
@@ -125,15 +127,50 @@ impl Container {
         }
     }
 
-    /// The same, without what a later slice of a fat file repeats.
+    /// The same, without what a later slice or member repeats.
     fn distinct(&self, name: Option<&str>) -> Result<Vec<Found>> {
-        let mut found = self.find(name)?;
-        let mut first_unit = std::collections::HashMap::new();
-        found.retain(|found| {
-            let identity = (found.name.clone(), found.bytes.len(), found.site.as_ref().map(|site| site.anchor.hash));
-            *first_unit.entry(identity).or_insert(found.unit) == found.unit
-        });
-        Ok(found)
+        let found = self.find(name)?;
+        let mut lookalikes = HashMap::new();
+        for found in &found {
+            *lookalikes.entry((&found.name, found.bytes.len())).or_insert(0) += 1;
+        }
+        let mut first_unit = HashMap::new();
+        let mut distinct = Vec::new();
+        for found in &found {
+            let outline = (&found.name, found.bytes.len());
+            let hash = match &found.site {
+                Some(site) => Some(site.anchor.hash),
+                None if lookalikes[&outline] > 1 => Some(hash::of_plan(&found.bytes, |_, _| Ok(()))?),
+                None => None,
+            };
+            if *first_unit.entry((outline, hash)).or_insert(found.unit) == found.unit {
+                distinct.push(found.clone());
+            }
+        }
+        Ok(distinct)
+    }
+
+    /// The error for several things of which one is needed. `--name` cannot part those that share a name.
+    fn ambiguity(&self, lead: &str, found: &[&Found]) -> Error {
+        let all = names(found.iter().copied());
+        if found.iter().any(|other| other.name != found[0].name) {
+            return ErrorKind::Usage.because(format_args!("{lead} {all}; choose one with --name"));
+        }
+        let labels = found.iter().filter_map(|found| self.units[found.unit].label.as_deref());
+        let labels = labels.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
+        let way_out = match self.shape {
+            Shape::Archive => format!(", in {labels}; take one member out with `ar x`"),
+            Shape::Fat(_) => format!(", in {labels}; take one slice out with `lipo -thin`"),
+            _ => "; link each with its own --prefix".to_owned(),
+        };
+        ErrorKind::Conflict.because(format_args!("{lead} {} different things named {all}{way_out}", found.len()))
+    }
+
+    /// A warning, if `name` was asked for and could choose nothing.
+    #[doc(hidden)]
+    pub fn check_name_is_used(&self, name: Option<&str>) -> Option<String> {
+        let is_ignored = matches!(self.shape, Shape::BareBundle) && self.path.file_stem()? != name?;
+        is_ignored.then(|| format!("--name has no effect: {} is one bare bundle, with no name", self.path.display()))
     }
 
     fn found_in(&self, at: usize, unit: &Unit) -> Result<Vec<Found>> {

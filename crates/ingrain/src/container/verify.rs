@@ -14,17 +14,23 @@ impl Container {
             if found.is_empty() {
                 fail!(NotFound, "holds no bundle or updatable resource, and other data has no hash to verify");
             }
-            found.iter().try_for_each(|found| self.verify_one(found))
+            // A file with no decoder must not hide damage elsewhere.
+            let mut decodable = Ok(());
+            found.iter().try_for_each(|found| self.verify_one(found, &mut decodable))?;
+            decodable
         })
     }
 
-    fn verify_one(&self, found: &Found) -> Result<()> {
+    fn verify_one(&self, found: &Found, decodable: &mut Result<()>) -> Result<()> {
         let name = &found.name;
         if found.kind == ItemKind::Bundle {
             let bundle = Bundle::open(&found.bytes)?;
             let is_the_anchors = found.site.as_ref().is_none_or(|site| site.anchor.hash == bundle.header.hash);
             if !is_the_anchors || bundle.bytes.len() != found.bytes.len() {
                 fail!(Damaged, "the bundle '{name}' is not the one that was written here, or has bytes after it");
+            }
+            if decodable.is_ok() {
+                *decodable = bundle.check_can_decode();
             }
             return bundle.verify(&self.progress);
         }

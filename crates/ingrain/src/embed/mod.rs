@@ -5,6 +5,7 @@ mod module;
 mod names;
 mod res;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -20,7 +21,7 @@ use crate::module::Module;
 use crate::output::Draft;
 use crate::plan::Plan;
 use crate::progress::Progress;
-use crate::rule::Alignment;
+use crate::rule::{Alignment, Rules};
 use crate::symbol;
 use crate::target::Target;
 
@@ -92,6 +93,11 @@ impl Embed {
             job.report.warnings.extend(names.iter().filter_map(hides_another));
         }
 
+        job.ignores(self.sized && job.header.is_none(), "--sized", "it changes only the header, and none is written");
+        let alignments = Rules::new(&self.output.align)?;
+        let paths: Vec<_> = self.inputs.iter().map(|input| path_for_globs(&input.path)).collect();
+        job.report.warnings.extend(alignments.check_used("--align", paths.iter().map(AsRef::as_ref), &[])?);
+
         let draft = job.draft()?;
         let (mut resources, mut to_stream) = (Vec::with_capacity(names.len()), Vec::new());
         for (at, (input, names)) in self.inputs.iter().zip(names).enumerate() {
@@ -108,7 +114,7 @@ impl Embed {
                     draft.stand_in(at, len)
                 }
             };
-            let align = Alignment::of(&self.output.align, input.path.strip_prefix(".").unwrap_or(&input.path));
+            let align = Alignment::of(&alignments, &paths[at]);
             resources.push(Resource { path: &input.path, names, align, contents, hash: Hash::default() });
         }
         self.stream(&job, &draft, &mut resources, to_stream)?;
@@ -214,4 +220,10 @@ impl Embed {
     fn far_name(&self, name: &str) -> String {
         format!("ingrain_far_{}", self.link_name(name))
     }
+}
+
+/// As it was typed, with `/` between its parts and no `./` before them.
+fn path_for_globs(path: &Path) -> Cow<'_, str> {
+    let text = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/").into() } else { text }
 }

@@ -1,7 +1,10 @@
 //! The Make rule that lists an output's inputs. Ninja and CMake read it too.
 
 use std::collections::HashSet;
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
+
+use crate::output::Destination;
 
 /// A pattern for one character, spelled with only those that Ninja takes as part of a name.
 const WILDCARD: &[u8] = b"[!a]";
@@ -9,14 +12,15 @@ const WILDCARD: &[u8] = b"[!a]";
 const KEYWORDS: [&str; 6] = ["define", "export", "override", "private", "undefine", "unexport"];
 /// Make's own rules turn a file with the first ending into one with the second, over whatever is there.
 const BUILT_IN_RULES: &str = "sh: c: cc: cpp: C: o: s: S: f: F: p: r: mod: y:c l:c";
+/// More than any path takes, with every byte escaped.
+const MAX_LINE: u64 = 1 << 20;
 
 /// Each input also gets an empty rule, so that deleting it causes a rebuild and not an error.
-pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
+pub(super) fn rule(output: &Destination, inputs: &[PathBuf]) -> Vec<u8> {
     let mut seen = HashSet::new();
     let inputs: Vec<_> = inputs.iter().filter(|input| seen.insert(*input)).collect();
     let endangered: HashSet<_> = inputs.iter().filter_map(|input| made_by_built_in_rule(input)).collect();
-    let mut text = word(output, Place::Target);
-    text.push(b':');
+    let mut text = head(output);
     for input in &inputs {
         text.extend(b" \\\n  ");
         text.extend(word(input, Place::Input));
@@ -28,6 +32,34 @@ pub(super) fn rule(output: &Path, inputs: &[PathBuf]) -> Vec<u8> {
         text.extend(if endangered.contains(input.as_path()) { &b":\n\t\n"[..] } else { b":\n" });
     }
     text
+}
+
+/// Whether `text` has the shape that [`rule`] gives it. It has no mark, since Ninja reads no comments.
+pub(super) fn is_rule(mut text: impl BufRead, output: &Destination) -> io::Result<bool> {
+    let mut next_line = || {
+        let mut line = Vec::new();
+        text.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).map(|_| line)
+    };
+    let mut line = next_line()?;
+    if !line.ends_with(b": \\\n") {
+        return Ok(line.strip_suffix(b"\n") == Some(&head(output)) && next_line()?.is_empty());
+    }
+    while line.ends_with(b" \\\n") {
+        line = next_line()?;
+    }
+    let mut has_empty_rules = false;
+    loop {
+        match &next_line()?[..] {
+            [] => return Ok(has_empty_rules),
+            [.., b':', b'\n'] | b"\t\n" => has_empty_rules = true,
+            _ => return Ok(false),
+        }
+    }
+}
+
+fn head(output: &Destination) -> Vec<u8> {
+    let target = if matches!(output, Destination::Stdout) { Path::new("-") } else { output.path() };
+    [word(target, Place::Target), vec![b':']].concat()
 }
 
 fn made_by_built_in_rule(source: &Path) -> Option<PathBuf> {

@@ -58,10 +58,8 @@ pub(crate) fn derived_destination(path: &Path, way_out: &str) -> Result<Destinat
     Err(ErrorKind::Conflict.because(message).in_file(path))
 }
 
-/// Whether the file is text that somebody wrote, and so no output of an earlier run.
-pub(crate) fn is_users_text(path: &Path) -> Result<bool> {
-    let start = start_of(path).cannot("read", path)?;
-    Ok(!start.is_empty() && !start.contains(&0) && !has_mark(&start))
+pub(super) fn is_generated(path: &Path) -> Result<bool> {
+    Ok(has_mark(&start_of(path).cannot("read", path)?))
 }
 
 fn start_of(path: &Path) -> io::Result<Vec<u8>> {

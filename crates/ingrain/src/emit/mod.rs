@@ -1,7 +1,9 @@
 //! What `embed` and `pack` share: which files to write, in what kind, and writing them together.
 
 mod depfile;
+pub(crate) mod earlier;
 pub(crate) mod header;
+pub(crate) mod links;
 mod options;
 
 use std::fs;
@@ -19,6 +21,8 @@ use crate::select::Choice;
 use crate::target::{Format, Target};
 use crate::{link, object, symbol};
 
+pub(crate) const NOT_LINKED: &str = "a bare bundle is not linked, and has no symbols or sections";
+
 /// What a job that succeeded has to say.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -29,6 +33,8 @@ pub struct Report {
     pub dependencies: Vec<PathBuf>,
     /// After a dry run: what would go in, what would not, and why.
     pub choices: Vec<Choice>,
+    /// The symbolic links on the way to the inputs.
+    pub(crate) links: Vec<PathBuf>,
 }
 
 /// [`Output`] with every default filled in and every path checked.
@@ -43,6 +49,8 @@ pub(crate) struct Job {
     import_library: Option<Destination>,
     /// Files that go with the output, such as its header. They keep their time if unchanged.
     companions: Vec<(Destination, Vec<u8>)>,
+    /// The paths to search for symbolic links.
+    pub entrances: Vec<PathBuf>,
     pub report: Report,
     progress: Progress,
 }
@@ -68,6 +76,10 @@ impl Job {
             targets.iter().try_for_each(|target| link::check(&path, target)).map_err(|error| error.in_file(&path))?;
         }
 
+        if kind == OutputKind::Res && targets.len() > 1 {
+            fail!(Usage, "a .res file suits every Windows target; give no --target");
+        }
+
         let mut report = Report::default();
         let header = match &options.header {
             Header::At(_) if kind == OutputKind::Bundle => fail!(Usage, "a bare bundle has no header"),
@@ -82,12 +94,22 @@ impl Job {
         let depfile = options.depfile.as_deref().map(Destination::of).transpose()?;
         let is_dll =
             kind == OutputKind::Shared && matches!(targets[0].format, Format::Coff(_)) && destination.is_file();
-        let import_library = is_dll.then(|| Destination::of(&path.with_extension("lib"))).transpose()?;
+        let import_library = is_dll.then(|| earlier::import_library_destination(&path)).transpose()?;
 
-        let (companions, progress) = (Vec::new(), progress.clone());
-        let mut job =
-            Self { kind, targets, destination, header, depfile, import_library, companions, report, progress };
+        let mut job = Self {
+            kind,
+            targets,
+            destination,
+            header,
+            depfile,
+            import_library,
+            companions: Vec::new(),
+            entrances: Vec::new(),
+            report,
+            progress: progress.clone(),
+        };
         job.check_outputs_differ()?;
+        job.warn_of_ignored_options(options);
         for path in &options.dependencies {
             // A pipe that gave arguments is gone by now.
             if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
@@ -95,6 +117,26 @@ impl Job {
             }
         }
         Ok(job)
+    }
+
+    /// Says that a flag, if it was given, changes nothing, and why.
+    pub fn ignores(&mut self, is_given: bool, flag: &str, reason: &str) {
+        self.report.warnings.extend(is_given.then(|| format!("{flag} has no effect: {reason}")));
+    }
+
+    fn warn_of_ignored_options(&mut self, options: &Output) {
+        let has_target = !options.targets.is_empty();
+        if matches!(self.kind, OutputKind::C | OutputKind::Bundle) {
+            self.ignores(has_target, "--target or --like", "this kind of output is the same for every machine");
+        }
+        if self.kind == OutputKind::Res && !matches!(self.target().format, Format::Coff(_)) {
+            self.ignores(has_target, "--target or --like", "a .res file is always for Windows");
+        }
+        if self.kind == OutputKind::Bundle {
+            self.ignores(options.section.is_some(), "--section", NOT_LINKED);
+            self.ignores(options.export, "--export", NOT_LINKED);
+            self.ignores(!options.prefix.is_empty(), "--prefix", NOT_LINKED);
+        }
     }
 
     /// The first target, for what all slices of a fat file have in common.
@@ -130,6 +172,7 @@ impl Job {
     pub fn depend_on(&mut self, path: &Path, id: Option<FileId>) -> Result<()> {
         self.protect(path, id)?;
         self.report.dependencies.push(path.to_owned());
+        self.entrances.extend(self.depfile.is_some().then(|| path.to_owned()));
         Ok(())
     }
 
@@ -174,11 +217,12 @@ impl Job {
     pub fn commit(mut self, draft: Draft, plan: Plan, header: String) -> Result<Report> {
         self.companions.extend(self.header.take().map(|destination| (destination, header.into_bytes())));
 
+        self.report.links = links::on_the_way_to(self.entrances);
+        self.report.dependencies.extend(self.report.links.iter().map(|link| links::folder_of(link).join(".")));
+
         let mut files = Vec::new();
         if let Some(destination) = self.depfile {
-            let target =
-                if matches!(self.destination, Destination::Stdout) { Path::new("-") } else { self.destination.path() };
-            let rule = depfile::rule(target, &self.report.dependencies);
+            let rule = depfile::rule(&self.destination, &self.report.dependencies);
             files.push(Finished::new(destination, rule.into(), &self.progress)?);
         }
         for (destination, text) in self.companions {

@@ -1,18 +1,20 @@
 //! Packing from a Cargo build script.
 
 use std::env;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::Pack;
-use crate::emit::{Header, OutputKind};
+use crate::emit::{Header, OutputKind, links};
 use crate::error::{Cannot, Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::output::write_files;
 use crate::size::Size;
 use crate::symbol;
 use crate::target::Target;
+use crate::text::printable;
 
 /// Packs files for Cargo's target, and links them into the crate that is being built.
 ///
@@ -117,7 +119,10 @@ impl Build {
         for input in &pack.inputs {
             directives.push(format!("rerun-if-changed={}", one_line(&input.path)?));
         }
-        directives.extend(pack.run()?.warnings.iter().map(|warning| format!("warning={warning}")));
+        let report = pack.run()?;
+        let watched = report.links.iter().filter_map(|link| one_line(to_watch(link, &folder)?).ok());
+        directives.extend(watched.map(|path| format!("rerun-if-changed={path}")));
+        directives.extend(report.warnings.iter().map(|warning| format!("warning={}", printable(warning))));
 
         let expression = format!("::ingrain_runtime::__linked_bundle!(\"{library}_anchor\")\n").into_bytes();
         write_files([(folder.join(format!("{name}.ingrain.rs")), expression)])?;
@@ -132,6 +137,17 @@ impl Build {
         }
         self
     }
+}
+
+/// What Cargo must watch to see a link pointed elsewhere. It reads a link's own time only while it
+/// searches a folder, and it searches to any depth.
+fn to_watch<'a>(link: &'a Path, out_dir: &Path) -> Option<&'a Path> {
+    if !link.is_dir() {
+        return Some(links::folder_of(link));
+    }
+    // One that leads to the whole project, as `/home` may, would look changed after every build.
+    let holds_the_build = fs::canonicalize(out_dir).ok()?.starts_with(fs::canonicalize(link).ok()?);
+    (!holds_the_build).then_some(link)
 }
 
 fn variable(name: &str) -> Result<String> {

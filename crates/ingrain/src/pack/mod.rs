@@ -8,8 +8,8 @@ use std::path::Path;
 pub use cargo::Build;
 
 use crate::anchor::{Anchor, PayloadKind};
-use crate::bundle::{self, Decoders, Settings};
-use crate::emit::{Job, Output, OutputKind, Report};
+use crate::bundle::{self, Decoders, Encoding, Settings};
+use crate::emit::{Job, NOT_LINKED, Output, OutputKind, Report};
 use crate::error::{Result, fail};
 use crate::hash::Hash;
 use crate::input::Input;
@@ -19,7 +19,7 @@ use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::select::{Select, Selection};
 use crate::symbol;
-use crate::target::{FAR_LIMIT, Target};
+use crate::target::{FAR_LIMIT, Format, Target};
 
 /// Writes files and folders as an object that holds one bundle, and a header that declares it.
 ///
@@ -69,10 +69,12 @@ impl Pack {
         }
         let name = self.name()?;
         let mut job = Job::new(&self.output, &name, &self.progress)?;
-        let settings = Settings::new(&self.output.align, &self.select.compress);
+        let settings = Settings::new(&self.output.align, &self.select.compress)?;
         let decoders = self.decoders.unwrap_or(settings.codecs());
         let packer = Packer { output: &self.output, kind: job.kind, name, settings, decoders };
         packer.check_options()?;
+        self.warn_of_ignored_options(&mut job);
+        job.report.warnings.extend(self.needs_library_on_bare_metal(&job, decoders));
         if job.header.is_some() {
             job.report.warnings.extend(symbol::hides_another(&packer.name, "with --name"));
         }
@@ -82,6 +84,9 @@ impl Pack {
 
         let mut selection = Selection::of(&self.inputs, &self.select, &job.outputs().collect::<Vec<_>>())?;
         job.report.warnings.append(&mut selection.warnings);
+        if !selection.members.is_empty() {
+            job.report.warnings.extend(packer.settings.align.check_used("--align", selection.paths(), &self.inputs)?);
+        }
         if self.select.dry_run {
             job.report.choices = selection.choices(&packer.settings);
             return Ok(job.report);
@@ -94,11 +99,41 @@ impl Pack {
         let draft = job.draft()?;
         let stored = packer.store(&job, &draft, &mut selection);
         let (bundle, hash) = stored.map_err(|error| error.in_file(job.destination.path()))?;
+        job.entrances.append(&mut selection.entrances);
         job.report.dependencies.extend(selection.into_dependencies());
         if job.kind == OutputKind::Bundle {
             return job.commit(draft, bundle, String::new());
         }
         job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header::text(&packer))
+    }
+
+    fn warn_of_ignored_options(&self, job: &mut Job) {
+        if job.kind == OutputKind::Bundle {
+            job.ignores(self.name.is_some(), "--name", NOT_LINKED);
+            job.ignores(self.decoders.is_some(), "--decoders", "the program that loads a bare bundle brings its own");
+        } else if job.kind == OutputKind::C && job.header.is_none() {
+            job.ignores(self.decoders.is_some(), "--decoders", "for C it changes only the header, and none is written");
+        }
+    }
+
+    /// A warning, if the header will include a codec's own header that the toolchain is unlikely to have.
+    fn needs_library_on_bare_metal(&self, job: &Job, decoders: Decoders) -> Option<String> {
+        let is_bare_metal = matches!(job.target().format, Format::Elf(abi) if !abi.hosted);
+        if !is_bare_metal || job.header.is_none() || self.decoders.is_some() {
+            return None;
+        }
+        let libraries = [(Encoding::Zstd, "libzstd"), (Encoding::Gzip, "zlib")];
+        let needed = libraries.into_iter().filter(|(codec, _)| decoders.contains(*codec));
+        let (codecs, libraries): (Vec<_>, Vec<_>) = needed.map(|(codec, name)| (codec.to_string(), name)).unzip();
+        (!codecs.is_empty()).then(|| {
+            format!(
+                "the program will need {} built for {}; give --decoders {} if it has that, \
+                 or --decoders none if it only passes the compressed bytes on",
+                libraries.join(" and "),
+                job.target(),
+                codecs.join(",")
+            )
+        })
     }
 
     fn name(&self) -> Result<String> {

@@ -10,12 +10,12 @@ use std::sync::{Mutex, mpsc};
 use walk::Walker;
 
 use crate::bundle::{Compression, Encoding, Settings, path};
-use crate::emit::header::is_users_text;
+use crate::emit::earlier;
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::host;
 use crate::input::{Input, Stream, size_is_wrong};
 use crate::output::Destination;
-use crate::rule::{Glob, Rule};
+use crate::rule::{Glob, Rule, Rules, Unmatched};
 use crate::size::Size;
 use crate::source::Source;
 use crate::text::printable;
@@ -91,6 +91,10 @@ pub(crate) struct Selection {
     pub members: Vec<Member>,
     /// A file that is added to one of these, or removed, changes the result.
     folders: Vec<PathBuf>,
+    /// The inputs, and the symbolic links found in them: all the paths that can bring a link in.
+    pub entrances: Vec<PathBuf>,
+    unmatched_includes: Vec<Glob>,
+    pub unmatched_excludes: Vec<Glob>,
     /// Kept only for a dry run.
     left_out: Vec<Choice>,
     pub warnings: Vec<String>,
@@ -121,10 +125,24 @@ impl Selection {
         outputs: &[&Destination],
     ) -> Result<Self> {
         Input::check_stdin_is_read_once(inputs)?;
-        let mut selection = Self::gather(select, outputs, |walker| {
+        let walk = |walker: &mut Walker| {
             inputs.iter().try_for_each(|input| walker.add(input))?;
             scripts.into_iter().try_for_each(|folder| walker.add_scripts(folder))
-        })?;
+        };
+        let mut selection = Self::gather(select, outputs, walk)?;
+        let inputs = &[inputs, scripts.map(Input::new).as_slice()].concat();
+        if let Some(glob) = selection.unmatched_includes.first() {
+            // The files that it was meant for were passed over, so it takes another walk to see them.
+            let everything = Self::gather(&Select { include: Vec::new(), ..select.clone() }, &[], walk);
+            let everything = everything.unwrap_or_default();
+            let mut paths: Vec<_> = everything.paths().collect();
+            paths.sort_unstable();
+            fail!(
+                Input,
+                "{}",
+                Unmatched::explain(&[Unmatched::new("--include", glob)], paths.into_iter(), inputs)?.concat()
+            );
+        }
 
         let by_source = |a: &Member, b: &Member| a.source_path().cmp(b.source_path());
         selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
@@ -139,7 +157,22 @@ impl Selection {
             let folder = printable(folder);
             selection.warnings.push(format!("{folder} holds a Git history; --exclude .git leaves it out"));
         }
+        selection.warn_of_unused_globs(select, inputs)?;
         Ok(selection)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {
+        self.members.iter().map(|member| member.path.as_str())
+    }
+
+    fn warn_of_unused_globs(&mut self, select: &Select, inputs: &[Input]) -> Result<()> {
+        let excludes: Vec<_> = self.unmatched_excludes.iter().map(|glob| Unmatched::new("--exclude", glob)).collect();
+        self.warnings.extend(Unmatched::explain(&excludes, self.paths(), inputs)?);
+        // A bundle keeps its rules, so an empty one has them for the files that will fill it.
+        if !self.members.is_empty() {
+            self.warnings.extend(Rules::new(&select.compress)?.check_used("--compress", self.paths(), inputs)?);
+        }
+        Ok(())
     }
 
     /// One thread walks. Meanwhile the others learn each file's size, which takes as long again.
@@ -149,13 +182,13 @@ impl Selection {
         walk: impl FnOnce(&mut Walker) -> Result<()> + Send,
     ) -> Result<Self> {
         let (sender, steps) = mpsc::channel();
-        let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender))));
+        let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender)?)));
         let selection = Mutex::new(Self::default());
         threads::share(steps.into_iter(), threads::available(MAX_THREADS), |steps| {
             let first_come = lock(&walk).take();
             if let Some((walk, mut walker)) = first_come {
                 walk(&mut walker)?;
-                let found = walker.finish()?;
+                let found = walker.finish();
                 lock(&selection).absorb(found);
             }
             for members in steps {
@@ -175,9 +208,11 @@ impl Selection {
                 source.stamp(&metadata);
                 let (path, id) = (source.path(), host::file_id(&metadata));
                 if let Some(at) = outputs.iter().position(|output| output.replaces(path, id)) {
-                    // A slip in `-o` must not cost the user a source file.
-                    if at == 0 && is_users_text(path)? {
-                        outputs[0].spare(path, id)?;
+                    // A typo in an output's name must not cost the user a source file.
+                    let is_ours =
+                        if at == 0 { earlier::is_output(path) } else { earlier::is_companion(path, outputs[0]) };
+                    if !is_ours? {
+                        outputs[at].spare(path, id)?;
                     }
                     measured.left_out.push(Choice::left_out(member.path, "an output of this command"));
                     continue;
@@ -194,6 +229,9 @@ impl Selection {
     fn absorb(&mut self, mut other: Self) {
         self.members.append(&mut other.members);
         self.folders.append(&mut other.folders);
+        self.entrances.append(&mut other.entrances);
+        self.unmatched_includes.append(&mut other.unmatched_includes);
+        self.unmatched_excludes.append(&mut other.unmatched_excludes);
         self.left_out.append(&mut other.left_out);
     }
 

@@ -1,7 +1,7 @@
 //! Finds the files that the inputs name, following symbolic links, and applies the globs.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::Sender;
 
 use walkdir::WalkDir;
@@ -10,9 +10,9 @@ use super::{Choice, Member, Origin, Select, Selection};
 use crate::bundle::{MAX_FILES, path};
 use crate::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::host;
-use crate::input::{Input, Stream};
+use crate::input::{Contents, Input, Stream};
 use crate::output::Destination;
-use crate::rule::Glob;
+use crate::rule::{Glob, Globs};
 use crate::source::Source;
 
 /// Links can make a few folders into billions, all of them empty.
@@ -23,17 +23,42 @@ const FILES_PER_STEP: usize = 256;
 pub(super) struct Walker<'a> {
     select: &'a Select,
     outputs: &'a [&'a Destination],
-    include_has_matched: Vec<bool>,
+    include: Tally<'a>,
+    exclude: Tally<'a>,
     /// Its members are those that have not gone to `steps` yet.
     found: Selection,
     file_count: usize,
     steps: Sender<Vec<Member>>,
 }
 
+/// The globs of one flag, and which of them have matched so far.
+struct Tally<'a> {
+    list: &'a [Glob],
+    globs: Globs,
+    has_matched: Vec<bool>,
+}
+
+impl<'a> Tally<'a> {
+    fn new(list: &'a [Glob]) -> Result<Self> {
+        Ok(Self { list, globs: Globs::new(list)?, has_matched: vec![false; list.len()] })
+    }
+
+    fn first_match(&mut self, path: &str) -> Option<&'a Glob> {
+        let matches = self.globs.covering(path);
+        matches.iter().for_each(|&at| self.has_matched[at] = true);
+        matches.first().map(|&at| &self.list[at])
+    }
+
+    fn unmatched(&self) -> Vec<Glob> {
+        self.list.iter().zip(&self.has_matched).filter(|(_, has)| !**has).map(|(glob, _)| glob.clone()).collect()
+    }
+}
+
 impl<'a> Walker<'a> {
-    pub fn new(select: &'a Select, outputs: &'a [&'a Destination], steps: Sender<Vec<Member>>) -> Self {
-        let include_has_matched = vec![false; select.include.len()];
-        Self { select, outputs, include_has_matched, found: Selection::default(), file_count: 0, steps }
+    pub fn new(select: &'a Select, outputs: &'a [&'a Destination], steps: Sender<Vec<Member>>) -> Result<Self> {
+        let include = Tally::new(&select.include)?;
+        let exclude = Tally::new(&select.exclude)?;
+        Ok(Self { select, outputs, include, exclude, found: Selection::default(), file_count: 0, steps })
     }
 
     pub fn add(&mut self, input: &Input) -> Result<()> {
@@ -53,9 +78,16 @@ impl<'a> Walker<'a> {
         let origin = match metadata.filter(fs::Metadata::is_file) {
             Some(metadata) => {
                 self.outputs.iter().try_for_each(|output| output.spare(from, host::file_id(&metadata)))?;
+                self.found.entrances.push(from.clone());
                 Origin::File(Source::unstamped(from.clone()))
             }
-            None => Origin::Stream(Stream::at(from)),
+            None => {
+                // Standard input may be redirected from a file.
+                if let (_, id @ Some(_)) = Contents::of(from)? {
+                    self.outputs.iter().try_for_each(|output| output.spare(from, id))?;
+                }
+                Origin::Stream(Stream::at(from))
+            }
         };
         if self.takes(&path) { self.take(Member { path, origin }) } else { Ok(()) }
     }
@@ -65,12 +97,16 @@ impl<'a> Walker<'a> {
     }
 
     /// All that was found, but for the files.
-    pub fn finish(mut self) -> Result<Selection> {
+    pub fn finish(mut self) -> Selection {
         self.hand_on();
-        match self.select.include.iter().zip(self.include_has_matched).find(|(_, has_matched)| !has_matched) {
-            Some((glob, _)) => fail!(Input, "--include '{glob}' matches no file; globs match the path in the bundle"),
-            None => Ok(self.found),
-        }
+        let unmatched_includes = self.include.unmatched();
+        let mut unmatched_excludes = self.exclude.unmatched();
+        // One that lies in an excluded folder had no chance to match, and has its way all the same.
+        unmatched_excludes.retain(|glob| {
+            let excluders = self.exclude.globs.covering(glob.folder());
+            !excluders.into_iter().any(|at| self.exclude.has_matched[at])
+        });
+        Selection { unmatched_includes, unmatched_excludes, ..self.found }
     }
 
     fn add_folder(&mut self, root: &Path, mount: &str, is_wanted: fn(&str) -> bool) -> Result<()> {
@@ -80,18 +116,21 @@ impl<'a> Walker<'a> {
             let (path, is_text) = path_in_bundle(from, root, mount);
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {
-                    if !self.enters(entry.into_path(), path)? {
+                    if !self.enters(entry.path(), path)? {
                         entries.skip_current_dir();
+                    } else if entry.depth() == 0 || entry.path_is_symlink() {
+                        self.found.entrances.push(entry.into_path());
                     }
                 }
                 // A folder that cannot be read may hold files that an `--include` asks for.
-                Err(error) if from.is_dir() && excluder(self.select, &path).is_none() => {
+                Err(error) if from.is_dir() && self.exclude.first_match(&path).is_none() => {
                     return Err(fault(error, root));
                 }
                 _ if !is_wanted(&path) || !self.takes(&path) => {}
                 Err(error) => return Err(fault(error, root)),
                 Ok(_) if !is_text => return Err(not_text(from)),
                 Ok(entry) if entry.file_type().is_file() => {
+                    self.found.entrances.extend(entry.path_is_symlink().then(|| entry.path().to_owned()));
                     self.take(Member { path, origin: Origin::File(Source::unstamped(entry.into_path())) })?;
                 }
                 Ok(_) => {
@@ -103,30 +142,25 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    fn enters(&mut self, from: PathBuf, path: String) -> Result<bool> {
-        if let Some(glob) = excluder(self.select, &path) {
+    fn enters(&mut self, from: &Path, path: String) -> Result<bool> {
+        if let Some(glob) = self.exclude.first_match(&path) {
             self.leave_out(path + "/", format_args!("excluded by '{glob}'"));
             return Ok(false);
         }
-        path::check_limits(&path).map_err(|error| error.in_file(&from))?;
+        path::check_limits(&path).map_err(|error| error.in_file(from))?;
         if self.found.folders.len() == MAX_FOLDERS {
             fail!(Limit, "the inputs hold more than {MAX_FOLDERS} folders, which is the limit");
         }
-        if self.select.dry_run && fs::read_dir(&from).is_ok_and(|mut entries| entries.next().is_none()) {
+        if self.select.dry_run && fs::read_dir(from).is_ok_and(|mut entries| entries.next().is_none()) {
             self.leave_out(path + "/", format_args!("an empty folder; only files are stored"));
         }
-        self.found.folders.push(from);
+        self.found.folders.push(from.to_owned());
         Ok(true)
     }
 
     fn takes(&mut self, path: &str) -> bool {
-        let mut is_included = self.select.include.is_empty();
-        for (glob, has_matched) in self.select.include.iter().zip(&mut self.include_has_matched) {
-            if glob.covers(path) {
-                (is_included, *has_matched) = (true, true);
-            }
-        }
-        match excluder(self.select, path) {
+        let is_included = self.include.list.is_empty() || self.include.first_match(path).is_some();
+        match self.exclude.first_match(path) {
             Some(glob) => self.leave_out(path, format_args!("excluded by '{glob}'")),
             None if is_included => return true,
             None => self.leave_out(path, format_args!("matches no --include")),
@@ -164,10 +198,6 @@ fn path_in_bundle(from: &Path, root: &Path, mount: &str) -> (String, bool) {
     let text = rest.to_string_lossy();
     let text = if cfg!(windows) { text.replace('\\', "/").into() } else { text };
     (path::join(mount, &text), rest.to_str().is_some())
-}
-
-fn excluder<'a>(select: &'a Select, path: &str) -> Option<&'a Glob> {
-    select.exclude.iter().find(|glob| glob.covers(path))
 }
 
 fn not_text(from: &Path) -> Error {

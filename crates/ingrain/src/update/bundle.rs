@@ -8,6 +8,7 @@ use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
 use crate::container::Found;
 use crate::emit::Report;
 use crate::error::{ErrorKind, Result, fail};
+use crate::rule::Globs;
 use crate::select::{Choice, Member, Selection};
 use crate::target::{FAR_LIMIT, NEAR_LIMIT};
 
@@ -32,6 +33,13 @@ pub(super) fn store(update: &Update, original: &Original, found: &[Found], mut s
     let replaced = replaced(update, &old, &selection.members)?;
     let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
     check_clashes(old.records.iter().filter(|record| stays(record)), &selection.members)?;
+    report
+        .warnings
+        .extend(check_excludes(update, &selection, &old, |path| removed.contains(path) && !replaced.contains(path))?);
+    report.warnings.extend(original.container.check_name_is_used(update.name.as_deref()));
+    if !update.select.compress.is_empty() && selection.members.is_empty() && old.records.iter().any(stays) {
+        report.warnings.push("--compress applies only to files that are put in; those that stay are unchanged".into());
+    }
     let is_gone = |path: &&str| removed.contains(path) && selection.members.iter().all(|member| member.path != *path);
     if let Some(script) = settings.get(lua::MAIN).filter(is_gone) {
         report.warnings.push(format!("{script} is the script that this program runs, and is no longer in it"));
@@ -70,7 +78,7 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
         }
     }
     let mut settings = old.settings.clone();
-    settings.add_compression(&update.select.compress);
+    settings.add_compression(&update.select.compress)?;
     settings.set(&update.settings);
     Ok(settings)
 }
@@ -87,6 +95,26 @@ fn removed<'a>(update: &Update, old: &'a Bundle) -> Result<HashSet<&'a str>> {
     }
     removed.extend(old.records.iter().filter(|_| update.clear).map(|record| record.path.as_str()));
     Ok(removed)
+}
+
+/// `--exclude` chooses among the inputs. It may be taken for a way to keep files from being removed.
+fn check_excludes(
+    update: &Update,
+    selection: &Selection,
+    old: &Bundle,
+    goes: impl Fn(&str) -> bool,
+) -> Result<Option<String>> {
+    let globs = Globs::new(&selection.unmatched_excludes)?;
+    let mut going = old.records.iter().map(|record| &record.path).filter(|path| goes(path));
+    let Some((path, at)) = going.find_map(|path| Some((path, *globs.covering(path).first()?))) else { return Ok(None) };
+    let fact = format!(
+        "--exclude '{}' chooses among the inputs, and does not keep '{path}'",
+        selection.unmatched_excludes[at]
+    );
+    if selection.members.is_empty() {
+        fail!(Usage, "{fact}; name only what is to go, each with --remove");
+    }
+    Ok((!update.inputs.is_empty()).then(|| format!("{fact}, which is removed")))
 }
 
 /// A slip in a path must not leave the old file in use, so a new path has to be asked for.

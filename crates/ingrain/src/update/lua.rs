@@ -6,8 +6,10 @@ use std::sync::Mutex;
 
 use super::original::Original;
 use super::{Update, bundle};
-use crate::container::ItemKind;
+use crate::bundle::{Decoders, Encoding};
+use crate::container::{Found, ItemKind};
 use crate::emit::Report;
+use crate::emit::links::folder_of;
 use crate::error::{Cannot, ErrorKind, Result, fail};
 use crate::input::Input;
 use crate::progress::Progress;
@@ -106,8 +108,25 @@ impl LuaProgram {
                 let way_out = "build one from the ingrain_launcher.c that `ingrain runtime` writes";
                 fail!(NotFound, "is not a Lua launcher, which is a program with a bundle named {BUNDLE}; {way_out}");
             }
+            self.check_launcher_decodes(&found)?;
             bundle::store(&update, &original, &found, selection)
         })
+    }
+
+    fn check_launcher_decodes(&self, found: &[Found]) -> Result<()> {
+        for decoders in found.iter().filter_map(|found| Some(Decoders(found.site.as_ref()?.anchor.decoders))) {
+            let mut codecs = self.select.compress.iter().map(|rule| rule.value.encoding);
+            let Some(codec) = codecs.find(|codec| !decoders.contains(*codec)) else { continue };
+            let other = [Encoding::Zstd, Encoding::Gzip].into_iter().find(|other| decoders.contains(*other));
+            let easy_way = other.map_or("leave --compress out".into(), |other| format!("give --compress {other}"));
+            let library = if codec == Encoding::Gzip { "-lz" } else { "-lzstd" };
+            fail!(
+                Unsupported,
+                "the launcher cannot decompress {codec}; {easy_way}, \
+                 or give --launcher one that you built with `ingrain pack --empty --decoders {codec}` and {library}"
+            );
+        }
+        Ok(())
     }
 
     /// The script's folder, and its path in the bundle.
@@ -131,10 +150,6 @@ impl LuaProgram {
         let absolute = path::absolute(overlay).cannot("read", overlay)?.into_os_string().into_string();
         absolute.map_err(|_| wrong("the overlay's full path is not UTF-8; move or rename it"))
     }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Gives an input with no name the path that it has in `folder`.

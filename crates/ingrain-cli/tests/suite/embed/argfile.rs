@@ -5,6 +5,8 @@ use crate::support::{Scratch, Suite, cases};
 pub fn register(suite: &mut Suite) {
     cases!(suite, "bash":
         line_ends_marks_and_blank_lines_change_nothing,
+        indentation_quotes_and_flags_with_their_values_change_nothing,
+        spaces_and_quotes_inside_a_value_stay,
         an_unreadable_list_names_the_cause,
         a_name_can_start_with_an_at_sign,
     );
@@ -24,6 +26,30 @@ fn line_ends_marks_and_blank_lines_change_nothing(dir: &Scratch) {
     for list in texts.map(Vec::from).into_iter().chain(utf16) {
         dir.write("list", list);
         dir.sh("rm -f got.o && ingrain embed @list && cmp got.o expected.o");
+    }
+}
+
+fn indentation_quotes_and_flags_with_their_values_change_nothing(dir: &Scratch) {
+    dir.write("my art/it's.txt", "1");
+    dir.write("my art/private key", "2");
+    dir.sh("ingrain pack 'x=my art' --exclude 'private key' -o expected.ingrain");
+    for list in [
+        "  x=my art\n  --exclude\n\tprivate key\n  -o\n    got.ingrain\n",
+        "\"x=my art\"\r\n--exclude=\"private key\"\r\n-o got.ingrain\r\n",
+        "x='my art'\n--exclude 'private key'\n--output\t\"got.ingrain\"\n",
+        "x=\"my art\" --exclude \"private key\" -o got.ingrain",
+        "x=my art\n--exclude=private* -o got.ingrain",
+    ] {
+        dir.write("list", list);
+        dir.sh("rm -f got.ingrain; ingrain pack @list; cmp got.ingrain expected.ingrain");
+    }
+}
+
+fn spaces_and_quotes_inside_a_value_stay(dir: &Scratch) {
+    for name in [" lead", "'quoted'", "it's a file", "a -o b"] {
+        dir.write(name, name);
+        dir.write("list", format!("{name}\n--output=my - bundle.ingrain\n"));
+        assert_eq!(dir.sh(&format!("ingrain pack @list; ingrain cat 'my - bundle.ingrain' \"{name}\"")), name);
     }
 }
 

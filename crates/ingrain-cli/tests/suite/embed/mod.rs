@@ -7,6 +7,7 @@ mod files;
 mod header;
 mod interruptions;
 mod linking;
+mod namesakes;
 mod options;
 mod scale;
 mod streams;
@@ -21,6 +22,7 @@ pub fn register(suite: &mut Suite) {
     header::register(suite);
     interruptions::register(suite);
     linking::register(suite);
+    namesakes::register(suite);
     options::register(suite);
     scale::register(suite);
     streams::register(suite);

@@ -81,7 +81,7 @@ fn links_are_stored_under_their_own_names(dir: &Scratch) {
 
 fn pipes_and_files_with_a_false_size_are_read_whole(dir: &Scratch) {
     build(dir, "--empty");
-    for flags in ["", "--compress zstd --decoders none"] {
+    for flags in ["", "--compress zstd"] {
         dir.sh(&format!("seq 500000 | ingrain pack in=- none=<(true) v=/proc/version -o b.ingrain {flags}"));
         dir.sh("ingrain verify b.ingrain && ingrain cat b.ingrain in | cmp - <(seq 500000)");
         dir.sh("ingrain cat b.ingrain v | cmp - /proc/version && ingrain cat b.ingrain none | cmp - /dev/null");

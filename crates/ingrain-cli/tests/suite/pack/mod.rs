@@ -1,18 +1,28 @@
 //! `ingrain pack`. A linked C program reads what it wrote.
 
+mod advice;
 mod bad_input;
 mod builds;
 mod choosing;
+mod flags;
+mod index;
+mod links;
 mod round_trip;
+mod sparing;
 mod storing;
 
 use crate::support::{Scratch, Suite};
 
 pub fn register(suite: &mut Suite) {
+    advice::register(suite);
     bad_input::register(suite);
     builds::register(suite);
     choosing::register(suite);
+    flags::register(suite);
+    index::register(suite);
+    links::register(suite);
     round_trip::register(suite);
+    sparing::register(suite);
     storing::register(suite);
 }
 

@@ -83,6 +83,8 @@ fn an_object_or_a_library_is_refused(dir: &Scratch) {
 }
 
 fn the_bundles_rules_apply_to_new_files(dir: &Scratch) {
+    dir.write("t/old.js", "");
+    dir.write("t/old.gpu", "");
     start(dir, "--compress '*.js=gzip' --align '*.gpu=4096' --decoders zstd,gzip");
     for (seed, name) in (0..).zip(["new/a.js", "new/b.gpu", "new/c.txt"]) {
         dir.write(name, prose(seed, 5000));

@@ -44,7 +44,7 @@ fn objects_and_archives_of_every_format_are_read(dir: &Scratch) {
     ];
     for (target, output) in targets.iter().flat_map(|target| [(target, "x.o"), (target, "x.a")]) {
         dir.sh(&format!(
-            "ingrain pack t --compress zstd -o {output} --target {target} && ingrain verify {output}
+            "ingrain pack t --compress zstd --decoders zstd -o {output} --target {target} && ingrain verify {output}
              rm -rf out && ingrain extract {output} -o out && diff -r t out
              ingrain embed blob --updatable -o {output} --target {target} && ingrain verify {output}
              ingrain cat {output} | cmp - blob

@@ -88,7 +88,7 @@ impl Writer<'_> {
         Ok(Stored {
             stored_size: running.stored.count(),
             stored_hash: shorten(running.stored.finalize().as_bytes()),
-            encoding: how.encoding,
+            encoding_number: how.encoding as u8,
             ..Stored::plain(contents.len(), running.contents.finalize().into())
         })
     }

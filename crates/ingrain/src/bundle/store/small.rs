@@ -88,7 +88,8 @@ impl Batch {
                 Trailer::default().follow(how, contents, ChunkPlace::WHOLE, &mut self.compressed);
                 if self.compressed.len() < contents.len() {
                     contents[..self.compressed.len()].copy_from_slice(&self.compressed);
-                    (stored.encoding, stored.stored_size) = (how.encoding, self.compressed.len() as u64);
+                    stored.encoding_number = how.encoding as u8;
+                    stored.stored_size = self.compressed.len() as u64;
                     stored.stored_hash = shorten(blake3::hash(&self.compressed).as_bytes());
                 }
             }
