@@ -38,11 +38,13 @@ fn other_resources_and_payloads_stay(dir: &Scratch, toolchain: Toolchain) {
 
 fn find_resource_reads_the_data_also_after_strip(dir: &Scratch) {
     link_finder(dir, "");
-    dir.sh(
-        "ingrain inject app.exe Node_Blob blob && ingrain inject app.exe a small && ingrain inject app.exe '#7' small
-            grep -q 'df1996b2:1' app.exe && ingrain cat app.exe '#7' | cmp - small
-            x86_64-w64-mingw32-strip app.exe -o gnu.exe && llvm-strip-19 app.exe -o llvm.exe",
-    );
+    dir.sh("ingrain inject app.exe Node_Blob blob
+         ingrain inject app.exe a small
+         ingrain inject app.exe '#7' small
+         grep -q 'df1996b2:1' app.exe
+         ingrain cat app.exe --name 7 | cmp - small
+         x86_64-w64-mingw32-strip app.exe -o gnu.exe
+         llvm-strip-19 app.exe -o llvm.exe");
     for program in ["app.exe", "gnu.exe", "llvm.exe"] {
         judge(dir, &format!("{program} resources"));
         assert!(dir.wine(&format!("{program} node_blob A '#7'")) == dir.sh_bytes("cat blob small small"));

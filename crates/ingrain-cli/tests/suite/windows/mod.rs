@@ -3,6 +3,7 @@
 mod dll;
 mod inject;
 mod judge;
+mod moving;
 mod objects;
 mod res;
 mod toolchain;
@@ -22,6 +23,7 @@ pub fn register(suite: &mut Suite) {
     dll::register(suite);
     update::register(suite);
     inject::register(suite);
+    moving::register(suite);
 }
 
 /// Adds each function as a case for each toolchain.

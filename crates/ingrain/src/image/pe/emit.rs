@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use object::pod::{self, bytes_of, bytes_of_slice};
 use object::{LittleEndian as LE, U32, pe};
 
-use super::headers::{Headers, Section, records, symbols, wide};
+use super::headers::{Headers, Section, records, wide};
 use super::layout::Layout;
 use crate::endian::decode;
 use crate::error::{ErrorKind, Result, fail};
@@ -50,7 +50,9 @@ pub(super) fn plan(
             _ => std::mem::take(&mut contents),
         })?;
     }
-    image.fill(0, layout.tail - image.len())?;
+    let symbols = layout.old.symbols_between_sections().unwrap_or(0..0);
+    image.fill(0, layout.sections_end - image.len())?;
+    image.append(file.slice(symbols.start, symbols.end - symbols.start)?)?;
     let tail = layout.old.tail();
     image.append(file.slice(tail, file.len().saturating_sub(tail))?)?;
     Ok(image)
@@ -168,13 +170,11 @@ fn patch_debug_entries(file: &Plan, layout: &Layout, patches: &mut Patches) -> R
 }
 
 fn patch_symbols(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<()> {
-    let Some(span) = symbols(&layout.old.file) else { return Ok(()) };
+    let Some(span) = layout.old.symbols.as_ref().map(|symbols| &symbols.records) else { return Ok(()) };
     let at = offset_of!(pe::ImageNtHeaders64, file_header.pointer_to_symbol_table);
     patches.add_field(layout.old.start + at as u64, layout.offset(span.start))?;
 
-    // Symbols name their sections by number, from 1.
-    let renumbered = layout.changed + 1..=layout.old.sections.len();
-    if !layout.is_added || renumbered.is_empty() {
+    if layout.successors.iter().copied().eq(0..layout.successors.len()) {
         return Ok(());
     }
     let mut table = file.read(span.start, span.end - span.start)?;
@@ -182,9 +182,10 @@ fn patch_symbols(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<
         .map_err(|()| ErrorKind::Damaged.because("damaged symbol table"))?
         .iter_mut();
     while let Some(symbol) = symbols.next() {
-        let number = symbol.section_number.get(LE);
-        if renumbered.contains(&number.into()) {
-            symbol.section_number.set(LE, number + 1);
+        // Symbols name their sections by number, from 1.
+        let index = usize::from(symbol.section_number.get(LE)).wrapping_sub(1);
+        if let Some(&successor) = layout.successors.get(index) {
+            symbol.section_number.set(LE, narrow(successor + 1, "the number of sections")?);
         }
         symbols.by_ref().take(symbol.number_of_aux_symbols.into()).for_each(drop);
     }

@@ -14,16 +14,26 @@ const OPTIONAL_HEADER: u64 = offset_of!(pe::ImageNtHeaders64, optional_header) a
 /// Longer than any name that a compiler gives a section.
 const MAX_NAME: u64 = 256;
 
+pub(super) const RESOURCE_SECTION: &str = ".rsrc";
+pub(super) const RELOCATION_SECTION: &str = ".reloc";
+
 pub(super) struct Headers {
     /// The offset of `PE\0\0`.
     pub start: u64,
-    pub file: pe::ImageFileHeader,
     /// From the alignments to the checksum, the 32-bit header is the same.
     pub optional: pe::ImageOptionalHeader64,
     pub directories_offset: u64,
     pub directories: Vec<pe::ImageDataDirectory>,
     pub sections_offset: u64,
     pub sections: Vec<Section>,
+    pub symbols: Option<Symbols>,
+}
+
+/// Where the symbol table lies in the file.
+pub(super) struct Symbols {
+    pub records: Range<u64>,
+    /// Of the strings, which follow the records.
+    pub end: u64,
 }
 
 /// Addresses here count from the image's base.
@@ -78,12 +88,31 @@ impl Headers {
             fail!(Damaged, "damaged file: the optional header is too short for its directories");
         }
         let directories = records(cursor, directories_offset, count as u16)?;
-        let sections = records(cursor, sections_offset, file_header.number_of_sections.get(LE))?
-            .into_iter()
-            .map(|header| Section::new(file, &file_header, header))
-            .collect::<Result<_>>()?;
-        let file = file_header;
-        Ok(Some(Self { start, file, optional, directories_offset, directories, sections_offset, sections }))
+        let table = records(cursor, sections_offset, file_header.number_of_sections.get(LE))?;
+        let symbols = symbols(file, &file_header, &table);
+        let strings = symbols.as_ref().map(|symbols| symbols.records.end);
+        let sections = table.into_iter().map(|header| Section::new(file, strings, header)).collect::<Result<_>>()?;
+        let mut headers = Self { start, optional, directories_offset, directories, sections_offset, sections, symbols };
+        headers.follow_moved_relocations();
+        Ok(Some(headers))
+    }
+
+    /// Wine's `UpdateResource` moves the base relocations, and leaves their directory at the old address.
+    fn follow_moved_relocations(&mut self) {
+        const DIRECTORY: usize = pe::IMAGE_DIRECTORY_ENTRY_BASERELOC;
+        let Some(span) = self.directory(DIRECTORY) else { return };
+        let mut after_resources = self.sections.iter().skip_while(|section| section.name != RESOURCE_SECTION);
+        let is_table = |section: &&Section| section.name == RELOCATION_SECTION && section.size == span.end - span.start;
+        if let Some(section) = after_resources.find(is_table) {
+            self.directories[DIRECTORY].virtual_address = section.header.virtual_address;
+        }
+    }
+
+    /// The address at which the linker expected the image.
+    pub fn image_base(&self) -> u64 {
+        let field = self.optional.image_base.get(LE);
+        // The 32-bit header has another field in the lower half.
+        if self.optional.magic.get(LE) == pe::IMAGE_NT_OPTIONAL_HDR32_MAGIC { field >> 32 } else { field }
     }
 
     /// The offset in the file of the optional header's field at `offset`.
@@ -122,6 +151,13 @@ impl Headers {
         ends.fold(wide(self.optional.size_of_headers), u64::max)
     }
 
+    /// The symbols and their strings, if a resource editor has added its section after them.
+    pub fn symbols_between_sections(&self) -> Option<Range<u64>> {
+        let span = self.symbols.as_ref().map(|symbols| symbols.records.start..symbols.end)?;
+        let overlaps = |section: &Section| section.offset < span.end && span.start < section.offset + section.file_size;
+        (span.end <= self.tail() && !self.sections.iter().any(overlaps)).then_some(span)
+    }
+
     /// The bytes of the signature. A tool that dropped them may have left the directory's entry.
     pub fn certificate(&self, file: &Plan) -> Result<Option<Range<u64>>> {
         let Some(span) = self.directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).filter(|span| span.start < file.len())
@@ -139,8 +175,8 @@ impl Headers {
 }
 
 impl Section {
-    fn new(file: &Plan, file_header: &pe::ImageFileHeader, header: pe::ImageSectionHeader) -> Result<Self> {
-        let name = long_name(file, file_header, &header).unwrap_or_else(|| header.raw_name().to_vec());
+    fn new(file: &Plan, strings: Option<u64>, header: pe::ImageSectionHeader) -> Result<Self> {
+        let name = long_name(file, strings, &header).unwrap_or_else(|| header.raw_name().to_vec());
         let name = String::from_utf8_lossy(&name).into_owned();
         let (offset, stated) = (wide(header.pointer_to_raw_data), wide(header.size_of_raw_data));
         let (offset, file_size) = if offset == 0 || stated == 0 { (0, 0) } else { (offset, stated) };
@@ -161,22 +197,32 @@ impl Section {
         self.header.characteristics.get(LE).contains(flag)
     }
 
-    /// What `strip` removes. Nothing refers to it by address.
+    /// What `strip` removes. The flag tells it from a user's section with such a name, as `.stable`.
     pub fn is_debug(&self) -> bool {
-        [".debug_", ".zdebug_", ".stab", ".gnu_debug"].iter().any(|prefix| self.name.starts_with(prefix))
+        // A `/` starts a long name whose string is lost.
+        let prefixes = [".debug_", ".zdebug_", ".stab", ".gnu_debug", "/"];
+        self.has(pe::IMAGE_SCN_MEM_DISCARDABLE) && prefixes.iter().any(|prefix| self.name.starts_with(prefix))
     }
 }
 
 /// MinGW keeps the names of debug sections among the symbols' names, as in an object.
-fn long_name(file: &Plan, file_header: &pe::ImageFileHeader, header: &pe::ImageSectionHeader) -> Option<Vec<u8>> {
-    let offset = symbols(file_header)?.end + u64::from(header.name_offset().ok()??);
+fn long_name(file: &Plan, strings: Option<u64>, header: &pe::ImageSectionHeader) -> Option<Vec<u8>> {
+    let offset = strings? + u64::from(header.name_offset().ok()??);
     let mut name = file.read(offset, file.len().checked_sub(offset)?.min(MAX_NAME)).ok()?;
     name.truncate(memchr::memchr(0, &name)?);
     Some(name)
 }
 
-/// Where the symbol records lie. Their strings follow.
-pub(super) fn symbols(header: &pe::ImageFileHeader) -> Option<Range<u64>> {
+/// The symbols follow the sections, or are one, as in Go. A resource editor may leave their offset pointing elsewhere.
+fn symbols(file: &Plan, header: &pe::ImageFileHeader, sections: &[pe::ImageSectionHeader]) -> Option<Symbols> {
     let start = wide(header.pointer_to_symbol_table);
-    (start != 0).then(|| start..start + wide(header.number_of_symbols) * size_of::<pe::ImageSymbol>() as u64)
+    let strings = start + wide(header.number_of_symbols) * size_of::<pe::ImageSymbol>() as u64;
+    // The strings start with their size.
+    let end = strings + record(&mut file.cursor(), strings).map_or(0, wide);
+    let is_inside = |section: &pe::ImageSectionHeader| {
+        let offset = wide(section.pointer_to_raw_data);
+        offset != 0 && offset < start && start < offset + wide(section.size_of_raw_data)
+    };
+    (start != 0 && end <= file.len() && !sections.iter().any(is_inside))
+        .then_some(Symbols { records: start..strings, end })
 }

@@ -4,23 +4,28 @@
 //!
 //! 1. If all later sections can move, the section is resized and they follow it.
 //! 2. If the contents fit in its addresses, only its size in the file changes.
-//! 3. It keeps its addresses and loses its bytes, and a new section is added. That goes before the
-//!    debug sections: after them, `strip` would leave a gap, which Windows refuses.
+//! 3. It keeps its addresses and loses its bytes, and a new section is added.
 //!
 //! After the third, the first applies, so no number of changes adds more.
+//!
+//! The sections at the end that can move are put in one order: payloads, resources, the rest.
+//! A resource editor shifts all that follows `.rsrc`, and knows of no anchor. And `strip` would leave
+//! a gap before any section that follows the debug sections, which Windows refuses.
 
 use std::ops::Range;
 
 use object::{LittleEndian as LE, U32, pe};
 
-use super::headers::{Headers, Section, wide};
+use super::headers::{Headers, RESOURCE_SECTION, Section, wide};
 use crate::error::{Result, fail};
-use crate::object::coff::{MAX_ALIGN, READ_ONLY, check_image_size, short_name};
+use crate::object::coff::{MAX_ALIGN, PAYLOAD_SECTION, READ_ONLY, check_image_size, short_name};
 use crate::plan::Plan;
 use crate::size::align_up;
 
 /// `strip` takes the first section with a well-known name for the real one, so the old name must go.
 const VACATED: &str = ".vacant";
+/// The same goes for old resources that stay, because the program knows their address.
+const OLD_RESOURCES: &str = ".oldrsrc";
 
 /// The section that gets new contents.
 pub(super) struct Request<'a> {
@@ -36,63 +41,62 @@ pub(super) struct Layout<'a> {
     pub sections: Vec<Section>,
     /// The section with the new contents.
     pub changed: usize,
-    /// Whether that was added, so that later sections have other numbers.
-    pub is_added: bool,
+    /// The new index of each section, by its old one.
+    pub successors: Vec<usize>,
     pub image_size: u64,
-    pub tail: u64,
+    /// In the file. Symbols that lay between the sections go here, and the tail follows them.
+    pub sections_end: u64,
+    tail: u64,
 }
 
 impl<'a> Layout<'a> {
-    /// `can_move` is asked about sections by their index, from the last one back.
+    /// `can_move` is asked about sections by their index.
     pub fn new(file: &Plan, old: &'a Headers, request: Request, can_move: impl Fn(usize) -> bool) -> Result<Self> {
         check_understood(file, old)?;
-        let (section_align, file_align) = (wide(old.optional.section_alignment), wide(old.optional.file_alignment));
+        let section_align = wide(old.optional.section_alignment);
+        let file_align = wide(old.optional.file_alignment);
         let mut sections = old.sections.clone();
-        let (changed, shifts) = match request.old {
-            Some(index) if (index + 1..sections.len()).rev().all(can_move) => (index, true),
-            Some(index) if sections[index].address + request.len <= sections[index + 1].address => (index, false),
-            _ => {
-                if let Some(index) = request.old {
-                    sections[index] = vacate(&sections[index]);
-                }
-                let index = sections.iter().rposition(|section| !section.is_debug()).map_or(0, |last| last + 1);
-                let address = sections.get(index).map_or(end_of(&sections, section_align)?, |next| next.address);
-                sections.insert(index, section(request.name, READ_ONLY, address, 0));
-                (index, true)
-            }
-        };
+        let is_fixed = |&index: &usize| request.old != Some(index) && !can_move(index);
+        let first_movable = (0..sections.len()).rfind(is_fixed).map_or(0, |last| last + 1);
+        let mut address = sections.get(first_movable).map_or(end_of(&sections, section_align)?, |first| first.address);
 
+        let changed = make_room(&mut sections, &request, first_movable);
         sections[changed].file_size = align_up(request.len, file_align)?;
-        if shifts {
-            sections[changed].size = request.len;
-            for index in changed + 1..sections.len() {
-                sections[index].address = end_of(&sections[..index], section_align)?;
+        let mut order: Vec<usize> = (0..sections.len()).collect();
+        if changed >= first_movable {
+            order[first_movable..].sort_by_key(|&index| rank(&sections[index]));
+            for &index in &order[first_movable..] {
+                sections[index].address = address;
+                address = align_up(address + sections[index].size, section_align)?;
             }
-        } else {
-            sections[changed].size = sections[changed].size.max(request.len);
         }
+        let mut successors = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(new, &index)| successors[index] = new);
+        let changed = successors[changed];
+        successors.truncate(old.sections.len());
+        let mut sections: Vec<Section> = order.iter().map(|&index| sections[index].clone()).collect();
+
         let image_size = end_of(&sections, section_align)?;
         check_image_size(image_size)?;
 
         let headers_size = headers_size(file, old, sections.len())?;
-        let mut tail = headers_size;
+        let mut sections_end = headers_size;
         for section in sections.iter_mut().filter(|section| section.file_size > 0) {
-            section.offset = align_up(tail, file_align)?;
-            tail = section.offset + section.file_size;
+            section.offset = align_up(sections_end, file_align)?;
+            sections_end = section.offset + section.file_size;
         }
-        let is_added = sections.len() > old.sections.len();
-        Ok(Self { old, headers_size, sections, changed, is_added, image_size, tail })
+        let tail = sections_end + old.symbols_between_sections().map_or(0, |span| span.end - span.start);
+        Ok(Self { old, headers_size, sections, changed, successors, image_size, sections_end, tail })
     }
 
     /// What became of the section that had this index.
     pub fn successor(&self, index: usize) -> &Section {
-        &self.sections[index + usize::from(self.is_added && index >= self.changed)]
+        &self.sections[self.successors[index]]
     }
 
     /// The section that the one with this index was, if it was not added.
     pub fn predecessor(&self, index: usize) -> Option<&Section> {
-        let is_new = self.is_added && index == self.changed;
-        (!is_new).then(|| &self.old.sections[index - usize::from(self.is_added && index > self.changed)])
+        self.successors.iter().position(|&new| new == index).map(|old| &self.old.sections[old])
     }
 
     /// The new address of what was at `address`.
@@ -103,11 +107,47 @@ impl<'a> Layout<'a> {
 
     /// The new offset of what was at `offset`.
     pub fn offset(&self, offset: u64) -> u64 {
+        if let Some(symbols) = self.old.symbols_between_sections().filter(|span| span.contains(&offset)) {
+            return self.sections_end + (offset - symbols.start);
+        }
         let holds = |section: &Section| (section.offset..section.offset + section.file_size).contains(&offset);
         match self.old.sections.iter().position(holds) {
             Some(index) => offset - self.old.sections[index].offset + self.successor(index).offset,
             None => offset.checked_sub(self.old.tail()).map_or(offset, |skip| self.tail + skip),
         }
+    }
+}
+
+/// Gives the requested section its size in memory, and returns its index. A new one is added last.
+fn make_room(sections: &mut Vec<Section>, request: &Request, first_movable: usize) -> usize {
+    match request.old {
+        Some(index) if index >= first_movable => {
+            sections[index].size = request.len;
+            return index;
+        }
+        Some(index) if sections[index].address + request.len <= sections[index + 1].address => {
+            sections[index].size = sections[index].size.max(request.len);
+            return index;
+        }
+        Some(index) => sections[index] = vacate(&sections[index]),
+        None if request.name == RESOURCE_SECTION => {
+            for old in sections.iter_mut().filter(|section| section.name == RESOURCE_SECTION) {
+                old.name = OLD_RESOURCES.to_owned();
+                old.header.name = short_name(OLD_RESOURCES);
+            }
+        }
+        None => {}
+    }
+    sections.push(section(request.name, READ_ONLY, 0, request.len));
+    sections.len() - 1
+}
+
+/// Orders the sections that can move.
+fn rank(section: &Section) -> u8 {
+    match section.name.as_str() {
+        PAYLOAD_SECTION => 0,
+        RESOURCE_SECTION => 1,
+        _ => 2,
     }
 }
 
@@ -162,7 +202,8 @@ fn check_understood(file: &Plan, headers: &Headers) -> Result<()> {
         if section.offset < offset || !section.offset.is_multiple_of(file_align) {
             return refuse("its sections overlap in the file, or are out of order");
         }
-        if !is_zero(file, offset..section.offset)? {
+        let symbols = headers.symbols_between_sections().filter(|span| span.start == offset);
+        if !is_zero(file, symbols.map_or(offset, |span| span.end)..section.offset)? {
             return refuse("it has unknown data between its sections");
         }
         offset = section.offset + section.file_size;

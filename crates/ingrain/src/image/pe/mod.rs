@@ -7,16 +7,19 @@
 //! ```
 //!
 //! Each change gives one section new contents: `.ingrain` all the payloads, or `.rsrc` all the
-//! resources. `layout` finds it a place, and `emit` plans the file.
+//! resources. `references` says what cannot move, `layout` finds it a place, and `emit` plans the file.
 
+mod check;
 mod emit;
 mod headers;
 mod layout;
+mod references;
 mod resources;
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
-use headers::Headers;
+use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION};
 use layout::{Layout, Request, is_zero};
 use object::pe;
 use resources::Tree;
@@ -27,11 +30,11 @@ use crate::error::{Result, fail};
 use crate::object::coff::{ANCHOR_SECTION, MAX_ALIGN, PAYLOAD_SECTION};
 use crate::plan::{Piece, Plan};
 
-const RESOURCE_SECTION: &str = ".rsrc";
-
 struct Pe {
     file: Plan,
     headers: Headers,
+    /// By section. Found only when something is to move.
+    referenced: OnceLock<Vec<bool>>,
 }
 
 /// A site with the addresses of its two parts.
@@ -42,7 +45,8 @@ struct Mapped {
 }
 
 pub(super) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
-    Ok(Headers::read(file)?.map(|headers| Box::new(Pe { file: file.clone(), headers }) as Box<dyn Image>))
+    let Some(headers) = Headers::read(file)? else { return Ok(None) };
+    Ok(Some(Box::new(Pe { file: file.clone(), headers, referenced: OnceLock::new() })))
 }
 
 impl Image for Pe {
@@ -72,6 +76,12 @@ impl Image for Pe {
 
     fn can_move_payloads(&self) -> bool {
         true
+    }
+
+    fn check(&self) -> Result<()> {
+        check::check(&self.headers)?;
+        self.headers.certificate(&self.file)?;
+        self.injected().map(drop)
     }
 
     fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
@@ -105,7 +115,7 @@ impl Pe {
     fn move_payload(&self, edited: &Plan, site: &Site, anchor: Anchor, payload: Plan) -> Result<Plan> {
         let (sites, mut patches) = (self.mapped()?, Patches::default());
         let home = self.payload_section(&sites)?;
-        let is_at_home = |mapped: &&Mapped| self.headers.section_at(mapped.payload) == home;
+        let is_at_home = |mapped: &&Mapped| home.is_some() && self.headers.section_at(mapped.payload) == home;
 
         let (mut contents, mut places) = (Plan::default(), HashMap::new());
         let mut place = |site: &Site, anchor: Anchor, payload: Plan| {
@@ -134,7 +144,8 @@ impl Pe {
         // A tree that cannot be read stays where it is, and does not stop an update.
         let tree = Tree::read(&self.file, &self.headers).ok();
         let resources = tree.as_ref().and(self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_RESOURCE, RESOURCE_SECTION));
-        let layout = self.layout(Request { old: home, name: PAYLOAD_SECTION, len: contents.len() }, resources)?;
+        let layout =
+            self.layout(Request { old: home, name: PAYLOAD_SECTION, len: contents.len() }, resources, &sites)?;
         for resource in tree.iter().flat_map(Tree::resources) {
             if layout.address(resource.address) != resource.address {
                 patches.add_field(resource.entry_offset, layout.address(resource.address))?;
@@ -157,8 +168,9 @@ impl Pe {
         let tree = Tree::read(&self.file, &self.headers)?.with(name, data, overwrite, edited, &self.headers)?;
 
         let (sites, mut patches) = (self.mapped()?, Patches::default());
+        let old = old.filter(|&index| !self.is_referenced(index) && !self.holds_payload(index, &sites));
         let request = Request { old, name: RESOURCE_SECTION, len: tree.len() };
-        let layout = self.layout(request, self.payload_section(&sites)?)?;
+        let layout = self.layout(request, self.payload_section(&sites)?, &sites)?;
         for mapped in sites.iter().filter(|mapped| layout.address(mapped.payload) != mapped.payload) {
             mapped.point(mapped.site.anchor.clone(), layout.address(mapped.payload), &mut patches)?;
         }
@@ -166,11 +178,24 @@ impl Pe {
         emit::plan(edited, &layout, contents, Some(DIRECTORY), patches)
     }
 
-    /// `movable` is a section whose every reference the caller will bring up to date.
-    fn layout(&self, request: Request, movable: Option<usize>) -> Result<Layout<'_>> {
-        let relocations = self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC, ".reloc");
-        let can_move = |index| [movable, relocations].contains(&Some(index)) || self.headers.sections[index].is_debug();
+    /// `movable` is a section whose anchors or resource entries the caller will bring up to date.
+    fn layout(&self, request: Request, movable: Option<usize>, sites: &[Mapped]) -> Result<Layout<'_>> {
+        let relocations = self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC, RELOCATION_SECTION);
+        let can_move = |index| {
+            let section = &self.headers.sections[index];
+            ([movable, relocations].contains(&Some(index)) || section.is_debug())
+                && !self.is_referenced(index)
+                && (section.name == PAYLOAD_SECTION || !self.holds_payload(index, sites))
+        };
         Layout::new(&self.file, &self.headers, request, can_move)
+    }
+
+    fn is_referenced(&self, section: usize) -> bool {
+        self.referenced.get_or_init(|| references::referenced_sections(&self.file, &self.headers))[section]
+    }
+
+    fn holds_payload(&self, section: usize, sites: &[Mapped]) -> bool {
+        sites.iter().any(|mapped| self.headers.section_at(mapped.payload) == Some(section))
     }
 
     /// The section that a directory starts, if it has the usual name and no other directory is in it.
@@ -185,9 +210,10 @@ impl Pe {
         (section.name == name && section.address == start && !is_shared).then_some(index)
     }
 
-    /// The section of payloads, unless the linker was told to merge it with something else.
+    /// The section of payloads, unless it holds something else too, or more than anchors refer to it.
     fn payload_section(&self, sites: &[Mapped]) -> Result<Option<usize>> {
-        let Some(index) = self.headers.sections.iter().rposition(|section| section.name == PAYLOAD_SECTION) else {
+        let last = self.headers.sections.iter().rposition(|section| section.name == PAYLOAD_SECTION);
+        let Some(index) = last.filter(|&index| !self.is_referenced(index)) else {
             return Ok(None);
         };
         let inside = sites.iter().filter(|mapped| self.headers.section_at(mapped.payload) == Some(index));
