@@ -39,6 +39,9 @@ def check_segments(binary: lief.MachO.Binary, file: bytes) -> None:
         access = "".join(letter if segment.max_protection >> bit & 1 else "-" for bit, letter in enumerate("rwx"))
         print("segment", segment.name, access, segment.file_size)
 
+    for symbol in binary.exported_symbols:
+        assert symbol.value <= segments[-1].virtual_address, f"{symbol.name!r} is exported from past the segments"
+
     if fixups := binary.dyld_chained_fixups:
         (starts,) = struct.unpack_from("<I", file, fixups.data_offset + 4)
         (count,) = struct.unpack_from("<I", file, fixups.data_offset + starts)

@@ -1,8 +1,8 @@
 //! `inject`, into programs that were linked with nothing of ours.
 
 use super::{
-    ALL, CCTOOLS, LD64_ARM, LLD_ARM, LLD_X86, NEEDS, Toolchain, assert_prints, assert_survives_strip, holds_any_of,
-    judge, matrix, write_noise,
+    ALL, CCTOOLS, LD64_ARM, LD64_X86, LLD_ARM, LLD_X86, NEEDS, Toolchain, assert_prints, assert_survives_strip,
+    holds_any_of, judge, matrix, write_noise,
 };
 use crate::support::{Scratch, Suite, cases};
 
@@ -19,6 +19,9 @@ pub fn register(suite: &mut Suite) {
         injection_and_update_take_turns,
         with_too_little_header_padding_only_a_placeholder_serves,
         segments_that_are_not_plain_data_are_refused,
+        an_unsigned_program_keeps_room_for_a_signature,
+        a_linkers_segment_keeps_its_addresses_when_its_data_shrinks,
+        a_read_only_segment_that_code_refers_to_does_not_move,
     );
 }
 
@@ -115,4 +118,44 @@ fn a_long_name_is_cut_as_the_program_cuts_it(dir: &Scratch) {
     dir.sh("ingrain inject a.out a_rather_long_name small");
     assert_prints(dir, "a.out", "small");
     dir.refuses("ingrain inject a.out a_rather_long_title large", 1, &["__POSTJECT,__a_rather_long_;"]);
+}
+
+fn an_unsigned_program_keeps_room_for_a_signature(dir: &Scratch) {
+    compile_fused(dir, LLD_X86, FUSE, r#"PRINT_SECTION("__POSTJECT", "__data")"#);
+    LLD_X86.link(dir, "main.o -headerpad 0x98");
+    dir.refuses("ingrain inject a.out data small", 1, &["a.out", "signing", "-headerpad"]);
+    LLD_X86.link(dir, "main.o -headerpad 0xa8");
+    dir.sh("ingrain inject a.out data small");
+    assert_prints(dir, "a.out", "small");
+}
+
+/// Assembles `own.o`, in which the segment OWN holds the file `first` and then `rest`.
+fn assemble_own_segment(dir: &Scratch, tools: Toolchain, first: &str, rest: &str) {
+    dir.write("own.s", format!(".section OWN,__data\n.p2align 4\n.incbin \"{first}\"\n{rest}\n"));
+    dir.sh(&format!("clang-19 --target={} -c own.s", tools.target()));
+}
+
+fn a_linkers_segment_keeps_its_addresses_when_its_data_shrinks(dir: &Scratch) {
+    for (tools, flags) in [(LLD_ARM, ""), (LD64_X86, "-segprot OWN r r")] {
+        compile_fused(dir, tools, FUSE, "");
+        assemble_own_segment(dir, tools, "large", ".globl _own_end\n_own_end:");
+        tools.link(dir, &format!("main.o own.o -dylib -headerpad 0x100 {flags}"));
+        dir.sh("ingrain inject a.out data small --overwrite --macho-segment-name OWN");
+        judge(dir, "a.out");
+        assert_eq!(dir.sh_bytes("ingrain cat a.out --name data"), dir.read("small"));
+        assert!(!holds_any_of(dir, "a.out", "large"));
+    }
+}
+
+fn a_read_only_segment_that_code_refers_to_does_not_move(dir: &Scratch) {
+    compile_fused(dir, LD64_ARM, FUSE, "extern const char next[]; write(1, next, 33)");
+    // The first is known by its symbol. The second has none left, and is not aligned as `inject` aligns.
+    for (align, flags) in [(4, ""), (3, "-x -no_exported_symbols")] {
+        let next = format!(".section OWN,__next\n.p2align {align}\n.globl _next\n_next: .incbin \"small\"");
+        assemble_own_segment(dir, LD64_ARM, "medium", &next);
+        LD64_ARM.link(dir, &format!("main.o own.o -segprot OWN r r {flags}"));
+        dir.refuses("ingrain inject a.out data large --overwrite --macho-segment-name OWN", 1, &["__next"]);
+        dir.sh("ingrain inject a.out data empty --overwrite --macho-segment-name OWN");
+        assert_prints(dir, "a.out", "small");
+    }
 }

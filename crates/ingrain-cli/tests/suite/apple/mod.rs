@@ -90,23 +90,35 @@ fn support_file(name: &str) -> String {
     format!("'{}/tests/suite/apple/{name}'", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Checks that the program, followed by any libraries that it needs, prints these files and returns 0.
+/// Checks that the program, followed by any libraries that it needs, can be signed, prints these files and returns 0.
 #[track_caller]
 fn assert_prints(dir: &Scratch, program: &str, files: &str) {
+    program.split_whitespace().for_each(|file| assert_can_be_signed(dir, file));
     dir.sh(&format!("python3 {} {program} > printed", support_file("run.py")));
     let printed = dir.read("printed");
     let expected: Vec<u8> = files.split_whitespace().flat_map(|name| dir.read(name)).collect();
     assert!(printed == expected, "{program} printed {} bytes, not the {} of {files}", printed.len(), expected.len());
 }
 
-/// Lets LIEF, LLVM and `check.py` judge a changed program, and returns what the last says of it.
+/// Lets LIEF, LLVM, Apple's `codesign_allocate` and `check.py` judge a changed program, and returns what
+/// the last says of it.
 #[track_caller]
 fn judge(dir: &Scratch, program: &str) -> String {
+    assert_can_be_signed(dir, program);
     let tables = "--private-headers --syms --rebase --bind --lazy-bind --exports-trie --chained-fixups";
     dir.sh(&format!(
         "llvm-objdump-19 --macho {tables} {program} >/dev/null; python3 {} {program}",
         support_file("check.py")
     ))
+}
+
+/// `codesign` runs this to make room for a signature. It refuses a file whose tables are out of order.
+#[track_caller]
+fn assert_can_be_signed(dir: &Scratch, program: &str) {
+    dir.sh(&format!(
+        "archs=$({CCTOOLS}-lipo -archs {program})
+         {CCTOOLS}-codesign_allocate -i {program} $(printf -- '-a %s 65536 ' $archs) -o allocated"
+    ));
 }
 
 /// Checks that a program still works after LLVM's `strip` and after Apple's, which refuses a

@@ -58,7 +58,9 @@ fn a_real_signature_goes_only_when_asked(dir: &Scratch) {
 
     dir.refuses("ingrain update a.out --name one large", 1, &["a.out", "--remove-signature"]);
     dir.sh("ingrain update a.out --name one large --remove-signature");
-    assert!(judge(dir, "a.out").ends_with(&format!("flags 0x10002\nentitlements {ENTITLEMENTS}\n")));
+    // With no certificate, the hardened runtime or an entitlement could keep it from starting.
+    assert!(judge(dir, "a.out").ends_with("flags 0x2\nentitlements \n"));
+    assert_prints(dir, "a.out", "large two");
     sign_with_entitlements(dir);
     assert_prints(dir, "a.out", "large two");
 }

@@ -159,7 +159,7 @@ fn header_and_commands(binary: &Binary, layout: &Layout, commands: &[Command], i
     Ok([header, bytes].concat())
 }
 
-fn get(command: &Command, (at, width): (usize, usize)) -> Result<u64> {
+pub(super) fn get(command: &Command, (at, width): (usize, usize)) -> Result<u64> {
     match command.bytes.get(at..at + width) {
         Some(field) => Ok(decode(Endianness::Little, field)),
         None => fail!(Damaged, "damaged file: the load command {:#x} is cut short", command.kind.0),

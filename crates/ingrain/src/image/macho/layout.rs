@@ -7,6 +7,7 @@
 //! | has another after it, and does not fit  | it is left empty, and a new one is added            |
 //! | is not there                            | a new one is added just before `__LINKEDIT`         |
 //!
+//! A segment whose addresses the program may know never moves, and never gives addresses up.
 //! No other segment changes its address. Only `__LINKEDIT` changes its index, and no fixup names it.
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ use crate::target::NEAR_LIMIT;
 
 const SEGMENT_COMMAND_SIZE: u64 = size_of::<macho::SegmentCommand64<object::LittleEndian>>() as u64;
 const SECTION_HEADER_SIZE: u64 = size_of::<macho::Section64<object::LittleEndian>>() as u64;
+const SIGNATURE_COMMAND_SIZE: u64 = size_of::<macho::LinkeditDataCommand<object::LittleEndian>>() as u64;
 /// A symbol has one byte for its section.
 const MAX_SECTIONS: usize = 255;
 /// On arm64, a larger program runs into the system's shared libraries and does not launch.
@@ -92,7 +94,9 @@ impl Layout {
             }
             _ => (self.add_segment(name, old), end.fileoff),
         };
-        let vmsize = room.filter(|_| old == Some(new)).unwrap_or(size);
+        // dyld refuses a library with an export, such as an end label, past the end of its segments.
+        let least = if can_move { 0 } else { self.segments[new].header.vmsize };
+        let vmsize = room.filter(|_| old == Some(new)).unwrap_or(size.max(least));
 
         let segment = &mut self.segments[new];
         let address = segment.header.vmaddr;
@@ -178,7 +182,11 @@ impl Layout {
         let size = |segments: &[Segment]| -> u64 {
             segments.iter().map(|it| SEGMENT_COMMAND_SIZE + it.sections.len() as u64 * SECTION_HEADER_SIZE).sum()
         };
-        let needed = size(&self.segments) - size(&binary.segments);
+        let growth = size(&self.segments) - size(&binary.segments);
+        // With no room for its own command, a later signature would be refused, or written over code.
+        let is_signed = binary.table(macho::LC_CODE_SIGNATURE)?.is_some();
+        let for_signing = if growth == 0 || is_signed { 0 } else { SIGNATURE_COMMAND_SIZE };
+        let needed = growth + for_signing;
         let sections = binary.section_headers().filter(|it| has_bytes(it)).map(|it| u64::from(it.offset));
         let segments = binary.segments.iter().map(|it| it.header.fileoff).filter(|&offset| offset > 0);
         let end = HEADER_SIZE + u64::from(binary.header.sizeofcmds);
@@ -186,9 +194,10 @@ impl Layout {
             binary.file.read(end, sections.chain(segments).min().unwrap_or(0).saturating_sub(end).min(needed))?;
         let room = padding.iter().take_while(|&&byte| byte == 0).count() as u64;
         if room < needed {
+            let signing = if is_signed { String::new() } else { format!(", signing {for_signing} more") };
             fail!(
                 Limit,
-                "a new load command needs {needed} bytes of header padding, and there are {room}; \
+                "a new load command needs {growth} bytes of header padding{signing}, and there are {room}; \
                  link with -Wl,-headerpad,0x1000{advice}"
             );
         }

@@ -139,6 +139,10 @@ impl ChainedFixups {
         Ok(Some(Self { span, bytes, starts_offset, starts }))
     }
 
+    pub fn segment_count(&self) -> usize {
+        self.starts.len()
+    }
+
     /// The table with a segment that has no fixups at `index`, just before `__LINKEDIT`.
     /// dyld refuses an image whose count does not reach that far.
     pub fn with_segment(mut self, index: usize) -> Result<Vec<u8>> {
@@ -165,6 +169,20 @@ impl ChainedFixups {
 
 fn word(bytes: &[u8], at: usize) -> Option<u32> {
     Some(decode(Endianness::Little, bytes.get(at..)?.get(..4)?) as u32)
+}
+
+/// Whether a symbol of the segment with this index passes `test`. Exports have symbols too, even after `strip`.
+pub(super) fn any_symbol(binary: &Binary, segment: usize, test: impl Fn(&macho::Nlist64<LE>) -> bool) -> Result<bool> {
+    let Some(symtab) = binary.find::<macho::SymtabCommand<LE>>(macho::LC_SYMTAB)? else { return Ok(false) };
+    let numbers = numbers_of(&binary.segments, segment);
+    let len = u64::from(symtab.nsyms.get(LE)) * size_of::<macho::Nlist64<LE>>() as u64;
+    let mut is_found = false;
+    binary.file.slice(symtab.symoff.get(LE).into(), len)?.for_each_chunk(|chunk| {
+        let entries = pod::slice_from_all_bytes::<macho::Nlist64<LE>>(chunk).unwrap_or_default();
+        is_found |= entries.iter().any(|entry| numbers.contains(&entry.n_sect.into()) && test(entry));
+        Ok(())
+    })?;
+    Ok(is_found)
 }
 
 /// Makes symbols follow what moved, and their sections' new numbers, for debuggers and `strip`.

@@ -15,8 +15,10 @@
 //! - `refill` works out what the segment is to hold;
 //! - `layout` decides where it goes;
 //! - `emit` plans the file, and `linkedit` knows the tables that must follow;
-//! - `sign` signs the result ad hoc.
+//! - `sign` signs the result ad hoc;
+//! - `check` judges the written file's load commands.
 
+mod check;
 mod emit;
 mod layout;
 mod linkedit;
@@ -75,6 +77,10 @@ impl Image for Binary {
 
     fn can_move_payloads(&self) -> bool {
         self.header.filetype != macho::MH_PRELOAD
+    }
+
+    fn check(&self) -> Result<()> {
+        check::check(self)
     }
 
     fn rewrite(&self, mut edited: Plan, change: Change) -> Result<Rewritten> {

@@ -57,6 +57,9 @@ pub(super) fn payloads(
         );
     };
     check_only_data(binary, old)?;
+    if linkedit::any_symbol(binary, old, |symbol| symbol.n_type.is_ext())? {
+        fail!(Unsupported, "a global symbol lies beside '{}', so it cannot move; link with --reserve", anchor.name);
+    }
     let section = &binary.segments[old].sections[0];
     let mut sites = binary.sites()?;
     sites.retain(|site| holds(section, site.payload_offset));
@@ -154,9 +157,7 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
         Some(changed) => changed,
         None => sections.len(),
     };
-    // Injected segments are read-only, and found by name. One that a linker made is writable, and
-    // the code may know addresses in it.
-    let can_move = segment.is_none_or(|segment| segment.header.initprot == macho::VM_PROT_READ);
+    let can_move = old.map_or(Ok(true), |old| is_found_only_by_name(binary, old))?;
     let origin = segment.map_or(0, |segment| segment.header.vmaddr);
 
     let (mut contents, mut moves) = (Plan::default(), BTreeMap::new());
@@ -197,6 +198,19 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
         contents.append(data)?;
     }
     Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: "" })
+}
+
+/// Whether the segment is just as `inject` leaves it. Code may know addresses in one that a linker
+/// made, even with no symbol left to show it.
+fn is_found_only_by_name(binary: &Binary, index: usize) -> Result<bool> {
+    let Segment { header, sections } = &binary.segments[index];
+    let looks_injected = |section: &SectionHeader| {
+        section.align == INJECTED_ALIGN_LOG2 && section.sectname.starts_with(INJECTED_PREFIX.as_bytes())
+    };
+    Ok(header.initprot == macho::VM_PROT_READ
+        && header.flags == macho::SegmentFlags(0)
+        && sections.iter().all(looks_injected)
+        && !linkedit::any_symbol(binary, index, |_| true)?)
 }
 
 /// Refuses a segment that is anything but plain sections, in order, which the loader leaves alone.

@@ -5,7 +5,7 @@
 //! code directory    header, identifier,
 //!                   the hashes of slots n to 1             the other blobs, Info.plist, resources
 //!                   a hash for each 4 KiB of the file      up to the signature; the last unpadded
-//! requirements, entitlements, ...                          taken from the old signature
+//! requirements, entitlements, ...                          taken from an old ad hoc signature
 //! ```
 //!
 //! The pages include the load commands, which give the signature's size. So that is settled first.
@@ -82,8 +82,8 @@ impl Signer {
         let Some((old, old_bytes)) = directories.iter().find(|(old, _)| is_sha256(old)).or(directories.first()) else {
             fail!(Damaged, "damaged file: its signature has no code directory");
         };
-        let flags = old.header().flags.get(BigEndian);
-        let replaces_certificate = has_certificate || flags.0 & macho::CS_ADHOC.0 == 0;
+        let old_flags = old.header().flags.get(BigEndian);
+        let replaces_certificate = has_certificate || old_flags.0 & macho::CS_ADHOC.0 == 0;
 
         // Info.plist and the list of resources are files of an app, so only their hashes are at hand.
         let mut special_hashes = BTreeMap::new();
@@ -91,9 +91,11 @@ impl Signer {
             let hash = old.special_hash(slot).ok().and_then(|hash| Hash::try_from(hash).ok());
             special_hashes.extend(hash.filter(|hash| *hash != Hash::default()).map(|hash| (slot.0, hash)));
         }
-        // Requirements and launch constraints name the certificate, and could not be met without it.
+        // Requirements and launch constraints name the certificate. Without one, a restricted entitlement
+        // gets the program killed, and the hardened runtime refuses its libraries. So none of these stays.
+        let kept = (!replaces_certificate).then_some(old);
         if replaces_certificate {
-            blobs.retain(|slot, _| [macho::CSSLOT_ENTITLEMENTS.0, macho::CSSLOT_DER_ENTITLEMENTS.0].contains(slot));
+            blobs.clear();
             blobs.insert(macho::CSSLOT_REQUIREMENTS.0, NO_REQUIREMENTS);
             blobs.insert(macho::CSSLOT_SIGNATURESLOT.0, NO_CERTIFICATE);
         }
@@ -109,16 +111,19 @@ impl Signer {
             identifier: old.ident()?.to_vec(),
             directory: CodeDirectory {
                 version: macho::CS_SUPPORTSEXECSEG,
-                flags: flags | macho::CS_ADHOC,
+                flags: if replaces_certificate { macho::CS_ADHOC } else { old_flags },
                 hash_size: size_of::<Hash>() as u8,
                 hash_type: macho::CS_HASHTYPE_SHA256,
                 page_size: PAGE_LOG2,
                 exec_seg_base: text.start,
                 exec_seg_limit: text.end - text.start,
-                exec_seg_flags: old.exec_seg().map_or(default_flags, |fields| fields.exec_seg_flags.get(BigEndian)),
+                exec_seg_flags: kept
+                    .and_then(|old| old.exec_seg())
+                    .map_or(default_flags, |fields| fields.exec_seg_flags.get(BigEndian)),
                 ..Default::default()
             },
-            runtime_version: runtime_version.filter(|_| old.version() >= macho::CS_SUPPORTSRUNTIME),
+            runtime_version: runtime_version
+                .filter(|_| kept.is_some_and(|old| old.version() >= macho::CS_SUPPORTSRUNTIME)),
             is_padded: matches!(signature.index(), [only] if only.offset.get(BigEndian) == index_size(1, true)),
             blobs: blobs.into_iter().map(|(slot, blob)| (slot, blob.to_vec())).collect(),
             special_hashes,
