@@ -169,7 +169,8 @@ impl Inspection {
             }
         }?;
         self.target = target.ok().flatten();
-        if let Err(error) = self.read_anchors(file) {
+        let anchors = if self.format == "Wasm" { self.read_wasm_anchors(file) } else { self.read_anchors(file) };
+        if let Err(error) = anchors {
             self.warnings.push(format!("cannot look for anchors: {error}"));
         }
         Ok(())

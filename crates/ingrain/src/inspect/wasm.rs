@@ -6,6 +6,7 @@ use super::{Inspection, Relocation, Section, Symbol};
 use crate::error::{Result, fail};
 use crate::image::wasm::file::{self, File, SECTION_SYMBOL, SYMBOL_UNDEFINED};
 use crate::image::wasm::stream::Stream;
+use crate::image::wasm::{offset_before_rejoining, rejoin};
 use crate::object::wasm::{CUSTOM_SECTION, DATA_SYMBOL, IMPORT_SECTION, SYMBOL_HIDDEN, SYMBOL_LOCAL};
 use crate::plan::Plan;
 
@@ -44,6 +45,21 @@ impl Inspection {
             Some(symbols) => self.read_linking(&file, symbols, imports),
             None => self.read_interface(&file, imports),
         }
+    }
+
+    /// An optimiser may have cut the anchors into pieces. Their offsets are still those of the file as it is.
+    pub(super) fn read_wasm_anchors(&mut self, bytes: &Plan) -> Result<()> {
+        let joined = File::parse(&rejoin(bytes.clone())?)?;
+        self.read_anchors(&joined.bytes)?;
+        let split = File::parse(bytes)?;
+        if split.segments.iter().map(|it| &it.bytes).eq(joined.segments.iter().map(|it| &it.bytes)) {
+            return Ok(());
+        }
+        let data_end = split.segments.last().map_or(0, |last| last.bytes.end);
+        for offset in self.anchors.iter_mut().flat_map(|anchor| [&mut anchor.offset, &mut anchor.payload_offset]) {
+            *offset = offset_before_rejoining(&split, &joined, *offset).unwrap_or(data_end);
+        }
+        Ok(())
     }
 
     fn read_interface(&mut self, file: &File, imports: Vec<(&str, String)>) -> Result<()> {

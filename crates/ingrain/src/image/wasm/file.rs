@@ -25,6 +25,7 @@ const SECTION_NAMES: [&str; 14] = [
     "DATACOUNT",
     "TAG",
 ];
+pub(super) const DATA_COUNT_SECTION: u8 = 12;
 /// The subsection of "name" that names data segments.
 const SEGMENT_NAMES: u8 = 9;
 pub(crate) const SECTION_SYMBOL: u8 = 3;
@@ -120,6 +121,10 @@ impl File {
 impl Segment {
     pub fn len(&self) -> u64 {
         self.bytes.end - self.bytes.start
+    }
+
+    pub fn addresses(&self) -> Option<Range<u64>> {
+        self.address.map(|start| start..start + self.len())
     }
 }
 

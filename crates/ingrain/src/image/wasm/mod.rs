@@ -10,14 +10,14 @@ pub(crate) mod stream;
 
 use std::collections::BTreeMap;
 
-use file::{File, SYMBOL_UNDEFINED, Segment};
-pub(crate) use rejoin::rejoin;
+use file::{DATA_COUNT_SECTION, File, SYMBOL_UNDEFINED, Segment};
+pub(crate) use rejoin::{offset_before_rejoining, rejoin};
 
 use super::relocatable::Relocatable;
 use super::{Change, Image, Part, Rewritten, Site, scan};
 use crate::anchor::Anchor;
 use crate::error::{Result, fail};
-use crate::object::wasm::{CUSTOM_SECTION, DATA_SYMBOL};
+use crate::object::wasm::{CUSTOM_SECTION, DATA_SECTION, DATA_SYMBOL};
 use crate::plan::Plan;
 
 pub(super) fn open(bytes: &Plan) -> Result<Box<dyn Image>> {
@@ -72,6 +72,27 @@ impl Image for File {
 
     fn can_move_payloads(&self) -> bool {
         false
+    }
+
+    /// Parsing has shown that each section and segment lies within its own size.
+    fn check(&self) -> Result<()> {
+        if let Some(section) = self.section(DATA_COUNT_SECTION)
+            && self.stream(section).number()? != self.segments.len() as u64
+        {
+            fail!(Damaged, "the data count is not the number of segments");
+        }
+        if let (Some(data), Some(last)) = (self.section(DATA_SECTION), self.segments.last())
+            && last.bytes.end != data.body.end
+        {
+            fail!(Damaged, "the data section is longer than its segments");
+        }
+        let mut spans: Vec<_> = self.segments.iter().filter_map(Segment::addresses).collect();
+        spans.retain(|span| !span.is_empty());
+        spans.sort_by_key(|span| span.start);
+        if spans.array_windows().any(|[first, second]| first.end > second.start) {
+            fail!(Damaged, "one data segment lies over another in memory");
+        }
+        Ok(())
     }
 
     fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {

@@ -6,13 +6,12 @@
 
 use std::ops::Range;
 
-use super::file::File;
+use super::file::{DATA_COUNT_SECTION, File};
 use crate::error::Result;
 use crate::image::scan;
 use crate::object::wasm::{DATA_SECTION, MAGIC, add_section, number, segment_header};
 use crate::plan::Plan;
 
-const DATA_COUNT_SECTION: u8 = 12;
 const MEMORY_SIZE: u64 = 1 << 32;
 
 /// `bytes` as they are, unless they are a Wasm module whose anchors or payloads are in pieces.
@@ -47,6 +46,15 @@ pub(crate) fn rejoin(bytes: Plan) -> Result<Plan> {
     // Other sections may count the segments or name them by index, so there are never fewer.
     spans.resize(spans.len().max(file.segments.len()), 0..0);
     with_segments(&file, &memory, &spans)
+}
+
+/// Where `split` holds the data that `joined` has at `offset`, or the next byte that was not cut out.
+pub(crate) fn offset_before_rejoining(split: &File, joined: &File, offset: u64) -> Option<u64> {
+    let home = joined.segments.iter().find(|segment| segment.bytes.contains(&offset))?;
+    let address = home.address? + (offset - home.bytes.start);
+    let placed = split.segments.iter().filter_map(|segment| Some((segment.addresses()?, segment.bytes.start)));
+    let later = placed.filter(|(span, _)| !span.is_empty() && span.end > address);
+    later.min_by_key(|(span, _)| span.start).map(|(span, start)| start + address.saturating_sub(span.start))
 }
 
 /// The memory as the program finds it, and the parts that segments fill, in order. `None` unless
