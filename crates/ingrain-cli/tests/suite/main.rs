@@ -10,6 +10,7 @@ mod limits;
 mod lua;
 mod native;
 mod pack;
+mod patchers;
 mod runtime;
 mod support;
 mod targets;
@@ -28,6 +29,7 @@ fn main() -> std::process::ExitCode {
     lua::register(&mut suite);
     native::register(&mut suite);
     pack::register(&mut suite);
+    patchers::register(&mut suite);
     runtime::register(&mut suite);
     targets::register(&mut suite);
     update::register(&mut suite);

@@ -1,0 +1,91 @@
+//! The PE, Mach-O and Wasm patchers, on the linked programs in `tests/fixtures/patchers`. These need no tool.
+
+mod reader;
+mod wasm;
+
+use reader::Program;
+
+use crate::support::{Scratch, Suite, cases, noise};
+
+const NATIVE: [&str; 4] = ["gnu-x86_64.exe", "lld-i686.exe", "ld64-x86_64.macho", "lld-arm64.macho"];
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/patchers");
+const ONE: &[u8] = b"the first resource";
+const TWO: &[u8] = b"the second resource";
+
+const LINKERS: &str = "clang-19 lld-link-19 ld64.lld-19 wasm-ld-19 llvm-dlltool-19 x86_64-w64-mingw32-ld \
+    x86_64-w64-mingw32-windres arm64-apple-darwin20.0.0-ld";
+
+pub fn register(suite: &mut Suite) {
+    for name in NATIVE {
+        let case = format!("{}::data_grows_shrinks_and_is_injected::{name}", module_path!());
+        suite.add(&case, "", move |dir| data_grows_shrinks_and_is_injected(dir, &fixture(name)));
+    }
+    cases!(suite, "":
+        wasm_data_changes_within_its_reserve,
+    );
+    cases!(suite, LINKERS: the_script_makes_programs_that_serve_as_well);
+    wasm::register(suite);
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{FIXTURES}/{name}")).unwrap()
+}
+
+fn data_grows_shrinks_and_is_injected(dir: &Scratch, linked: &[u8]) {
+    dir.write("app", linked);
+    let mut expected = Program::read(linked);
+    assert!(expected.data["one"] == ONE && expected.data["two"] == TWO && !expected.fuse_is_flipped);
+    // Each kind of data grows and shrinks both before the other kind and after it.
+    let steps = [
+        ("one", 200),
+        ("one", 100_000),
+        ("BLOB", 50_000),
+        ("two", 300_000),
+        ("BLOB", 150_000),
+        ("MORE", 7),
+        ("two", 0),
+        ("BLOB", 10),
+        ("one", 5),
+    ];
+    for (seed, (name, len)) in (0..).zip(steps) {
+        dir.write("new", noise(seed, len));
+        if matches!(name, "one" | "two") {
+            dir.sh(&format!("ingrain update app --name {name} new"));
+        } else {
+            dir.sh(&format!("ingrain inject app {name} new --overwrite"));
+            expected.fuse_is_flipped = true;
+        }
+        expected.data.insert(name.to_owned(), dir.read("new"));
+        assert!(Program::read(&dir.read("app")) == expected, "after {len} bytes for {name}");
+    }
+    assert!(dir.size("app") < linked.len() as u64 + 20_000, "old space was not given back");
+}
+
+fn wasm_data_changes_within_its_reserve(dir: &Scratch) {
+    change_wasm(dir, &fixture("lld.wasm"));
+}
+
+/// Nothing moves, so all but the anchor and the payload must be as the linker wrote it.
+fn change_wasm(dir: &Scratch, linked: &[u8]) {
+    const CAPACITY: usize = 257;
+    let payload = reader::find(linked, ONE).unwrap();
+    let anchor = reader::find(linked, b"\x89ingrain").unwrap();
+    dir.write("app", linked);
+    for len in [256, 3] {
+        dir.write("new", noise(1, len));
+        dir.sh("ingrain update app --name one new");
+        let changed = dir.read("app");
+        assert_eq!(changed[payload..][..=len], [dir.read("new"), vec![0]].concat());
+        assert_eq!(changed[anchor + 24..][..4], (len as u32).to_le_bytes());
+        let is_ours = |at| (payload..payload + CAPACITY).contains(&at) || (anchor + 12..anchor + 96).contains(&at);
+        assert!(changed.len() == linked.len() && (0..linked.len()).all(|at| is_ours(at) || changed[at] == linked[at]));
+    }
+    dir.write("new", noise(1, 257));
+    dir.refuses("ingrain update app --name one new", 1, &["--reserve"]);
+}
+
+fn the_script_makes_programs_that_serve_as_well(dir: &Scratch) {
+    dir.sh(&format!("'{FIXTURES}/make.sh'"));
+    NATIVE.iter().for_each(|name| data_grows_shrinks_and_is_injected(dir, &dir.read(name)));
+    change_wasm(dir, &dir.read("lld.wasm"));
+}
