@@ -136,7 +136,8 @@ pub struct ChangeArgs {
     /// Write the result here, and leave FILE as it is
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// Go on although it breaks the program's signature, and remove that
+    /// Change a signed program, and remove its signature. Mach-O gets an ad hoc one instead, with no
+    /// entitlements and no hardened runtime
     #[arg(long)]
     pub remove_signature: bool,
 }
