@@ -56,6 +56,11 @@ impl Error {
         self.path.as_deref()
     }
 
+    /// The cause, without the file's name.
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
     /// Names the file, unless code nearer to the fault already has.
     pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.path.get_or_insert_with(|| path.as_ref().to_owned());

@@ -46,13 +46,25 @@ pub(crate) struct Draft {
     temporary: Temporary,
     source: Arc<Source>,
     progress: Progress,
+    /// Drops what it is given, and reads back as zeros.
+    is_trial: bool,
 }
 
 impl Draft {
     pub fn create(destination: Destination, mode: u32, progress: &Progress) -> Result<Self> {
         let temporary = Temporary::create(&destination.folder(), mode).cannot("write", destination.path())?;
         let source = Source::held(destination.path().to_owned(), temporary.file().clone(), None);
-        Ok(Self { destination, mode, temporary, source, progress: progress.clone() })
+        Ok(Self { destination, mode, temporary, source, progress: progress.clone(), is_trial: false })
+    }
+
+    /// A draft that only gives sizes and offsets, for a dry run. It is never finished.
+    pub fn trial(progress: &Progress) -> Result<Self> {
+        let scratch = Destination::Stream(std::env::temp_dir());
+        Ok(Self { is_trial: true, ..Self::create(scratch, DATA, progress)? })
+    }
+
+    pub fn is_trial(&self) -> bool {
+        self.is_trial
     }
 
     pub fn progress(&self) -> &Progress {
@@ -60,17 +72,23 @@ impl Draft {
     }
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        if self.is_trial {
+            return Ok(());
+        }
         host::write_all_at(self.temporary.file(), bytes, offset).cannot("write", self.destination.path())
     }
 
     /// Makes room for bytes that are about to be streamed.
     pub fn preallocate(&self, offset: u64, len: u64) -> Result<()> {
+        if self.is_trial {
+            return Ok(());
+        }
         host::preallocate(self.temporary.file(), offset..add(offset, len)?).cannot("write", self.destination.path())
     }
 
     /// Bytes written with [`Draft::write_at`], as a piece for the final plan.
     pub fn drafted(&self, offset: u64, len: u64) -> Plan {
-        Plan::of(len, Piece::Drafted(Arc::clone(&self.source), offset))
+        Plan::of(len, if self.is_trial { Piece::Fill(0) } else { Piece::Drafted(Arc::clone(&self.source), offset) })
     }
 
     /// Takes the place of bytes that are yet to be streamed, in a plan made only to learn where
@@ -131,7 +149,7 @@ impl Draft {
 
     /// Writes all of `plan` that is not in place.
     pub fn finish(self, plan: Plan) -> Result<Finished> {
-        let Self { destination, mode, temporary, source, progress } = self;
+        let Self { destination, mode, temporary, source, progress, is_trial: _ } = self;
         if !destination.is_file() {
             return Ok(Finished { destination, plan, temporary });
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::check::Intent;
 use super::original::Original;
 use super::{Update, lua, place};
 use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
@@ -48,10 +49,9 @@ pub(super) fn store(update: &Update, original: &Original, found: &[Found], mut s
         report.choices = selection.choices(&settings);
         report.choices.extend(removed.difference(&replaced).map(|path| Choice::left_out(*path, "removed")));
         report.choices.sort_by(|a, b| a.path.cmp(&b.path));
-        return Ok(report);
     }
 
-    let draft = original.draft()?;
+    let draft = original.draft(update.select.dry_run)?;
     // A wrong guess costs a second copy of the new files, and nothing else.
     let gone: u64 = old.records.iter().filter(|record| !stays(record)).map(|record| record.stored.stored_size).sum();
     let guess =
@@ -63,7 +63,8 @@ pub(super) fn store(update: &Update, original: &Original, found: &[Found], mut s
     writer.add(&mut selection.members)?;
     let (bundle, hash) = writer.finish()?;
     report.dependencies.extend(selection.into_dependencies());
-    original.commit(draft, place::replace(original, found, &bundle, hash)?, report)
+    let changed = place::replace(original, found, &bundle, hash)?;
+    original.commit(draft, changed, Intent::Payload(bundle, hash), report)
 }
 
 /// A rule that the bundle was packed with is allowed even without a decoder: that program passes

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use memchr::memmem::Finder;
 
+use super::check::Intent;
 use super::original::Original;
 use crate::emit::Report;
 use crate::error::{Result, fail};
@@ -78,7 +79,7 @@ impl Inject {
         original.container.progress = self.progress.clone();
         original.remove_signature = self.remove_signature;
         original.container.in_file(|| {
-            let draft = original.draft()?;
+            let draft = original.draft(false)?;
             let data = original.input(&self.data, &draft)?;
             let changed = original.rewrite(|_, image, bytes| {
                 let mut edited = bytes.clone();
@@ -87,7 +88,7 @@ impl Inject {
                 let injection = Injection { name, data: data.clone(), macho_segment, overwrite };
                 image.rewrite(edited, Change::Inject(injection)).map(Some)
             })?;
-            original.commit(draft, changed, Report::default())
+            original.commit(draft, changed, Intent::Injection(data), Report::default())
         })
     }
 

@@ -2,9 +2,10 @@
 //!
 //! `original` opens the file and replaces it; `bundle`, `resource` and `section` make the new data,
 //! `inject` adds some, and `lua` fills a launcher; `place` decides where a payload goes, and leaves
-//! the rest to `image`.
+//! the rest to `image`; `check` reads the result back.
 
 mod bundle;
+mod check;
 mod inject;
 mod lua;
 mod original;
@@ -76,7 +77,7 @@ impl Update {
         original.remove_signature = self.remove_signature;
         original.container.in_file(|| {
             if !self.sections.is_empty() {
-                return section::update(&self.sections, &original);
+                return section::update(self, &original);
             }
             let found = self.choose(&original)?;
             match found[0].kind {
@@ -115,9 +116,9 @@ impl Update {
     }
 
     fn has_bundle_options(&self) -> bool {
-        let Select { include, exclude, compress, dry_run } = &self.select;
+        let Select { include, exclude, compress, dry_run: _ } = &self.select;
         let lists = [include.len(), exclude.len(), compress.len(), self.remove.len()];
-        self.add || self.clear || *dry_run || lists != [0; 4]
+        self.add || self.clear || lists != [0; 4]
     }
 
     fn check_options(&self) -> Result<()> {
@@ -125,8 +126,6 @@ impl Update {
             if self.inputs.is_empty() && self.remove.is_empty() && !self.clear {
                 fail!(Usage, "there is nothing to change; give a file, --remove, --clear or --section");
             }
-        } else if self.select.dry_run {
-            fail!(Usage, "--dry-run is for the files of a bundle, and does not go with --section");
         } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
             fail!(Usage, "--section does not go with changes to a bundle or a resource; run update twice");
         }

@@ -4,6 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::check::{self, Intent};
 use crate::container::{self, Container, Shape};
 use crate::emit::Report;
 use crate::error::{Cannot, ErrorKind, Result, fail};
@@ -78,12 +79,15 @@ impl Original {
         Ok(Self { container, destination, remove_signature: false, mode, replaced })
     }
 
-    /// Refuses a signed file before any work is done.
-    pub fn draft(&self) -> Result<Draft> {
+    /// Refuses a signed file before any work is done. A dry run's draft is checked, and never written.
+    pub fn draft(&self, dry_run: bool) -> Result<Draft> {
         for image in self.container.units.iter().filter_map(|unit| unit.image.as_ref()) {
             if !self.remove_signature && image.is_signed()? {
                 fail!(Signed, "is signed, and any change breaks that; give --remove-signature, then sign it again");
             }
+        }
+        if dry_run {
+            return Draft::trial(&self.container.progress);
         }
         Draft::create(self.destination.clone(), self.mode, &self.container.progress)
     }
@@ -120,12 +124,16 @@ impl Original {
         Ok(Changed { plan, last_passes: last_passes.collect() })
     }
 
-    pub fn commit(&self, draft: Draft, changed: Changed, mut report: Report) -> Result<Report> {
+    pub fn commit(&self, draft: Draft, changed: Changed, intent: Intent, mut report: Report) -> Result<Report> {
+        if draft.is_trial() {
+            return check::read_back(&self.container, &changed.plan, &intent).map(|()| report);
+        }
         let mut output = draft.finish(changed.plan)?;
         for (start, len, last_pass) in changed.last_passes {
             let (offset, bytes) = last_pass(&output.contents().slice(start, len)?)?;
             output.amend(start + offset, bytes)?;
         }
+        check::read_back(&self.container, output.contents(), &intent)?;
         let Some((old, metadata)) = &self.replaced else { return output::commit([output]).map(|()| report) };
 
         let path = &self.container.path;

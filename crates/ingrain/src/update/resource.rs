@@ -1,5 +1,6 @@
 //! New bytes for an updatable resource.
 
+use super::check::Intent;
 use super::original::Original;
 use super::{Update, place};
 use crate::container::Found;
@@ -8,9 +9,6 @@ use crate::error::{Result, fail};
 
 pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
     let name = &found[0].name;
-    if update.select.dry_run {
-        fail!(Usage, "--dry-run is for the files of a bundle, and '{name}' is a resource");
-    }
     let input = match &update.inputs[..] {
         [input] if !update.has_bundle_options() && (input.name.is_none() || update.name.is_none()) => input,
         _ => fail!(
@@ -18,10 +16,11 @@ pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> R
             "'{name}' is a resource, and not a bundle; give one file and no more, as in --name {name} FILE"
         ),
     };
-    let draft = original.draft()?;
+    let draft = original.draft(update.select.dry_run)?;
     let contents = original.input(&input.path, &draft)?;
     let offset = place::foresee(original, found, &draft, contents.len())?;
     draft.progress().expect(contents.len());
     let (payload, hash) = draft.store(&contents, offset)?;
-    original.commit(draft, place::replace(original, found, &payload, hash)?, Report::default())
+    let changed = place::replace(original, found, &payload, hash)?;
+    original.commit(draft, changed, Intent::Payload(payload, hash), Report::default())
 }

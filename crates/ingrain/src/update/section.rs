@@ -1,16 +1,18 @@
 //! New bytes for a section of any program. Code holds its size, so that cannot change.
 
+use super::Update;
+use super::check::Intent;
 use super::original::Original;
 use crate::emit::Report;
 use crate::error::{Result, fail};
 use crate::image::{Change, Image, Part};
 use crate::input::Input;
 
-pub(super) fn update(sections: &[Input], original: &Original) -> Result<Report> {
-    Input::check_stdin_is_read_once(sections)?;
-    let draft = original.draft()?;
+pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
+    Input::check_stdin_is_read_once(&update.sections)?;
+    let draft = original.draft(update.select.dry_run)?;
     let mut edits = Vec::new();
-    for Input { name, path } in sections {
+    for Input { name, path } in &update.sections {
         let Some(name) = name else { fail!(Usage, "--section takes NAME=INPUT, and not '{}'", path.display()) };
         let parts = original.container.find_section(name)?;
         let contents = original.input(path, &draft)?;
@@ -35,7 +37,7 @@ pub(super) fn update(sections: &[Input], original: &Original) -> Result<Report> 
         }
         edited.map(|edited| image.rewrite(edited, Change::InPlace)).transpose()
     })?;
-    original.commit(draft, changed, Report::default())
+    original.commit(draft, changed, Intent::Sections, Report::default())
 }
 
 /// Its anchor would be left with the old size and hash.

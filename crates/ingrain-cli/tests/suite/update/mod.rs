@@ -3,6 +3,7 @@
 
 mod bundles;
 mod damage;
+mod dry_run;
 mod reading;
 mod replacing;
 mod resources;
@@ -12,6 +13,7 @@ use crate::support::Suite;
 pub fn register(suite: &mut Suite) {
     bundles::register(suite);
     damage::register(suite);
+    dry_run::register(suite);
     reading::register(suite);
     replacing::register(suite);
     resources::register(suite);
