@@ -19,9 +19,13 @@ const VERSION: u8 = 1;
 
 pub(crate) const NOTE_SECTION: &str = ".note.ingrain";
 pub(crate) const NOTE_NAME: &[u8] = b"ingrain";
+/// A note that leads to one anchor.
 pub(crate) const NOTE_TYPE: u32 = 1;
+/// The one note of a program whose kernel reads only small ones. Its anchors are searched for.
+pub(crate) const SHARED_NOTE_TYPE: u32 = 2;
 /// How many program headers fit in the zeros of a new note.
 pub(crate) const NOTE_HEADER_ROOM: u64 = 3;
+pub(crate) const SHARED_NOTE_HEADER_ROOM: u64 = 6;
 
 const BIG_ENDIAN: u8 = 1;
 const WIDE: u8 = 2;

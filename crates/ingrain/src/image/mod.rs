@@ -23,6 +23,16 @@ pub(crate) trait Image {
     /// Every anchor that the program can reach, and none that merely lies inside a payload.
     fn sites(&self) -> Result<Vec<Site>>;
 
+    /// Those of the sites that the file's headers give a sign of. It saves a search of a program that has none.
+    fn marked_sites(&self) -> Result<Vec<Site>> {
+        self.sites()
+    }
+
+    /// Whether a symbol shows that the bytes of this payload are also other data of the program.
+    fn is_payload_named(&self, _: &Site) -> Result<bool> {
+        Ok(false)
+    }
+
     /// The sections that have bytes in the file. On Mach-O a name is `SEGMENT,SECTION`.
     fn sections(&self) -> Result<Vec<Part>>;
 
@@ -39,6 +49,11 @@ pub(crate) trait Image {
 
     /// Whether [`Change::Move`] is possible at all. On bare metal and in Wasm it is not.
     fn can_move_payloads(&self) -> bool;
+
+    /// Whether [`Change::Move`] leaves the old bytes alone when a symbol or another anchor leads to them.
+    fn can_leave_payloads(&self) -> bool {
+        false
+    }
 
     /// Checks that the headers agree with each other, and that no section lies over another. Reads no contents.
     fn check(&self) -> Result<()> {
@@ -69,9 +84,9 @@ pub(crate) struct Part {
 pub(crate) enum Change<'a> {
     /// Nothing moves. Signatures and checksums are still brought up to date.
     InPlace,
-    /// Gives the payload of `site` a new home, and leaves no byte of the old one. `anchor` is
-    /// complete but for its distance, and `payload` is as long as its capacity. Where the payload
-    /// starts in the file should not depend on its length, so that it can be streamed there.
+    /// Gives the payload of `site` a new home, and leaves no byte of the old one unless it is shared.
+    /// `anchor` is complete but for its distance, and `payload` is as long as its capacity. Where the
+    /// payload starts in the file should not depend on its length, so that it can be streamed there.
     Move { site: &'a Site, anchor: Anchor, payload: Plan },
     /// Adds data by postject's conventions. The fuse is already flipped in `edited`.
     Inject(Injection<'a>),

@@ -3,7 +3,7 @@
 //! ```text
 //! file header
 //! the module's sections    one for each, so that --gc-sections can drop it
-//! .note.ingrain            one note for each anchor
+//! .note.ingrain            one note for each anchor; on the BSDs, one for the whole program
 //! .note.gnu.property       without it, the whole program silently loses CET or BTI
 //! .note.GNU-stack          without it, the program's stack becomes executable
 //! .rel[a].*
@@ -16,7 +16,7 @@
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader, Sym};
 use object::{Endianness, elf};
 
-use crate::anchor::{NOTE_HEADER_ROOM, NOTE_NAME, NOTE_SECTION, NOTE_TYPE};
+use crate::anchor::{NOTE_HEADER_ROOM, NOTE_NAME, NOTE_SECTION, NOTE_TYPE, SHARED_NOTE_HEADER_ROOM, SHARED_NOTE_TYPE};
 use crate::endian::encode;
 use crate::error::{Result, fail};
 use crate::module::{Module, Relocation, RelocationKind, Scope, Section, SectionId, SectionKind, Symbol, SymbolId};
@@ -28,6 +28,8 @@ use crate::target::{Elf, Target};
 pub(crate) const MAX_ALIGN: u64 = 256 * MIB;
 /// A linker copies sections, so more than this in the file would only be padding.
 const MAX_FILE_ALIGN: u64 = 4 * KIB;
+/// On every machine.
+const R_NONE: elf::RelocationType = elf::RelocationType(0);
 
 pub(super) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
     super::check_alignment(&module, target, MAX_ALIGN)?;
@@ -36,15 +38,21 @@ pub(super) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
 
     let mut anchors = Vec::new();
     for section in sections {
-        let is_anchor = section.kind == SectionKind::Anchor;
+        let payload = section.relocations.first().filter(|_| section.kind == SectionKind::Anchor).map(|to| to.symbol);
         let id = writer.add_module_section(section)?;
-        if is_anchor {
-            anchors.push(id);
+        if let Some(payload) = payload {
+            let label = writer.add_label(id, 0);
+            writer.prevent_folding(payload, label)?;
+            anchors.push(label);
         }
     }
     // Firmware scripts know no notes, and GNU ld would put an unknown one before the vector table.
     if abi.hosted {
-        writer.add_anchor_notes(&anchors)?;
+        match &anchors[..] {
+            [] => {}
+            _ if abi.small_notes => writer.add_shared_note()?,
+            anchors => writer.add_anchor_notes(anchors)?,
+        }
         writer.add_property_note()?;
     }
     if abi.stack_note {
@@ -94,6 +102,11 @@ impl Strings {
         self.0.extend(name.bytes().chain([0]));
         Ok(offset)
     }
+
+    fn get(&self, offset: u32) -> String {
+        let name = self.0[offset as usize..].split(|&byte| byte == 0).next();
+        String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+    }
 }
 
 struct Writer<'a> {
@@ -107,6 +120,8 @@ struct Writer<'a> {
     symbols: Vec<Symbol>,
     /// For each section that has any: its name, and its relocations against positions in `symbols`.
     relocations: Vec<(SectionId, String, Vec<Rel>)>,
+    /// The section of the COMDAT group, and the symbol that names it.
+    group: Option<(SectionId, SymbolId)>,
 }
 
 fn index(section: SectionId) -> Result<u32> {
@@ -119,7 +134,7 @@ impl<'a> Writer<'a> {
         let mut file = Plan::default();
         file.fill(0, encoder.file_header_size())?;
         let (headers, relocations) = (Vec::new(), Vec::new());
-        Ok(Self { target, abi, encoder, file, headers, names: Strings::new(), symbols, relocations })
+        Ok(Self { target, abi, encoder, file, headers, names: Strings::new(), symbols, relocations, group: None })
     }
 
     fn add(&mut self, name: &str, mut header: SectionHeader, contents: Plan) -> Result<SectionId> {
@@ -206,14 +221,38 @@ impl<'a> Writer<'a> {
         SymbolId(self.symbols.len() - 1)
     }
 
-    fn add_anchor_notes(&mut self, anchors: &[SectionId]) -> Result<()> {
-        if anchors.is_empty() {
-            return Ok(());
-        }
+    /// With `--icf`, lld and mold can merge sections of equal data, and an update of one would change both.
+    /// A relocation that does nothing, against its own anchor, makes a payload unlike any other section.
+    fn prevent_folding(&mut self, payload: SymbolId, anchor: SymbolId) -> Result<()> {
+        let Some(section) = self.symbols[payload.0].section else { return Ok(()) };
+        let name = self.names.get(self.headers[section.0].sh_name);
+        let r_sym = narrow(anchor.0, "the number of symbols")?;
+        self.relocations.push((section, name, vec![Rel { r_offset: 0, r_sym, r_type: R_NONE, r_addend: 0 }]));
+        Ok(())
+    }
+
+    /// Linkers merge our notes with the system's, and a BSD kernel passes over a `PT_NOTE` of more than
+    /// 1 KiB or a page. In a COMDAT group, there is one note however many objects are linked.
+    fn add_shared_note(&mut self) -> Result<()> {
+        let member = index(SectionId(self.headers.len() + 1))?;
+        let members = [elf::GRP_COMDAT.0, member].map(|word| self.target.encode(word.into(), 4)).concat();
+        let group = self.add(".group", self.encoder.comdat_section_header(), members.into())?;
+        let name = NOTE_SECTION.to_owned();
+        self.group = Some((group, SymbolId(self.symbols.len())));
+        self.symbols.push(Symbol { name, scope: Scope::Local, section: Some(group), value: 0, size: 0 });
+
+        let room = SHARED_NOTE_HEADER_ROOM * self.encoder.program_header_size();
+        let mut note = Plan::from(note_header(self.target.endian, NOTE_NAME, SHARED_NOTE_TYPE, room));
+        note.fill(0, room)?;
+        let header = note_section(elf::SHF_ALLOC | elf::SHF_GNU_RETAIN | elf::SHF_GROUP, 4);
+        self.add(NOTE_SECTION, header, note).map(drop)
+    }
+
+    fn add_anchor_notes(&mut self, anchors: &[SymbolId]) -> Result<()> {
         let (note, field) = anchor_note(self.target, 0);
         let (mut notes, mut relocations) = (Plan::default(), Vec::new());
-        for &anchor in anchors {
-            let (offset, symbol) = (notes.len() + field, self.add_label(anchor, 0));
+        for &symbol in anchors {
+            let offset = notes.len() + field;
             relocations.push(Relocation { offset, kind: RelocationKind::Offset, symbol, addend: 0 });
             notes.push(&note)?;
         }
@@ -237,6 +276,11 @@ impl<'a> Writer<'a> {
         let mut indices = vec![0; order.len()];
         for (index, &symbol) in (1..).zip(&order) {
             indices[symbol] = index;
+        }
+
+        if let Some((group, signature)) = self.group {
+            self.headers[group.0].sh_link = symtab;
+            self.headers[group.0].sh_info = indices[signature.0];
         }
 
         let rela = self.abi.relocations.is_some_and(|types| types.rela);

@@ -125,7 +125,10 @@ fn of_elf<Header: FileHeader<Endian = Endianness>>(data: &Reader) -> Result<Targ
     };
 
     let os_abi = header.e_ident().os_abi;
-    let format = Format::Elf(Elf { flags, os_abi, hosted, stack_note: hosted || stack_note, relocations, ..row });
+    let small_notes = matches!(os_abi, elf::ELFOSABI_FREEBSD | elf::ELFOSABI_NETBSD | elf::ELFOSABI_OPENBSD)
+        || [".note.netbsd.ident", ".note.openbsd.ident"].iter().any(|name| file.section_by_name(name).is_some());
+    let stack_note = hosted || stack_note;
+    let format = Format::Elf(Elf { flags, os_abi, hosted, stack_note, small_notes, relocations, ..row });
     let name = arch.map_or_else(|| machine_name(machine), |arch| arch.names[0].to_owned());
     Ok(Target { name, is_64, endian, format })
 }

@@ -25,6 +25,8 @@ pub(crate) struct Elf {
     pub hosted: bool,
     /// The toolchain marks each object as needing no executable stack. GNU ld warns about a mixture.
     pub stack_note: bool,
+    /// The kernel reads only a small `PT_NOTE`, and must find its own note there: the BSDs.
+    pub small_notes: bool,
     /// Unknown for a machine outside this table.
     pub relocations: Option<ElfRelocations>,
     /// Hardening that a program keeps only if each of its objects claims it.
@@ -94,6 +96,7 @@ impl Elf {
             os_abi,
             hosted: true,
             stack_note: true,
+            small_notes: false,
             relocations: None,
             property: None,
             far_flag: 0,

@@ -149,7 +149,8 @@ impl<'a> Triple<'a> {
         let os_abi = if self.has("freebsd") { elf::ELFOSABI_FREEBSD } else { row.os_abi };
         // Bare x86 code is built by desktop compilers, which mark every object. GCC for firmware marks none.
         let stack_note = hosted || matches!(row.machine, elf::EM_X86_64 | elf::EM_386);
-        let abi = Elf { hosted, stack_note, os_abi, ..row };
+        let small_notes = self.has_any(&["freebsd", "netbsd", "openbsd", "dragonfly"]);
+        let abi = Elf { hosted, stack_note, small_notes, os_abi, ..row };
         Some(Format::Elf(Elf { flags: abi::elf_flags(&abi, self.machine, |word| self.has(word))?, ..abi }))
     }
 

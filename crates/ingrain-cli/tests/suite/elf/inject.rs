@@ -1,11 +1,11 @@
 //! Data goes into programs that were linked without ingrain.
 
 use super::toolchain::{self, HOST, Toolchain, each};
-use super::tools::TOOLS;
+use super::tools::{TOOL_NEEDS, TOOLS};
 use super::{assert_is_gone, assert_no_new_complaints, assert_prints_samples, complaints, replace, write_samples};
 use crate::support::{Scratch, Suite, cases, noise};
 
-const FUSE: &str = "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2";
+pub const FUSE: &str = "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2";
 
 pub fn register(suite: &mut Suite) {
     // Nothing that could move follows the headers of the other static musl programs.
@@ -13,8 +13,8 @@ pub fn register(suite: &mut Suite) {
     let (roomy, cramped) = toolchain::all().into_iter().partition(has_room);
     each(suite, "inject::the_program_finds_the_data", "", roomy, the_program_finds_the_data);
     each(suite, "inject::a_program_with_no_notes_works_or_is_refused", "", cramped, no_false_success);
-    let dynamic = toolchain::glibc(&["pie", "no_pie"]);
-    each(suite, "inject::other_tools_run_before_or_after", "eu-strip patchelf", dynamic, other_tools_run);
+    let dynamic = [toolchain::glibc(&["pie", "no_pie"]), toolchain::current(&["pie", "no_pie"])].concat();
+    each(suite, "inject::other_tools_run_before_or_after", TOOL_NEEDS, dynamic, other_tools_run);
     let hosts =
         [toolchain::glibc(&["pie"]), toolchain::cross("bfd")[1..2].into(), toolchain::cross("lld")[1..2].into()];
     each(suite, "inject::plug_ins_still_find_the_program_s_symbols", "", hosts.concat(), plug_ins_still_work);
@@ -139,7 +139,7 @@ fn a_program_with_no_room_is_refused(dir: &Scratch) {
     dir.write("a", "data");
     dir.write("main.c", format!("const char fuse[] = \"{FUSE}:0\";\nvoid _start(void) {{}}\n"));
     dir.sh("clang-19 -static -nostdlib -Wl,--build-id=none,-z,noseparate-code main.c -o app");
-    dir.refuses("ingrain inject app a a", 1, &["app", "no room"]);
+    dir.refuses("ingrain inject app a a", 1, &["app", "no room", "'.text'"]);
 }
 
 fn a_large_program_takes_little_memory(dir: &Scratch) {

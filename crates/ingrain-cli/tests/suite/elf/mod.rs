@@ -1,7 +1,11 @@
 //! Linked ELF files: updating them, injecting into them, and writing shared libraries. Each result is run.
 
+mod bsd;
 mod damage;
+mod go;
 mod inject;
+mod merged;
+mod named;
 mod shared;
 mod toolchain;
 mod tools;
@@ -18,6 +22,10 @@ pub fn register(suite: &mut Suite) {
     inject::register(suite);
     shared::register(suite);
     damage::register(suite);
+    named::register(suite);
+    merged::register(suite);
+    bsd::register(suite);
+    go::register(suite);
 }
 
 /// Writes the files `a` and `b`, and a `main.c` that prints them.

@@ -14,6 +14,7 @@ pub fn register(suite: &mut Suite) {
     cross.extend([toolchain::glibc(&["pie"]).remove(0), toolchain::musl()]);
     each(suite, "shared::is_loaded_at_run_time", "", cross, is_loaded_at_run_time);
     cases!(suite, HOST: keeps_the_program_s_protections, has_many_aligned_resources, what_needs_a_linker_is_refused);
+    cases!(suite, HOST: is_searched_through_the_old_hash_table_alone);
     cases!(suite, "host:linux python3": is_read_with_ctypes);
 }
 
@@ -43,6 +44,23 @@ fn is_loaded_at_run_time(dir: &Scratch, tools: &Toolchain) {
     assert_prints_samples(dir, &format!("{run} ./app ./assets.so a b"));
     write_samples(dir, 300_000, 1);
     assert_prints_samples(dir, &format!("ingrain update assets.so a b && {run} ./app ./assets.so a b"));
+}
+
+/// As on Android before 6.0. glibc falls back to `DT_HASH` once the other tag is one that it ignores.
+fn is_searched_through_the_old_hash_table_alone(dir: &Scratch) {
+    let names: Vec<_> = (0..30).map(|n| format!("f{n}")).collect();
+    names.iter().for_each(|name| dir.write(name, name));
+    crate::embed::write_printer(dir, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    let tags = dir.sh("ingrain embed f* --target aarch64-linux-android21 -o android.so && readelf -d android.so");
+    assert!(tags.contains("(HASH)") && tags.contains("(GNU_HASH)"), "{tags}");
+
+    dir.sh("ingrain embed f* -o libdata.so --header data.h && clang-19 main.c -Wl,-rpath,. libdata.so -o app");
+    let mut library = dir.read("libdata.so");
+    let gnu_hash = library.chunks(8).position(|tag| tag == 0x6fff_fef5_u64.to_le_bytes()).unwrap();
+    library[8 * gnu_hash..][..8].copy_from_slice(&0x6fff_fdf8_u64.to_le_bytes());
+    dir.write("libdata.so", library);
+    assert!(!dir.sh("readelf -d libdata.so").contains("(GNU_HASH)"));
+    assert_eq!(dir.sh("./app"), names.concat());
 }
 
 fn is_read_with_ctypes(dir: &Scratch) {

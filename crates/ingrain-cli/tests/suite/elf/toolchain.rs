@@ -57,6 +57,19 @@ pub fn glibc(kinds: &[&str]) -> Vec<Toolchain> {
     toolchains
 }
 
+/// The same with the newest GNU ld and mold, which lay out notes in other ways than Debian's.
+pub fn current(kinds: &[&str]) -> Vec<Toolchain> {
+    let mut toolchains = Vec::new();
+    for (linker, program) in [("bfd", "ld-current"), ("mold", "mold-current")] {
+        for (kind, flags) in KINDS.into_iter().filter(|(kind, _)| kinds.contains(kind)) {
+            let cc = format!("clang-19 --ld-path={program} -Wl,--build-id -Qunused-arguments {flags}");
+            let tools = native(format!("current_{linker}_{kind}"), &format!("{program} strip-current"), cc);
+            toolchains.push(Toolchain { strip: "strip-current".into(), ..tools });
+        }
+    }
+    toolchains
+}
+
 pub fn musl() -> Toolchain {
     native("musl".into(), "musl-gcc", "musl-gcc".into())
 }
@@ -87,7 +100,8 @@ pub fn cross(linker: &str) -> Vec<Toolchain> {
 }
 
 pub fn all() -> Vec<Toolchain> {
-    let native = glibc(&KINDS.map(|(kind, _)| kind)).into_iter().chain([musl()]);
+    let kinds = KINDS.map(|(kind, _)| kind);
+    let native = glibc(&kinds).into_iter().chain(current(&kinds)).chain([musl()]);
     native.chain(LINKERS.map(|(linker, _)| static_musl(linker))).chain(cross("bfd")).chain(cross("lld")).collect()
 }
 

@@ -6,21 +6,26 @@ use super::{assert_prints_samples, replace, write_samples};
 use crate::support::{Scratch, Suite};
 
 pub fn register(suite: &mut Suite) {
-    let dynamic = || toolchain::glibc(&["pie", "no_pie"]);
-    each(suite, "tools::run_before_or_after_an_update", "eu-strip patchelf", dynamic(), run_before_or_after);
+    let dynamic = [toolchain::glibc(&["pie", "no_pie"]), toolchain::current(&["pie", "no_pie"])].concat();
+    each(suite, "tools::run_before_or_after_an_update", TOOL_NEEDS, dynamic, run_before_or_after);
     let pie = || toolchain::glibc(&["pie"]);
     each(suite, "tools::gdb_shows_source_lines", "gdb objcopy", pie(), gdb_shows_source_lines);
     each(suite, "tools::appended_data_stays_last", "", pie(), appended_data_stays_last);
+    each(suite, "tools::eu_strip_keeps_data_near_an_empty_section", "eu-strip", pie(), eu_strip_keeps_data);
 }
 
 /// Long enough that patchelf must move tables to hold it.
 pub const PATCHELF: &str = "patchelf --set-rpath /some/folder/that/has/a/rather/long/name";
-pub const TOOLS: [&str; 6] = [
+pub const TOOL_NEEDS: &str = "eu-strip patchelf patchelf-0.17 patchelf-current strip-current";
+pub const TOOLS: [&str; 9] = [
     "strip",
+    "strip-current",
     "llvm-strip-19",
     "eu-strip",
     "llvm-objcopy-19 --strip-sections",
     PATCHELF,
+    "patchelf-0.17 --set-rpath /some/folder/that/has/a/rather/long/name",
+    "patchelf-current --set-rpath /some/folder/that/has/a/rather/long/name",
     "patchelf --set-interpreter /lib64/../lib64/../lib64/ld-linux-x86-64.so.2",
 ];
 
@@ -70,4 +75,14 @@ fn appended_data_stays_last(dir: &Scratch, tools: &Toolchain) {
         }
         assert_prints_samples(dir, "./app");
     }
+}
+
+/// llvm-strip gives gold's empty `.tm_clone_table` an offset just past the first payload that moved.
+fn eu_strip_keeps_data(dir: &Scratch, tools: &Toolchain) {
+    write_samples(dir, 6, 100);
+    dir.sh(&format!("ingrain embed a b --updatable --align 1024 -o data.o && {} -g main.c data.o -o app", tools.cc));
+    replace(dir, "app", "a", 50_000);
+    dir.sh("llvm-strip-19 -g app");
+    replace(dir, "app", "a", 90_000);
+    assert_prints_samples(dir, "eu-strip app && ingrain verify app && ./app");
 }

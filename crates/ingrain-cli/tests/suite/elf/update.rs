@@ -20,6 +20,7 @@ pub fn register(suite: &mut Suite) {
         far_payloads_move,
     );
     cases!(suite, "host:linux clang-19 ld.lld-19 llvm-objcopy-19": firmware_changes_within_its_reserve);
+    cases!(suite, "host:linux-x86_64 cc ld.gold": with_code_after_the_headers_the_advice_works);
     cases!(suite, "host:linux clang-19 aarch64-linux-gnu-ld readelf": bti_stays);
 }
 
@@ -198,6 +199,19 @@ fn far_payloads_move(dir: &Scratch) {
         assert!(dir.size("app") < 40_000);
         assert_prints_samples(dir, "./app");
         assert_prints_samples(dir, "strip app && ./app");
+    }
+}
+
+fn with_code_after_the_headers_the_advice_works(dir: &Scratch) {
+    write_samples(dir, 10, 100);
+    let link = "--updatable -o data.o && cc -fuse-ld=gold -Wl,--rosegment main.c data.o -o app";
+    dir.sh(&format!("ingrain embed a b {link}"));
+    dir.write("new", noise(3, 50_000));
+    dir.refuses("ingrain update app --name a new", 1, &["app", "'.init'", "--reserve 49K"]);
+    dir.sh(&format!("ingrain embed a b --reserve 49K {link}"));
+    for size in [50_000, 3] {
+        replace(dir, "app", "a", size);
+        assert_prints_samples(dir, "./app");
     }
 }
 

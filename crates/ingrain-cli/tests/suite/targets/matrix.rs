@@ -120,7 +120,8 @@ fn agrees_with_the_assembler(dir: &Scratch, machine: &Machine) {
             .any(|start| line.starts_with(start))
         };
         let tables = [") .rela.", ") .rel."].into_iter().filter(|table| text.contains(table));
-        let kinds = text.split_whitespace().filter(|word| word.starts_with("R_"));
+        let does_nothing = |kind: &str| kind.split('/').all(|part| part.ends_with("_NONE"));
+        let kinds = text.split_whitespace().filter(|word| word.starts_with("R_") && !does_nothing(word));
         text.lines().map(str::trim).filter(is_about_the_machine).chain(kinds).chain(tables).map(str::to_owned).collect()
     };
     let theirs = facts("theirs.o");

@@ -1,4 +1,4 @@
-//! The runs of bytes that may move, because we know everything that points to them.
+//! The runs of bytes that may move, because we can correct what points to them. `named` narrows the choice.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -87,7 +87,7 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
         let span = segment.in_file();
         let inside = || notes.iter().filter(|note| span.covers(&note.span));
         let kind = match segment.p_type {
-            elf::PT_NOTE if inside().any(Note::is_self_relative) => continue,
+            elf::PT_NOTE if !holds_only_movable_notes(elf, &span, inside())? => continue,
             elf::PT_NOTE => Kind::Notes {
                 has_build_id: inside().any(|note| note.is_gnu(elf::NT_GNU_BUILD_ID)),
                 has_injected: inside().any(Note::is_injected),
@@ -110,7 +110,7 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
         let sections = elf.sections.iter().filter(|section| section.in_file().overlaps(&block.span));
         block.align = sections.map(|section| section.sh_addralign).fold(block.align, u64::max);
     }
-    blocks.extend(sites.iter().filter(|site| !site.anchor.pinned && site.anchor.capacity > 0).map(Block::of_payload));
+    blocks.extend(unshared(sites).filter(|site| !site.anchor.pinned).map(Block::of_payload));
     blocks.sort_by_key(|block| (block.span.start, Reverse(block.span.end), block.kind == Kind::Segment));
 
     // `PT_GNU_PROPERTY` names a note a second time.
@@ -119,6 +119,31 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
         fail!(Unsupported, "its layout is not understood: two parts overlap at {:#x}", pair[1].span.start);
     }
     Ok(blocks)
+}
+
+fn holds_only_movable_notes<'a>(elf: &Elf, span: &Range<u64>, notes: impl Iterator<Item = &'a Note>) -> Result<bool> {
+    let is_gap = |gap: Range<u64>| Ok::<_, crate::Error>(gap.is_empty() || is_padding(elf, &gap)?);
+    let mut end = span.start;
+    for note in notes {
+        if !note.is_of_movable_kind(elf) || !is_gap(end..note.span.start)? {
+            return Ok(false);
+        }
+        end = note.span.end;
+    }
+    Ok(span.end <= elf.file.len() && is_gap(end..span.end)?)
+}
+
+/// The sites whose payload no other anchor leads into, as happens when a linker folds equal sections.
+fn unshared(sites: &[Site]) -> impl Iterator<Item = &Site> {
+    let mut sites: Vec<_> = sites.iter().filter(|site| site.anchor.capacity > 0).collect();
+    sites.sort_by_key(|site| site.payload_offset);
+    let mut end = 0;
+    (0..sites.len()).filter_map(move |index| {
+        let span = sites[index].payload();
+        let is_alone = end <= span.start && sites.get(index + 1).is_none_or(|next| span.end <= next.payload_offset);
+        end = span.end.max(end);
+        is_alone.then_some(sites[index])
+    })
 }
 
 fn is_writable(elf: &Elf, span: &Range<u64>) -> bool {

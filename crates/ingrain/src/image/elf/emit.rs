@@ -63,7 +63,8 @@ pub(super) fn plan(elf: &Elf, layout: &Layout, sections: &Sections, old: &Plan) 
 fn loaded(elf: &Elf, layout: &Layout, old: &Plan) -> Result<Plan> {
     let mut vacated = Patches::default();
     let junk = room::junk(elf)?;
-    for span in layout.moved.iter().map(|moved| &moved.block.span).chain([&elf.segment_table]).chain(&junk) {
+    let tables = [&elf.segment_table, &elf.section_table];
+    for span in layout.moved.iter().map(|moved| &moved.block.span).chain(tables).chain(&junk) {
         vacated.add(span.start, Plan::of(span.size(), Piece::Fill(0)));
     }
     without(&vacated.apply(old)?, 0..layout.loaded_end, &layout.cuts)

@@ -8,16 +8,19 @@ use object::{Endianness, elf};
 
 use crate::endian::{decode, encode};
 use crate::error::{Result, fail};
-use crate::plan::Plan;
+use crate::plan::{CHUNK, Plan, cut};
 use crate::reader::reader;
 use crate::size::{KIB, MIB};
+use crate::threads;
 
 /// The smallest that any loader maps.
 pub(super) const PAGE: u64 = 4 * KIB;
 /// Far more than any real table takes. It keeps a damaged size from filling the memory.
 const MAX_TABLE_SIZE: u64 = 256 * MIB;
+const MAX_THREADS: u64 = 4;
 
 /// All the file ranges of its sections and loaded segments lie within `file`.
+#[derive(Clone)]
 pub(super) struct Elf {
     pub file: Plan,
     pub encoder: Encoder<Endianness>,
@@ -162,6 +165,30 @@ impl Elf {
             size if size <= MAX_TABLE_SIZE => self.file.read(span.start, size),
             size => fail!(Damaged, "damaged file: the table at {:#x} claims to have {size} bytes", span.start),
         }
+    }
+
+    /// Passes each part of `spans` to `take` with its offset, in any order. A window starts at its span
+    /// or at an aligned offset, and runs `overlap` bytes into the next.
+    pub fn read_windows(&self, spans: &[Range<u64>], overlap: u64, take: impl Fn(u64, &[u8]) + Sync) -> Result<()> {
+        let windows = spans.iter().filter(|span| !span.is_empty()).flat_map(|span| {
+            cut(span.clone(), CHUNK / 2).map(move |window| window.start..span.end.min(window.end + overlap))
+        });
+        let size = spans.iter().map(Span::size).fold(0, u64::saturating_add);
+        let threads = threads::available((size / CHUNK / 4).min(MAX_THREADS) as usize);
+        self.file.read_in_parallel(windows, threads, |offset, window| {
+            take(offset, window);
+            Ok(())
+        })
+    }
+
+    /// Passes each aligned word in `spans` to `take`, in any order.
+    pub fn read_words(&self, spans: &[Range<u64>], take: impl Fn(u64) + Sync) -> Result<()> {
+        let size = self.word_size();
+        let spans = spans.iter().filter(|span| !span.is_empty());
+        let spans: Vec<_> = spans.map(|span| span.start.next_multiple_of(size)..span.end).collect();
+        self.read_windows(&spans, 0, |_, window| {
+            window.chunks_exact(size as usize).for_each(|word| take(self.number(word)));
+        })
     }
 
     pub fn word_size(&self) -> u64 {

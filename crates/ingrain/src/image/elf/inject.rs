@@ -8,10 +8,8 @@ use crate::error::{Result, fail};
 use crate::image::Injection;
 use crate::object::elf::note_header;
 
-pub(super) const SECTION: &str = ".note.injected";
-
 /// The blocks that could hold the new note, the best first. Each has it appended, and lacks the one that it replaces.
-pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Injection) -> Result<Vec<Block>> {
+pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: &Injection) -> Result<Vec<Block>> {
     let Injection { name, data, overwrite, .. } = injection;
     if name.is_empty() || name.contains('\0') || name.len() as u64 >= notes::MAX_NAME_SIZE {
         fail!(Usage, "a name in an ELF file has 1 to {} bytes, and no NUL", notes::MAX_NAME_SIZE - 1);
@@ -22,7 +20,7 @@ pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Inje
     if data.len() > u32::MAX.into() {
         fail!(Limit, "the data has {} bytes, and an ELF note holds less than 4 GiB", data.len());
     }
-    let replaced = replaced(elf, notes, name, overwrite)?;
+    let replaced = replaced(elf, notes, name, *overwrite)?;
 
     let home = blocks.iter().rfind(|block| match replaced {
         Some(note) => matches!(block.kind, Kind::Notes { .. }) && block.span.covers(&note.span),
@@ -37,6 +35,8 @@ pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: Inje
         (None, None) => {
             let kind = Kind::Notes { has_build_id: false, has_injected: true };
             let mut others: Vec<_> = blocks.iter().filter(|block| matches!(block.kind, Kind::Notes { .. })).collect();
+            // A BSD kernel would pass over its own note in a large segment.
+            others.retain(|block| !notes.iter().any(|note| note.is_for_bsd() && block.span.covers(&note.span)));
             others.sort_by_key(|block| block.align);
             [Block::new(kind, elf.file.len()..elf.file.len(), notes::ALIGN)]
                 .into_iter()

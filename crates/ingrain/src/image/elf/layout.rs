@@ -46,6 +46,8 @@ pub(super) struct Layout {
     /// The position in `moved` of the block that the change is about.
     subject: usize,
     pub has_evicted: bool,
+    /// Whether a note or table moves that was not in an annex, and so may lie where the linker put it.
+    pub moves_linked_block: bool,
     pub segments: Vec<ProgramHeader>,
     /// Those of `segments` that lie past the loaded bytes, as RISC-V's attributes do. They still have their old offsets.
     pub unloaded_segments: Vec<usize>,
@@ -104,12 +106,14 @@ impl Layout {
         let cuts = cuts.into_iter().filter(|cut| cut.end <= loaded_end).collect();
 
         let (subject_span, has_evicted) = (subject.span.clone(), !room.evicted.is_empty());
+        let joins_notes = matches!(subject.kind, Kind::Notes { .. }) && !subject.span.is_empty();
+        let moves_linked_block = has_evicted || !room.slid.is_empty() || joins_notes && !is_in_annex(&subject);
         let moved = room.slid.into_iter().map(|(block, offset)| {
             let address = elf.address_of(block.span.start).unwrap_or_default() + (offset - block.span.start);
             Moved { block, offset, address, is_in_annex: false }
         });
         let moved = moved.collect();
-        let mut layout = Self { moved, has_evicted, segments, loaded_end, cuts, ..Self::default() };
+        let mut layout = Self { moved, has_evicted, moves_linked_block, segments, loaded_end, cuts, ..Self::default() };
 
         // Tenants keep their order, so that the same contents give the same file again.
         tenants.extend(room.evicted.into_iter().chain([subject]));

@@ -13,73 +13,113 @@
 //! whatever was appended to the file
 //! ```
 //!
-//! `headers`, `notes`, `dynamic`, `sites` and `blocks` read the old file. `references` and `emit` plan the new one.
+//! `headers`, `notes`, `dynamic`, `symbols`, `sites` and `search` read the old file. `blocks` finds what
+//! could move, and `named` and `code` what of that must not. `references` and `emit` plan the new file.
+//! `annex` runs those passes in order, and `check` judges the result.
 
+mod annex;
 mod blocks;
+mod check;
+mod code;
 mod dynamic;
 mod emit;
 mod headers;
 mod inject;
 mod layout;
+mod named;
 mod notes;
 mod reclaim;
 mod references;
 mod room;
+mod search;
 mod sections;
 mod sites;
+mod symbols;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use annex::Outcome;
 use blocks::Block;
 use headers::{Elf, Extent, Span};
-use layout::Layout;
 use notes::Note;
-use sections::Sections;
 
-use super::{Change, Image, Part, Rewritten, Site};
+use super::{Change, Image, Injection, Part, Rewritten, Site};
+use crate::anchor::Anchor;
 use crate::error::{Result, fail};
 use crate::plan::Plan;
+use crate::size::KIB;
 
 pub(super) struct ElfImage {
     elf: Elf,
     notes: Vec<Note>,
+    /// Kept, since finding them can take a search.
+    sites: OnceCell<Vec<Site>>,
 }
 
 impl ElfImage {
     pub fn parse(file: &Plan) -> Result<Self> {
         let elf = Elf::parse(file)?;
         let notes = notes::read(&elf)?;
-        Ok(Self { elf, notes })
+        Ok(Self { elf, notes, sites: OnceCell::new() })
     }
 
-    /// Moves the first block from `choices` that there is room for. What was appended to it gets a
-    /// section called `name`, if it has none of its own.
-    fn move_to_annex(
-        &self,
-        edited: &Plan,
-        name: &str,
-        choices: impl FnOnce(&[Block]) -> Result<Vec<Block>>,
-    ) -> Result<Plan> {
-        let Self { elf, notes } = self;
-        layout::check(elf)?;
-        let sites = self.sites()?;
-        let blocks = blocks::find(elf, notes, &sites)?;
-        for subject in choices(&blocks)? {
-            let Some(layout) = Layout::decide(elf, notes, &blocks, subject)? else { continue };
-            let sections = Sections::decide(elf, &layout, name)?;
-            let edited = references::follow(elf, notes, &sites, &layout, &sections, edited)?;
-            return emit::plan(elf, &layout, &sections, &edited);
+    fn move_payload(&self, mut edited: Plan, site: &Site, anchor: &Anchor, payload: &Plan) -> Result<Plan> {
+        edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
+        let choices = |blocks: &[Block]| {
+            // Bytes that something else leads to stay, and the new ones are a block with no past.
+            let is_free = blocks.iter().any(|block| block.span == site.payload());
+            let span = if is_free { site.payload() } else { edited.len()..edited.len() };
+            let dropped = vec![span.clone()];
+            Ok(vec![Block { span, align: anchor.align, dropped, appended: payload.clone(), ..Block::of_payload(site) }])
+        };
+        let name = &anchor.name;
+        match annex::move_in(&self.elf, &self.notes, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)? {
+            Outcome::Moved(plan) => Ok(plan),
+            Outcome::NoRoom { .. } if anchor.capacity <= site.anchor.capacity => fail!(
+                Unsupported,
+                "'{name}' must move, and there is no room for another program header; link without --icf"
+            ),
+            Outcome::NoRoom { obstacle } => fail!(
+                Unsupported,
+                "'{name}' must move, and there is no room for another program header before {obstacle}; \
+                 link it with --reserve {}K",
+                anchor.size.div_ceil(KIB)
+            ),
         }
-        fail!(
-            Unsupported,
-            "has no room for another program header; link it with any object from `ingrain embed --updatable`, which brings some"
-        )
+    }
+
+    fn inject(&self, edited: &Plan, injection: &Injection) -> Result<Plan> {
+        let Self { elf, notes, .. } = self;
+        let choices = |blocks: &[Block]| inject::homes(elf, notes, blocks, injection);
+        match annex::move_in(elf, notes, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
+            Outcome::Moved(plan) => Ok(plan),
+            Outcome::NoRoom { obstacle } => fail!(
+                Unsupported,
+                "has no room for another program header before {obstacle}; \
+                 link the data in with `ingrain embed --updatable --reserve SIZE` instead"
+            ),
+        }
     }
 }
 
 impl Image for ElfImage {
     fn sites(&self) -> Result<Vec<Site>> {
-        sites::find(&self.elf, &self.notes)
+        if let Some(sites) = self.sites.get() {
+            return Ok(sites.clone());
+        }
+        let sites = sites::find(&self.elf, &self.notes)?;
+        Ok(self.sites.get_or_init(|| sites).clone())
+    }
+
+    fn marked_sites(&self) -> Result<Vec<Site>> {
+        if sites::is_unmarked(&self.elf, &self.notes) { Ok(Vec::new()) } else { self.sites() }
+    }
+
+    fn is_payload_named(&self, site: &Site) -> Result<bool> {
+        let mut blocks = vec![Block::of_payload(site)];
+        named::keep_without_symbols(&self.elf, &self.notes, &mut blocks)?;
+        Ok(blocks.is_empty())
     }
 
     fn sections(&self) -> Result<Vec<Part>> {
@@ -102,21 +142,22 @@ impl Image for ElfImage {
         sites::is_hosted(&self.elf, &self.notes) && self.elf.load_around(&self.elf.segment_table).is_some()
     }
 
-    fn rewrite(&self, mut edited: Plan, change: Change) -> Result<Rewritten> {
+    fn can_leave_payloads(&self) -> bool {
+        true
+    }
+
+    fn check(&self) -> Result<()> {
+        check::headers(&self.elf)
+    }
+
+    fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
         let plan = match change {
             Change::InPlace => edited,
             Change::Move { site, .. } if site.anchor.pinned || site.payload().is_empty() => {
                 fail!(Unsupported, "'{}' must stay where it was linked; link with a larger --reserve", site.anchor.name)
             }
-            Change::Move { site, anchor, payload } => {
-                edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
-                let (align, dropped) = (anchor.align, vec![site.payload()]);
-                let block = Block { align, dropped, appended: payload, ..Block::of_payload(site) };
-                self.move_to_annex(&edited, &format!(".ingrain.{}", anchor.name), |_| Ok(vec![block]))?
-            }
-            Change::Inject(injection) => self.move_to_annex(&edited, inject::SECTION, |blocks| {
-                inject::homes(&self.elf, &self.notes, blocks, injection)
-            })?,
+            Change::Move { site, anchor, payload } => self.move_payload(edited, site, &anchor, &payload)?,
+            Change::Inject(injection) => self.inject(&edited, &injection)?,
         };
         Ok(plan.into())
     }

@@ -2,20 +2,18 @@
 //! All offsets here are those of the old file.
 
 use object::elf;
-use object::write::elf::SectionHeader;
 
 use super::blocks::Kind;
 use super::dynamic;
-use super::headers::{Elf, Extent, Span};
+use super::headers::Elf;
 use super::layout::Layout;
 use super::notes::Note;
 use super::sections::Sections;
+use super::symbols::{self, Symbol};
 use crate::anchor::Anchor;
 use crate::error::{Result, fail};
 use crate::image::{Patches, Site};
 use crate::plan::Plan;
-
-const SYMBOLS_AT_ONCE: u64 = 1024;
 
 pub(super) fn follow(
     elf: &Elf,
@@ -41,12 +39,14 @@ pub(super) fn follow(
     // Also those that stay, which another tool may have moved.
     for (note, site) in notes.iter().filter(|note| note.leads_to_anchor(elf)).zip(sites) {
         let start = note.descriptor.start;
-        let (address, size) = match layout.place_of(&note.descriptor) {
-            Some(place) => (place.address, place.size),
-            None => (old_address(start), note.descriptor.size()),
-        };
-        patches.add(note.size_field(), elf.encode(size, 4));
+        let address = new_address(start).unwrap_or_else(|| old_address(start));
         patches.add(start, elf.word(old_address(site.anchor_offset).wrapping_sub(address)));
+    }
+
+    for note in notes.iter().filter(|note| note.is_ours()) {
+        if let Some(place) = layout.place_of(&note.descriptor) {
+            patches.add(note.size_field(), elf.encode(place.size, 4));
+        }
     }
 
     for entry in dynamic::entries(elf)?.iter().filter(|entry| entry.names_movable_table()) {
@@ -55,12 +55,13 @@ pub(super) fn follow(
         }
     }
 
-    let symbols = Symbols::new(elf, layout, sections);
-    for kind in [elf::SHT_SYMTAB, elf::SHT_DYNSYM] {
-        if let Some(table) = elf.sections.iter().find(|section| section.sh_type == kind) {
-            symbols.follow(table, edited, &mut patches)?;
+    let corrector = Symbols::new(elf, layout, sections);
+    symbols::for_each(elf, |symbol| {
+        if let Some(record) = corrector.correct(symbol) {
+            patches.add(symbol.offset, record);
         }
-    }
+        Ok(())
+    })?;
     patches.apply(edited)
 }
 
@@ -81,29 +82,11 @@ impl<'a> Symbols<'a> {
         Self { elf, layout, sections, is_affected: is_affected.collect() }
     }
 
-    /// A table can be huge, so only the records that change are kept in memory.
-    fn follow(&self, table: &SectionHeader, file: &Plan, patches: &mut Patches) -> Result<()> {
-        let (span, size) = (table.in_file(), self.elf.encoder.sym_size());
-        for start in span.clone().step_by((SYMBOLS_AT_ONCE * size) as usize) {
-            let mut records = file.read(start, (span.end - start).min(SYMBOLS_AT_ONCE * size))?;
-            for (index, record) in (0..).zip(records.chunks_exact_mut(size as usize)) {
-                if self.correct(record).is_some() {
-                    patches.add(start + index * size, record.to_vec());
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// `None` if the symbol stays as it is.
-    fn correct(&self, record: &mut [u8]) -> Option<()> {
-        let elf = self.elf;
-        let [index_field, value_field, size_field] =
-            if elf.encoder.is_64() { [6..8, 8..16, 16..24] } else { [14..16, 4..8, 8..12] };
-        let is_ordinary = |index: &usize| *index < elf::SHN_LORESERVE.into();
-        let index = Some(elf.number(&record[index_field.clone()]) as usize).filter(is_ordinary)?;
-        let section = self.is_affected.get(index)?.then(|| &elf.sections[index])?;
-        let (mut value, mut size) = (elf.number(&record[value_field.clone()]), elf.number(&record[size_field.clone()]));
+    /// The new record, or `None` if the symbol stays as it is.
+    fn correct(&self, symbol: &Symbol) -> Option<Vec<u8>> {
+        let index = Some(symbol.section()).filter(|&index| symbols::is_ordinary(index))?;
+        let section = self.is_affected.get(index)?.then(|| &self.elf.sections[index])?;
+        let (mut value, mut size) = (symbol.value(), symbol.size());
 
         // Linkers tie symbols such as `__ehdr_start` to a section that they lie outside. Those keep their address.
         let mut new_index = self.sections.indices[index];
@@ -120,10 +103,6 @@ impl<'a> Symbols<'a> {
                 (value, size) = (place.address, place.size + growth);
             }
         }
-        let new_index = Some(new_index).filter(is_ordinary)?;
-        record[index_field].copy_from_slice(&elf.encode(new_index as u64, 2));
-        record[value_field].copy_from_slice(&elf.word(value));
-        record[size_field].copy_from_slice(&elf.word(size));
-        Some(())
+        symbols::is_ordinary(new_index).then(|| symbol.moved(new_index, value, size))
     }
 }

@@ -44,8 +44,7 @@ pub(super) fn make(
         return Ok(Some(Room { end: table_end, ..Room::default() }));
     }
     let (front, limit) = front(elf, blocks)?;
-    let zeros = notes.iter().filter(|note| note.leads_to_anchor(elf));
-    let zeros: Vec<_> = zeros.map(|note| note.descriptor.start + elf.word_size()..note.descriptor.end).collect();
+    let zeros: Vec<_> = notes.iter().filter_map(|note| note.zeros(elf)).collect();
 
     let staying: Vec<_> = front.into_iter().filter(|block| block.span != subject.span).collect();
     let mut by_cost: Vec<_> = staying.iter().copied().filter(|block| block.kind != Kind::Dynamic).collect();
@@ -57,7 +56,8 @@ pub(super) fn make(
 /// The blocks that follow the table with only padding between them, and where that space ends.
 fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
     let (mut front, mut end) = (Vec::new(), elf.segment_table.end);
-    for span in junk(elf)? {
+    // Go puts the section headers here, and they move to the end in any case.
+    for span in [elf.section_table.clone()].into_iter().chain(junk(elf)?) {
         end = if span.start == end.next_multiple_of(STEP) { span.end } else { end };
     }
     let Some(load) = elf.load_around(&elf.segment_table) else { return Ok((front, end)) };
@@ -83,6 +83,17 @@ fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
     let limit = starts.fold(if can_grow { load_end + (page_top - top) } else { load_end }, u64::min).min(end + PAGE);
     let is_free = load.p_flags.contains(elf::PF_R) && is_vacant(elf, &(end..limit))?;
     Ok((front, if is_free { limit } else { end }))
+}
+
+/// For a message: what follows the table and is not among `blocks`.
+pub(super) fn obstacle(elf: &Elf, blocks: &[Block]) -> Result<String> {
+    let (_, end) = front(elf, blocks)?;
+    let later = elf.sections.iter().filter(|section| !section.in_file().is_empty() && section.sh_offset >= end);
+    Ok(match later.min_by_key(|section| section.sh_offset) {
+        Some(section) if section.sh_type == elf::SHT_NOTE => "notes that the program may read by address".into(),
+        Some(section) => format!("the section '{}'", String::from_utf8_lossy(elf.name_of(section))),
+        None => format!("what lies at offset {end:#x}"),
+    })
 }
 
 /// The copies of the file's first bytes that patchelf makes, one for each section like `.bss` that

@@ -52,6 +52,7 @@ impl Sections {
             let unloaded = sections.follow_blocks(elf, layout);
             sections.cover_subject(elf, layout, subject_name)?;
             end = sections.carry(elf, unloaded, end)?;
+            sections.move_empty_ones_out();
             if layout.has_evicted {
                 sections.sort_leading(elf, layout);
             }
@@ -177,6 +178,19 @@ impl Sections {
         }
         self.table_offset = (end + self.names.len() as u64).next_multiple_of(elf.word_size());
         Ok(self.table_offset + self.headers.len() as u64 * elf.encoder.section_header_size())
+    }
+
+    /// An empty section can have an offset past its segment, where other bytes have now come to lie.
+    /// eu-strip would take all from there to the next section for a gap, and fill it with zeros.
+    fn move_empty_ones_out(&mut self) {
+        let mut spans: Vec<_> = self.headers.iter().map(Extent::in_file).filter(|span| !span.is_empty()).collect();
+        spans.sort_by_key(|span| span.start);
+        for header in self.headers.iter_mut().filter(|header| header.sh_size == 0) {
+            let before = &spans[..spans.partition_point(|span| span.start < header.sh_offset)];
+            if let Some(around) = before.last().filter(|span| header.sh_offset < span.end) {
+                header.sh_offset = around.start;
+            }
+        }
     }
 
     /// patchelf makes its own room by moving sections from the top of the table, until it meets one that

@@ -1,23 +1,42 @@
-//! Finds the anchors: through their notes, or by a scan where there are none.
+//! Finds the anchors: through their notes, or by a search where there are none.
 
 use std::collections::HashSet;
 
 use object::elf;
 
-use super::headers::{Elf, Extent, Span};
+use super::headers::Elf;
 use super::notes::Note;
-use crate::anchor::{Anchor, FIXED_SIZE};
+use super::search;
+use crate::anchor::FIXED_SIZE;
 use crate::error::{Result, fail};
-use crate::image::{Site, scan};
+use crate::image::Site;
 
 /// Whether the file was made for an operating system's loader, as far as it shows.
 pub(super) fn is_hosted(elf: &Elf, notes: &[Note]) -> bool {
     elf.segments.iter().any(|segment| matches!(segment.p_type, elf::PT_INTERP | elf::PT_DYNAMIC))
-        || notes.iter().any(|note| note.leads_to_anchor(elf) || note.is_gnu(elf::NT_GNU_ABI_TAG))
+        || notes.iter().any(|note| note.is_ours() || note.identifies_system() || note.name == b"Go")
 }
 
-/// If there are notes that lead to anchors, there is one site for each, in their order.
+/// Whether it is a hosted file whose headers show no sign of an anchor. A linker script, or Go's
+/// linker, may still have merged some with other data.
+pub(super) fn is_unmarked(elf: &Elf, notes: &[Note]) -> bool {
+    is_hosted(elf, notes) && !notes.iter().any(Note::is_ours) && search::payload_sections(elf).next().is_none()
+}
+
+/// The sites that notes lead to come first, in the order of those notes.
 pub(super) fn find(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
+    if !is_hosted(elf, notes) {
+        return search::all(elf, notes);
+    }
+    let mut sites = through_notes(elf, notes)?;
+    if sites.is_empty() || notes.iter().any(Note::is_shared) {
+        let known: HashSet<u64> = sites.iter().map(|site| site.anchor_offset).collect();
+        sites.extend(search::own(elf, notes)?.into_iter().filter(|site| !known.contains(&site.anchor_offset)));
+    }
+    Ok(sites)
+}
+
+fn through_notes(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
     let (mut leads, mut cursor) = (Vec::new(), elf.file.cursor());
     for note in notes.iter().filter(|note| note.leads_to_anchor(elf)) {
         let distance = &mut [0; 8][..elf.word_size() as usize];
@@ -27,11 +46,6 @@ pub(super) fn find(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
     }
     cursor.finish()?;
 
-    if leads.is_empty() {
-        // A linker script may have discarded the notes.
-        let has_payloads = elf.sections.iter().any(|section| elf.name_of(section).starts_with(b".ingrain."));
-        return if has_payloads || !is_hosted(elf, notes) { scan_loads(elf, notes) } else { Ok(Vec::new()) };
-    }
     if let Some(sites) = follow(elf, &leads, 0)? {
         return Ok(sites);
     }
@@ -57,9 +71,7 @@ struct Lead {
 fn follow(elf: &Elf, leads: &[Lead], displacement: u64) -> Result<Option<Vec<Site>>> {
     let site = |lead: &Lead| {
         let Some(offset) = elf.offset_of(elf.step(lead.to, displacement), FIXED_SIZE as u64) else { return Ok(None) };
-        let Some(anchor) = Anchor::read(&elf.file, offset)? else { return Ok(None) };
-        let payload_offset = locate(elf, &anchor, offset);
-        Site::new(&elf.file, anchor, offset, payload_offset).map(Some)
+        search::site_at(elf, offset)
     };
     leads.iter().map(site).collect()
 }
@@ -70,35 +82,15 @@ fn follow(elf: &Elf, leads: &[Lead], displacement: u64) -> Result<Option<Vec<Sit
 /// anchors could match too, but only from a later place than the notes had, or from outside the image.
 fn displacement(elf: &Elf, notes: &[Note], leads: &[Lead]) -> Result<u64> {
     let anchors: HashSet<u64> =
-        scan_loads(elf, notes)?.iter().filter_map(|site| elf.address_of(site.anchor_offset)).collect();
+        search::all(elf, notes)?.iter().filter_map(|site| elf.address_of(site.anchor_offset)).collect();
     let first = &leads[0];
+    // From 0.17 on, patchelf leaves the notes' old addresses out of every segment.
+    let lowest = elf.loads().map(|load| load.p_vaddr).min().unwrap_or(0);
+    let top = elf.loads().map(|load| load.p_vaddr.saturating_add(load.p_filesz)).max().unwrap_or(0);
     let displacements = anchors.iter().map(|anchor| anchor.wrapping_sub(first.to));
     let best = displacements
-        .filter(|&by| elf.offset_of(elf.step(first.from, by), 1).is_some())
+        .filter(|&by| (lowest..top).contains(&elf.step(first.from, by)))
         .filter(|&by| leads.iter().all(|lead| anchors.contains(&elf.step(lead.to, by))))
         .min_by_key(|&by| elf.step(first.from, by));
     Ok(best.unwrap_or(0))
-}
-
-fn scan_loads(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
-    let mut loads: Vec<_> = elf.loads().map(Extent::in_file).filter(|span| !span.is_empty()).collect();
-    loads.sort_by_key(|span| span.start);
-    // Each byte once, however the segments overlap, and nothing that was injected.
-    let (mut spans, mut from) = (Vec::new(), 0);
-    let mut injected = notes.iter().filter(|note| note.is_injected()).peekable();
-    for load in loads {
-        from = load.start.max(from);
-        while let Some(note) = injected.next_if(|note| load.covers(&note.span)) {
-            spans.push(from..note.span.start);
-            from = note.span.end.max(from);
-        }
-        spans.push(from..load.end);
-        from = load.end.max(from);
-    }
-    scan(&elf.file, spans, |anchor, offset| locate(elf, anchor, offset))
-}
-
-fn locate(elf: &Elf, anchor: &Anchor, anchor_offset: u64) -> Option<u64> {
-    let address = elf.step(elf.address_of(anchor_offset)?, anchor.distance.cast_unsigned());
-    elf.offset_of(address, anchor.capacity)
 }

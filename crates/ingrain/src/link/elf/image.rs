@@ -73,6 +73,13 @@ impl Image {
         self.reserve(size, align)
     }
 
+    /// A section whose bytes depend on no address.
+    pub fn add_bytes(&mut self, name: &str, header: SectionHeader, bytes: &[u8], align: u64) -> Result<Piece> {
+        let piece = self.add(name, header, bytes.len() as u64, align)?;
+        self.write(piece, bytes.to_vec().into());
+        Ok(piece)
+    }
+
     pub fn reserve_for(&mut self, contents: &Plan, align: u64) -> Result<Piece> {
         self.end = contents.best_offset(self.end, align)?;
         self.reserve(contents.len(), align)

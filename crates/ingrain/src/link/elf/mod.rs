@@ -4,6 +4,7 @@
 //! read-only    file header, program headers
 //!              .note.gnu.property    without it, a program that loads the library loses CET or BTI
 //!              .note.ingrain
+//!              .hash                 Android before 6.0 reads no other
 //!              .gnu.hash, .dynsym, .dynstr, .rel[a].dyn
 //!              .rodata               the anchors
 //! relocated    .dynamic
@@ -63,7 +64,7 @@ pub(super) fn plan(module: Module, target: &Target, abi: &Elf, name: Option<&str
     let Some((relative, rela, page)) = loader(abi) else { return Err(super::needs_linker(target)) };
     check_alignment(&module, target, MAX_ALIGN)?;
     let encoder = Encoder::new(target.endian, target.is_64, abi.machine);
-    let exports = Exports::of(&module, encoder, name)?;
+    let exports = Exports::of(&module, abi, encoder, name)?;
     let linker = Linker { module: &module, target, encoder, exports, relative, rela };
 
     let (mut image, places) = linker.lay_out(abi, page)?;
@@ -84,11 +85,13 @@ struct Exports<'a> {
     symbols: Vec<(&'a Symbol, u32)>,
     names: Vec<u8>,
     soname: Option<u32>,
-    hash_table: Vec<u8>,
+    gnu_hash: Vec<u8>,
+    /// Left out where its words would have 64 bits. No loader there needs it.
+    hash: Option<Vec<u8>>,
 }
 
 impl<'a> Exports<'a> {
-    fn of(module: &'a Module, encoder: Encoder<Endianness>, name: Option<&str>) -> Result<Self> {
+    fn of(module: &'a Module, abi: &Elf, encoder: Encoder<Endianness>, name: Option<&str>) -> Result<Self> {
         let mut symbols: Vec<_> = module.symbols.iter().filter(|symbol| symbol.scope == Scope::Exported).collect();
         let bucket_count: u32 = narrow(symbols.len() / SYMBOLS_PER_BUCKET + 1, "the number of symbols")?;
         let hash = |symbol: &Symbol| elf::gnu_hash(symbol.name.as_bytes());
@@ -100,21 +103,28 @@ impl<'a> Exports<'a> {
             symbol_base: 1,
             symbol_count: narrow(symbols.len(), "the number of symbols")?,
         };
-        let mut hash_table = Vec::new();
-        encoder.gnu_hash_table(&mut hash_table, &table, |index| hash(symbols[index as usize]));
+        let mut gnu_hash = Vec::new();
+        encoder.gnu_hash_table(&mut gnu_hash, &table, |index| hash(symbols[index as usize]));
+        let hash = (abi.machine != elf::EM_S390).then(|| {
+            let hash = |index: u32| Some(elf::hash(symbols[index.checked_sub(1)? as usize].name.as_bytes()));
+            let mut bytes = Vec::new();
+            encoder.hash_table(&mut bytes, bucket_count, table.symbol_count + 1, hash);
+            bytes
+        });
 
         let mut names = Strings::new();
         let soname = name.map(|name| names.add(name)).transpose()?;
         let symbols =
             symbols.into_iter().map(|symbol| Ok((symbol, names.add(&symbol.name)?))).collect::<Result<_>>()?;
-        Ok(Self { symbols, names: names.0, soname, hash_table })
+        Ok(Self { symbols, names: names.0, soname, gnu_hash, hash })
     }
 }
 
 /// What the dynamic section points to.
 #[derive(Default)]
 struct Tables {
-    hash: Piece,
+    hash: Option<Piece>,
+    gnu_hash: Piece,
     symbols: Piece,
     names: Piece,
     relocations: Piece,
@@ -161,8 +171,7 @@ impl Linker<'_> {
         };
 
         if let Some(note) = property {
-            let place = image.add(".note.gnu.property", header(elf::SHT_NOTE, read), note.len() as u64, word)?;
-            image.write(place, note.into());
+            let place = image.add_bytes(".note.gnu.property", header(elf::SHT_NOTE, read), &note, word)?;
             image.name_segment(elf::PT_NOTE, place);
             image.name_segment(elf::PT_GNU_PROPERTY, place);
         }
@@ -197,31 +206,28 @@ impl Linker<'_> {
 
     fn lay_out_tables(&self, image: &mut Image) -> Result<Tables> {
         let (encoder, exports, word) = (self.encoder, &self.exports, self.target.word_size());
-        let (dynsym, dynstr) = (image.next_section() + 1, image.next_section() + 2);
+        let dynsym = image.next_section() + 1 + u32::from(exports.hash.is_some());
+        let dynstr = dynsym + 1;
         let all = self.module.sections.iter().flat_map(|section| &section.relocations);
         let pointers = all.filter(|relocation| relocation.kind == RelocationKind::Pointer).count() as u64;
         let (symbols, name) = (exports.symbols.len() as u64 + 1, if self.rela { ".rela.dyn" } else { ".rel.dyn" });
         let relocations =
             SectionHeader { sh_flags: elf::SHF_ALLOC, sh_link: dynsym, ..encoder.relocation_section_header(self.rela) };
-        let tables = Tables {
-            hash: image.add(
-                ".gnu.hash",
-                encoder.gnu_hash_section_header(dynsym),
-                exports.hash_table.len() as u64,
-                word,
-            )?,
+        let hash = exports.hash.as_ref();
+        Ok(Tables {
+            hash: hash
+                .map(|hash| image.add_bytes(".hash", encoder.hash_section_header(dynsym), hash, word))
+                .transpose()?,
+            gnu_hash: image.add_bytes(".gnu.hash", encoder.gnu_hash_section_header(dynsym), &exports.gnu_hash, word)?,
             symbols: image.add(
                 ".dynsym",
                 encoder.dynsym_section_header(dynstr, 1),
                 symbols * encoder.sym_size(),
                 word,
             )?,
-            names: image.add(".dynstr", encoder.dynstr_section_header(), exports.names.len() as u64, 1)?,
+            names: image.add_bytes(".dynstr", encoder.dynstr_section_header(), &exports.names, 1)?,
             relocations: image.add(name, relocations, pointers * encoder.rel_size(self.rela), word)?,
-        };
-        image.write(tables.hash, exports.hash_table.clone().into());
-        image.write(tables.names, exports.names.clone().into());
-        Ok(tables)
+        })
     }
 
     fn anchors(&self) -> impl Iterator<Item = usize> {
@@ -286,7 +292,7 @@ impl Linker<'_> {
         };
         let soname = self.exports.soname.map(|name| (elf::DT_SONAME, name.into()));
         let tags = [
-            (elf::DT_GNU_HASH, tables.hash.address),
+            (elf::DT_GNU_HASH, tables.gnu_hash.address),
             (elf::DT_SYMTAB, tables.symbols.address),
             (elf::DT_SYMENT, self.encoder.sym_size()),
             (elf::DT_STRTAB, tables.names.address),
@@ -296,6 +302,7 @@ impl Linker<'_> {
             (entry_size, self.encoder.rel_size(self.rela)),
             (elf::DT_NULL, 0),
         ];
-        soname.into_iter().chain(tags).collect()
+        let hash = tables.hash.map(|hash| (elf::DT_HASH, hash.address));
+        soname.into_iter().chain(hash).chain(tags).collect()
     }
 }
