@@ -56,7 +56,7 @@ fn generated_inputs_are_there_in_the_first_build(dir: &Scratch, generator: &str)
     for (shader, build) in [("a", cmake(generator)), ("b", "cmake --build build".to_owned())] {
         next_tick(dir);
         dir.write("shader", shader.repeat(500));
-        dir.sh(&build);
+        assert!(dir.sh(&build).contains("Ingraining"));
         assert_eq!(dir.sh("build/app"), format!("odd plain plain {}", shader.repeat(1500)));
     }
     assert!(!dir.sh("cmake --build build").contains("Ingraining"));

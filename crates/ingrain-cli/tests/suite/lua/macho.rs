@@ -50,6 +50,7 @@ fn modules_load_from_32_and_64_bit_images_and_damage_is_survived(dir: &Scratch) 
         assert_eq!(dir.sh("./macho image run \"$(cat test.lua)\" live"), expected.replace("2foo.bar", "edited"));
 
         let counts = dir.sh("./macho image mutate");
-        assert!(counts.split_whitespace().all(|count| count.parse::<u32>().unwrap() > 1000), "{counts}");
+        let (found, missed) = counts.trim_end().split_once(' ').unwrap();
+        assert!([found, missed].iter().all(|count| count.parse::<u32>().unwrap() > 1000), "{counts}");
     }
 }

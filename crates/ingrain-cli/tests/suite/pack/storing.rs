@@ -46,7 +46,9 @@ fn the_last_matching_rule_wins(dir: &Scratch) {
     }
     let compress = "--compress zstd --compress '*.js=gzip' --compress '*.png=none'";
     build(dir, &format!("t {compress} --align '*.png=256' --align 'gpu/*=4096'"));
-    for ((path, encoding, address), expected) in entries(dir).into_iter().zip([(2, 16), (0, 256), (1, 16), (0, 4096)]) {
+    let entries = entries(dir);
+    assert_eq!(entries.len(), 4);
+    for ((path, encoding, address), expected) in entries.into_iter().zip([(2, 16), (0, 256), (1, 16), (0, 4096)]) {
         assert_eq!((encoding, address % expected.1), (expected.0, 0), "{path}");
     }
 }
@@ -55,7 +57,7 @@ fn tiny_and_random_files_are_never_stored_larger(dir: &Scratch) {
     SIZES.iter().for_each(|&size| dir.write(format!("t/{size}"), noise(size as u64, size)));
     for codec in ["zstd", "gzip:1"] {
         build(dir, &format!("t --compress {codec}"));
-        assert!(entries(dir).iter().all(|(_, encoding, _)| *encoding == 0));
+        assert_eq!(entries(dir).iter().filter(|(_, encoding, _)| *encoding == 0).count(), SIZES.len());
         dir.sh("cd t && ../reader * | cmp - <(cat *) && ingrain verify ../reader");
     }
 }

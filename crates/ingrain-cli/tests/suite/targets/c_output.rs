@@ -57,7 +57,8 @@ fn an_unknown_compiler_is_stopped_only_by_what_it_was_asked_for(dir: &Scratch) {
     let cc = "gcc -std=c89 -U__GNUC__ -c data.c";
     dir.write("file", "data");
     dir.sh(&format!("ingrain embed file -o data.c && {cc} && ingrain embed file -o data.c --align 64"));
-    assert!(String::from_utf8_lossy(&dir.try_sh(cc).stderr).contains("define INGRAIN_ALIGNED"));
+    let stopped = dir.try_sh(cc);
+    assert!(!stopped.status.success() && String::from_utf8_lossy(&stopped.stderr).contains("define INGRAIN_ALIGNED"));
     dir.sh(&format!("{cc} '-DINGRAIN_ALIGNED(n)='"));
 }
 

@@ -73,7 +73,10 @@ fn abi_flags_that_no_triple_names_are_taken_over(dir: &Scratch) {
         ));
     }
     // The last is firmware, whose script would know no such section.
-    assert!(!String::from_utf8_lossy(&dir.read("file.o")).contains(".note.ingrain"));
+    let has_note = || String::from_utf8_lossy(&dir.read("file.o")).contains(".note.ingrain");
+    assert!(!has_note());
+    dir.sh("ingrain embed file --updatable --target armv7-linux-gnueabihf");
+    assert!(has_note());
 }
 
 fn what_names_no_machine_is_refused_with_the_way_out(dir: &Scratch) {

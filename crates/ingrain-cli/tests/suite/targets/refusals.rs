@@ -58,7 +58,8 @@ fn rustcs_triples_give_the_class_and_byte_order_that_rustc_has_for_them(dir: &Sc
         } else if triple.contains("-linux") && asked.insert(triple.split('-').next()) {
             let object = dir.sh_bytes(&format!("ingrain embed file -o - --target {triple}"));
             let facts = dir.sh(&format!("rustc --print cfg --target {triple} 2> /dev/null"));
-            if object.starts_with(b"\x7fELF") {
+            if !triple.starts_with("wasm") {
+                assert!(object.starts_with(b"\x7fELF"), "{triple}");
                 assert_eq!(object[4] == 2, facts.contains("target_pointer_width=\"64\""), "{triple}");
                 assert_eq!(object[5] == 2, facts.contains("target_endian=\"big\""), "{triple}");
             }

@@ -36,7 +36,7 @@ fn mode_owner_and_attributes_stay(dir: &Scratch) {
     dir.sh("python3 -c 'import os; os.setxattr(\"reader\", \"user.mark\", b\"kept\")'");
     let describe = "stat -c '%a %u %g' reader; python3 -c 'import os; print(os.getxattr(\"reader\", \"user.mark\"))'";
     let before = dir.sh(describe);
-    dir.sh("umask 077 && ingrain update reader f");
+    dir.sh("umask 077 && ingrain update reader f && ./reader f | cmp - f");
     assert_eq!(dir.sh(describe), before);
 }
 
