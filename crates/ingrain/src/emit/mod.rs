@@ -8,13 +8,15 @@ mod options;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use options::{Header, Output, OutputKind};
 
 use crate::error::{ErrorKind, Result, fail};
 use crate::host::{self, FileId};
 use crate::module::Module;
-use crate::output::{self, Destination, Draft, Finished};
+use crate::object::coff::Checksums;
+use crate::output::{self, Crcs, Destination, Draft, Finished};
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::select::Choice;
@@ -51,6 +53,8 @@ pub(crate) struct Job {
     companions: Vec<(Destination, Vec<u8>)>,
     /// The paths to search for symbolic links.
     pub entrances: Vec<PathBuf>,
+    /// Only for a COFF object or library, whose sections have checksums.
+    crcs: Option<Arc<Crcs>>,
     pub report: Report,
     progress: Progress,
 }
@@ -96,6 +100,9 @@ impl Job {
             kind == OutputKind::Shared && matches!(targets[0].format, Format::Coff(_)) && destination.is_file();
         let import_library = is_dll.then(|| earlier::import_library_destination(&path)).transpose()?;
 
+        let has_object = matches!(kind, OutputKind::Object | OutputKind::Static);
+        let has_checksums = has_object && matches!(targets[0].format, Format::Coff(_));
+
         let mut job = Self {
             kind,
             targets,
@@ -105,6 +112,7 @@ impl Job {
             import_library,
             companions: Vec::new(),
             entrances: Vec::new(),
+            crcs: has_checksums.then(Arc::default),
             report,
             progress: progress.clone(),
         };
@@ -177,7 +185,7 @@ impl Job {
     }
 
     pub fn draft(&self) -> Result<Draft> {
-        Draft::create(self.destination.clone(), output::DATA, &self.progress)
+        Ok(Draft::create(self.destination.clone(), output::DATA, &self.progress)?.with_crcs(self.crcs.clone()))
     }
 
     /// The output, given a way to make the module for each target.
@@ -229,7 +237,10 @@ impl Job {
             files.extend(if_changed(destination, text, &self.progress)?);
         }
         // Last, so that a build which sees a new object can trust the files beside it.
-        let output = draft.finish(plan)?;
+        let output = match &self.crcs {
+            Some(crcs) => finish_with_checksums(draft, plan, crcs)?,
+            None => draft.finish(plan)?,
+        };
         let file = output.file().clone();
         output::commit(files.into_iter().chain([output]))?;
         // The rename touched the folder. If that is an input, Make would find it newer than the output.
@@ -261,6 +272,17 @@ impl Job {
         }
         Ok(())
     }
+}
+
+fn finish_with_checksums(draft: Draft, plan: Plan, crcs: &Crcs) -> Result<Finished> {
+    let checksums = Checksums::locate(&plan)?;
+    crcs.expect(&checksums.sections);
+    let mut output = draft.finish(plan)?;
+    let contents = output.contents();
+    for (offset, bytes) in checksums.fill(contents, |span, initial| crcs.of(contents, span, initial))? {
+        output.amend(offset, bytes)?;
+    }
+    Ok(output)
 }
 
 fn check_names(options: &Output) -> Result<()> {

@@ -2,7 +2,7 @@
 //!
 //! 1. bytes in place need nothing;
 //! 2. large ranges share their source's blocks, where the file system can;
-//! 3. with one core, the kernel copies large ranges;
+//! 3. with one core, the kernel copies large ranges, unless their CRCs are needed;
 //! 4. threads read and write the rest. Writes to one file take turns, but one thread reads while
 //!    the other writes, which beats the kernel's copy.
 
@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Crcs;
 use crate::error::{Cannot, Result};
 use crate::plan::{BULK, CHUNK, Piece, Plan, cut};
 use crate::progress::Progress;
@@ -48,7 +49,14 @@ pub(super) fn in_place(plan: &Plan, draft: &Arc<Source>) -> Option<Spans> {
 }
 
 /// Makes `file` equal to `plan`, given that the spans in `done` already are.
-pub(super) fn write(plan: &Plan, mut done: Spans, file: &File, path: &Path, progress: &Progress) -> Result<()> {
+pub(super) fn write(
+    plan: &Plan,
+    mut done: Spans,
+    file: &File,
+    path: &Path,
+    progress: &Progress,
+    crcs: Option<&Crcs>,
+) -> Result<()> {
     file.set_len(plan.len()).cannot("write", path)?;
     let shared = share_blocks(plan, file)?;
     done.extend_from_slice(&shared);
@@ -61,10 +69,17 @@ pub(super) fn write(plan: &Plan, mut done: Spans, file: &File, path: &Path, prog
     progress.expect(len);
 
     let threads = threads::available((len / BYTES_PER_THREAD).min(MAX_THREADS) as usize);
-    if threads == 1 && shared.is_empty() {
+    if threads == 1 && shared.is_empty() && crcs.is_none() {
         done.extend(copy_in_kernel(plan, file, progress)?);
     }
-    copy_through_buffers(plan, gaps(&mut done, plan.len()), threads, file, path, progress)
+    let chunks = gaps(&mut done, plan.len()).into_iter().flat_map(|span| cut(span, CHUNK));
+    plan.read_in_parallel(chunks, threads, |offset, chunk| {
+        progress.advance(chunk.len() as u64);
+        if let Some(crcs) = crcs {
+            crcs.record(offset, chunk);
+        }
+        host::write_all_at(file, chunk, offset).cannot("write", path)
+    })
 }
 
 fn bulk_ranges(plan: &Plan) -> impl Iterator<Item = (Range<u64>, &Source, u64)> {
@@ -98,21 +113,6 @@ fn copy_in_kernel(plan: &Plan, file: &File, progress: &Progress) -> Result<Spans
         reader.finish()?;
     }
     Ok(done)
-}
-
-fn copy_through_buffers(
-    plan: &Plan,
-    spans: Spans,
-    threads: usize,
-    file: &File,
-    path: &Path,
-    progress: &Progress,
-) -> Result<()> {
-    let chunks = spans.into_iter().flat_map(|span| cut(span, CHUNK));
-    plan.read_in_parallel(chunks, threads, |offset, chunk| {
-        progress.advance(chunk.len() as u64);
-        host::write_all_at(file, chunk, offset).cannot("write", path)
-    })
 }
 
 /// What `done` leaves of `0..len`.

@@ -8,6 +8,7 @@
 //! [`commit`], which a job calls once, when all its files are complete.
 
 mod copy;
+mod crcs;
 mod destination;
 mod temporary;
 
@@ -17,6 +18,7 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use crcs::Crcs;
 pub(crate) use destination::Destination;
 use temporary::Temporary;
 pub use temporary::abandon_outputs;
@@ -48,13 +50,19 @@ pub(crate) struct Draft {
     progress: Progress,
     /// Drops what it is given, and reads back as zeros.
     is_trial: bool,
+    crcs: Option<Arc<Crcs>>,
 }
 
 impl Draft {
     pub fn create(destination: Destination, mode: u32, progress: &Progress) -> Result<Self> {
         let temporary = Temporary::create(&destination.folder(), mode).cannot("write", destination.path())?;
         let source = Source::held(destination.path().to_owned(), temporary.file().clone(), None);
-        Ok(Self { destination, mode, temporary, source, progress: progress.clone(), is_trial: false })
+        Ok(Self { destination, mode, temporary, source, progress: progress.clone(), is_trial: false, crcs: None })
+    }
+
+    /// Has every write recorded in `crcs`.
+    pub fn with_crcs(self, crcs: Option<Arc<Crcs>>) -> Self {
+        Self { crcs, ..self }
     }
 
     /// A draft that only gives sizes and offsets, for a dry run. It is never finished.
@@ -74,6 +82,9 @@ impl Draft {
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         if self.is_trial {
             return Ok(());
+        }
+        if let Some(crcs) = &self.crcs {
+            crcs.record(offset, bytes);
         }
         host::write_all_at(self.temporary.file(), bytes, offset).cannot("write", self.destination.path())
     }
@@ -149,17 +160,21 @@ impl Draft {
 
     /// Writes all of `plan` that is not in place.
     pub fn finish(self, plan: Plan) -> Result<Finished> {
-        let Self { destination, mode, temporary, source, progress, is_trial: _ } = self;
+        let Self { destination, mode, temporary, source, progress, is_trial: _, crcs } = self;
+        let in_place = copy::in_place(&plan, &source);
+        if let Some(crcs) = &crcs {
+            crcs.keep_only(in_place.as_deref().unwrap_or_default());
+        }
         if !destination.is_file() {
             return Ok(Finished { destination, plan, temporary });
         }
         let path = destination.path();
-        let (temporary, in_place) = match copy::in_place(&plan, &source) {
+        let (temporary, in_place) = match in_place {
             Some(in_place) => (temporary, in_place),
             // Moving bytes within the draft could overwrite others, so it becomes a mere source.
             None => (Temporary::create(&destination.folder(), mode).cannot("write", path)?, Vec::new()),
         };
-        copy::write(&plan, in_place, temporary.file(), path, &progress)?;
+        copy::write(&plan, in_place, temporary.file(), path, &progress, crcs.as_deref())?;
         let written = Source::held(path.to_owned(), temporary.file().clone(), None);
         Ok(Finished { destination, plan: Plan::range(written, 0, plan.len()), temporary })
     }

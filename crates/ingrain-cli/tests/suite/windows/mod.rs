@@ -1,5 +1,6 @@
 //! COFF objects, PE images, resource files and DLLs.
 
+mod checksums;
 mod dll;
 mod inject;
 mod judge;
@@ -19,6 +20,7 @@ const TOOLS: &str = "clang-19 lld-link-19 ld.lld-19 llvm-dlltool-19 llvm-readobj
 
 pub fn register(suite: &mut Suite) {
     objects::register(suite);
+    checksums::register(suite);
     res::register(suite);
     dll::register(suite);
     update::register(suite);

@@ -8,8 +8,10 @@
 //! .drectve         flags for the linker: what a DLL exports, and what it does not
 //! ```
 
+mod checksums;
 mod file;
 
+pub(crate) use checksums::Checksums;
 pub(crate) use file::{File, SectionNumber, SymbolIndex, field, short_name};
 use object::pe;
 
