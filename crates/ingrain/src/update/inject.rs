@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use memchr::memmem::Finder;
 
 use super::check::Intent;
+use super::node;
 use super::original::Original;
 use crate::emit::Report;
 use crate::error::{Result, fail};
@@ -45,7 +46,8 @@ pub struct Inject {
     pub overwrite: bool,
     /// Writes the result here, and leaves `file` as it is.
     pub output: Option<PathBuf>,
-    /// Allows a change that breaks a signature, and removes the signature.
+    /// Allows a change that breaks a signature, and removes the signature. A Mach-O file gets an ad hoc
+    /// one instead, with no entitlements and no hardened runtime.
     pub remove_signature: bool,
     /// Advanced as the job runs.
     pub progress: Progress,
@@ -88,7 +90,14 @@ impl Inject {
                 let injection = Injection { name, data: data.clone(), macho_segment, overwrite };
                 image.rewrite(edited, Change::Inject(injection)).map(Some)
             })?;
-            original.commit(draft, changed, Intent::Injection(data), Report::default())
+            let mut report = Report::default();
+            for unit in &original.container.units {
+                if let Some(image) = &unit.image {
+                    report.warnings.extend(node::missing_blob(self, image.as_ref(), &unit.bytes)?);
+                }
+            }
+            report.warnings.dedup();
+            original.commit(draft, changed, Intent::Injection(data), report)
         })
     }
 

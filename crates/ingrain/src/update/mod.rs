@@ -8,6 +8,7 @@ mod bundle;
 mod check;
 mod inject;
 mod lua;
+mod node;
 mod original;
 mod place;
 mod resource;
@@ -62,7 +63,8 @@ pub struct Update {
     pub sections: Vec<Input>,
     /// Writes the result here, and leaves `file` as it is.
     pub output: Option<PathBuf>,
-    /// Allows a change that breaks a signature, and removes the signature.
+    /// Allows a change that breaks a signature, and removes the signature. A Mach-O file gets an ad hoc
+    /// one instead, with no entitlements and no hardened runtime.
     pub remove_signature: bool,
     /// Advanced as the job runs.
     pub progress: Progress,

@@ -22,6 +22,7 @@ pub fn register(suite: &mut Suite) {
     }
     cases!(suite, "":
         wasm_data_changes_within_its_reserve,
+        nodes_fuse_with_another_name_or_segment_gets_a_warning,
     );
     cases!(suite, LINKERS: the_script_makes_programs_that_serve_as_well);
     wasm::register(suite);
@@ -88,4 +89,25 @@ fn the_script_makes_programs_that_serve_as_well(dir: &Scratch) {
     dir.sh(&format!("'{FIXTURES}/make.sh'"));
     NATIVE.iter().for_each(|name| data_grows_shrinks_and_is_injected(dir, &dir.read(name)));
     change_wasm(dir, &dir.read("lld.wasm"));
+}
+
+fn nodes_fuse_with_another_name_or_segment_gets_a_warning(dir: &Scratch) {
+    const FUSE: &str = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
+    dir.write("blob", "script");
+    for name in ["gnu-x86_64.exe", "ld64-x86_64.macho"] {
+        let mut node = fixture(name);
+        let at = reader::find(&node, b"SENTINEL_").unwrap() - "NODE_".len();
+        node[at..at + FUSE.len()].copy_from_slice(FUSE.as_bytes());
+        dir.write("node", node);
+        let warning = |arguments: &str| {
+            let output = dir.try_sh(&format!("ingrain inject {arguments} --sentinel-fuse {FUSE}"));
+            assert!(output.status.success(), "{output:?}");
+            String::from_utf8(output.stderr).unwrap()
+        };
+        assert!(warning("node SEA blob --macho-segment-name NODE_SEA -o app").contains("NODE_SEA_BLOB"));
+        let other_segment = warning("node NODE_SEA_BLOB blob -o app");
+        assert_eq!(other_segment.contains("--macho-segment-name NODE_SEA"), name.ends_with(".macho"));
+        assert_eq!(warning("node NODE_SEA_BLOB blob --macho-segment-name NODE_SEA -o app"), "");
+        assert_eq!(warning("app EXTRA blob"), "", "the script is there already");
+    }
 }
