@@ -24,9 +24,22 @@
 
 #include "ingrain.h"
 
+#if defined(__clang__) && defined(__has_cpp_attribute)
+#if __has_cpp_attribute(clang::lifetimebound)
+#define INGRAIN_LIFETIME_BOUND_ [[clang::lifetimebound]]
+#endif
+#endif
+
+// The linker keeps one copy of an inline function, so the one without the overlay needs another symbol.
+#if defined(INGRAIN_NO_OVERLAY) && defined(__GNUC__)
+#define INGRAIN_OVERLAY_TAG_ [[gnu::abi_tag("no_overlay")]]
+#else
+#define INGRAIN_OVERLAY_TAG_
+#endif
+
 namespace ingrain {
 
-// A run of bytes that it does not own. In C++20 it converts to std::span<const unsigned char>.
+// A view of bytes. In C++20 it converts to std::span<const unsigned char>.
 class span {
 public:
     constexpr span() noexcept = default;
@@ -82,6 +95,21 @@ private:
     ingrain_file raw_{};
     ingrain_status status_ = INGRAIN_NOT_FOUND;
 };
+
+#ifdef INGRAIN_LIFETIME_BOUND_
+// What bundle::open returns, so that clang warns of a view that outlives the contents. `file` cannot have the
+// attribute itself, since views of what bundle::find returns point into the bundle and stay valid.
+class opened_file_ : public file {
+public:
+    opened_file_() noexcept = default;
+    opened_file_(file &&other) noexcept : file(std::move(other)) {}
+
+    span bytes() const noexcept INGRAIN_LIFETIME_BOUND_ { return file::bytes(); }
+    std::string_view text() const noexcept INGRAIN_LIFETIME_BOUND_ { return file::text(); }
+};
+#else
+using opened_file_ = file;
+#endif
 
 // A file or subfolder in a listing.
 class entry {
@@ -193,7 +221,7 @@ public:
     }
 
     // The file in `overlay_dir` if there is one; else the bundle's, decompressed.
-    file open(std::string_view path, const char *overlay_dir = nullptr) const noexcept {
+    INGRAIN_OVERLAY_TAG_ opened_file_ open(std::string_view path, const char *overlay_dir = nullptr) const noexcept {
         file result;
         result.status_ = ingrain_open_n(&raw_, overlay_dir, path.data(), path.size(), &result.raw_);
         return result;
@@ -237,7 +265,7 @@ public:
 private:
     struct buffer : std::streambuf {
         explicit buffer(file opened) : source(std::move(opened)) {
-            // A get area is never written to, whatever its type says.
+            // setg takes char *, but nothing writes through it.
             char *first = const_cast<char *>(source.text().data());
             setg(first, first, first + source.text().size());
         }

@@ -53,16 +53,23 @@ INGRAIN_INLINE_ void ingrain_lua_hook_io(lua_State *L);
  * for a bundle. Returns 0, and installs nothing, if there is no Mach-O header there. */
 INGRAIN_INLINE_ int ingrain_lua_install_macho(lua_State *L, const void *header, const char *overlay_dir);
 
-/* A bundle is a global with a name of the user's choice, which a local here may have too. */
-#ifdef __GNUC__
+/* A local here may have the name that the user gave a bundle. And warnings about C++ style do not apply to C. */
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#if !defined(__clang__) && (defined(__cplusplus) || __GNUC__ >= 14)
+#pragma GCC diagnostic ignored "-Wuseless-cast"
+#endif
 #endif
 #include "ingrain_lua_files.h"
 #include "ingrain_lua_io.h"
 #include "ingrain_lua_module.h"
 #include "ingrain_lua_searcher.h"
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic pop
 #endif
 

@@ -18,6 +18,18 @@
 #include <stdint.h>
 #include <string.h>
 
+/* This is C, so warnings about C++ style do not apply. */
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
+#if !defined(__clang__) && (defined(__cplusplus) || __GNUC__ >= 14)
+#pragma GCC diagnostic ignored "-Wuseless-cast"
+#endif
+#endif
+
 static inline uint64_t ingrain_macho_number_(const unsigned char *at, size_t width) {
     uint32_t narrow;
     uint64_t wide;
@@ -80,5 +92,9 @@ static inline const unsigned char *ingrain_macho_section_(const void *header, si
     *size = (size_t)length;
     return image + (size_t)(address - base);
 }
+
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 #endif

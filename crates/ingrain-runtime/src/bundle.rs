@@ -127,9 +127,10 @@ impl<'a> View<'a> {
         }
         let stored = self.contents.get(entry.offset as usize..(entry.offset + entry.stored_size) as usize);
         let hash = self.index.hashes.get(position).and_then(|hashes| hashes.first_chunk());
-        let (Some(stored), Some(hash), Some(encoding)) = (stored, hash, Encoding::of(entry.encoding)) else {
+        let (Some(stored), Some(hash)) = (stored, hash) else {
             return Err(Error::Damaged);
         };
-        Ok(File { path, stored, size: entry.size.try_into().map_err(|_| Error::NoMemory)?, encoding, hash })
+        let size = entry.size.try_into().map_err(|_| Error::NoMemory)?;
+        Ok(File { path, stored, size, encoding: Encoding::of(entry.encoding), hash })
     }
 }

@@ -12,7 +12,6 @@ pub(crate) fn decoder(encoding: Encoding) -> Result<Decoder, Error> {
         Encoding::Zstd => Ok(zstd),
         #[cfg(feature = "gzip")]
         Encoding::Gzip => Ok(gzip),
-        #[cfg(not(all(feature = "zstd", feature = "gzip")))]
         _ => Err(Error::NoDecoder),
     }
 }

@@ -1,10 +1,10 @@
-//! Why a file can't be had.
+//! The reader's error.
 
 use core::fmt;
 
 use crate::format::HeaderFault;
 
-/// Why a file can't be had.
+/// Why a file cannot be found or read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -16,7 +16,7 @@ pub enum Error {
     UnknownVersion,
     /// An offset, a size or a compressed stream is wrong.
     Damaged,
-    /// The file is compressed, and the feature for its codec is off.
+    /// The file is compressed, and the feature for its codec is off or the codec is unknown.
     NoDecoder,
     /// The buffer is shorter than the file.
     BufferTooSmall,

@@ -16,12 +16,14 @@ pub enum Encoding {
     Zstd = 1,
     /// As one gzip member.
     Gzip = 2,
+    /// With a codec from a later version of ingrain. Reading the contents gives [`Error::NoDecoder`].
+    Unknown = 255,
 }
 
 impl Encoding {
     #[inline]
-    pub(crate) fn of(number: u8) -> Option<Self> {
-        [Self::None, Self::Zstd, Self::Gzip].get(usize::from(number)).copied()
+    pub(crate) fn of(number: u8) -> Self {
+        [Self::None, Self::Zstd, Self::Gzip].get(usize::from(number)).copied().unwrap_or(Self::Unknown)
     }
 }
 
@@ -96,7 +98,7 @@ impl fmt::Debug for File<'_> {
     }
 }
 
-/// A look-up does not pay for checking UTF-8. A damaged path ends where it stops being that.
+/// Checks UTF-8 here, to keep that out of the look-up. A damaged path is cut at its first invalid byte.
 pub(crate) fn text(path: &[u8]) -> &str {
     path.utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }

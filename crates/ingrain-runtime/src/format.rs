@@ -19,6 +19,8 @@ pub const POSITION_BITS: u32 = 24;
 
 /// The greatest `size / stored_size` of each encoding.
 const MAX_RATIO: [u64; 3] = [1, 32768, 1032];
+/// The same for an encoding from a later version of ingrain.
+const UNKNOWN_MAX_RATIO: u64 = 32768;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HeaderFault {
@@ -139,13 +141,13 @@ impl Entry {
     }
 
     /// Whether the stored bytes and their NUL lie among the contents, and can hold `size` bytes.
+    /// The encoding may be an unknown one.
     #[inline]
     pub fn is_sound(&self, index_offset: u64) -> bool {
         let fits = self.offset >= HEADER_SIZE as u64 && self.stored_size < index_offset.saturating_sub(self.offset);
-        fits && match MAX_RATIO.get(usize::from(self.encoding)) {
-            Some(1) => self.size == self.stored_size,
-            Some(ratio) => self.size <= self.stored_size.saturating_mul(*ratio),
-            None => false,
+        fits && match MAX_RATIO.get(usize::from(self.encoding)).copied().unwrap_or(UNKNOWN_MAX_RATIO) {
+            1 => self.size == self.stored_size,
+            ratio => self.size <= self.stored_size.saturating_mul(ratio),
         }
     }
 }

@@ -16,8 +16,13 @@ struct ingrain_resource {
     union { ptrdiff_t ingrain_word; unsigned char ingrain_field[8]; } ingrain_far;
     size_t ingrain_size;
 };
+#ifdef __cplusplus
+#define INGRAIN_RESOURCE(anchor) (reinterpret_cast<const unsigned char *>(reinterpret_cast<size_t>(anchor) + \\
+    static_cast<size_t>((anchor)->ingrain_near + (anchor)->ingrain_far.ingrain_word)))
+#else
 #define INGRAIN_RESOURCE(anchor) \\
     ((const unsigned char *)((size_t)(anchor) + (size_t)((anchor)->ingrain_near + (anchor)->ingrain_far.ingrain_word)))
+#endif
 #endif
 ";
 

@@ -12,7 +12,7 @@ pub(super) fn text(packer: &Packer) -> String {
     let mut before = String::new();
     let [zstd, gzip] = [Encoding::Zstd, Encoding::Gzip].map(|codec| {
         if !packer.decoders.contains(codec) {
-            return "0".to_owned();
+            return "NULL".to_owned();
         }
         let switch = format!("INGRAIN_WITH_{codec}").to_uppercase();
         before += &format!("#ifndef {switch}\n#define {switch}\n#endif\n");

@@ -9,11 +9,12 @@ type Script = Vec<(Query, String)>;
 type Case = fn(&Scratch, &Reader);
 
 pub fn register(suite: &mut Suite, reader: &'static Reader) {
-    let cases: [(&str, &str, Case); 8] = [
+    let cases: [(&str, &str, Case); 9] = [
         ("answers_match_the_packed_tree", "load", answers_match_the_packed_tree),
         ("a_version_1_bundle_opens", "load", a_version_1_bundle_opens),
         ("an_empty_bundle_has_only_its_top_folder", "load", an_empty_bundle_has_only_its_top_folder),
         ("a_wrong_header_is_named", "load", a_wrong_header_is_named),
+        ("only_the_file_with_an_unknown_encoding_lacks_a_decoder", "load", only_that_file_lacks_a_decoder),
         ("damage_gives_the_same_answers_as_in_rust", "load", super::damage::gives_the_same_answers_as_in_rust),
         ("the_overlay_comes_first_and_is_not_listed", "overlay", the_overlay_comes_first),
         ("no_path_leaves_the_overlay", "overlay", no_path_leaves_the_overlay),
@@ -21,7 +22,8 @@ pub fn register(suite: &mut Suite, reader: &'static Reader) {
     ];
     for (name, verb, case) in cases {
         // Rust has nobody to agree with but the others, and Wine hides a Unix link from its programs.
-        let is_moot = matches!((reader.name, &name[..4]), ("rust", "dama") | ("windows", "only"));
+        let is_moot = (reader.name == "rust" && name.starts_with("damage"))
+            || (reader.name == "windows" && name.starts_with("only_regular"));
         if reader.knows(verb) && !is_moot {
             let name = format!("runtime::conformance::{name}::{}", reader.name);
             suite.add(&name, reader.needs, move |dir| case(dir, reader));
@@ -165,6 +167,31 @@ fn a_wrong_header_is_named(dir: &Scratch, reader: &Reader) {
     ];
     variants.iter().for_each(|(name, bytes, _)| dir.write(name, bytes));
     reader.check(dir, variants.map(|(name, _, status)| step("load", name, status)));
+}
+
+fn only_that_file_lacks_a_decoder(dir: &Scratch, reader: &Reader) {
+    let tree = Tree::small();
+    tree.pack(dir);
+    let sound = dir.read("tree.ingrain");
+    let number = |at: usize| u32::from_le_bytes(*sound[at..].first_chunk().unwrap()) as usize;
+    let entries = number(32) + 4 * number(16);
+    let mut script = Script::new();
+    for (path, unknown, start) in [("a/p.z", 3, "28b5"), ("a/b/q.g", 4, "1f8b"), ("a.txt", 255, "612e")] {
+        let position = tree.in_order().iter().position(|other| *other == path).unwrap();
+        let mut bytes = sound.clone();
+        bytes[entries + 32 * position + 30] = unknown;
+        let name = format!("encoding{unknown}");
+        dir.write(&name, bytes);
+
+        let contents = &tree.0[path];
+        let found = format!("2 {} {} 255 {} {start}", text(path.as_bytes()), contents.len(), blake3::hash(contents));
+        let describe = |other: &&str| format!(";{}", if *other == path { found.clone() } else { tree.describe(other) });
+        script.extend([step("load", name, "0"), step("find", path, &found), opens("top", "top")]);
+        script.extend([step("open", path, "7"), step("read", path, "7")]);
+        script.push(step("files", "", tree.in_order().iter().map(describe).collect::<String>()));
+        script.extend(tree.folders().iter().map(|folder| step("list", folder, tree.listing(folder))));
+    }
+    reader.check(dir, script);
 }
 
 fn the_overlay_comes_first(dir: &Scratch, reader: &Reader) {

@@ -6,7 +6,7 @@ static void describe(ingrain_status status, const ingrain_file *file) {
     printf("%d", (int)status);
     if (status != INGRAIN_OK && status != INGRAIN_COMPRESSED) return;
     print_hex(" =", file->path, strlen(file->path));
-    printf(" %lu %d", (unsigned long)file->size, (int)file->encoding);
+    printf(" %lu %d", (unsigned long)file->size, encoding_number(file->encoding));
     print_hex(" ", file->hash, INGRAIN_HASH_SIZE);
     if (file->data)
         print_hex(" ", file->data, file->size);

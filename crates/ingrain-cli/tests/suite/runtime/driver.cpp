@@ -12,7 +12,7 @@ static void describe(const ingrain::file &file) {
     printf("%d", file.status());
     if (!file.exists()) return;
     print(" =", file.path());
-    printf(" %zu %d", file.size(), file.encoding());
+    printf(" %zu %d", file.size(), encoding_number(file.encoding()));
     print(" ", file.hash());
     print(" ", file ? file.bytes() : ingrain::span{file.stored().data(), file.stored().size() < 2 ? 0u : 2u});
 }

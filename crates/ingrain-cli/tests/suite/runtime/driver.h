@@ -29,6 +29,9 @@ static void print_hex(const char *before, const void *bytes, size_t size) {
     }
 }
 
+/* Rust has one number for all the encodings that it does not know. */
+#define encoding_number(encoding) ((int)(encoding) > INGRAIN_ENCODING_GZIP ? 255 : (int)(encoding))
+
 static void load(const char *name) {
     static char *block;
     FILE *stream = fopen(name, "rb");

@@ -12,6 +12,8 @@ pub fn register(suite: &mut Suite) {
         a_bundle_is_reached_through_dlsym,
         settings_hold_the_last_packing_rule,
         nothing_runs_at_start_up,
+        without_the_overlay_the_names_of_unistd_h_are_free,
+        the_header_stands_alone_and_has_the_programs_version,
         finding_and_listing_touch_no_contents,
     );
     cases!(suite, "host:linux cc c++ clang-19 /usr/include/zstd.h /usr/include/zlib.h":
@@ -123,6 +125,44 @@ fn settings_hold_the_last_packing_rule(dir: &Scratch) {
     let body = r#"assert(!ingrain_setting(assets, "alig") && !ingrain_setting(assets, "a=64"));
         fputs(ingrain_setting(assets, "align"), stdout);"#;
     assert_eq!(run(dir, body), "b=32");
+}
+
+fn without_the_overlay_the_names_of_unistd_h_are_free(dir: &Scratch) {
+    pack(dir, "assets.o", "--compress zstd");
+    dir.write("tree/folder/b", "edited");
+    let main = r#"#include <stdbool.h>
+        #include <stdio.h>
+        #include "assets.h"
+        static bool pause, link, sleep, read, open, stat;
+        int main(void) {
+            ingrain_file a, b;
+            if (ingrain_open(assets, "tree", "a", &a) || ingrain_open(assets, "tree", "folder/b", &b)) return 1;
+            printf("%c %s", a.data[499], (const char *)b.data);
+            return pause || link || sleep || read || open || stat;
+        }"#;
+    dir.write("main.c", main);
+    assert_eq!(dir.sh(&format!("{CC} -DINGRAIN_NO_OVERLAY main.c assets.o -lzstd; ./a.out")), "a bee");
+
+    // Each source keeps its own choice, though C++ shares inline functions between them.
+    let function = r#"#include <cstdio>
+        #include "assets.h"
+        #include "ingrain.hpp"
+        void NAME() { std::puts(ingrain::bundle{assets}.open("folder/b", "tree").text().data()); }"#;
+    dir.write("function.cpp", function);
+    dir.write("main.cpp", "void with(), without();\nint main() { with(), without(); }");
+    let script = "ingrain runtime .
+        c++ -std=c++17 -c function.cpp -DNAME=with -o with.o
+        c++ -std=c++17 -c function.cpp -DNAME=without -DINGRAIN_NO_OVERLAY -o without.o
+        c++ main.cpp with.o without.o assets.o -lzstd
+        ./a.out";
+    assert_eq!(dir.sh(script), "edited\nbee\n");
+}
+
+fn the_header_stands_alone_and_has_the_programs_version(dir: &Scratch) {
+    pack(dir, "assets.o", "");
+    let body = r#"printf("%d.%d.%d", INGRAIN_VERSION / 10000, INGRAIN_VERSION / 100 % 100, INGRAIN_VERSION % 100);"#;
+    assert_eq!(run(dir, body), env!("CARGO_PKG_VERSION"));
+    assert!(!dir.text("ingrain.h").contains("\n#include \""));
 }
 
 fn nothing_runs_at_start_up(dir: &Scratch) {

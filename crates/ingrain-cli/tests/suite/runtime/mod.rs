@@ -7,8 +7,10 @@ mod damage;
 mod driver;
 mod examples;
 mod header;
+mod lifetimes;
 mod no_std;
 pub mod reader;
+mod warnings;
 
 use reader::{ALL_VERBS, Driver, Reader};
 
@@ -70,6 +72,8 @@ static READERS: [Reader; 6] = [
 pub fn register(suite: &mut Suite) {
     READERS.iter().for_each(|reader| conformance::register(suite, reader));
     header::register(suite);
+    lifetimes::register(suite);
+    warnings::register(suite);
     no_std::register(suite);
     examples::register(suite);
 }

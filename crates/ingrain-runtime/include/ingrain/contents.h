@@ -1,0 +1,58 @@
+/* ---- Getting a file's contents --------------------------------------------------------------- */
+
+INGRAIN_INLINE_ ingrain_status ingrain_read(const ingrain_bundle *bundle, const ingrain_file *file, void *buffer,
+                                            size_t capacity) {
+    const unsigned char *data = file->data;
+    size_t size = file->size;
+    if (!file->stored) return INGRAIN_NOT_FOUND;
+    if (capacity < size) return INGRAIN_BUFFER_TOO_SMALL;
+    if (!data) {
+        ingrain_decoder decode = ingrain_decoder_of_(bundle, file);
+        return decode ? decode(file->stored, file->stored_size, buffer, size) : INGRAIN_NO_DECODER;
+    }
+#ifdef INGRAIN_HOSTED_
+    if (size > 0) memcpy(buffer, data, size);
+#else
+    while (size-- > 0) ((unsigned char *)buffer)[size] = data[size];
+#endif
+    return INGRAIN_OK;
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_open_n(const ingrain_bundle *bundle, const char *overlay_dir, const char *path,
+                                              size_t path_size, ingrain_file *file) {
+    ingrain_status status;
+#ifdef INGRAIN_OVERLAY_
+    if (overlay_dir && *overlay_dir) {
+        status = ingrain_open_overlay_(overlay_dir, path, path_size, file);
+        if (status != INGRAIN_NOT_FOUND) return status;
+    }
+#else
+    (void)overlay_dir;
+#endif
+    status = ingrain_find_n(bundle, path, path_size, file);
+    if (status != INGRAIN_COMPRESSED) return status;
+    if (!ingrain_decoder_of_(bundle, file)) return ingrain_no_file_(file, INGRAIN_NO_DECODER);
+#ifdef INGRAIN_HOSTED_
+    file->owned_ = malloc(file->size + 1);
+#endif
+    status = file->owned_ ? ingrain_read(bundle, file, file->owned_, file->size) : INGRAIN_NO_MEMORY;
+    if (status == INGRAIN_OK) {
+        ((unsigned char *)file->owned_)[file->size] = 0;
+        file->data = (const unsigned char *)file->owned_;
+    } else {
+        ingrain_close(file);
+    }
+    return status;
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_open(const ingrain_bundle *bundle, const char *overlay_dir, const char *path,
+                                            ingrain_file *file) {
+    return ingrain_open_n(bundle, overlay_dir, path, ingrain_length_(path), file);
+}
+
+INGRAIN_INLINE_ void ingrain_close(ingrain_file *file) {
+#ifdef INGRAIN_HOSTED_
+    free(file->owned_);
+#endif
+    ingrain_no_file_(file, INGRAIN_OK);
+}

@@ -1,0 +1,106 @@
+/* ---- Finding a file or a setting ------------------------------------------------------------- */
+
+/* Clears `file` and returns `status`. */
+INGRAIN_INLINE_ ingrain_status ingrain_no_file_(ingrain_file *file, ingrain_status status) {
+    /* Volatile, or the stores become a call to memset. */
+    volatile ingrain_file *empty = file;
+    empty->path = NULL;
+    empty->data = NULL;
+    empty->size = 0;
+    empty->stored = NULL;
+    empty->stored_size = 0;
+    empty->encoding = INGRAIN_ENCODING_NONE;
+    empty->hash = NULL;
+    empty->owned_ = NULL;
+    return status;
+}
+
+/* Fills in `file` from an entry. The NUL after the contents is not checked, since that would page in every
+ * file that is found or listed. If it is damaged, a string still ends inside the bundle, at a path's NUL. */
+INGRAIN_INLINE_ ingrain_status ingrain_describe_(const ingrain_index_ *table, size_t position,
+                                                 const unsigned char *path, ingrain_file *file) {
+    const unsigned char *entry = table->entries + position * INGRAIN_ENTRY_SIZE_;
+    uint64_t offset = ingrain_u64_(entry), stored_size = ingrain_u64_(entry + 8), size = ingrain_u64_(entry + 16);
+    size_t contents_end = (size_t)(table->slots - table->bytes);
+    unsigned encoding = entry[30];
+    int is_inside = offset >= INGRAIN_HEADER_SIZE_ && offset < contents_end && stored_size < contents_end - offset;
+
+    if (!is_inside || !ingrain_can_hold_(encoding, stored_size, size)) return ingrain_no_file_(file, INGRAIN_DAMAGED);
+    if (size >= SIZE_MAX) return ingrain_no_file_(file, INGRAIN_NO_MEMORY);
+
+    file->path = (const char *)path;
+    file->size = (size_t)size;
+    file->stored = table->bytes + (size_t)offset;
+    file->stored_size = (size_t)stored_size;
+    file->data = encoding ? NULL : file->stored;
+    file->encoding = (ingrain_encoding)encoding;
+    file->hash = table->hashes + position * INGRAIN_HASHES_SIZE_;
+    file->owned_ = NULL;
+    return encoding ? INGRAIN_COMPRESSED : INGRAIN_OK;
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_find_n(const ingrain_bundle *bundle, const char *path, size_t path_size,
+                                              ingrain_file *file) {
+    ingrain_index_ table;
+    ingrain_status status = ingrain_load_(bundle, &table);
+    uint64_t hash;
+    size_t step;
+    if (status != INGRAIN_OK) return ingrain_no_file_(file, status);
+
+    ingrain_skip_slash_(&path, &path_size);
+    hash = ingrain_path_hash_((const unsigned char *)path, path_size);
+    for (step = 0; step < table.slot_count; step++) {
+        size_t at = ((size_t)hash + step) & (table.slot_count - 1), size = 0;
+        uint32_t slot = ingrain_u32_(table.slots + at * INGRAIN_SLOT_SIZE_);
+        uint32_t position = (slot & INGRAIN_POSITION_MASK_) - 1;
+        const unsigned char *candidate;
+        if (slot == 0) break;
+        if (slot >> 24 != hash >> 56) continue;
+        candidate = position < table.count ? ingrain_path_(&table, (size_t)position, &size) : NULL;
+        if (!candidate) return ingrain_no_file_(file, INGRAIN_DAMAGED);
+        if (size == path_size && ingrain_equal_(candidate, (const unsigned char *)path, size))
+            return ingrain_describe_(&table, (size_t)position, candidate, file);
+    }
+    return ingrain_no_file_(file, INGRAIN_NOT_FOUND);
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_find(const ingrain_bundle *bundle, const char *path, ingrain_file *file) {
+    return ingrain_find_n(bundle, path, ingrain_length_(path), file);
+}
+
+INGRAIN_INLINE_ size_t ingrain_count(const ingrain_bundle *bundle) {
+    ingrain_index_ table;
+    return ingrain_load_(bundle, &table) == INGRAIN_OK ? table.count : 0;
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_at(const ingrain_bundle *bundle, size_t position, ingrain_file *file) {
+    ingrain_index_ table;
+    ingrain_status status = ingrain_load_(bundle, &table);
+    const unsigned char *path;
+    size_t size;
+    if (status != INGRAIN_OK) return ingrain_no_file_(file, status);
+    if (position >= table.count) return ingrain_no_file_(file, INGRAIN_NOT_FOUND);
+    path = ingrain_path_(&table, position, &size);
+    return path ? ingrain_describe_(&table, position, path, file) : ingrain_no_file_(file, INGRAIN_DAMAGED);
+}
+
+INGRAIN_INLINE_ const char *ingrain_setting(const ingrain_bundle *bundle, const char *key) {
+    ingrain_index_ table;
+    const unsigned char *wanted = (const unsigned char *)key, *settings;
+    const char *value = NULL;
+    size_t key_size = ingrain_length_(key), start = 0, at;
+    int is_value = 0, is_wanted = 0;
+    if (ingrain_load_(bundle, &table) != INGRAIN_OK) return NULL;
+
+    settings = table.names + table.names_size;
+    for (at = 0; at < table.settings_size; at++) {
+        if (settings[at]) continue;
+        if (!is_value)
+            is_wanted = at - start == key_size && ingrain_equal_(settings + start, wanted, key_size);
+        else if (is_wanted)
+            value = (const char *)settings + start;
+        is_value = !is_value;
+        start = at + 1;
+    }
+    return value;
+}

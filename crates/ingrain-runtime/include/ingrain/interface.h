@@ -1,0 +1,150 @@
+/* ---- The interface --------------------------------------------------------------------------- */
+
+typedef enum ingrain_status {
+    INGRAIN_OK = 0,
+    INGRAIN_NOT_FOUND = 1,
+    INGRAIN_COMPRESSED = 2, /* Found, and filled in but for `data`. */
+    INGRAIN_END = 3,        /* A listing has no more entries. */
+    INGRAIN_NOT_A_BUNDLE = 4,
+    INGRAIN_UNKNOWN_VERSION = 5,
+    INGRAIN_DAMAGED = 6,
+    INGRAIN_NO_DECODER = 7,
+    INGRAIN_BUFFER_TOO_SMALL = 8,
+    INGRAIN_NO_MEMORY = 9,
+    INGRAIN_IO_ERROR = 10 /* A file in the overlay can't be read; errno says why. */
+} ingrain_status;
+
+/* A bundle from a later version of ingrain may hold other numbers, up to 255. C++ allows those only in
+ * an enum whose type is stated. That must be the size of C's, which is one byte on bare-metal Arm. */
+#if !defined(__cplusplus) || __cplusplus < 201103L
+#define INGRAIN_ENCODING_TYPE_
+#elif defined(__ARM_SIZEOF_MINIMAL_ENUM) && __ARM_SIZEOF_MINIMAL_ENUM == 1
+#define INGRAIN_ENCODING_TYPE_ : unsigned char
+#else
+#define INGRAIN_ENCODING_TYPE_ : int
+#endif
+
+typedef enum ingrain_encoding INGRAIN_ENCODING_TYPE_ {
+    INGRAIN_ENCODING_NONE = 0,
+    INGRAIN_ENCODING_ZSTD = 1,
+    INGRAIN_ENCODING_GZIP = 2
+} ingrain_encoding;
+
+/* Must fill all `size` bytes of `out`, or fail. */
+typedef ingrain_status (*ingrain_decoder)(const void *stored, size_t stored_size, void *out, size_t size);
+
+/* Either may be NULL. Ours are ingrain_decode_zstd and ingrain_decode_gzip. Programs fill this struct in
+ * themselves, so it never grows: a further codec's decoder goes in the handle's private members. */
+typedef struct ingrain_decoders {
+    ingrain_decoder zstd;
+    ingrain_decoder gzip;
+} ingrain_decoders;
+
+/* A handle. It owns nothing, and may be copied. */
+typedef struct ingrain_bundle {
+    /* Finds a linked bundle. It is a function since C cannot initialise a constant with an imported
+     * address or a linked size. If it is NULL, the bundle is at `bytes_`. */
+    const unsigned char *(*locate_)(size_t *size);
+    const unsigned char *bytes_;
+    size_t size_;
+    ingrain_decoders decoders;
+} ingrain_bundle;
+
+#define INGRAIN_HASH_SIZE 32
+
+typedef struct ingrain_file {
+    const char *path;            /* UTF-8, with a NUL and no leading slash. */
+    const unsigned char *data;   /* The contents and a NUL; NULL while they are compressed. */
+    size_t size;                 /* Of the contents, uncompressed. */
+    const unsigned char *stored; /* The bytes as they lie in the bundle. */
+    size_t stored_size;
+    ingrain_encoding encoding; /* Of `stored`. */
+    const unsigned char *hash; /* BLAKE3 of the contents; NULL for a file from the overlay. */
+    void *owned_;
+} ingrain_file;
+
+/* A file or subfolder in a listing. A folder's path and name have no NUL after them. */
+typedef struct ingrain_entry {
+    const char *path;
+    size_t path_size;
+    const char *name; /* The last part of `path`. */
+    size_t name_size;
+    int is_folder;
+    ingrain_file file; /* As ingrain_find fills it in; empty for a folder. */
+} ingrain_entry;
+
+/* A bundle whose header has been checked. */
+typedef struct ingrain_index_ {
+    const unsigned char *bytes, *slots, *entries, *hashes, *names;
+    size_t count, slot_count, names_size, settings_size;
+} ingrain_index_;
+
+typedef struct ingrain_listing {
+    ingrain_index_ index_;
+    size_t next_, end_, name_at_;
+} ingrain_listing;
+
+/* Looks a path up, ignoring one leading slash. Nothing is copied, and nothing needs closing.
+ * Functions that end in _n take a path's length in place of its NUL. */
+INGRAIN_INLINE_ ingrain_status ingrain_find(const ingrain_bundle *bundle, const char *path, ingrain_file *file);
+INGRAIN_INLINE_ ingrain_status ingrain_find_n(const ingrain_bundle *bundle, const char *path, size_t path_size,
+                                              ingrain_file *file);
+
+/* Gives `data` for any file: the one in `overlay_dir` if there is one, else the bundle's, decompressed.
+ * `overlay_dir` may be NULL. After a failure there is nothing to close, but closing does no harm. */
+INGRAIN_INLINE_ ingrain_status ingrain_open(const ingrain_bundle *bundle, const char *overlay_dir, const char *path,
+                                            ingrain_file *file);
+INGRAIN_INLINE_ ingrain_status ingrain_open_n(const ingrain_bundle *bundle, const char *overlay_dir, const char *path,
+                                              size_t path_size, ingrain_file *file);
+INGRAIN_INLINE_ void ingrain_close(ingrain_file *file);
+
+/* Copies or decompresses a file's `size` bytes into `buffer`, with no NUL. */
+INGRAIN_INLINE_ ingrain_status ingrain_read(const ingrain_bundle *bundle, const ingrain_file *file, void *buffer,
+                                            size_t capacity);
+
+/* All files, by folder and then name. ingrain_at answers as ingrain_find does. A bundle with a damaged
+ * header counts 0. */
+INGRAIN_INLINE_ size_t ingrain_count(const ingrain_bundle *bundle);
+INGRAIN_INLINE_ ingrain_status ingrain_at(const ingrain_bundle *bundle, size_t position, ingrain_file *file);
+
+/* One folder: its files, then its subfolders. The top is "" or "/". ingrain_next gives INGRAIN_OK for
+ * each entry, compressed or not, and then INGRAIN_END. A listing that failed is at its end. */
+INGRAIN_INLINE_ ingrain_status ingrain_list(const ingrain_bundle *bundle, const char *folder, ingrain_listing *listing);
+INGRAIN_INLINE_ ingrain_status ingrain_list_n(const ingrain_bundle *bundle, const char *folder, size_t folder_size,
+                                              ingrain_listing *listing);
+INGRAIN_INLINE_ ingrain_status ingrain_next(ingrain_listing *listing, ingrain_entry *entry);
+
+/* The last value of `key` in the bundle's settings, or NULL. */
+INGRAIN_INLINE_ const char *ingrain_setting(const ingrain_bundle *bundle, const char *key);
+
+/* A handle for the bytes of a .ingrain file, which must outlive it. `decoders` may be NULL. */
+INGRAIN_INLINE_ ingrain_status ingrain_from_memory(const void *bytes, size_t size, const ingrain_decoders *decoders,
+                                                   ingrain_bundle *bundle);
+
+/* A handle for dlsym(library, "NAME_anchor"), good while the library is loaded. NULL is not found. */
+INGRAIN_INLINE_ ingrain_status ingrain_from_symbol(const void *symbol, const ingrain_decoders *decoders,
+                                                   ingrain_bundle *bundle);
+
+INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status);
+
+/* Every constant handle is made here, so the struct's private members can change. */
+#define INGRAIN_HANDLE_(locate, zstd, gzip) {locate, NULL, 0, {zstd, gzip}}
+
+/* `name` is an array of one handle, so it is a constant and decays to a pointer. */
+#define INGRAIN_DEFINE_HANDLE_(name, locate, zstd, gzip)                                                               \
+    INGRAIN_ALLOWING_NULL_(INGRAIN_MAYBE_UNUSED_ static const ingrain_bundle name[1] = {                               \
+                               INGRAIN_HANDLE_(locate, zstd, gzip)};)
+
+/* For generated headers. */
+#define INGRAIN_DEFINE_BUNDLE(name, anchor, zstd, gzip)                                                                \
+    INGRAIN_INLINE_ const unsigned char *ingrain_locate_##name(size_t *ingrain_size_out) {                             \
+        return ingrain_payload_(anchor, ingrain_size_out);                                                             \
+    }                                                                                                                  \
+    INGRAIN_DEFINE_HANDLE_(name, ingrain_locate_##name, zstd, gzip)
+
+#define INGRAIN_DEFINE_BUNDLE_AT(name, bytes, size, zstd, gzip)                                                        \
+    INGRAIN_INLINE_ const unsigned char *ingrain_locate_##name(size_t *ingrain_size_out) {                             \
+        *ingrain_size_out = size;                                                                                      \
+        return bytes;                                                                                                  \
+    }                                                                                                                  \
+    INGRAIN_DEFINE_HANDLE_(name, ingrain_locate_##name, zstd, gzip)
