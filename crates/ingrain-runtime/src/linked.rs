@@ -33,15 +33,12 @@ pub unsafe fn payload(anchor: *const Anchor) -> &'static [u8] {
 /// The [`Bundle`](crate::Bundle) that the build script compiled under this name.
 ///
 /// It is a constant, so it can fill a `static`, and it is allowed under `#![forbid(unsafe_code)]`.
+/// If the compiler says that `OUT_DIR` is not defined, the crate has no build script.
 #[macro_export]
 macro_rules! bundle {
     ($name:literal) => {
-        ::core::include!(::core::concat!(
-            ::core::env!("OUT_DIR", "bundle! needs a build script that calls ingrain::Build::compile"),
-            "/",
-            $name,
-            ".ingrain.rs"
-        ))
+        // rust-analyzer does not understand `env!` with a message as its second argument.
+        ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", $name, ".ingrain.rs"))
     };
 }
 
