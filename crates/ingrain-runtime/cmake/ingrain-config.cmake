@@ -30,17 +30,22 @@ endif()
 # For calls from a folder that does not see the variable.
 set_property(GLOBAL PROPERTY INGRAIN_EXECUTABLE "${INGRAIN_EXECUTABLE}")
 
+include("${CMAKE_CURRENT_LIST_DIR}/ingrain-codecs.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ingrain-probe.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ingrain-rule.cmake")
+
 function(ingrain_embed target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC" "NAME" "FILES;DEPENDS;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_FILES)
     message(FATAL_ERROR "Use ingrain_embed(<target> [NAME <name>] FILES ... [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
   endif()
   set(inputs "")
+  set(files "")
   foreach(argument IN LISTS arg_FILES)
     _ingrain_split("${argument}" label path absolute)
     # As typed, since `--symbols gnu` and globs see the path.
     list(APPEND inputs "${label}${path}")
-    list(APPEND arg_DEPENDS "${absolute}")
+    list(APPEND files "${absolute}")
   endforeach()
   if(NOT DEFINED arg_NAME)
     list(GET arg_FILES 0 first)
@@ -60,13 +65,12 @@ function(ingrain_pack target)
     _ingrain_split("${argument}" label path absolute)
     # Absolute, since CMake reads the depfile's paths from the build folder.
     list(APPEND inputs "${label}${absolute}")
-    # Folders are left to the depfile. What is not there yet may be one that DEPENDS makes.
+    # Folders are left to the depfile. With DEPENDS, any input may be a folder that does not exist yet.
     get_source_file_property(is_generated "${absolute}" GENERATED)
     if(is_generated OR NOT (IS_DIRECTORY "${absolute}" OR DEFINED arg_DEPENDS))
       list(APPEND files "${absolute}")
     endif()
   endforeach()
-  list(APPEND arg_DEPENDS ${files})
   _ingrain_add(pack)
   _ingrain_link_decoders()
 endfunction()
@@ -110,206 +114,4 @@ function(_ingrain_default_name argument out)
   string(REGEX REPLACE "[${continuation_bytes}]" "" name "${name}")
   string(MAKE_C_IDENTIFIER "${name}" name)
   set(${out} "${name}" PARENT_SCOPE)
-endfunction()
-
-# Adds the build rule. It reads the caller's `target`, `inputs` and `arg_` variables.
-function(_ingrain_add command)
-  get_target_property(alias "${target}" ALIASED_TARGET)
-  get_target_property(type "${target}" TYPE)
-  if(alias OR NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
-    message(FATAL_ERROR "ingrain_${command}: ${target} is not a target that compiles sources")
-  endif()
-  get_property(names TARGET "${target}" PROPERTY INGRAIN_NAMES)
-  if(arg_NAME IN_LIST names)
-    message(FATAL_ERROR "ingrain_${command}: ${target} already has data named ${arg_NAME}; give another NAME")
-  endif()
-  set_property(TARGET "${target}" APPEND PROPERTY INGRAIN_NAMES "${arg_NAME}")
-
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.ingrain/${arg_NAME}")
-  get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  if(is_multi_config)
-    string(APPEND folder "/$<CONFIG>")
-  endif()
-  set(headers "${folder}/${arg_NAME}.h")
-  set(flags "--header=${headers}")
-
-  if(type STREQUAL "OBJECT_LIBRARY")
-    # CMake passes on only the objects that it compiled itself.
-    set(output "${folder}/${arg_NAME}${CMAKE_STATIC_LIBRARY_SUFFIX}")
-    set_property(TARGET "${target}" APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${output}>")
-  elseif(WIN32)
-    set(output "${folder}/${arg_NAME}.obj")
-  else()
-    set(output "${folder}/${arg_NAME}.o")
-  endif()
-  list(APPEND flags "--output=${output}")
-
-  # Two libraries may use the same names, unless the user cares what the link symbols are.
-  if(NOT type STREQUAL "EXECUTABLE" AND NOT ";${arg_OPTIONS}" MATCHES ";--(prefix|symbols|export)")
-    string(MAKE_C_IDENTIFIER "${target}_" prefix)
-    list(APPEND flags "--prefix=${prefix}")
-  endif()
-  if(arg_PUBLIC AND type STREQUAL "SHARED_LIBRARY")
-    list(APPEND flags --export)
-    target_compile_definitions("${target}" INTERFACE INGRAIN_DLLIMPORT)
-  endif()
-  if(NOT ";${arg_OPTIONS}" MATCHES ";--(target|like)")
-    _ingrain_probe(probe)
-    list(APPEND flags "--like=${probe}")
-    list(APPEND arg_DEPENDS "${target}.ingrain-probe" "${probe}")
-  endif()
-
-  get_property(program GLOBAL PROPERTY INGRAIN_EXECUTABLE)
-  set(for_pack "")
-  if(command STREQUAL "pack")
-    list(APPEND flags "--name=${arg_NAME}" "--depfile=${folder}/inputs.d" --no-runtime)
-    list(APPEND headers "${folder}/ingrain.h" "${folder}/ingrain.hpp" "${folder}/ingrain_lua.h")
-    set(for_pack DEPFILE "${folder}/inputs.d" COMMAND "${program}" runtime "${folder}")
-    if(CMAKE_GENERATOR MATCHES "Make")
-      # These generators add each depfile to a cache, where a deleted input would force a rebuild for ever.
-      set(owners "${target}" "${target}.ingrain.${arg_NAME}")
-      list(TRANSFORM owners REPLACE "^(.+)$" "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/\\1.dir/compiler_depend.internal")
-      list(APPEND for_pack COMMAND "${CMAKE_COMMAND}" -E rm -f ${owners})
-    endif()
-  endif()
-
-  # A file has no limit on its length, needs no quoting, and gets a new time when an argument changes.
-  set(arguments ${flags} ${arg_OPTIONS} -- ${inputs})
-  list(JOIN arguments "\n" arguments)
-  file(GENERATE OUTPUT "${folder}/arguments.txt" CONTENT "${arguments}\n" TARGET "${target}")
-  # An unchanged header keeps its time. As an OUTPUT it would be touched, or seem out of date for ever.
-  add_custom_command(
-    OUTPUT "${output}"
-    BYPRODUCTS ${headers}
-    COMMAND "${program}" ${command} "@${folder}/arguments.txt"
-    ${for_pack}
-    DEPENDS "${program}" "${folder}/arguments.txt" ${arg_DEPENDS}
-    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    COMMENT "Ingraining ${arg_NAME} in ${target}"
-    VERBATIM)
-  _ingrain_attach("${output}" "${folder}")
-endfunction()
-
-function(_ingrain_attach output folder)
-  get_target_property(sources "${target}" SOURCES)
-  if(NOT sources AND type STREQUAL "STATIC_LIBRARY")
-    _ingrain_language(language)
-    set_property(TARGET "${target}" PROPERTY LINKER_LANGUAGE ${language})
-  endif()
-  target_sources("${target}" PRIVATE "${output}")
-  target_include_directories("${target}" PRIVATE "${folder}")
-  if(arg_PUBLIC)
-    target_include_directories("${target}" INTERFACE "$<BUILD_INTERFACE:${folder}>")
-  endif()
-
-  # A rule serves only the targets of its own folder.
-  get_target_property(home "${target}" BINARY_DIR)
-  if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
-    add_custom_target("${target}.ingrain.${arg_NAME}" DEPENDS "${output}")
-    add_dependencies("${target}" "${target}.ingrain.${arg_NAME}")
-    set_source_files_properties("${output}" TARGET_DIRECTORY "${target}" PROPERTIES GENERATED TRUE)
-  endif()
-endfunction()
-
-function(_ingrain_language out)
-  if(CMAKE_C_COMPILER_LOADED)
-    set(${out} C PARENT_SCOPE)
-  elseif(CMAKE_CXX_COMPILER_LOADED)
-    set(${out} CXX PARENT_SCOPE)
-  else()
-    message(FATAL_ERROR "ingrain needs C or CXX enabled to learn the target; or give OPTIONS --target <triple>")
-  endif()
-endfunction()
-
-# One line, compiled for the same machine as `target` but without LTO, tells ingrain what to write.
-function(_ingrain_probe out)
-  set(probe "${target}.ingrain-probe")
-  # Xcode cannot name an object that is built for several architectures.
-  if(XCODE)
-    set(kind STATIC)
-    set(${out} "$<TARGET_FILE:${probe}>" PARENT_SCOPE)
-  else()
-    set(kind OBJECT)
-    set(${out} "$<TARGET_OBJECTS:${probe}>" PARENT_SCOPE)
-  endif()
-  if(TARGET "${probe}")
-    return()
-  endif()
-
-  _ingrain_language(language)
-  string(TOLOWER "probe.${language}" source)
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.ingrain/${source}")
-  # clang's objects for MinGW and for MSVC are otherwise alike.
-  file(CONFIGURE OUTPUT "${source}" CONTENT
-    "#ifdef __MINGW32__\n#define probe probe__mingw\n#endif\nextern int probe;\nint probe = 1;\n")
-  add_library("${probe}" ${kind} EXCLUDE_FROM_ALL "${source}")
-
-  # Other options, such as -include, may need what is not built yet.
-  set(options "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
-  set(machine "(aarch64|arm|thumb|x86_64|i[3-6]86|riscv|mips|powerpc|ppc|s390x|loongarch|wasm|xtensa)[^./]*(\\.[0-9].*)?$")
-  set(options "$<FILTER:${options},INCLUDE,^((SHELL:)?(-m|--target=|-target|-arch|-E[BL]$)|${machine})>")
-  get_property(architectures TARGET "${target}" PROPERTY OSX_ARCHITECTURES)
-  set_target_properties("${probe}" PROPERTIES
-    COMPILE_OPTIONS "$<FILTER:${options},EXCLUDE,^-mllvm$>"
-    OSX_ARCHITECTURES "${architectures}"
-    FOLDER ingrain AUTOMOC OFF AUTOUIC OFF AUTORCC OFF UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
-  set_source_files_properties("${source}" PROPERTIES COMPILE_FLAGS "$<TARGET_PROPERTY:${target},COMPILE_FLAGS>")
-  # A source's own options come last, so this wins wherever LTO was switched on.
-  if(CMAKE_${language}_COMPILER_ID MATCHES "GNU|Clang|LLVM")
-    set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -fno-lto)
-  endif()
-endfunction()
-
-# Links the codecs that --decoders names, or else those that --compress does.
-function(_ingrain_link_decoders)
-  if(";${arg_OPTIONS}" MATCHES "^.*;--decoders[=;]([^;]*)")
-    string(REGEX MATCHALL "zstd|gzip" codecs "${CMAKE_MATCH_1}")
-  elseif(arg_OPTIONS MATCHES "\\$<")
-    # A generator expression has no value yet, so any codec that it names may be needed.
-    string(REGEX MATCHALL "zstd|gzip" codecs "${arg_OPTIONS}")
-  else()
-    string(REGEX MATCHALL "--compress[=;][^;]*" rules "${arg_OPTIONS}")
-    list(TRANSFORM rules REPLACE "^.*=|:[-0-9]+$" "" OUTPUT_VARIABLE codecs)
-  endif()
-  if("zstd" IN_LIST codecs)
-    _ingrain_link_codec(ZSTD zstd.h "zstd;zstd_static" zstd::libzstd zstd::libzstd_shared zstd::libzstd_static
-                        libzstd_static libzstd_shared)
-  endif()
-  if("gzip" IN_LIST codecs)
-    _ingrain_link_codec(ZLIB zlib.h "z;zlib;zlibstatic" ZLIB::ZLIB zlibstatic)
-  endif()
-endfunction()
-
-# The arguments after `names` are targets that the project may already have for this library.
-function(_ingrain_link_codec codec header names)
-  if(arg_PUBLIC)
-    set(scope PUBLIC)
-  else()
-    set(scope PRIVATE)
-  endif()
-  set(library "")
-  foreach(candidate IN LISTS ARGN)
-    if(TARGET ${candidate} AND NOT library)
-      set(library ${candidate})
-    endif()
-  endforeach()
-  if(NOT library)
-    find_path(${codec}_INCLUDE_DIR ${header})
-    find_library(${codec}_LIBRARY NAMES ${names})
-    if(NOT ${codec}_INCLUDE_DIR OR NOT ${codec}_LIBRARY)
-      message(FATAL_ERROR "ingrain_pack: ${arg_NAME} needs ${header} and its library. "
-                          "Set ${codec}_INCLUDE_DIR and ${codec}_LIBRARY, or give OPTIONS --decoders none.")
-    endif()
-    set(library "${${codec}_LIBRARY}")
-    target_include_directories("${target}" SYSTEM ${scope} "$<BUILD_INTERFACE:${${codec}_INCLUDE_DIR}>")
-  endif()
-
-  # target_link_libraries() would refuse a target for which the user calls it without a keyword.
-  get_target_property(type "${target}" TYPE)
-  set_property(TARGET "${target}" APPEND PROPERTY LINK_LIBRARIES "${library}")
-  if(arg_PUBLIC)
-    set_property(TARGET "${target}" APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${library}")
-  elseif(type MATCHES "STATIC|OBJECT")
-    set_property(TARGET "${target}" APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:${library}>")
-  endif()
 endfunction()

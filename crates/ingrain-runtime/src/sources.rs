@@ -16,4 +16,8 @@ pub const FILES: &[(&str, &str)] = &[
     ("ingrain_launcher.c", include_str!("../include/ingrain_launcher.c")),
     ("cmake/ingrain-config.cmake", include_str!("../cmake/ingrain-config.cmake")),
     ("cmake/ingrain-config-version.cmake", include_str!("../cmake/ingrain-config-version.cmake")),
+    ("cmake/ingrain-codecs.cmake", include_str!("../cmake/ingrain-codecs.cmake")),
+    ("cmake/ingrain-depfile.cmake", include_str!("../cmake/ingrain-depfile.cmake")),
+    ("cmake/ingrain-probe.cmake", include_str!("../cmake/ingrain-probe.cmake")),
+    ("cmake/ingrain-rule.cmake", include_str!("../cmake/ingrain-rule.cmake")),
 ];

@@ -1,20 +1,28 @@
 //! ingrain inside the builds that people already have.
 
 mod cmake;
+mod codecs;
 mod cross;
 mod docs;
+mod editor;
+mod freshness;
 mod help;
 mod objres;
+mod projects;
 mod rebuilds;
 
 use crate::support::{Scratch, Suite};
 
 pub fn register(suite: &mut Suite) {
     cmake::register(suite);
+    codecs::register(suite);
     cross::register(suite);
     docs::register(suite);
+    editor::register(suite);
+    freshness::register(suite);
     help::register(suite);
     objres::register(suite);
+    projects::register(suite);
     rebuilds::register(suite);
 }
 
