@@ -1,0 +1,12 @@
+//! What a release promises: its names stay, and its reader reads what later ones write.
+//! `.ci/semver` holds the Rust names.
+
+mod names;
+mod old_reader;
+
+use crate::support::Suite;
+
+pub fn register(suite: &mut Suite) {
+    names::register(suite);
+    old_reader::register(suite);
+}
