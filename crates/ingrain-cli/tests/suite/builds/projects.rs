@@ -31,10 +31,14 @@ fn a_library_of_any_kind_can_hold_only_data(dir: &Scratch) {
           target_link_libraries(use_${name} ${name})
         endforeach()
         target_sources(later PRIVATE later.cpp)
+        target_compile_options(later PRIVATE -Werror -fno-rtti)
         target_link_options(later PRIVATE LINKER:--no-undefined)
-        add_library(plugin MODULE)
-        ingrain_pack(plugin NAME assets INPUTS data OPTIONS --export)";
+        add_subdirectory(sub)";
     write_app(dir, lines);
+    let plugin = "add_library(plugin MODULE)
+        set_property(TARGET plugin PROPERTY LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+        ingrain_pack(plugin NAME assets INPUTS ../data OPTIONS --export)";
+    dir.write("sub/CMakeLists.txt", plugin);
     dir.write("notes.h", "");
     dir.write("later.cpp", "int *needs_the_cxx_library() { return new int; }\n");
     dir.sh(&cmake("-G Ninja -DBUILD_SHARED_LIBS=ON '-DCMAKE_C_FLAGS=-Wall -Wextra -pedantic -Werror'"));
