@@ -76,10 +76,8 @@ fn compare(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
             return check_bare_bundle(&new.bytes);
         };
         new_image.check().or_else(|error| if old_image.check().is_ok() { Err(error) } else { Ok(()) })?;
-        // A section that the user replaces may well be one that was injected.
-        let with_injected = wanted.is_some();
-        let before = held(old_image.as_ref(), &old.bytes, with_injected)?;
-        let after = held(new_image.as_ref(), &new.bytes, with_injected)?;
+        let before = held(old_image.as_ref(), &old.bytes, intent)?;
+        let after = held(new_image.as_ref(), &new.bytes, intent)?;
         check_contents(&before, &after, wanted.as_ref())?;
         check_overlaps(&before, &after)?;
         has_wanted |= after.iter().any(|held| Some(&held.sample) == wanted.as_ref());
@@ -97,15 +95,18 @@ fn check_bare_bundle(bytes: &Plan) -> Result<()> {
     }
 }
 
-fn held(image: &dyn Image, bytes: &Plan, with_injected: bool) -> Result<Vec<Held>> {
+fn held(image: &dyn Image, bytes: &Plan, intent: &Intent) -> Result<Vec<Held>> {
     let mut all = Vec::new();
-    for site in image.sites()? {
+    // An injection moves no payload that only a search of the whole program would find.
+    let sites = if matches!(intent, Intent::Injection(_)) { image.marked_sites()? } else { image.sites()? };
+    for site in sites {
         let anchor = &site.anchor;
         let sample = Sample::of(bytes, site.payload_offset..site.payload_offset + anchor.size, Some(anchor.hash))?;
         let spans = vec![site.payload(), site.anchor_offset..site.anchor_offset + anchor.len()];
         all.push(Held { name: site.anchor.name, sample, spans });
     }
-    if with_injected {
+    // A section that the user replaces may well be one that was injected.
+    if !matches!(intent, Intent::Sections) {
         for part in image.injected()? {
             let span = part.offset..part.offset + part.len;
             all.push(Held { name: part.name, sample: Sample::of(bytes, span.clone(), None)?, spans: vec![span] });

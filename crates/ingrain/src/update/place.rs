@@ -37,11 +37,20 @@ fn replace_in(image: &dyn Image, bytes: &Plan, site: &Site, payload: &Plan, hash
     let anchor = Anchor { size: payload.len(), hash, ..site.anchor.clone() };
     let slack = anchor.capacity.checked_sub(anchor.needed_capacity());
     let can_move = image.can_move_payloads() && !anchor.pinned;
-
-    if can_move && slack.is_none_or(|slack| slack > MAX_SLACK) {
+    let move_away = || {
         let anchor = Anchor { capacity: anchor.needed_capacity(), ..anchor.clone() };
         let payload = anchor.fill_capacity(payload.clone())?;
-        match image.rewrite(bytes.clone(), Change::Move { site, anchor, payload }) {
+        image.rewrite(bytes.clone(), Change::Move { site, anchor, payload })
+    };
+
+    if let Some(other) = sharer(image, site)? {
+        if can_move && image.can_leave_payloads() {
+            return move_away();
+        }
+        fail!(Unsupported, "'{}' shares its bytes with {other}, and cannot move; link without --icf", anchor.name);
+    }
+    if can_move && slack.is_none_or(|slack| slack > MAX_SLACK) {
+        match move_away() {
             // The space is not given back, but the update is as good.
             Err(error) if slack.is_some() && matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Limit) => {}
             moved => return moved,
@@ -58,4 +67,14 @@ fn replace_in(image: &dyn Image, bytes: &Plan, site: &Site, payload: &Plan, hash
     edited.overwrite(site.payload_offset, anchor.fill_capacity(payload.clone())?)?;
     edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
     image.rewrite(edited, Change::InPlace)
+}
+
+/// For a message: what else lives in the payload's bytes, as after a linker has folded equal data.
+fn sharer(image: &dyn Image, site: &Site) -> Result<Option<String>> {
+    let span = site.payload();
+    let overlaps = |other: &Site| span.start.max(other.payload_offset) < span.end.min(other.payload().end);
+    match image.sites()?.iter().find(|other| other.anchor_offset != site.anchor_offset && overlaps(other)) {
+        Some(other) => Ok(Some(format!("'{}'", other.anchor.name))),
+        None => Ok(image.is_payload_named(site)?.then(|| "other data of the program".into())),
+    }
 }

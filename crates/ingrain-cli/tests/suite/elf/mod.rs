@@ -2,6 +2,7 @@
 
 mod bsd;
 mod damage;
+mod folding;
 mod go;
 mod inject;
 mod merged;
@@ -23,6 +24,7 @@ pub fn register(suite: &mut Suite) {
     shared::register(suite);
     damage::register(suite);
     named::register(suite);
+    folding::register(suite);
     merged::register(suite);
     bsd::register(suite);
     go::register(suite);
@@ -66,7 +68,8 @@ fn complaints(dir: &Scratch, image: &str) -> BTreeSet<String> {
     let output = dir.try_sh(&format!("eu-elflint -q --gnu-ld {image}"));
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let is_about_our_notes = |line: &&str| line.contains("unknown object file note type");
-    let lines = text.lines().filter(|line| !is_about_our_notes(line));
+    // mold 2 ties this symbol to a section that is not thread-local, which is a complaint wherever that lies.
+    let lines = text.lines().filter(|line| !is_about_our_notes(line) && !line.contains("_TLS_MODULE_BASE_"));
     lines.map(|line| line.replace(|c: char| c.is_ascii_digit() || c == ' ', "")).collect()
 }
 
