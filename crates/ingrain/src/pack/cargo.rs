@@ -117,7 +117,8 @@ impl Build {
         let mut directives = vec![format!("rustc-link-lib=static={library}")];
         directives.push(format!("rustc-link-search=native={}", one_line(&folder)?));
         for input in &pack.inputs {
-            directives.push(format!("rerun-if-changed={}", one_line(&input.path)?));
+            // With a `/` at its end, Cargo would not see that the input is a link.
+            directives.push(format!("rerun-if-changed={}", one_line(input.path.components().as_path())?));
         }
         let report = pack.run()?;
         let watched = report.links.iter().filter_map(|link| one_line(to_watch(link, &folder)?).ok());
