@@ -16,6 +16,7 @@ use crate::plan::{CHUNK, Plan};
 use crate::progress::Progress;
 use crate::threads::{self, lock};
 
+const POSTJECT_SEGMENT: &str = "__POSTJECT";
 const MAX_NAME_LEN: usize = 1024;
 const MAX_THREADS: u64 = 4;
 
@@ -62,7 +63,7 @@ impl Inject {
             data: data.into(),
             // In two parts, so that ingrain itself holds no fuse.
             fuse: ["POSTJECT_SENTINEL", "fce680ab2cc467b6e072b8b5df1996b2"].join("_"),
-            macho_segment: "__POSTJECT".into(),
+            macho_segment: POSTJECT_SEGMENT.into(),
             overwrite: false,
             output: None,
             remove_signature: false,
@@ -94,11 +95,20 @@ impl Inject {
             for unit in &original.container.units {
                 if let Some(image) = &unit.image {
                     report.warnings.extend(node::missing_blob(self, image.as_ref(), &unit.bytes)?);
+                    report.warnings.extend(self.unused_segment(&unit.bytes)?);
                 }
             }
             report.warnings.dedup();
             original.commit(draft, changed, Intent::Injection(data), report)
         })
+    }
+
+    /// A warning, if a segment was named for a format that has none. Node's is spared, so that one
+    /// command builds its programs for every system.
+    fn unused_segment(&self, bytes: &Plan) -> Result<Option<String>> {
+        let is_named = ![POSTJECT_SEGMENT, node::SEGMENT].contains(&self.macho_segment.as_str());
+        let is_unused = is_named && !bytes.starts_with(&object::macho::MH_MAGIC_64.to_le_bytes())?;
+        Ok(is_unused.then(|| format!("--macho-segment-name has no effect: {} is not Mach-O", self.file.display())))
     }
 
     /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.

@@ -7,7 +7,7 @@ use crate::plan::Plan;
 
 const FUSE_PREFIX: &str = "NODE_SEA_FUSE_";
 const NAME: &str = "NODE_SEA_BLOB";
-const SEGMENT: &str = "NODE_SEA";
+pub(super) const SEGMENT: &str = "NODE_SEA";
 
 /// A warning if the injection flips Node's fuse in this image, and leaves it with no blob.
 pub(super) fn missing_blob(inject: &Inject, image: &dyn Image, bytes: &Plan) -> Result<Option<String>> {

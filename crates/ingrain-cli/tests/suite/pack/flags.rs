@@ -116,7 +116,7 @@ const TABLES: &[Table] = &[
             ("--exclude b", "EEWRR"),
             ("--exclude absent", "WWWRR"),
             ("--compress zstd", "EEWRR"),
-            ("--dry-run", "EEERR"),
+            ("--dry-run", "EEEEE"),
             ("--output y", "EEEEE"),
             ("--remove-signature", "====="),
         ],
@@ -125,7 +125,7 @@ const TABLES: &[Table] = &[
         command: "inject",
         calls: &["app blob t/a --sentinel-fuse FUSE_1"],
         rows: &[
-            ("--macho-segment-name OTHER", "="),
+            ("--macho-segment-name OTHER", "W"),
             ("--sentinel-fuse FUSE_2", "E"),
             ("--overwrite", "="),
             ("--output y", "E"),
