@@ -1,8 +1,8 @@
 //! Indexes out of the ordinary: paths that collide, many globs, and an encoding from the future.
 
-use ingrain_runtime::format::{self, HASHED_HEADER_SIZE, HEADER_SIZE, Header, SLOT_SIZE};
+use ingrain_runtime::format::{self, ENTRY_SIZE, HASHED_HEADER_SIZE, HEADER_SIZE, Header, SLOT_SIZE};
 
-use super::build;
+use super::{build, prose};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
@@ -10,6 +10,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "bash":
         verify_finds_a_slot_that_a_look_up_would_miss,
         each_of_a_thousand_excludes_leaves_out_its_own_files,
+        an_unknown_encoding_costs_only_that_file,
     );
 }
 
@@ -59,4 +60,32 @@ fn each_of_a_thousand_excludes_leaves_out_its_own_files(dir: &Scratch) {
     (0..2000).for_each(|n| dir.write(format!("t/d/f{n}_.txt"), ""));
     let kept = dir.sh(r"ingrain pack t @list --dry-run | sed -n 's/^in  d.f\([0-9]*\)_.*/\1/p' | sort -n");
     assert_eq!(kept, dir.sh("seq 1 2 2000"));
+}
+
+fn an_unknown_encoding_costs_only_that_file(dir: &Scratch) {
+    dir.write("t/a", prose(1, 5000));
+    dir.write("t/b", "b");
+    dir.write("new", "newer");
+    dir.sh("ingrain pack t -o b.ingrain --compress a=zstd");
+    let set_encoding = |from: (u8, &[u8]), to: (u8, &[u8])| {
+        edit_index(dir, "b.ingrain", |header, index| {
+            let encoding = &mut index[header.slot_count as usize * SLOT_SIZE + ENTRY_SIZE - 2];
+            assert_eq!(std::mem::replace(encoding, to.0), from.0);
+            let rule = index.len() - 5..index.len() - 1;
+            assert_eq!(&index[rule.clone()], from.1);
+            index[rule].copy_from_slice(to.1);
+        });
+    };
+    set_encoding((1, b"zstd"), (9, b"lzma"));
+
+    assert!(dir.sh("ingrain list b.ingrain --json").contains(r#""encoding":"unknown""#));
+    assert_eq!(dir.sh("ingrain cat b.ingrain b; mkdir out"), "b");
+    for command in ["cat b.ingrain a", "verify b.ingrain", "extract b.ingrain -o out"] {
+        dir.refuses(&format!("ingrain {command}"), 1, &["no decoder for 'a'", "encoding 9"]);
+    }
+    assert_eq!(dir.sh("ls out; cat out/b"), "b\nb");
+
+    assert_eq!(dir.sh("ingrain update b.ingrain b=new; ingrain cat b.ingrain b"), "newer");
+    set_encoding((9, b"lzma"), (1, b"zstd"));
+    dir.sh("ingrain verify b.ingrain; ingrain cat b.ingrain a | cmp - t/a");
 }
