@@ -3,6 +3,7 @@
 # A script that runs during the build, in the folder where ingrain runs. INPUTS is ingrain's depfile.
 #
 #   -DINPUTS=... -DFOLDERS=...             writes the depfile FOLDERS, with the folders among the inputs
+#   -DINPUTS=... -DRULE=...                writes the depfile RULE, without the empty rules
 #   -DINPUTS=... -DOUTPUT=... -DSTAMP=...  touches STAMP if an input is missing, or newer than OUTPUT
 cmake_policy(VERSION 3.21...3.25)
 
@@ -34,6 +35,12 @@ function(write_folders)
   file(WRITE "${FOLDERS}" "${rule}\n")
 endfunction()
 
+function(write_first_rule)
+  file(READ "${INPUTS}" text)
+  string(REGEX REPLACE "\n[^ ].*" "\n" rule "${text}")
+  file(WRITE "${RULE}" "${rule}")
+endfunction()
+
 function(touch_stamp_if_stale)
   if(NOT EXISTS "${INPUTS}" OR NOT EXISTS "${STAMP}")
     file(TOUCH "${STAMP}")
@@ -52,6 +59,8 @@ endfunction()
 
 if(DEFINED FOLDERS)
   write_folders()
+elseif(DEFINED RULE)
+  write_first_rule()
 else()
   touch_stamp_if_stale()
 endif()

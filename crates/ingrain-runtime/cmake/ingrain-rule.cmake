@@ -63,6 +63,11 @@ function(_ingrain_add command)
     list(APPEND headers "${folder}/ingrain.h" "${folder}/ingrain.hpp" "${folder}/ingrain_lua.h")
     set(depfile "${inputs_file}")
     set(afterwards COMMAND "${program}" runtime "${folder}")
+    if(CMAKE_VERSION VERSION_LESS 3.25)
+      # CMake 3.21 misreads a depfile's empty rules, and Ninja then stops in the second build.
+      set(depfile "${folder}/rule.d")
+      list(APPEND afterwards COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${inputs_file}" "-DRULE=${depfile}" -P "${script}")
+    endif()
   else()
     # The files are in DEPENDS, but only ingrain knows the folders of the symbolic links that lead to them.
     set(depfile "${folder}/folders.d")
