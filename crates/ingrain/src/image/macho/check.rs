@@ -68,3 +68,33 @@ fn any_overlap(spans: impl Iterator<Item = Range<u64>>) -> bool {
     spans.sort_by_key(|span| span.start);
     spans.array_windows().any(|[first, second]| first.end > second.start)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn linked(name: &str) -> Binary {
+        let path = format!("{}/../ingrain-cli/tests/fixtures/patchers/{name}", env!("CARGO_MANIFEST_DIR"));
+        Binary::parse(&std::fs::read(path).unwrap().into()).unwrap()
+    }
+
+    #[test]
+    fn a_linkers_commands_pass_and_each_fault_is_seen() {
+        // The segment at 1 is `__TEXT`.
+        let faults: [fn(&mut Binary); 5] = [
+            |binary| binary.segments[1].header.vmsize += 1,
+            |binary| binary.segments[1].header.filesize += 1,
+            |binary| binary.header.sizeofcmds += 0x4000,
+            |binary| binary.segments[1].sections[0].addr += 1,
+            |binary| binary.segments.last_mut().unwrap().header.filesize = 1,
+        ];
+        for name in ["ld64-x86_64.macho", "lld-arm64.macho"] {
+            check(&linked(name)).unwrap();
+            for (number, fault) in faults.iter().enumerate() {
+                let mut binary = linked(name);
+                fault(&mut binary);
+                assert!(check(&binary).is_err(), "{name}: fault {number}");
+            }
+        }
+    }
+}

@@ -40,3 +40,34 @@ pub(super) fn check(headers: &Headers) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use object::{LittleEndian as LE, U32};
+
+    use super::*;
+
+    fn linked(name: &str) -> Headers {
+        let path = format!("{}/../ingrain-cli/tests/fixtures/patchers/{name}", env!("CARGO_MANIFEST_DIR"));
+        Headers::read(&std::fs::read(path).unwrap().into()).unwrap().unwrap()
+    }
+
+    #[test]
+    fn a_linkers_headers_pass_and_each_fault_is_seen() {
+        let faults: [fn(&mut Headers); 5] = [
+            |headers| headers.sections[1].size += 0x1000,
+            |headers| headers.sections[1].file_size += 0x200,
+            |headers| headers.optional.size_of_headers = U32::new(LE, 0x100),
+            |headers| headers.optional.size_of_image = U32::new(LE, 0x1000),
+            |headers| headers.directories[pe::IMAGE_DIRECTORY_ENTRY_IMPORT].size = U32::new(LE, 1 << 20),
+        ];
+        for name in ["gnu-x86_64.exe", "lld-i686.exe"] {
+            check(&linked(name)).unwrap();
+            for (number, fault) in faults.iter().enumerate() {
+                let mut headers = linked(name);
+                fault(&mut headers);
+                assert!(check(&headers).is_err(), "{name}: fault {number}");
+            }
+        }
+    }
+}

@@ -116,3 +116,17 @@ impl File {
         self.sections.first().filter(|section| section.id == CUSTOM_SECTION && section.name == "signature")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_linkers_segments_pass_and_overlapping_ones_do_not() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../ingrain-cli/tests/fixtures/patchers/lld.wasm");
+        let mut file = File::parse(&std::fs::read(path).unwrap().into()).unwrap();
+        file.check().unwrap();
+        file.segments[1].address = file.segments[0].address;
+        assert!(file.check().is_err());
+    }
+}
