@@ -93,3 +93,41 @@ fn check_overlaps(elf: &Elf) -> Result<()> {
         None => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Embed, Input};
+
+    fn library() -> Elf {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("libdata.so");
+        std::fs::write(folder.path().join("data"), "data").unwrap();
+        let mut embed = Embed::default();
+        embed.inputs.push(Input::named("data", folder.path().join("data")));
+        embed.output.path = Some(path.clone());
+        embed.output.targets = vec!["x86_64-linux-gnu".parse().unwrap()];
+        embed.run().unwrap();
+        Elf::parse(&std::fs::read(path).unwrap().into()).unwrap()
+    }
+
+    #[test]
+    fn each_kind_of_contradiction_is_found() {
+        let sound = library();
+        headers(&sound).unwrap();
+        let assert_finds = |damage: fn(&mut Elf), words: &str| {
+            let mut elf = sound.clone();
+            damage(&mut elf);
+            let message = headers(&elf).unwrap_err().to_string();
+            assert!(message.contains(words), "{message}");
+        };
+        assert_finds(|elf| elf.segments[1].p_offset += 8, "alignment");
+        assert_finds(|elf| elf.segments[1].p_memsz = 1, "impossible size");
+        assert_finds(|elf| elf.segments.swap(1, 2), "does not lie above");
+        assert_finds(|elf| elf.segments[3].p_vaddr += 8, "is not loaded at its address");
+        assert_finds(|elf| elf.sections[2].sh_addr += 4, "'.note.ingrain' is not loaded");
+        assert_finds(|elf| elf.sections[2].sh_link = 99, "missing");
+        assert_finds(|elf| elf.sections[2].sh_size += 16, "overlap");
+        assert_finds(|elf| elf.segment_table.end += 56, "overlap");
+    }
+}
