@@ -114,7 +114,7 @@ impl Inject {
     /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.
     fn find_fuse(&self, image: &dyn Image, bytes: &Plan) -> Result<u64> {
         let injected = image.injected()?.into_iter().map(|part| part.offset..part.offset + part.len);
-        let data: Vec<_> = injected.chain(image.sites()?.iter().map(Site::payload)).collect();
+        let data: Vec<_> = injected.chain(image.marked_sites()?.iter().map(Site::payload)).collect();
         let fuse = &self.fuse;
         let end = match search(bytes, fuse.as_bytes(), &data)?[..] {
             [only] => only + fuse.len() as u64,
