@@ -40,6 +40,8 @@ fn arguments_in(line: &str) -> Vec<String> {
     if words.is_none() && trimmed == line {
         return if line.is_empty() { Vec::new() } else { vec![line.to_owned()] };
     }
+    // Windows ignores spaces at the end of a name, so it would find a file under each spelling.
+    let line = if cfg!(windows) { line.trim_end() } else { line };
     match [line, line.trim_start(), trimmed].into_iter().find(|text| names_a_file(text)) {
         Some(text) => vec![text.to_owned()],
         None => words.unwrap_or_else(|| arguments_in(trimmed)),

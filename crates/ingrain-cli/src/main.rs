@@ -9,6 +9,7 @@ mod interrupt;
 mod lua;
 mod messages;
 mod options;
+mod wildcards;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -38,14 +39,22 @@ fn run() -> Result<()> {
     interrupt::handle();
     let progress = ingrain::Progress::default();
     bar::watch(progress.clone());
+    let prints = matches!(
+        command,
+        Command::Cat(_) | Command::List(_) | Command::Inspect(_) | Command::Targets(_) | Command::Completions(_)
+    );
     let result = command.run(Context { argument_files, progress });
     bar::remove();
-    result
+    result?;
+    if prints {
+        ingrain::check_stdout()?;
+    }
+    Ok(())
 }
 
 fn parse(arguments: Vec<OsString>) -> Command {
     match arguments.first().and_then(|program| Path::new(program).file_stem()) {
-        Some(name) if name == "objres" => Command::Objres(objres::Args::parse_from(arguments)),
+        Some(name) if name.eq_ignore_ascii_case("objres") => Command::Objres(objres::Args::parse_from(arguments)),
         _ => Cli::parse_from(arguments).command,
     }
 }

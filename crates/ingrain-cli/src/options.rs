@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ingrain::{Alignment, Compression, Glob, Header, Input, Output, OutputKind, Result, Rule, Select, Size, Target};
 
 use crate::commands::Context;
+use crate::wildcards;
 
 pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
     let parse = |argument: OsString| {
@@ -18,9 +20,14 @@ pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
                 "{path}: cannot read: there is no such file; the form is NAME=FILE, with no / or ./ before NAME, so try {meant}"
             );
         }
-        Ok(input)
+        wildcards::expand(input)
     };
-    arguments.into_iter().map(parse).collect()
+    Ok(arguments.into_iter().map(parse).collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
+/// Parses a glob, or a rule with one. On Windows `\` is a separator here, and no escape.
+fn typed<T: FromStr<Err = ingrain::Error>>(text: &str) -> Result<T> {
+    ingrain::with_slashes(text).parse()
 }
 
 /// What was meant by an `A=B` that names no file, if one of its halves does.
@@ -61,7 +68,7 @@ pub struct OutputArgs {
     #[arg(long, value_name = "OBJECT", conflicts_with = "target")]
     like: Option<PathBuf>,
     /// Align all files, or those that match; the last match wins [default: 16]
-    #[arg(long, value_name = "[GLOB=]N")]
+    #[arg(long, value_name = "[GLOB=]N", value_parser = typed::<Rule<Alignment>>)]
     align: Vec<Rule<Alignment>>,
     /// Put the data in this section, which the linker keeps (Mach-O: SEGMENT,SECTION)
     #[arg(long, value_name = "NAME")]
@@ -106,13 +113,13 @@ impl OutputArgs {
 #[command(next_help_heading = "Choosing files")]
 pub struct SelectArgs {
     /// Take only files that match, or lie in a folder that does; globs match the path in the bundle
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = typed::<Glob>)]
     include: Vec<Glob>,
     /// Leave out files and folders that match, whatever --include says
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = typed::<Glob>)]
     exclude: Vec<Glob>,
     /// Compress all files, or those that match, where it makes them smaller; the last match wins
-    #[arg(long, value_name = "[GLOB=]zstd|gzip|none[:LEVEL]")]
+    #[arg(long, value_name = "[GLOB=]zstd|gzip|none[:LEVEL]", value_parser = typed::<Rule<Compression>>)]
     compress: Vec<Rule<Compression>>,
     /// Write nothing, and say what is in, what is out, and why
     #[arg(long)]

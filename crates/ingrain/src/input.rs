@@ -26,9 +26,9 @@ impl Input {
         Self { name: None, path: path.into() }
     }
 
-    /// An input with a name of its own.
+    /// An input with a name of its own. On Windows, `\` in the name means `/`.
     pub fn named(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { name: Some(name.into()), path: path.into() }
+        Self { name: Some(host::with_slashes(&name.into()).into_owned()), path: path.into() }
     }
 
     /// Reads `[NAME=]PATH`. It splits at the first `=`, unless it starts with `./`, `../`, `/` or
@@ -100,8 +100,9 @@ impl Contents {
     pub fn of(path: &Path) -> Result<(Self, Option<FileId>)> {
         let stream = Stream::at(path);
         if path.as_os_str() == "-" {
-            let metadata = stream.open()?.metadata().ok().filter(Metadata::is_file);
-            return Ok((Self::Stream(stream), metadata.as_ref().and_then(host::file_id)));
+            let file = stream.open()?;
+            let id = host::identity_of_open(&file).filter(|_| file.metadata().is_ok_and(|stdin| stdin.is_file()));
+            return Ok((Self::Stream(stream), id));
         }
         let metadata = fs::metadata(path).cannot("read", path)?;
         if metadata.is_dir() {
@@ -113,7 +114,7 @@ impl Contents {
         }
         let whole = Plan::range(Source::at(path.to_owned(), &metadata), 0, metadata.len());
         let contents = if size_is_wrong(path, &metadata)? { Self::Stream(stream) } else { Self::Sized(whole) };
-        Ok((contents, host::file_id(&metadata)))
+        Ok((contents, host::identity(path, &metadata)))
     }
 }
 

@@ -59,10 +59,12 @@ pub use container::{Container, Item, ItemFile, ItemKind};
 pub use embed::{Embed, Symbols};
 pub use emit::{Header, Output, OutputKind, Report};
 pub use error::{Error, ErrorKind, Result};
+#[doc(hidden)]
+pub use host::{with_slashes, without_verbatim_prefix};
 pub use input::Input;
 pub use output::abandon_outputs;
 #[doc(hidden)]
-pub use output::write_files;
+pub use output::{check_stdout, write_files};
 pub use pack::{Build, Pack};
 pub use progress::Progress;
 pub use rule::{Alignment, Glob, Rule};

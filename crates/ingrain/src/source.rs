@@ -3,11 +3,12 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use crate::error::{Cannot, Error, ErrorKind, Result};
 use crate::host::{self, FileId};
+use crate::threads::lock;
 
 /// A regular file of known length. Most hold a path and no descriptor, so there can be any number.
 #[derive(Clone, Debug)]
@@ -15,7 +16,7 @@ pub(crate) struct Source {
     path: PathBuf,
     /// `None` for a file that we are writing ourselves, or have not looked at yet.
     stamp: Option<Stamp>,
-    held: Option<Arc<File>>,
+    held: Option<Arc<Mutex<Option<Arc<File>>>>>,
 }
 
 /// The change time is left out: it also moves when a parallel build step links to the file.
@@ -46,7 +47,7 @@ impl Source {
 
     /// An open file, which must stay as `metadata` found it, if that is given.
     pub fn held(path: PathBuf, file: Arc<File>, metadata: Option<&Metadata>) -> Arc<Self> {
-        Arc::new(Self { path, stamp: metadata.map(Stamp::of), held: Some(file) })
+        Arc::new(Self { path, stamp: metadata.map(Stamp::of), held: Some(Arc::new(Mutex::new(Some(file)))) })
     }
 
     /// A file that has been found, and is yet to be given its [`Source::stamp`].
@@ -73,10 +74,17 @@ impl Source {
 
     pub fn open(&self) -> Result<Reader<'_>> {
         let file = match &self.held {
-            Some(file) => Arc::clone(file),
+            Some(held) => lock(held).clone().ok_or_else(|| self.changed())?,
             None => Arc::new(File::open(&self.path).cannot("read", &self.path)?),
         };
         Ok(Reader { source: self, file })
+    }
+
+    /// Lets go of a held file, although plans may still refer to it. They can no longer be read.
+    pub fn release(&self) {
+        if let Some(held) = &self.held {
+            lock(held).take();
+        }
     }
 
     fn changed(&self) -> Error {

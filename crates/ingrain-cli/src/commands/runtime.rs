@@ -1,6 +1,6 @@
 //! `ingrain runtime`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::Result;
@@ -27,5 +27,5 @@ fn home_if_off_the_path() -> Option<PathBuf> {
     let name = program.file_name()?;
     let holds_program = |folder: PathBuf| fs::canonicalize(folder.join(name)).is_ok_and(|found| found == program);
     let is_on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(holds_program);
-    program.parent().filter(|_| !is_on_path).map(Path::to_owned)
+    program.parent().filter(|_| !is_on_path).map(|folder| ingrain::without_verbatim_prefix(folder).into_owned())
 }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use ingrain_runtime::format::sort_key;
 
 use crate::error::{Result, fail};
+use crate::host;
 
 /// As long as any path that Linux can open.
 const MAX_LEN: usize = 4096;
@@ -12,6 +13,7 @@ const MAX_DEPTH: usize = 256;
 
 /// Drops the empty and `.` parts of a path that the user typed.
 pub(crate) fn normalize(text: &str) -> Result<String> {
+    let text = host::with_slashes(text);
     let parts: Vec<_> = text.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     if parts.contains(&"..") {
         fail!(Usage, "'{text}' cannot be a path in a bundle, since it has '..' in it");

@@ -46,7 +46,9 @@ impl Container {
         let mut holders = Vec::new();
         for found in found.iter().filter(|found| found.kind == ItemKind::Bundle) {
             let bundle = Bundle::open(&found.bytes)?;
-            holders.extend(bundle.find(&wanted).cloned().map(|record| (found, bundle, record)));
+            // On Windows, only the path as typed reaches a name that has `\` in it.
+            let record = bundle.find(&wanted).or_else(|| bundle.find(path));
+            holders.extend(record.cloned().map(|record| (found, bundle, record)));
         }
         match &holders[..] {
             [(_, bundle, record)] => bundle.read(record, take),

@@ -1,6 +1,6 @@
 //! Writes a file's data out to a folder, and never outside it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -40,17 +40,41 @@ struct Folder<'a> {
     /// The last subfolder that was found to be one, and no link.
     checked: PathBuf,
     source: (&'a Path, Option<FileId>),
+    /// The files written so far. Only the system knows which names it takes for the same.
+    written: HashMap<Entry, Box<Path>>,
     progress: &'a Progress,
     /// Names the first file with no decoder. It is reported once all others are written.
     decodable: Result<()>,
 }
 
+/// What tells a directory entry from the others.
+#[derive(PartialEq, Eq, Hash)]
+enum Entry {
+    Id(FileId),
+    /// For a drive that numbers no files.
+    FoldedPath(Box<str>),
+}
+
+impl Entry {
+    fn at(path: &Path) -> Option<Self> {
+        let id = host::identity(path, &fs::symlink_metadata(path).ok()?);
+        Some(id.map_or_else(|| Self::FoldedPath(host::fold_case(path).into()), Self::Id))
+    }
+}
+
 impl<'a> Folder<'a> {
     fn create(root: &Path, container: &'a Container) -> Result<Self> {
         fs::create_dir_all(root).cannot("make the folder", root)?;
-        let id = fs::metadata(&container.path).ok().as_ref().and_then(host::file_id);
+        let id = fs::metadata(&container.path).ok().and_then(|metadata| host::identity(&container.path, &metadata));
         let (root, source) = (root.to_owned(), (container.path.as_path(), id));
-        Ok(Self { checked: root.clone(), root, source, progress: &container.progress, decodable: Ok(()) })
+        Ok(Self {
+            checked: root.clone(),
+            root,
+            source,
+            written: HashMap::new(),
+            progress: &container.progress,
+            decodable: Ok(()),
+        })
     }
 
     fn add(&mut self, found: &Found, is_alone: bool) -> Result<()> {
@@ -73,7 +97,9 @@ impl<'a> Folder<'a> {
 
     fn write(&mut self, relative: &Path, read: impl FnOnce(Take) -> Result<()>) -> Result<()> {
         self.make_folders(relative.parent().unwrap_or(Path::new("")))?;
-        let destination = Destination::exactly(&self.root.join(relative))?;
+        let path = self.root.join(relative);
+        self.check_is_unused(&path)?;
+        let destination = Destination::exactly(&path)?;
         destination.spare(self.source.0, self.source.1)?;
         let (draft, mut len) = (Draft::create(destination, output::DATA, self.progress)?, 0);
         read(&mut |chunk| {
@@ -83,7 +109,18 @@ impl<'a> Folder<'a> {
             Ok(())
         })?;
         let plan = draft.drafted(0, len);
-        output::commit([draft.finish(plan)?])
+        output::commit([draft.finish(plan)?])?;
+        self.written.extend(Entry::at(&path).map(|entry| (entry, relative.into())));
+        Ok(())
+    }
+
+    /// Refuses a path that leads to a file which we wrote under another name.
+    fn check_is_unused(&self, path: &Path) -> Result<()> {
+        let Some(earlier) = Entry::at(path).and_then(|entry| self.written.get(&entry)) else { return Ok(()) };
+        let [earlier, later] = [earlier, path.strip_prefix(&self.root).unwrap_or(path)].map(Path::to_string_lossy);
+        let [earlier, later] = [&earlier, &later].map(|path| host::with_slashes(path));
+        let folder = self.root.display();
+        fail!(Conflict, "'{earlier}' and '{later}' are one name in {folder}; `ingrain cat` can read each")
     }
 
     fn make_folders(&mut self, relative: &Path) -> Result<()> {
@@ -99,6 +136,7 @@ impl<'a> Folder<'a> {
                 }
                 _ if fs::symlink_metadata(&path).cannot("read", &path)?.is_dir() => {}
                 _ => {
+                    self.check_is_unused(&path)?;
                     let message = "is a file or a link where a folder is needed; move it, or extract elsewhere";
                     return Err(ErrorKind::Conflict.because(message).in_file(&path));
                 }

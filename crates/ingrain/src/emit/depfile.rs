@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
+use crate::host;
 use crate::output::Destination;
 
 /// A pattern for one character, spelled with only those that Ninja takes as part of a name.
@@ -80,6 +81,7 @@ enum Place {
 /// assignment or a new line. A wildcard stands for each: Make expands it to the same file, and Ninja,
 /// finding no such file, rebuilds. Neither misses a change.
 fn word(path: &Path, place: Place) -> Vec<u8> {
+    let path = &*host::without_verbatim_prefix(path);
     let bytes = path.as_os_str().as_encoded_bytes();
     let mut word = Vec::with_capacity(bytes.len());
     if KEYWORDS.iter().any(|keyword| keyword.as_bytes() == bytes) {

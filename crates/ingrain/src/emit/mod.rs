@@ -121,7 +121,7 @@ impl Job {
         for path in &options.dependencies {
             // A pipe that gave arguments is gone by now.
             if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
-                job.depend_on(path, host::file_id(&metadata))?;
+                job.depend_on(path, host::identity(path, &metadata))?;
             }
         }
         Ok(job)
@@ -241,10 +241,9 @@ impl Job {
             Some(crcs) => finish_with_checksums(draft, plan, crcs)?,
             None => draft.finish(plan)?,
         };
-        let file = output.file().clone();
         output::commit(files.into_iter().chain([output]))?;
         // The rename touched the folder. If that is an input, Make would find it newer than the output.
-        let _only_costs_a_rebuild = host::touch(&file);
+        let _only_costs_a_rebuild = self.destination.touch();
         Ok(self.report)
     }
 

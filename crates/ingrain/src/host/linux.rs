@@ -1,4 +1,4 @@
-//! Linux's short cuts. A file system may refuse any of them, which is never an error.
+//! Linux's fast paths. A file system may refuse any of them, which is never an error.
 
 use std::fs::File;
 use std::io;
@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rustix::fs::{AtFlags, CWD, FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
@@ -15,10 +16,16 @@ pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
     let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok()?);
     // Naming it goes through `/proc`, which a chroot may lack.
-    Path::new(&descriptor_path(&file)).exists().then_some(file)
+    static HAS_PROC: OnceLock<bool> = OnceLock::new();
+    HAS_PROC.get_or_init(|| Path::new(&descriptor_path(&file)).exists()).then_some(file)
 }
 
-/// Names a file from [`create_unnamed`]. Fails if the name is taken.
+/// A descriptor that keeps a file from [`create_unnamed`] alive once its writer is closed. It needs no permission.
+pub fn pin_unnamed(file: &File) -> io::Result<File> {
+    Ok(rustix::fs::open(descriptor_path(file), OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?.into())
+}
+
+/// Names a file from [`pin_unnamed`]. Fails if the name is taken.
 pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
     Ok(rustix::fs::linkat(CWD, descriptor_path(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
 }

@@ -1,4 +1,4 @@
-//! Hosts with none of the short cuts in `linux`.
+//! Hosts with none of the fast paths in `linux`.
 
 use std::fs::File;
 use std::io;
@@ -7,6 +7,10 @@ use std::path::Path;
 
 pub fn create_unnamed(_folder: &Path, _mode: u32) -> Option<File> {
     None
+}
+
+pub fn pin_unnamed(_: &File) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 pub fn give_name(_: &File, _: &Path) -> io::Result<()> {

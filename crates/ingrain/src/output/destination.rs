@@ -1,9 +1,11 @@
 //! Where an output goes: a file to replace, or a stream to write into.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::temporary;
 use crate::error::{Cannot, ErrorKind, Result};
 use crate::host::{self, FileId};
 
@@ -37,7 +39,7 @@ impl Destination {
             return Err(is_a_folder());
         }
         let id = match fs::metadata(path) {
-            Ok(old) if old.is_file() => host::file_id(&old),
+            Ok(old) if old.is_file() => host::identity(path, &old),
             Ok(old) if old.is_dir() => return Err(is_a_folder()),
             Ok(_) => return Ok(Self::Stream(path.to_owned())),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -49,7 +51,7 @@ impl Destination {
     /// Whatever is at `path` is replaced, a link or a device too, and never written through.
     #[cfg(feature = "update")]
     pub fn exactly(path: &Path) -> Result<Self> {
-        let id = fs::symlink_metadata(path).ok().as_ref().and_then(host::file_id);
+        let id = fs::symlink_metadata(path).ok().and_then(|old| host::identity(path, &old));
         let resolved = std::path::absolute(path).cannot("write", path)?;
         Ok(Self::File { path: path.to_owned(), resolved, id })
     }
@@ -75,14 +77,17 @@ impl Destination {
 
     /// Whether two outputs would overwrite or run into each other. A device can take any number.
     pub fn is_same(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Stdout, Self::Stdout)) || self.is_file() && self.resolved() == other.resolved()
+        match (self.resolved(), other.resolved()) {
+            (Some(a), Some(b)) => is_same_entry(a, b),
+            _ => matches!((self, other), (Self::Stdout, Self::Stdout)),
+        }
     }
 
     /// Whether writing here would replace the existing file at `other`, whose identity is given.
     pub fn replaces(&self, other: &Path, other_id: Option<FileId>) -> bool {
         match self {
             Self::File { id, .. } if other_id.is_some() => *id == other_id,
-            Self::File { resolved, .. } => fs::canonicalize(other).is_ok_and(|other| other == *resolved),
+            Self::File { resolved, .. } => host::is_same_file(resolved, other),
             _ => false,
         }
     }
@@ -93,6 +98,11 @@ impl Destination {
             return Err(ErrorKind::Conflict.because("is an input too; name another output").in_file(self.path()));
         }
         Ok(())
+    }
+
+    /// Sets the time of the file that was written here to now.
+    pub fn touch(&self) -> io::Result<()> {
+        self.resolved().map_or(Ok(()), host::touch)
     }
 
     /// Where the draft goes: a rename works only within one file system.
@@ -109,6 +119,19 @@ impl Destination {
     }
 }
 
+/// Whether two resolved paths name one directory entry, which need not exist yet.
+fn is_same_entry(a: &Path, b: &Path) -> bool {
+    let (Some(folder), Some(other_folder)) = (a.parent(), b.parent()) else { return false };
+    let (Some(name), Some(other_name)) = (a.file_name(), b.file_name()) else { return false };
+    // The system is asked only about names that could be spellings of each other.
+    let ending = |path: &Path| path.extension().filter(|ending| ending.is_ascii()).map(OsStr::to_ascii_lowercase);
+    let is_ascii = name.is_ascii() && other_name.is_ascii();
+    let are_alike = if is_ascii { name.eq_ignore_ascii_case(other_name) } else { ending(a) == ending(b) };
+    are_alike
+        && (folder == other_folder || host::is_same_file(folder, other_folder))
+        && (name == other_name || temporary::takes_for_one(folder, name, other_name))
+}
+
 /// Like `fs::canonicalize`, for a file that need not exist yet.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
@@ -117,7 +140,10 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         path = path.with_file_name(target);
     }
     match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => Ok(fs::canonicalize(folder)?.join(name)),
+        // A file that is replaced keeps its name's own spelling.
+        (Some(folder), Some(name)) => {
+            Ok(fs::canonicalize(folder)?.join(host::stored_name(&path).as_deref().unwrap_or(name)))
+        }
         _ => Err(io::ErrorKind::InvalidFilename.into()),
     }
 }

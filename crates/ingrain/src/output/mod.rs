@@ -7,6 +7,7 @@
 //! A draft is a temporary file beside its destination. Nothing shows under the final name until
 //! [`commit`], which a job calls once, when all its files are complete.
 
+mod commit;
 mod copy;
 mod crcs;
 mod destination;
@@ -14,10 +15,12 @@ mod temporary;
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use commit::check_stdout;
+pub(crate) use commit::commit;
 pub(crate) use crcs::Crcs;
 pub(crate) use destination::Destination;
 use temporary::Temporary;
@@ -46,7 +49,6 @@ pub(crate) struct Draft {
     destination: Destination,
     mode: u32,
     temporary: Temporary,
-    source: Arc<Source>,
     progress: Progress,
     /// Drops what it is given, and reads back as zeros.
     is_trial: bool,
@@ -55,9 +57,8 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn create(destination: Destination, mode: u32, progress: &Progress) -> Result<Self> {
-        let temporary = Temporary::create(&destination.folder(), mode).cannot("write", destination.path())?;
-        let source = Source::held(destination.path().to_owned(), temporary.file().clone(), None);
-        Ok(Self { destination, mode, temporary, source, progress: progress.clone(), is_trial: false, crcs: None })
+        let temporary = Temporary::create(&destination, mode)?;
+        Ok(Self { destination, mode, temporary, progress: progress.clone(), is_trial: false, crcs: None })
     }
 
     /// Has every write recorded in `crcs`.
@@ -99,7 +100,10 @@ impl Draft {
 
     /// Bytes written with [`Draft::write_at`], as a piece for the final plan.
     pub fn drafted(&self, offset: u64, len: u64) -> Plan {
-        Plan::of(len, if self.is_trial { Piece::Fill(0) } else { Piece::Drafted(Arc::clone(&self.source), offset) })
+        Plan::of(
+            len,
+            if self.is_trial { Piece::Fill(0) } else { Piece::Drafted(Arc::clone(self.temporary.source()), offset) },
+        )
     }
 
     /// Takes the place of bytes that are yet to be streamed, in a plan made only to learn where
@@ -160,8 +164,8 @@ impl Draft {
 
     /// Writes all of `plan` that is not in place.
     pub fn finish(self, plan: Plan) -> Result<Finished> {
-        let Self { destination, mode, temporary, source, progress, is_trial: _, crcs } = self;
-        let in_place = copy::in_place(&plan, &source);
+        let Self { destination, mode, temporary, progress, is_trial: _, crcs } = self;
+        let in_place = copy::in_place(&plan, temporary.source());
         if let Some(crcs) = &crcs {
             crcs.keep_only(in_place.as_deref().unwrap_or_default());
         }
@@ -172,10 +176,10 @@ impl Draft {
         let (temporary, in_place) = match in_place {
             Some(in_place) => (temporary, in_place),
             // Moving bytes within the draft could overwrite others, so it becomes a mere source.
-            None => (Temporary::create(&destination.folder(), mode).cannot("write", path)?, Vec::new()),
+            None => (Temporary::create(&destination, mode)?, Vec::new()),
         };
         copy::write(&plan, in_place, temporary.file(), path, &progress, crcs.as_deref())?;
-        let written = Source::held(path.to_owned(), temporary.file().clone(), None);
+        let written = Arc::clone(temporary.source());
         Ok(Finished { destination, plan: Plan::range(written, 0, plan.len()), temporary })
     }
 }
@@ -207,19 +211,9 @@ impl Finished {
     }
 
     /// The temporary file, for setting its owner or syncing it.
-    pub fn file(&self) -> &Arc<File> {
+    pub fn file(&self) -> &File {
         self.temporary.file()
     }
-}
-
-/// Gives each output its name, in order, or pours it into the stream that it is meant for.
-pub(crate) fn commit(outputs: impl IntoIterator<Item = Finished>) -> Result<()> {
-    let (files, streams): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|output| output.destination.is_file());
-    for Finished { destination, plan, .. } in &streams {
-        let mut stream = destination.open_stream()?;
-        plan.for_each_chunk(|chunk| stream.write_all(chunk).cannot("write", destination.path()))?;
-    }
-    temporary::rename_all(files.iter().map(|output| (&output.temporary, &output.destination)))
 }
 
 /// Writes small files, such as manual pages: all, or none. Public for the command's sake alone.

@@ -107,10 +107,6 @@ pub(crate) fn is_lua(path: &str) -> bool {
     path.ends_with(".lua")
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || matches!([a, b].map(fs::canonicalize), [Ok(a), Ok(b)] if a == b)
-}
-
 impl Selection {
     /// Never selects one of `outputs`, of which the main one comes first.
     pub fn of(inputs: &[Input], select: &Select, outputs: &[&Destination]) -> Result<Self> {
@@ -147,7 +143,7 @@ impl Selection {
         let by_source = |a: &Member, b: &Member| a.source_path().cmp(b.source_path());
         selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
         if scripts.is_some() {
-            selection.members.dedup_by(|a, b| a.path == b.path && is_same_file(a.source_path(), b.source_path()));
+            selection.members.dedup_by(|a, b| a.path == b.path && host::is_same_file(a.source_path(), b.source_path()));
         }
         selection.folders.sort_unstable();
         selection.check_paths_differ()?;
@@ -206,7 +202,7 @@ impl Selection {
             if let Origin::File(source) = &mut member.origin {
                 let metadata = fs::metadata(source.path()).cannot("read", source.path())?;
                 source.stamp(&metadata);
-                let (path, id) = (source.path(), host::file_id(&metadata));
+                let (path, id) = (source.path(), host::identity(source.path(), &metadata));
                 if let Some(at) = outputs.iter().position(|output| output.replaces(path, id)) {
                     // A typo in an output's name must not cost the user a source file.
                     let is_ours =

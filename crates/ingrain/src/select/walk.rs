@@ -77,7 +77,7 @@ impl<'a> Walker<'a> {
         };
         let origin = match metadata.filter(fs::Metadata::is_file) {
             Some(metadata) => {
-                self.outputs.iter().try_for_each(|output| output.spare(from, host::file_id(&metadata)))?;
+                self.outputs.iter().try_for_each(|output| output.spare(from, host::identity(from, &metadata)))?;
                 self.found.entrances.push(from.clone());
                 Origin::File(Source::unstamped(from.clone()))
             }

@@ -1,6 +1,7 @@
 //! A standalone Lua program: a copy of a launcher, with scripts in its bundle.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::Mutex;
 
@@ -59,25 +60,44 @@ pub struct LuaProgram {
 impl LuaProgram {
     /// Starts from a launcher that was built from the source that `ingrain runtime` writes.
     pub fn run(&self, launcher: &Path) -> Result<Report> {
-        let mut original = Original::open(launcher, Some(&self.output))?;
-        original.destination.spare(launcher, host::file_id(&fs::metadata(launcher).cannot("read", launcher)?))?;
+        let mut magic = [0; 2];
+        if launcher.is_file() {
+            let _reported_below = File::open(launcher).and_then(|mut file| file.read_exact(&mut magic));
+        }
+        let mut original = Original::open(launcher, Some(&self.output_for(&magic)))?;
+        original
+            .destination
+            .spare(launcher, host::identity(launcher, &fs::metadata(launcher).cannot("read", launcher)?))?;
         original.mode = output::PROGRAM;
         self.fill(original)
     }
 
     /// The same for a launcher that is at hand.
     pub fn run_on(&self, launcher: &[u8]) -> Result<Report> {
-        self.fill(Original::in_memory(&self.output, launcher, &self.output)?)
+        self.fill(Original::in_memory(&self.output, launcher, &self.output_for(launcher))?)
+    }
+
+    /// Windows starts no program that has no extension, so there it gets `.exe`, as from a linker.
+    fn output_for(&self, launcher_start: &[u8]) -> PathBuf {
+        let needs_extension = cfg!(windows)
+            && launcher_start.starts_with(b"MZ")
+            && self.output.extension().is_none()
+            && self.output != Path::new("-")
+            && !self.output.to_string_lossy().ends_with(path::is_separator)
+            && !host::names_a_stream(&self.output);
+        if needs_extension { self.output.with_extension("exe") } else { self.output.clone() }
     }
 
     fn fill(&self, mut original: Original) -> Result<Report> {
-        let (folder, name) = self.split_main()?;
+        // The folder is walked, and so gives each script under its stored name.
+        let main = host::as_stored(&self.main);
+        let (folder, name) = split_main(&main)?;
         let mut inputs = self.inputs.iter().map(|input| mounted(input, folder)).collect::<Result<Vec<_>>>()?;
         // `bin/tool` often has its modules in `tool/`. As `tool.lua` it would hide `tool/init.lua`.
         let ending = if inputs.iter().any(|input| makes_folder(input, name)) { ".main" } else { "" };
         let name = &*format!("{name}{ending}");
         // A script named `-` is not standard input.
-        inputs.push(Input::named(name, Path::new(".").join(&self.main)));
+        inputs.push(Input::named(name, Path::new(".").join(&main)));
 
         let selection = Selection::with_scripts(Some(folder), &inputs, &self.select, &[&original.destination])?;
         if !selection.members.iter().any(|member| member.path == name) {
@@ -129,17 +149,6 @@ impl LuaProgram {
         Ok(())
     }
 
-    /// The script's folder, and its path in the bundle.
-    fn split_main(&self) -> Result<(&Path, &str)> {
-        let wrong = |why: &str| ErrorKind::Input.because(why).in_file(&self.main);
-        let metadata = fs::metadata(&self.main).cannot("read", &self.main)?;
-        if !metadata.is_file() {
-            return Err(wrong("is a folder or a stream; name the file that holds the script to run"));
-        }
-        let name = self.main.file_name().and_then(|name| name.to_str());
-        Ok((folder_of(&self.main), name.ok_or_else(|| wrong("the name is not UTF-8; rename it"))?))
-    }
-
     /// Empty if there is none. Links are not resolved, so that the program follows one that changes.
     fn absolute_overlay(&self) -> Result<String> {
         let Some(overlay) = &self.overlay else { return Ok(String::new()) };
@@ -147,9 +156,22 @@ impl LuaProgram {
         if overlay.exists() && !overlay.is_dir() {
             return Err(wrong("is not a folder, as --overlay needs"));
         }
-        let absolute = path::absolute(overlay).cannot("read", overlay)?.into_os_string().into_string();
+        let absolute = path::absolute(host::without_verbatim_prefix(overlay))
+            .cannot("read", overlay)?
+            .into_os_string()
+            .into_string();
         absolute.map_err(|_| wrong("the overlay's full path is not UTF-8; move or rename it"))
     }
+}
+
+/// The script's folder, and its path in the bundle.
+fn split_main(main: &Path) -> Result<(&Path, &str)> {
+    let wrong = |why: &str| ErrorKind::Input.because(why).in_file(main);
+    if !fs::metadata(main).cannot("read", main)?.is_file() {
+        return Err(wrong("is a folder or a stream; name the file that holds the script to run"));
+    }
+    let name = main.file_name().and_then(|name| name.to_str());
+    Ok((folder_of(main), name.ok_or_else(|| wrong("the name is not UTF-8; rename it"))?))
 }
 
 /// Gives an input with no name the path that it has in `folder`.
@@ -157,7 +179,7 @@ fn mounted(input: &Input, folder: &Path) -> Result<Input> {
     if input.name.is_some() || input.is_stdin() {
         return Ok(input.clone());
     }
-    let path = &input.path;
+    let path = &host::as_stored(&input.path);
     let real = fs::canonicalize(path).cannot("read", path)?;
     let within = |path: PathBuf, folder: PathBuf| {
         let rest = path.strip_prefix(folder).ok()?;

@@ -8,13 +8,13 @@ use super::check::{self, Intent};
 use crate::container::{self, Container, Shape};
 use crate::emit::Report;
 use crate::error::{Cannot, ErrorKind, Result, fail};
-use crate::host;
+use crate::host::{self, UpdateLock};
 use crate::image::{Image, LastPass, Rewritten};
 use crate::input::Contents;
 use crate::object::fat;
 use crate::output::{self, Destination, Draft};
 use crate::plan::Plan;
-use crate::source;
+use crate::source::{self, Source};
 
 /// Nobody else may read the draft before it has the original's owner and mode.
 const PRIVATE: u32 = 0o600;
@@ -25,8 +25,16 @@ pub(super) struct Original {
     pub remove_signature: bool,
     /// What a new output is created with.
     pub mode: u32,
-    /// If the output replaces this file: the file, which we hold the lock of, and how we found it.
-    replaced: Option<(Arc<File>, Metadata)>,
+    /// Only if the output replaces this file.
+    replaced: Option<Replaced>,
+}
+
+struct Replaced {
+    source: Arc<Source>,
+    /// As we found it.
+    metadata: Metadata,
+    /// Without one, the look at the file before the rename is the only guard.
+    _lock: Option<UpdateLock>,
 }
 
 /// The whole changed file.
@@ -44,34 +52,29 @@ impl From<Plan> for Changed {
 
 impl Original {
     pub fn open(path: &Path, output: Option<&Path>) -> Result<Self> {
-        let (mut file, mut metadata) = container::open_file(path)?;
+        let (file, metadata) = container::open_file(path)?;
         let destination = Destination::of(output.unwrap_or(path))?;
-        let in_place = output.is_none() || destination.replaces(path, host::file_id(&metadata));
-        if in_place && !destination.is_file() {
+        if output.is_some() && !destination.replaces(path, host::identity(path, &metadata)) {
+            let container = Container::of(path, container::whole(path, file, &metadata))?;
+            return Self::new(container, destination, host::mode(&metadata), None);
+        }
+        let Some(resolved) = destination.resolved() else {
             fail!(Usage, "{}: cannot be replaced; give -o", path.display());
-        }
-        // The update that we waited for has replaced the file, so our lock may be on the old one.
-        while in_place && {
-            let _checked_again_before_the_rename = file.lock();
-            !is_still_there(path, &metadata)
-        } {
-            (file, metadata) = container::open_file(path)?;
-        }
-        let container = Container::of(path, container::whole(path, Arc::clone(&file), &metadata))?;
-        let mode = if in_place { PRIVATE } else { host::mode(&metadata) };
-        Self::new(container, destination, mode, in_place.then_some((file, metadata)))
+        };
+        // The update that we may wait for replaces the file, and on Windows our handle would be in its way.
+        drop(file);
+        let lock = UpdateLock::take(resolved);
+        let (file, metadata) = container::open_file(path)?;
+        let source = Source::held(path.to_owned(), file, Some(&metadata));
+        let container = Container::of(path, Plan::range(Arc::clone(&source), 0, metadata.len()))?;
+        Self::new(container, destination, PRIVATE, Some(Replaced { source, metadata, _lock: lock }))
     }
 
     pub fn in_memory(name: &Path, program: &[u8], output: &Path) -> Result<Self> {
         Self::new(Container::of(name, program.to_vec().into())?, Destination::of(output)?, output::PROGRAM, None)
     }
 
-    fn new(
-        container: Container,
-        destination: Destination,
-        mode: u32,
-        replaced: Option<(Arc<File>, Metadata)>,
-    ) -> Result<Self> {
+    fn new(container: Container, destination: Destination, mode: u32, replaced: Option<Replaced>) -> Result<Self> {
         if matches!(container.shape, Shape::Archive) {
             let message = "is a static library; change the program that it is linked into, or write it again";
             return Err(ErrorKind::Unsupported.because(message).in_file(&container.path));
@@ -134,10 +137,12 @@ impl Original {
             output.amend(start + offset, bytes)?;
         }
         check::read_back(&self.container, output.contents(), &intent)?;
-        let Some((old, metadata)) = &self.replaced else { return output::commit([output]).map(|()| report) };
+        let Some(Replaced { source, metadata, .. }) = &self.replaced else {
+            return output::commit([output]).map(|()| report);
+        };
 
         let path = &self.container.path;
-        let lost = host::inherit(output.file(), old, metadata).cannot("write", path)?;
+        let lost = host::inherit(output.file(), source.open()?.file(), metadata).cannot("write", path)?;
         let warn = |what| format!("{}: could not keep {what}", path.display());
         report.warnings.extend(lost.into_iter().map(warn));
         // This is the user's only copy: a crash must not leave the name on blocks that were never written.
@@ -145,6 +150,8 @@ impl Original {
         if !is_still_there(path, metadata) {
             fail!(Changed, "was changed by another program meanwhile, and is left so; run again");
         }
+        // Windows replaces a file in one step only if nobody has it open.
+        source.release();
         output::commit([output])?;
         if let Some(folder) = self.destination.resolved().and_then(Path::parent) {
             let _not_every_system_can = File::open(folder).and_then(|folder| folder.sync_all());

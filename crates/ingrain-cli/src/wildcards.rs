@@ -1,0 +1,69 @@
+//! `*` and `?` in an input's path. On Windows no shell expands them, and no file's name has them.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use ingrain::Input;
+
+/// One input for each match, in the order of their names. Each keeps the `NAME=` of the pattern.
+pub fn expand(input: Input) -> Result<Vec<Input>> {
+    if !cfg!(windows) || !input.path.components().any(|part| pattern_in(part).is_some()) {
+        return Ok(vec![input]);
+    }
+    let mut paths = vec![PathBuf::new()];
+    for part in input.path.components() {
+        match pattern_in(part) {
+            Some(pattern) => {
+                let found = paths.iter().map(|folder| matches_in(folder, pattern));
+                paths = found.collect::<Result<Vec<_>>>()?.concat();
+            }
+            None => paths.iter_mut().for_each(|path| path.push(part)),
+        }
+    }
+    paths.retain(|path| path.symlink_metadata().is_ok());
+    ensure!(!paths.is_empty(), "{}: matches no file", input.path.display());
+    let with_path = |path| {
+        let mut input = input.clone();
+        input.path = path;
+        input
+    };
+    Ok(paths.into_iter().map(with_path).collect())
+}
+
+/// The `?` of a `\\?\` prefix is none.
+fn pattern_in(part: Component<'_>) -> Option<&str> {
+    let Component::Normal(name) = part else { return None };
+    name.to_str().filter(|name| name.contains(['*', '?']))
+}
+
+fn matches_in(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    if !listed.is_dir() {
+        return Ok(Vec::new());
+    }
+    let names = fs::read_dir(listed).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = names.with_context(|| format!("{}: cannot read", listed.display()))?;
+    // As in cmd, `*.*` also takes names with no dot.
+    let pattern = letters(if pattern == "*.*" { "*" } else { pattern });
+    names.retain(|name| is_match(&pattern, &letters(&name.to_string_lossy())));
+    names.sort();
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+}
+
+fn letters(text: &str) -> Vec<char> {
+    text.chars().map(|letter| letter.to_lowercase().next().unwrap_or(letter)).collect()
+}
+
+fn is_match(pattern: &[char], name: &[char]) -> bool {
+    // `reached[n]` says whether the pattern so far matches the name's first `n` letters.
+    let mut reached: Vec<_> = (0..=name.len()).map(|n| n == 0).collect();
+    for &wanted in pattern {
+        let step = |n: usize| match wanted {
+            '*' => reached[..=n].contains(&true),
+            _ => n > 0 && reached[n - 1] && (wanted == '?' || wanted == name[n - 1]),
+        };
+        reached = (0..=name.len()).map(step).collect();
+    }
+    reached[name.len()]
+}
