@@ -19,6 +19,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#endif
+
 #include "scripts.h"
 
 #include "ingrain_lua.h"
@@ -148,7 +153,42 @@ static void set_arg(lua_State *L, const run *program, const char *script) {
     lua_setglobal(L, "arg");
 }
 
-static void open_libraries(lua_State *L) {
+#ifdef _WIN32
+/* argv is in the ANSI code page, with `?` for each letter that it lacks, so this starts again from UTF-16. */
+static int open_arguments(lua_State *L) {
+    typedef wchar_t **(WINAPI *splitter)(const wchar_t *, int *);
+    /* Loaded only here, since shell32 would slow the start of every program. */
+    HMODULE shell = LoadLibraryExW(L"shell32.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    splitter split = shell ? (splitter)(void (*)(void))GetProcAddress(shell, "CommandLineToArgvW") : NULL;
+    int count = 0, i;
+    wchar_t **wide = split ? split(GetCommandLineW(), &count) : NULL;
+    if (!wide) return luaL_error(L, "cannot read the command line");
+    lua_newtable(L);
+    for (i = 1; i < count; i++) {
+        int size = WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, NULL, 0, NULL, NULL);
+        char *text = (char *)lua_newuserdata(L, (size_t)size);
+        WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, text, size, NULL, NULL);
+        lua_pushstring(L, text);
+        lua_rawseti(L, -3, i);
+        lua_pop(L, 1);
+    }
+    LocalFree(wide);
+    return 1;
+}
+#else
+static int open_arguments(lua_State *L) {
+    const run *program = (const run *)lua_touserdata(L, lua_upvalueindex(1));
+    int i;
+    lua_newtable(L);
+    for (i = 1; i < program->argc; i++) {
+        lua_pushstring(L, program->argv[i]);
+        lua_rawseti(L, -2, i);
+    }
+    return 1;
+}
+#endif
+
+static void open_libraries(lua_State *L, run *program) {
     const char *hook_io = ingrain_setting(scripts, "lua.hook-io");
     lua_gc(L, LUA_GCSTOP, 0);
     luaL_openlibs(L);
@@ -156,6 +196,9 @@ static void open_libraries(lua_State *L) {
     lua_getfield(L, -1, "traceback");
     lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.traceback");
     ingrain_lua_push_package_field_(L, "preload");
+    lua_pushlightuserdata(L, program);
+    lua_pushcclosure(L, open_arguments, 1);
+    lua_setfield(L, -2, "ingrain.arguments");
 #define MODULE(name, open) lua_pushcfunction(L, open), lua_setfield(L, -2, name);
     INGRAIN_LUA_MODULES
 #undef MODULE
@@ -179,7 +222,7 @@ static int run_script(lua_State *L) {
     int count;
     if (!script) return luaL_error(L, "there is no script to run; add one with `ingrain lua MAIN --launcher`");
 
-    open_libraries(L);
+    open_libraries(L, program);
     set_arg(L, program, script);
     if (!run_lua_init(L)) return 1;
 
