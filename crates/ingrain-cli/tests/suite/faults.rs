@@ -42,6 +42,16 @@ pub fn register(suite: &mut Suite) {
             input.inspect(|input| run.an_input_that_shrinks_or_grows(input));
         });
     }
+    suite.again_with_ingrain_exe(&["faults::"], |suite| {
+        for (name, arguments, _) in COMMANDS {
+            suite.add(&format!("faults::nothing_is_lost::{name}"), "cc strace", move |dir| {
+                // Windows would add `.exe` to the Lua program's name.
+                let run = Run::prepare(dir, &arguments.replace("in/data -o out/app", "in/data -o out/app.exe"));
+                run.a_kill_or_a_full_disk_under_wine();
+                run.two_at_once();
+            });
+        }
+    });
 }
 
 struct Run<'a> {
@@ -118,6 +128,13 @@ impl<'a> Run<'a> {
         self.fails(&format!("{STRACE} -e inject=linkat,/^rename:error=ENOSPC"), "No space left");
         self.fails(&format!("{STRACE} -e inject=linkat,/^rename:error=EROFS"), "Read-only");
         self.fails("ulimit -f 0;", "too large");
+    }
+
+    /// Wine writes with `pwrite64` for the program, and for nothing else. Its server does the renames.
+    fn a_kill_or_a_full_disk_under_wine(&self) {
+        self.dir.try_sh(&format!("{STRACE} -e inject=pwrite64:signal=KILL {}", self.command));
+        assert!(!self.settle("a kill", true));
+        self.fails(&format!("{STRACE} -e inject=pwrite64:error=ENOSPC"), "os error 112");
     }
 
     fn no_short_cuts_threads_or_descriptors(&self) {

@@ -18,11 +18,17 @@ pub fn noise(seed: u64, len: usize) -> Vec<u8> {
     bytes
 }
 
-pub struct Scratch(TempDir);
+pub struct Scratch {
+    folder: TempDir,
+    /// Folders that are searched even before that of the binary under test.
+    pub(super) first_on_path: Vec<PathBuf>,
+    pub(super) environment: Vec<(&'static str, OsString)>,
+}
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("ingrain-test-").tempdir().unwrap())
+        let folder = tempfile::Builder::new().prefix("ingrain-test-").tempdir().unwrap();
+        Self { folder, first_on_path: Vec::new(), environment: Vec::new() }
     }
 
     /// The top of the checkout, for examples and docs.
@@ -31,7 +37,7 @@ impl Scratch {
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
@@ -62,10 +68,15 @@ impl Scratch {
     /// A command that runs here. `ingrain` is on its PATH, and is the binary under test.
     pub fn command(&self, program: &str) -> Command {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let folders =
-            Path::new(INGRAIN).parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited));
-        let mut command = Command::new(if program == "ingrain" { INGRAIN } else { program });
-        command.current_dir(self.0.path()).stdin(Stdio::null());
+        let folders = self
+            .first_on_path
+            .iter()
+            .cloned()
+            .chain(Path::new(INGRAIN).parent().map(Path::to_owned))
+            .chain(std::env::split_paths(&inherited));
+        let mut command =
+            Command::new(if program == "ingrain" && self.first_on_path.is_empty() { INGRAIN } else { program });
+        command.current_dir(self.folder.path()).stdin(Stdio::null()).envs(self.environment.clone());
         command.env("PATH", std::env::join_paths(folders).unwrap()).env("LC_ALL", "C");
         command
     }
@@ -137,6 +148,6 @@ impl Scratch {
             let file = entry.metadata().ok().filter(fs::Metadata::is_file);
             (entry.file_name(), file.map(|file| (file.len(), file.modified().unwrap())))
         };
-        fs::read_dir(self.0.path()).unwrap().map(|entry| describe(entry.unwrap())).collect()
+        fs::read_dir(self.folder.path()).unwrap().map(|entry| describe(entry.unwrap())).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode, Stdio};
 
 use libtest_mimic::{Arguments, Trial};
 
+use super::wine::Exe;
 use super::{Scratch, hosts};
 
 /// When this is set, as it is in CI, a missing tool fails its cases.
@@ -15,6 +16,8 @@ const REQUIRE_TOOLS: &str = "INGRAIN_REQUIRE_TOOLS";
 pub struct Suite {
     trials: Vec<Trial>,
     found: HashMap<String, bool>,
+    /// For the cases that are being added.
+    exe: Option<Exe>,
 }
 
 impl Suite {
@@ -23,6 +26,33 @@ impl Suite {
     /// asked for by that variable, in CI too. A case for another host is always ignored.
     pub fn add(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
         let name = name.trim_start_matches("suite::");
+        match self.exe.map(|exe| exe.adapt(name, needs)) {
+            None => self.add_as_named(name, needs, case),
+            Some(Some((name, needs))) => self.add_as_named(&name, &needs, case),
+            Some(None) => {}
+        }
+    }
+
+    /// The scripts of the cases that `register` adds can call `ingrain.exe`, which runs under Wine.
+    pub fn with_ingrain_exe(&mut self, register: impl FnOnce(&mut Self)) {
+        self.add_with(Exe::Beside, register);
+    }
+
+    /// Adds the `chosen` of those cases once more, with `ingrain` itself standing for ingrain.exe.
+    pub fn again_with_ingrain_exe(&mut self, chosen: &'static [&'static str], register: impl FnOnce(&mut Self)) {
+        self.add_with(Exe::Instead(chosen), register);
+    }
+
+    fn add_with(&mut self, exe: Exe, register: impl FnOnce(&mut Self)) {
+        // A module that is registered again may have cases for ingrain.exe of its own.
+        if self.exe.is_none() {
+            self.exe = Some(exe);
+            register(self);
+            self.exe = None;
+        }
+    }
+
+    fn add_as_named(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
         if let Some(host) = hosts::other_host(name, needs) {
             return self.add_unrunnable(name, format!("host:{host}"), true);
         }
@@ -33,8 +63,9 @@ impl Suite {
             let is_required = std::env::var_os(REQUIRE_TOOLS).is_some() || hosts::is_only_for_macos_or_windows(needs);
             return self.add_unrunnable(name, missing.join(", "), is_unasked || !is_required);
         }
-        self.trials.push(Trial::test(name, || {
-            case(&Scratch::new());
+        let exe = self.exe;
+        self.trials.push(Trial::test(name, move || {
+            case(&exe.map_or_else(Scratch::new, Exe::scratch));
             Ok(())
         }));
     }
