@@ -162,4 +162,7 @@ fn a_node_application_runs(dir: &Scratch) {
     assert_eq!(dir.sh("strip app && ./app"), "first\n");
     inject("and then a second", "app --overwrite");
     assert_eq!(dir.sh("./app"), "and then a second\n");
+    dir.sh("strip \"$(node -p process.execPath)\" -o app");
+    inject("stripped first", "app");
+    assert_eq!(dir.sh("./app"), "stripped first\n");
 }

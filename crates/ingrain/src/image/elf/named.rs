@@ -45,10 +45,19 @@ fn names(symbol: &Symbol, block: &Block, target: &Target, notes: &[Note]) -> Res
     let is_from_start_file = symbol.info().st_bind() == elf::STB_LOCAL
         && notes.iter().any(|note| note.span.contains(&offset) && note.identifies_system());
     let name = symbol.name()?;
-    // patchelf leaves the first two behind. The others are an assembler's marks.
-    let is_unused = matches!(&name[..], b"__abi_tag" | b"_DYNAMIC" | [b'$', ..] | [b'.', b'L', ..]);
     let is_size = !symbols::is_ordinary(symbol.section()) && name.ends_with(b"_size");
-    Ok(!is_from_start_file && !is_unused && !is_size)
+    Ok(!is_from_start_file && !is_size && !leads_to_no_data(&name))
+}
+
+fn leads_to_no_data(name: &[u8]) -> bool {
+    let is_left_by_patchelf = matches!(name, b"__abi_tag" | b"_DYNAMIC");
+    let is_assembler_mark = name.starts_with(b"$") || name.starts_with(b".L");
+    // A linker puts these in the first section when it has no better place.
+    let is_placeholder = matches!(name, b"__dso_handle" | b"_TLS_MODULE_BASE_" | b"__global_pointer$")
+        || ["__init_array_", "__fini_array_", "__preinit_array_", "__rela_iplt_", "__rel_iplt_"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix.as_bytes()));
+    is_left_by_patchelf || is_assembler_mark || is_placeholder
 }
 
 /// Takes out the notes and tables that a relocation, a pointer or an instruction leads to. Reads all code.
