@@ -1,6 +1,7 @@
 //! Random sequences of `update`, `inject` and foreign tools. After each step the program runs, and
 //! what it holds is compared with a map. A failure is shrunk, and shown as a script.
 
+mod found;
 mod platforms;
 mod steps;
 
@@ -20,6 +21,7 @@ const SEQUENCES: &str = "INGRAIN_MODEL_SEQUENCES";
 const SEED: &str = "INGRAIN_MODEL_SEED";
 
 pub fn register(suite: &mut Suite) {
+    found::register(suite);
     for (number, platform) in (0..).zip(platforms::all()) {
         let name = format!("model::the_program_holds_what_the_map_holds::{}", platform.name);
         suite.add(&name, &platform.needs.clone(), move |_| explore(&platform, number));
@@ -110,7 +112,9 @@ impl<'a> Trial<'a> {
 
     fn works_on_control(&self, tool: &str) -> bool {
         let copy = format!("copy-of-{}", self.platform.program);
-        let works = self.attempt(&format!("cp control {copy}; {tool} {copy}")).is_ok()
+        // patchelf can leave headers that are wrong, in a program that happens to run.
+        let check_headers = if self.platform.is_elf() { "readelf -l" } else { "true" };
+        let works = self.attempt(&format!("cp control {copy}; {tool} {copy}; {check_headers} {copy}")).is_ok()
             && self.compare(&copy, &self.model_of_control).is_ok();
         if works {
             self.dir.sh(&format!("mv {copy} control"));

@@ -52,7 +52,7 @@ impl Sections {
             let unloaded = sections.follow_blocks(elf, layout);
             sections.cover_subject(elf, layout, subject_name)?;
             end = sections.carry(elf, unloaded, end)?;
-            sections.move_empty_ones_out();
+            sections.move_empty_ones_out(layout.annex_end);
             if layout.has_evicted {
                 sections.sort_leading(elf, layout);
             }
@@ -182,13 +182,16 @@ impl Sections {
 
     /// An empty section can have an offset past its segment, where other bytes have now come to lie.
     /// eu-strip would take all from there to the next section for a gap, and fill it with zeros.
-    fn move_empty_ones_out(&mut self) {
+    /// If the file has shrunk, the offset may be past its end, and GNU strip would refuse it.
+    fn move_empty_ones_out(&mut self, annex_end: u64) {
         let mut spans: Vec<_> = self.headers.iter().map(Extent::in_file).filter(|span| !span.is_empty()).collect();
         spans.sort_by_key(|span| span.start);
         for header in self.headers.iter_mut().filter(|header| header.sh_size == 0) {
             let before = &spans[..spans.partition_point(|span| span.start < header.sh_offset)];
             if let Some(around) = before.last().filter(|span| header.sh_offset < span.end) {
                 header.sh_offset = around.start;
+            } else if header.sh_offset > self.table_offset {
+                header.sh_offset = annex_end;
             }
         }
     }
