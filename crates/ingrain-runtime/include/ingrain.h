@@ -8,15 +8,17 @@
  *     if (ingrain_find(assets, "img/logo.png", &file) == INGRAIN_OK)
  *         use(file.data, file.size);
  *
- * There is no global state, so any thread may call anything. Only ingrain_open and the decoders use
- * the heap or the C library. The bytes can change after linking, so every offset in them is checked.
+ * There is no global state, so any thread may call anything. Only ingrain_open, ingrain_stream_open and
+ * the decoders use the heap. The bytes can change after linking, so every offset in them is checked.
  *
  * The interface follows the checks of the platform. Names that end in an underscore are private.
  * Define these before the first include:
  *
- *     INGRAIN_NO_OVERLAY    leaves out the overlay, and with it <unistd.h>, <fcntl.h> and <io.h>
- *     INGRAIN_WITH_ZSTD     defines ingrain_decode_zstd
- *     INGRAIN_WITH_GZIP     defines ingrain_decode_gzip
+ *     INGRAIN_NO_OVERLAY         leaves out the overlay, and with it <unistd.h>, <fcntl.h> and <io.h>
+ *     INGRAIN_WITH_ZSTD          defines ingrain_decode_zstd, which needs -lzstd
+ *     INGRAIN_WITH_GZIP          defines ingrain_decode_gzip, which needs -lz
+ *     INGRAIN_STANDALONE_ZSTD    defines ingrain_decode_zstd, which needs ingrain_zstd.c
+ *     INGRAIN_STANDALONE_GZIP    defines ingrain_decode_gzip, which needs ingrain_inflate.c
  */
 
 /* This is C, so warnings about C++ style do not apply. A cast that is useless here is needed on another target. */
@@ -65,14 +67,30 @@
 
 #include "ingrain/contents.h"
 
+#include "ingrain/frames.h"
+
+#include "ingrain/stream.h"
+
 #include "ingrain/status.h"
 
 #endif /* INGRAIN_H */
 
 /* The decoders are outside the guard above, so that a later include can still ask for one. */
 
+#include "ingrain/standalone.h"
+
 #if defined(INGRAIN_WITH_ZSTD) && !defined(INGRAIN_ZSTD_H_)
 #define INGRAIN_ZSTD_H_
+/* Decoding in a workspace is in the second half of zstd.h, which shared builds of libzstd export too. */
+#ifdef ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+#else
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+#undef ZSTD_STATIC_LINKING_ONLY
+#endif
+#include <zstd_errors.h>
+
 #include "ingrain/decode_zstd.h"
 #endif
 

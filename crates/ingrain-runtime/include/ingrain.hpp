@@ -10,12 +10,13 @@
 //         use(page.text());
 //     for (const ingrain::entry &entry : files.list("img"))
 //         use(entry.name());
-//     ingrain::istream settings{files.open("settings.txt")};
+//     ingrain::istream settings{files.stream("settings.txt")};
 
 #ifndef INGRAIN_HPP
 #define INGRAIN_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <istream>
 #include <iterator>
 #include <streambuf>
@@ -80,7 +81,7 @@ public:
     std::string_view text() const noexcept { return {reinterpret_cast<const char *>(raw_.data), bytes().size()}; }
     span stored() const noexcept { return {raw_.stored, raw_.stored_size}; }
     ingrain_encoding encoding() const noexcept { return raw_.encoding; }
-    // Empty for a file from the overlay.
+    // Empty in a compact index, and for a file from the overlay.
     span hash() const noexcept { return {raw_.hash, INGRAIN_HASH_SIZE}; }
 
 private:
@@ -110,6 +111,47 @@ public:
 #else
 using opened_file_ = file;
 #endif
+
+// A file that is read piece by piece, or the reason that there is none. It closes itself.
+class stream {
+public:
+    stream() noexcept = default;
+    stream(stream &&other) noexcept { swap(other); }
+    stream &operator=(stream other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~stream() { ingrain_stream_close(&raw_); }
+
+    // Why it is not open, or else how the last read went.
+    ingrain_status status() const noexcept { return status_; }
+    explicit operator bool() const noexcept { return status_ == INGRAIN_OK; }
+
+    std::uint64_t size() const noexcept { return raw_.file.size; }
+    std::uint64_t position() const noexcept { return raw_.position; }
+
+    // Returns how many bytes it gave: fewer than `capacity` only at the end, or after a failure.
+    std::size_t read(void *buffer, std::size_t capacity) noexcept {
+        std::size_t got = 0;
+        if (raw_.file.stored) status_ = ingrain_stream_read(&raw_, buffer, capacity, &got);
+        return got;
+    }
+
+    ingrain_status seek(std::uint64_t offset) noexcept {
+        return raw_.file.stored ? ingrain_stream_seek(&raw_, offset) : status_;
+    }
+
+private:
+    friend class bundle;
+
+    void swap(stream &other) noexcept {
+        std::swap(raw_, other.raw_);
+        std::swap(status_, other.status_);
+    }
+
+    ingrain_stream raw_{};
+    ingrain_status status_ = INGRAIN_NOT_FOUND;
+};
 
 // A file or subfolder in a listing.
 class entry {
@@ -227,6 +269,13 @@ public:
         return result;
     }
 
+    // The bundle's file, which is decompressed as it is read.
+    ingrain::stream stream(std::string_view path) const noexcept {
+        ingrain::stream result;
+        result.status_ = ingrain_stream_open_n(&raw_, path.data(), path.size(), &result.raw_);
+        return result;
+    }
+
     // Copies or decompresses the contents into `buffer`.
     [[nodiscard]] ingrain_status read(const file &source, void *buffer, std::size_t capacity) const noexcept {
         return source.exists() ? ingrain_read(&raw_, &source.raw_, buffer, capacity) : source.status_;
@@ -252,38 +301,95 @@ private:
     ingrain_bundle raw_;
 };
 
-// A stream that owns an opened file and can seek. It starts out failed if the file has no contents to give.
+// A std::istream that owns an opened file or a stream, and can seek. It starts out failed if there are no contents
+// to give. Damage looks like the end of the file, so check status() after reading.
 class istream : public std::istream {
 public:
-    explicit istream(file source) : std::istream(nullptr), buffer_(std::move(source)) {
-        rdbuf(&buffer_);
-        if (!buffer_.source) setstate(failbit);
-    }
+    explicit istream(file source) : std::istream(nullptr), buffer_(std::move(source)) { attach(); }
+    explicit istream(stream source) : std::istream(nullptr), buffer_(std::move(source)) { attach(); }
 
-    ingrain_status status() const noexcept { return buffer_.source.status(); }
+    ingrain_status status() const noexcept { return buffer_.status(); }
 
 private:
-    struct buffer : std::streambuf {
-        explicit buffer(file opened) : source(std::move(opened)) {
+    // The get area is all of a file, or the piece of a stream that ends at the stream's position.
+    class buffer : public std::streambuf {
+    public:
+        explicit buffer(file source) : file_(std::move(source)), is_stream_(false) {
             // setg takes char *, but nothing writes through it.
-            char *first = const_cast<char *>(source.text().data());
-            setg(first, first, first + source.text().size());
+            char *first = const_cast<char *>(file_.text().data());
+            setg(first, first, first + file_.text().size());
+        }
+        explicit buffer(stream source) : stream_(std::move(source)), is_stream_(true) { hold(0); }
+
+        ingrain_status status() const noexcept { return is_stream_ ? stream_.status() : file_.status(); }
+
+    private:
+        void hold(std::size_t count) { setg(piece_, piece_, piece_ + count); }
+        off_type area_end() const { return is_stream_ ? static_cast<off_type>(stream_.position()) : egptr() - eback(); }
+        off_type total() const { return is_stream_ ? static_cast<off_type>(stream_.size()) : egptr() - eback(); }
+        off_type position() const { return area_end() - (egptr() - gptr()); }
+
+        int_type underflow() override {
+            std::size_t got = stream_.read(piece_, sizeof piece_);
+            if (got == 0) return traits_type::eof();
+            hold(got);
+            return traits_type::to_int_type(*piece_);
+        }
+
+        // A long read goes straight to the caller's memory.
+        std::streamsize xsgetn(char *out, std::streamsize count) override {
+            std::streamsize held = egptr() - gptr();
+            if (!is_stream_ || count - held < piece_size) return std::streambuf::xsgetn(out, count);
+            std::streambuf::xsgetn(out, held);
+            hold(0);
+            return held + static_cast<std::streamsize>(stream_.read(out + held, static_cast<std::size_t>(count - held)));
+        }
+
+        // Putting a character back at the start of a piece reads it again.
+        int_type pbackfail(int_type wanted) override {
+            const int_type eof = traits_type::eof();
+            if (gptr() != eback() || !go_to(position() - 1) || underflow() == eof) return eof;
+            if (wanted == eof || wanted == sgetc()) return sgetc();
+            gbump(1);
+            return eof;
+        }
+
+        std::streamsize showmanyc() override { return static_cast<std::streamsize>(total() - position()); }
+
+        bool go_to(off_type target) {
+            if (target < 0 || target > total()) return false;
+            off_type back = area_end() - target;
+            if (back >= 0 && back <= egptr() - eback()) {
+                setg(eback(), egptr() - back, egptr());
+            } else {
+                stream_.seek(static_cast<std::uint64_t>(target));
+                hold(0);
+            }
+            return true;
         }
 
         pos_type seekoff(off_type offset, std::ios_base::seekdir from, std::ios_base::openmode which) override {
-            off_type total = egptr() - eback();
-            off_type base = from == std::ios_base::beg ? 0 : from == std::ios_base::cur ? gptr() - eback() : total;
-            if (!(which & std::ios_base::in) || offset < -base || offset > total - base) return off_type(-1);
-            setg(eback(), eback() + (base + offset), egptr());
+            off_type base = from == std::ios_base::beg ? 0 : from == std::ios_base::cur ? position() : total();
+            if (!(which & std::ios_base::in) || offset > total() - base || !go_to(base + offset)) return off_type(-1);
             return base + offset;
         }
 
-        pos_type seekpos(pos_type position, std::ios_base::openmode which) override {
-            return seekoff(position, std::ios_base::beg, which);
+        pos_type seekpos(pos_type target, std::ios_base::openmode which) override {
+            return seekoff(target, std::ios_base::beg, which);
         }
 
-        file source;
+        static constexpr int piece_size = 4096;
+
+        file file_;
+        stream stream_;
+        bool is_stream_;
+        char piece_[piece_size];
     };
+
+    void attach() {
+        rdbuf(&buffer_);
+        if (status() != INGRAIN_OK) setstate(failbit);
+    }
 
     buffer buffer_;
 };

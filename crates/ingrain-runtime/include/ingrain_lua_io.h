@@ -153,7 +153,7 @@ INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, i
     FILE **slot, *stream;
     int error;
     /* Closing frees what was decompressed or came from the overlay, so that moves to a string. */
-    if (file->encoding != INGRAIN_ENCODING_NONE || !file->hash) {
+    if (file->owned_) {
         lua_pushlstring(L, (const char *)bytes, size);
         bytes = lua_tostring(L, -1);
     } else {

@@ -3,10 +3,21 @@
 /// `ingrain.h`, the reader for C.
 pub const C_HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/ingrain.h"));
 
-/// The name and text of each file that `ingrain runtime` writes.
+/// `ingrain_inflate.c`, a gzip decoder that needs no library.
+pub const INFLATE_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/ingrain_inflate.c"));
+
+/// `ingrain_zstd.c`, Zstandard's own decoder. It is `None` without the feature `standalone`, and if zstd-sys was
+/// built with the system's library in place of its own source.
+pub const ZSTD_SOURCE: Option<&str> = {
+    let text = include_str!(concat!(env!("OUT_DIR"), "/ingrain_zstd.c"));
+    if text.is_empty() { None } else { Some(text) }
+};
+
+/// The name and text of each file that `ingrain runtime` writes, beside [`ZSTD_SOURCE`].
 pub const FILES: &[(&str, &str)] = &[
     ("ingrain.h", C_HEADER),
     ("ingrain.hpp", include_str!("../include/ingrain.hpp")),
+    ("ingrain_inflate.c", INFLATE_SOURCE),
     ("ingrain_lua.h", include_str!("../include/ingrain_lua.h")),
     ("ingrain_lua_files.h", include_str!("../include/ingrain_lua_files.h")),
     ("ingrain_lua_io.h", include_str!("../include/ingrain_lua_io.h")),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ingrain_runtime::sources::FILES;
+use ingrain_runtime::sources::{FILES, ZSTD_SOURCE};
 
 use crate::emit::header::derived_destination;
 use crate::emit::if_changed;
@@ -15,7 +15,7 @@ use crate::progress::Progress;
 /// keeps its time, and one that ingrain did not write is never replaced.
 pub fn write_runtime(folder: impl AsRef<Path>) -> Result<()> {
     let mut files = Vec::new();
-    for (name, text) in FILES {
+    for (name, text) in FILES.iter().copied().chain(ZSTD_SOURCE.map(|text| ("ingrain_zstd.c", text))) {
         let path = folder.as_ref().join(name);
         let parent = path.parent().unwrap_or(folder.as_ref());
         fs::create_dir_all(parent).cannot("make the folder", parent)?;

@@ -15,6 +15,7 @@ mod pack;
 mod patchers;
 mod promises;
 mod runtime;
+mod streams;
 mod support;
 mod targets;
 mod update;
@@ -37,6 +38,7 @@ fn main() -> std::process::ExitCode {
     promises::register(&mut suite);
     patchers::register(&mut suite);
     runtime::register(&mut suite);
+    streams::register(&mut suite);
     targets::register(&mut suite);
     update::register(&mut suite);
     windows::register(&mut suite);

@@ -1,20 +1,33 @@
 /* ---- Getting a file's contents --------------------------------------------------------------- */
 
+INGRAIN_INLINE_ void ingrain_copy_(void *to, const unsigned char *from, size_t size) {
+#ifdef INGRAIN_HOSTED_
+    if (size > 0) memcpy(to, from, size);
+#else
+    while (size-- > 0) ((unsigned char *)to)[size] = from[size];
+#endif
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_decode_(const ingrain_bundle *bundle, const ingrain_file *file, void *out) {
+    ingrain_decoder decoder = ingrain_decoder_of_(bundle, file);
+    const ingrain_engine_ *engine;
+    ingrain_frame_ whole;
+    ingrain_status status;
+    if (!decoder) return INGRAIN_NO_DECODER;
+    if (file->encoding != INGRAIN_ENCODING_ZSTD_DICTIONARY) return decoder(file->stored, file->stored_size, out, file->size);
+
+    engine = ingrain_engine_of_(decoder);
+    if (!engine || !engine->decode) return INGRAIN_NO_DECODER;
+    status = ingrain_whole_(bundle, file, &whole);
+    return status == INGRAIN_OK ? engine->decode(&whole, out) : status;
+}
+
 INGRAIN_INLINE_ ingrain_status ingrain_read(const ingrain_bundle *bundle, const ingrain_file *file, void *buffer,
                                             size_t capacity) {
-    const unsigned char *data = file->data;
-    size_t size = file->size;
     if (!file->stored) return INGRAIN_NOT_FOUND;
-    if (capacity < size) return INGRAIN_BUFFER_TOO_SMALL;
-    if (!data) {
-        ingrain_decoder decode = ingrain_decoder_of_(bundle, file);
-        return decode ? decode(file->stored, file->stored_size, buffer, size) : INGRAIN_NO_DECODER;
-    }
-#ifdef INGRAIN_HOSTED_
-    if (size > 0) memcpy(buffer, data, size);
-#else
-    while (size-- > 0) ((unsigned char *)buffer)[size] = data[size];
-#endif
+    if (capacity < file->size) return INGRAIN_BUFFER_TOO_SMALL;
+    if (!file->data) return ingrain_decode_(bundle, file, buffer);
+    ingrain_copy_(buffer, file->data, file->size);
     return INGRAIN_OK;
 }
 

@@ -1,7 +1,7 @@
 /* ---- Finding a file or a setting ------------------------------------------------------------- */
 
 /* Clears `file` and returns `status`. */
-INGRAIN_INLINE_ ingrain_status ingrain_no_file_(ingrain_file *file, ingrain_status status) {
+INGRAIN_LOADER_ ingrain_status ingrain_no_file_(ingrain_file *file, ingrain_status status) {
     /* Volatile, or the stores become a call to memset. */
     volatile ingrain_file *empty = file;
     empty->path = NULL;
@@ -19,49 +19,102 @@ INGRAIN_INLINE_ ingrain_status ingrain_no_file_(ingrain_file *file, ingrain_stat
  * file that is found or listed. If it is damaged, a string still ends inside the bundle, at a path's NUL. */
 INGRAIN_INLINE_ ingrain_status ingrain_describe_(const ingrain_index_ *table, size_t position,
                                                  const unsigned char *path, ingrain_file *file) {
-    const unsigned char *entry = table->entries + position * INGRAIN_ENTRY_SIZE_;
-    uint64_t offset = ingrain_u64_(entry), stored_size = ingrain_u64_(entry + 8), size = ingrain_u64_(entry + 16);
-    size_t contents_end = (size_t)(table->slots - table->bytes);
-    unsigned encoding = entry[30];
-    int is_inside = offset >= INGRAIN_HEADER_SIZE_ && offset < contents_end && stored_size < contents_end - offset;
-
-    if (!is_inside || !ingrain_can_hold_(encoding, stored_size, size)) return ingrain_no_file_(file, INGRAIN_DAMAGED);
-    if (size >= SIZE_MAX) return ingrain_no_file_(file, INGRAIN_NO_MEMORY);
+    size_t contents_end = (size_t)(table->slots - table->bytes), offset, stored_size, size;
+    const unsigned char *entry, *hash = NULL;
+    unsigned encoding;
+    if (table->slot_count) {
+        entry = table->entries + position * INGRAIN_ENTRY_SIZE_;
+        offset = ingrain_size_(entry);
+        stored_size = ingrain_size_(entry + 8);
+        size = ingrain_size_(entry + 16);
+        encoding = entry[30];
+        hash = table->hashes + position * INGRAIN_HASHES_SIZE_;
+    } else {
+        entry = table->entries + position * INGRAIN_COMPACT_ENTRY_SIZE_;
+        offset = ingrain_u32_(entry);
+        stored_size = ingrain_u32_(entry + 4);
+        size = ingrain_u32_(entry + 8);
+        encoding = entry[15] >> 4;
+    }
+    if (offset < INGRAIN_HEADER_SIZE_ || offset >= contents_end || stored_size >= contents_end - offset ||
+        !ingrain_can_hold_(encoding, stored_size, size))
+        return ingrain_no_file_(file, INGRAIN_DAMAGED);
+    if (size == SIZE_MAX) return ingrain_no_file_(file, INGRAIN_NO_MEMORY);
 
     file->path = (const char *)path;
-    file->size = (size_t)size;
-    file->stored = table->bytes + (size_t)offset;
-    file->stored_size = (size_t)stored_size;
+    file->size = size;
+    file->stored = table->bytes + offset;
+    file->stored_size = stored_size;
     file->data = encoding ? NULL : file->stored;
     file->encoding = (ingrain_encoding)encoding;
-    file->hash = table->hashes + position * INGRAIN_HASHES_SIZE_;
+    file->hash = hash;
     file->owned_ = NULL;
     return encoding ? INGRAIN_COMPRESSED : INGRAIN_OK;
+}
+
+/* The two searches set `*position` and `*found`, the entry's own copy of the path. */
+INGRAIN_INLINE_ ingrain_status ingrain_search_slots_(const ingrain_index_ *table, const unsigned char *path,
+                                                     size_t path_size, size_t *position, const unsigned char **found) {
+    uint64_t hash = ingrain_path_hash_(path, path_size);
+    size_t step, size;
+    for (step = 0; step < table->slot_count; step++) {
+        size_t at = ((size_t)hash + step) & (table->slot_count - 1);
+        uint32_t slot = ingrain_u32_(table->slots + at * INGRAIN_SLOT_SIZE_);
+        if (slot == 0) break;
+        if (slot >> 24 != hash >> 56) continue;
+        *position = (size_t)(slot & INGRAIN_POSITION_MASK_) - 1;
+        if (*position >= table->count) return INGRAIN_DAMAGED;
+        *found = ingrain_path_(table, *position, &size);
+        if (!*found) return INGRAIN_DAMAGED;
+        if (size == path_size && ingrain_equal_(*found, path, size)) return INGRAIN_OK;
+    }
+    return INGRAIN_NOT_FOUND;
+}
+
+/* Orders paths that first differ at `at`. One with no further slash is a file of the folder that they share,
+ * and so comes before those in its subfolders. */
+INGRAIN_LOADER_ int ingrain_rank_(const unsigned char *path, size_t size, size_t at) {
+    int rank = at < size ? path[at] : -1;
+    for (; at < size; at++)
+        if (path[at] == '/') return rank + 256;
+    return rank;
+}
+
+INGRAIN_INLINE_ ingrain_status ingrain_search_entries_(const ingrain_index_ *table, const unsigned char *path,
+                                                       size_t path_size, size_t *position,
+                                                       const unsigned char **found) {
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t size, at = 0;
+        int order;
+        *position = (low + high) / 2;
+        *found = ingrain_path_(table, *position, &size);
+        if (!*found) return INGRAIN_DAMAGED;
+        while (at < size && at < path_size && (*found)[at] == path[at]) at++;
+        order = ingrain_rank_(*found, size, at) - ingrain_rank_(path, path_size, at);
+        if (order == 0) return INGRAIN_OK;
+        if (order < 0)
+            low = *position + 1;
+        else
+            high = *position;
+    }
+    return INGRAIN_NOT_FOUND;
 }
 
 INGRAIN_INLINE_ ingrain_status ingrain_find_n(const ingrain_bundle *bundle, const char *path, size_t path_size,
                                               ingrain_file *file) {
     ingrain_index_ table;
     ingrain_status status = ingrain_load_(bundle, &table);
-    uint64_t hash;
-    size_t step;
+    const unsigned char *found = NULL;
+    size_t position = 0;
     if (status != INGRAIN_OK) return ingrain_no_file_(file, status);
 
     ingrain_skip_slash_(&path, &path_size);
-    hash = ingrain_path_hash_((const unsigned char *)path, path_size);
-    for (step = 0; step < table.slot_count; step++) {
-        size_t at = ((size_t)hash + step) & (table.slot_count - 1), size = 0;
-        uint32_t slot = ingrain_u32_(table.slots + at * INGRAIN_SLOT_SIZE_);
-        uint32_t position = (slot & INGRAIN_POSITION_MASK_) - 1;
-        const unsigned char *candidate;
-        if (slot == 0) break;
-        if (slot >> 24 != hash >> 56) continue;
-        candidate = position < table.count ? ingrain_path_(&table, (size_t)position, &size) : NULL;
-        if (!candidate) return ingrain_no_file_(file, INGRAIN_DAMAGED);
-        if (size == path_size && ingrain_equal_(candidate, (const unsigned char *)path, size))
-            return ingrain_describe_(&table, (size_t)position, candidate, file);
-    }
-    return ingrain_no_file_(file, INGRAIN_NOT_FOUND);
+    if (table.slot_count)
+        status = ingrain_search_slots_(&table, (const unsigned char *)path, path_size, &position, &found);
+    else
+        status = ingrain_search_entries_(&table, (const unsigned char *)path, path_size, &position, &found);
+    return status == INGRAIN_OK ? ingrain_describe_(&table, position, found, file) : ingrain_no_file_(file, status);
 }
 
 INGRAIN_INLINE_ ingrain_status ingrain_find(const ingrain_bundle *bundle, const char *path, ingrain_file *file) {

@@ -29,6 +29,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_from_memory(const void *bytes, size_t siz
     bundle->size_ = bytes ? size : 0;
     bundle->decoders.zstd = decoders ? decoders->zstd : NULL;
     bundle->decoders.gzip = decoders ? decoders->gzip : NULL;
+    bundle->brotli_ = NULL;
     return ingrain_load_(bundle, &table);
 }
 

@@ -4,7 +4,7 @@ typedef enum ingrain_status {
     INGRAIN_OK = 0,
     INGRAIN_NOT_FOUND = 1,
     INGRAIN_COMPRESSED = 2, /* Found, and filled in but for `data`. */
-    INGRAIN_END = 3,        /* A listing has no more entries. */
+    INGRAIN_END = 3,        /* A listing has no more entries, or a seek went past the end. */
     INGRAIN_NOT_A_BUNDLE = 4,
     INGRAIN_UNKNOWN_VERSION = 5,
     INGRAIN_DAMAGED = 6,
@@ -27,14 +27,19 @@ typedef enum ingrain_status {
 typedef enum ingrain_encoding INGRAIN_ENCODING_TYPE_ {
     INGRAIN_ENCODING_NONE = 0,
     INGRAIN_ENCODING_ZSTD = 1,
-    INGRAIN_ENCODING_GZIP = 2
+    INGRAIN_ENCODING_GZIP = 2,
+    INGRAIN_ENCODING_BROTLI = 3,
+    INGRAIN_ENCODING_ZSTD_DICTIONARY = 4 /* Frames that need the bundle's dictionary. */
 } ingrain_encoding;
 
-/* Must fill all `size` bytes of `out`, or fail. */
+#define INGRAIN_BROTLI INGRAIN_ENCODING_BROTLI
+#define INGRAIN_ZSTD_DICTIONARY INGRAIN_ENCODING_ZSTD_DICTIONARY
+
+/* Must fill all `size` bytes of `out`, or fail. It may be called with both sizes 0. */
 typedef ingrain_status (*ingrain_decoder)(const void *stored, size_t stored_size, void *out, size_t size);
 
 /* Either may be NULL. Ours are ingrain_decode_zstd and ingrain_decode_gzip. Programs fill this struct in
- * themselves, so it never grows: a further codec's decoder goes in the handle's private members. */
+ * themselves, so it never grows: ingrain_set_decoder takes those of further codecs. */
 typedef struct ingrain_decoders {
     ingrain_decoder zstd;
     ingrain_decoder gzip;
@@ -48,6 +53,7 @@ typedef struct ingrain_bundle {
     const unsigned char *bytes_;
     size_t size_;
     ingrain_decoders decoders;
+    ingrain_decoder brotli_;
 } ingrain_bundle;
 
 #define INGRAIN_HASH_SIZE 32
@@ -59,7 +65,7 @@ typedef struct ingrain_file {
     const unsigned char *stored; /* The bytes as they lie in the bundle. */
     size_t stored_size;
     ingrain_encoding encoding; /* Of `stored`. */
-    const unsigned char *hash; /* BLAKE3 of the contents; NULL for a file from the overlay. */
+    const unsigned char *hash; /* BLAKE3 of the contents; NULL in a compact index or the overlay. */
     void *owned_;
 } ingrain_file;
 
@@ -73,16 +79,39 @@ typedef struct ingrain_entry {
     ingrain_file file; /* As ingrain_find fills it in; empty for a folder. */
 } ingrain_entry;
 
-/* A bundle whose header has been checked. */
+/* A bundle whose header has been checked. A compact index has no slots. */
 typedef struct ingrain_index_ {
     const unsigned char *bytes, *slots, *entries, *hashes, *names;
-    size_t count, slot_count, names_size, settings_size;
+    size_t count, slot_count, names_size, settings_size, dictionary_size;
 } ingrain_index_;
 
 typedef struct ingrain_listing {
     ingrain_index_ index_;
     size_t next_, end_, name_at_;
 } ingrain_listing;
+
+/* Stored bytes that can be decoded alone: a zstd frame, or a gzip member. */
+typedef struct ingrain_frame_ {
+    const unsigned char *stored, *dictionary;
+    size_t stored_size, dictionary_size;
+    size_t size;           /* Of the contents. */
+    size_t workspace_size; /* What its decoder needs. */
+} ingrain_frame_;
+
+/* A file that is read piece by piece. It may be moved, but serves one thread at a time. */
+typedef struct ingrain_stream {
+    ingrain_file file; /* For its path, size and hash. */
+    uint64_t position; /* Of the next read. Only ingrain_stream_seek may set it. */
+    const struct ingrain_engine_ *engine_;
+    void *(*resize_)(void *block, size_t size); /* NULL unless the workspace is on the heap. */
+    unsigned char *workspace_;
+    size_t workspace_size_;
+    ingrain_frame_ frame_;
+    size_t frame_start_;   /* The position of the frame's first byte. */
+    size_t decoded_;       /* How much of the frame the decoder has given; SIZE_MAX if it has not begun. */
+    size_t mark_count_;    /* How many marks are filled in. */
+    unsigned mark_shift_;  /* log2 of the distance between marks. */
+} ingrain_stream;
 
 /* Looks a path up, ignoring one leading slash. Nothing is copied, and nothing needs closing.
  * Functions that end in _n take a path's length in place of its NUL. */
@@ -101,6 +130,26 @@ INGRAIN_INLINE_ void ingrain_close(ingrain_file *file);
 /* Copies or decompresses a file's `size` bytes into `buffer`, with no NUL. */
 INGRAIN_INLINE_ ingrain_status ingrain_read(const ingrain_bundle *bundle, const ingrain_file *file, void *buffer,
                                             size_t capacity);
+
+/* Opens a stored or compressed file at its start. After a failure there is nothing to close, but closing does
+ * no harm. */
+INGRAIN_INLINE_ ingrain_status ingrain_stream_open(const ingrain_bundle *bundle, const char *path,
+                                                   ingrain_stream *stream);
+INGRAIN_INLINE_ ingrain_status ingrain_stream_open_n(const ingrain_bundle *bundle, const char *path, size_t path_size,
+                                                     ingrain_stream *stream);
+
+/* The same with no heap. The workspace needs no alignment, and is in use until the stream is closed.
+ * ingrain_stream_workspace gives the size that a file needs: 0 if it is not compressed. */
+INGRAIN_INLINE_ ingrain_status ingrain_stream_open_in(const ingrain_bundle *bundle, const char *path, void *workspace,
+                                                      size_t workspace_size, ingrain_stream *stream);
+INGRAIN_INLINE_ ingrain_status ingrain_stream_workspace(const ingrain_bundle *bundle, const char *path, size_t *size);
+
+/* With INGRAIN_OK, `*got` is less than `capacity` only at the end of the file. */
+INGRAIN_INLINE_ ingrain_status ingrain_stream_read(ingrain_stream *stream, void *buffer, size_t capacity, size_t *got);
+
+/* `offset` is in the uncompressed contents. Past the end, it goes to the end and gives INGRAIN_END. */
+INGRAIN_INLINE_ ingrain_status ingrain_stream_seek(ingrain_stream *stream, uint64_t offset);
+INGRAIN_INLINE_ void ingrain_stream_close(ingrain_stream *stream);
 
 /* All files, by folder and then name. ingrain_at answers as ingrain_find does. A bundle with a damaged
  * header counts 0. */
@@ -125,10 +174,18 @@ INGRAIN_INLINE_ ingrain_status ingrain_from_memory(const void *bytes, size_t siz
 INGRAIN_INLINE_ ingrain_status ingrain_from_symbol(const void *symbol, const ingrain_decoders *decoders,
                                                    ingrain_bundle *bundle);
 
+/* Gives a handle, or a copy of a constant one, its decoder for zstd, gzip or brotli. */
+INGRAIN_INLINE_ ingrain_status ingrain_set_decoder(ingrain_bundle *bundle, ingrain_encoding encoding,
+                                                   ingrain_decoder decoder);
+
 INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status);
 
+/* The decoders in ingrain_zstd.c and ingrain_inflate.c, for generated headers. */
+INGRAIN_EXTERN_C_ ingrain_status ingrain_standalone_zstd_(const void *stored, size_t stored_size, void *out, size_t size);
+INGRAIN_EXTERN_C_ ingrain_status ingrain_standalone_gzip_(const void *stored, size_t stored_size, void *out, size_t size);
+
 /* Every constant handle is made here, so the struct's private members can change. */
-#define INGRAIN_HANDLE_(locate, zstd, gzip) {locate, NULL, 0, {zstd, gzip}}
+#define INGRAIN_HANDLE_(locate, zstd, gzip) {locate, NULL, 0, {zstd, gzip}, NULL}
 
 /* `name` is an array of one handle, so it is a constant and decays to a pointer. */
 #define INGRAIN_DEFINE_HANDLE_(name, locate, zstd, gzip)                                                               \

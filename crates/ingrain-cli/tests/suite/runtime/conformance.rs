@@ -159,7 +159,7 @@ fn a_wrong_header_is_named(dir: &Scratch, reader: &Reader) {
     let variants = [
         ("nothing", vec![], "4"),
         ("magic", with(1, b'I'), "4"),
-        ("version", with(8, 2), "5"),
+        ("version", with(8, 3), "5"),
         ("count", with(15, 1), "6"),
         ("half_a_header", sound[..40].to_vec(), "6"),
         ("short", sound[..sound.len() - 1].to_vec(), "6"),
