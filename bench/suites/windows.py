@@ -1,6 +1,7 @@
 """ingrain.exe under Wine, beside Wine's own `copy`.
 
-`.ci/windows-host --build-only` builds it. Peak memory is that of the whole process, Wine's libraries included.
+`.ci/windows-host --release` builds it; without that build, the tests' unoptimised one is measured. Peak memory is
+that of the whole process, Wine's libraries and the program's own code included.
 """
 
 import os
@@ -11,7 +12,9 @@ from unittest import mock
 
 from bench.runner import MIB, ROOT, Bench, Tool, size_text
 
-EXE = ROOT / "target" / "windows-host" / "x86_64-pc-windows-gnu" / "debug" / "ingrain.exe"
+BUILDS = ROOT / "target" / "windows-host" / "x86_64-pc-windows-gnu"
+PROFILE = "release" if (BUILDS / "release" / "ingrain.exe").exists() else "debug"
+EXE = BUILDS / PROFILE / "ingrain.exe"
 WINE = {
     "WINEPREFIX": str(ROOT / "target" / "tmp" / "wine"),
     "WINEDEBUG": "-all",
@@ -22,7 +25,7 @@ WINE = {
 
 def run(bench: Bench) -> None:
     if not EXE.exists() or not shutil.which("wine"):
-        print("\nNot measured: it needs Wine, and the ingrain.exe that `.ci/windows-host --build-only` builds.")
+        print("\nNot measured: it needs Wine, and the ingrain.exe that `.ci/windows-host --release` builds.")
         return
     # An idle cmd keeps Wine's server and services up, so that no timed run pays for starting them.
     idle = subprocess.DEVNULL
@@ -56,6 +59,6 @@ def measure(bench: Bench) -> None:
         ),
         Tool("`--version`", f"{ingrain} --version"),
     ]
-    results = bench.compare(size_text(size), tools)
+    results = bench.compare(f"{size_text(size)}, {PROFILE} build", tools)
     for name in ["`embed`", "`pack`", "`update`"]:
         bench.memory_goal(results, name, 32 * MIB)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::MINGW;
 use crate::support::{Scratch, Suite};
 
-/// Where `.ci/install` puts each program, under `INGRAIN_TOOLS`.
+/// Where `.ci/windows-host` puts each program, under `INGRAIN_TOOLS`.
 const PROGRAMS: [&str; 2] = ["windows-cmake/cmake/data/bin/cmake.exe", "windows-cmake/bin/ninja.exe"];
 
 pub fn register(suite: &mut Suite) {

@@ -31,7 +31,7 @@ fn a_backslash_in_a_bundle_path_or_a_glob_is_a_slash(dir: &Scratch) {
     dir.sh(r"ingrain.exe update b.ingrain 'sub\n.txt=a.png' --remove 'sub\deep' --remove '.\sub\old.txt'");
     assert_eq!(paths_in(dir, "b.ingrain"), ["top", "sub/n.txt"]);
     assert_eq!(dir.sh("ingrain cat b.ingrain sub/n.txt"), "a.png");
-    dir.refuses(r"ingrain.exe pack '..\up=a.png' -o b.ingrain", 2, &["'..'"]);
+    dir.refuses(r"ingrain.exe pack 'x\..\up=a.png' -o b.ingrain", 2, &["'..'"]);
 }
 
 fn wildcards_in_inputs_are_expanded(dir: &Scratch) {
