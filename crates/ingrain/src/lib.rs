@@ -17,62 +17,38 @@
     allow(dead_code, reason = "records and plans keep their readers beside their writers")
 )]
 
-mod anchor;
+mod base;
 mod bundle;
-#[cfg(feature = "update")]
-mod container;
-mod embed;
-mod emit;
-mod endian;
-mod error;
-mod hash;
-mod host;
-#[cfg(feature = "update")]
-mod image;
-mod input;
-#[cfg(feature = "update")]
-#[doc(hidden)]
-pub mod inspect;
-mod link;
-mod module;
-mod object;
-mod output;
-mod pack;
-mod plan;
-mod progress;
-mod reader;
-mod rule;
-mod runtime;
+mod format;
+mod io;
+mod job;
+mod model;
 mod select;
-mod size;
-mod source;
-mod symbol;
-mod target;
-mod text;
-mod threads;
-#[cfg(feature = "update")]
-mod update;
 
+pub use base::error::{Error, ErrorKind, Result};
+pub use base::progress::Progress;
+pub use base::size::Size;
+#[doc(hidden)]
+pub use base::text::printable;
+pub use bundle::rule::{Alignment, Glob, Rule};
 pub use bundle::{Compression, Decoders, Encoding};
+#[doc(hidden)]
+pub use io::host::{with_slashes, without_verbatim_prefix};
+pub use io::input::Input;
+pub use io::output::abandon_outputs;
+#[doc(hidden)]
+pub use io::output::{check_stdout, write_files};
+pub use job::cargo::Build;
 #[cfg(feature = "update")]
-pub use container::{Container, Item, ItemFile, ItemKind};
-pub use embed::{Embed, Symbols};
-pub use emit::{Header, Output, OutputKind, Report};
-pub use error::{Error, ErrorKind, Result};
+pub use job::container::{Container, Item, ItemFile, ItemKind};
+pub use job::embed::{Embed, Symbols};
+#[cfg(feature = "update")]
 #[doc(hidden)]
-pub use host::{with_slashes, without_verbatim_prefix};
-pub use input::Input;
-pub use output::abandon_outputs;
-#[doc(hidden)]
-pub use output::{check_stdout, write_files};
-pub use pack::{Build, Pack};
-pub use progress::Progress;
-pub use rule::{Alignment, Glob, Rule};
-pub use runtime::write_runtime;
+pub use job::inspect;
+pub use job::outputs::{Header, Output, OutputKind, Report};
+pub use job::pack::Pack;
+pub use job::runtime::write_runtime;
+#[cfg(feature = "update")]
+pub use job::{inject::Inject, lua::LuaProgram, update::Update};
+pub use model::target::Target;
 pub use select::{Choice, Select};
-pub use size::Size;
-pub use target::Target;
-#[doc(hidden)]
-pub use text::printable;
-#[cfg(feature = "update")]
-pub use update::{Inject, LuaProgram, Update};

@@ -8,7 +8,7 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::error::{Error, ErrorKind, Result, fail};
+use crate::base::error::{Error, ErrorKind, Result, fail};
 
 /// How a file is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

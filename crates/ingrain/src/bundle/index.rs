@@ -3,9 +3,9 @@
 use ingrain_runtime::format::{self, Entry, HASHED_HEADER_SIZE, Header, POSITION_BITS};
 
 use super::{Record, Settings};
-use crate::error::Result;
-use crate::hash::Hash;
-use crate::size::narrow;
+use crate::base::error::Result;
+use crate::base::size::narrow;
+use crate::io::hash::Hash;
 
 /// `records` are sorted, and their contents end at `index_offset`.
 pub(super) fn encode(records: &[Record], settings: &Settings, index_offset: u64) -> Result<(Header, Vec<u8>)> {

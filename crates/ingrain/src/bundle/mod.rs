@@ -1,24 +1,25 @@
 //! Bundles: a tree of files in one run of bytes. docs/format.md has the layout.
 //!
-//! `store` writes the contents and `index` what follows them; `read` and `verify` go the other way.
+//! `write` writes the contents and `index` what follows them; `read` and `verify` go the other way.
 
 mod codec;
 mod index;
 pub(crate) mod path;
 #[cfg(feature = "update")]
 mod read;
+pub(crate) mod rule;
 mod settings;
-mod store;
 #[cfg(feature = "update")]
 mod verify;
+mod write;
 
 pub use codec::{Compression, Decoders, Encoding};
 #[cfg(feature = "update")]
 pub(crate) use read::Bundle;
 pub(crate) use settings::Settings;
-pub(crate) use store::Writer;
+pub(crate) use write::Writer;
 
-use crate::hash::Hash;
+use crate::io::hash::Hash;
 
 /// Well above any real tree, and an eighth of what the format can count.
 pub(crate) const MAX_FILES: usize = 2_000_000;

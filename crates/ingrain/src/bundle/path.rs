@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use ingrain_runtime::format::sort_key;
 
-use crate::error::{Result, fail};
-use crate::host;
+use crate::base::error::{Result, fail};
+use crate::io::host;
 
 /// As long as any path that Linux can open.
 const MAX_LEN: usize = 4096;

@@ -5,8 +5,8 @@ use std::io::{self, BufReader, Read};
 use ingrain_runtime::format::{Entry, HEADER_SIZE, Header, HeaderFault, Index};
 
 use super::{Encoding, Record, Settings, Stored, index, path};
-use crate::error::{Error, ErrorKind, Result, fail};
-use crate::plan::{CHUNK, Plan};
+use crate::base::error::{Error, ErrorKind, Result, fail};
+use crate::io::plan::{CHUNK, Plan};
 
 /// The most that a frame may ask us to hold, as a power of two. Ours ask for 1 MiB.
 const MAX_ZSTD_WINDOW_LOG: u32 = 25;

@@ -1,8 +1,8 @@
 //! The key/value table of a bundle, which holds the rules that it was packed by.
 
 use super::{Compression, Decoders};
-use crate::error::{Result, fail};
-use crate::rule::{Alignment, Rule, Rules};
+use crate::base::error::{Result, fail};
+use crate::bundle::rule::{Alignment, Rule, Rules};
 
 const ALIGN: &str = "align";
 const COMPRESS: &str = "compress";

@@ -4,9 +4,9 @@ use ingrain_runtime::format::{self, HEADER_SIZE, POSITION_BITS, SLOT_SIZE};
 
 use super::read::damaged;
 use super::{Bundle, Encoding, Record, Stored, path, shorten};
-use crate::error::Result;
-use crate::hash;
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::io::hash;
 
 impl Bundle {
     pub fn verify(&self, progress: &Progress) -> Result<()> {

@@ -9,17 +9,17 @@ use std::sync::{Mutex, mpsc};
 
 use walk::Walker;
 
+use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::base::size::Size;
+use crate::base::text::printable;
+use crate::base::threads::{self, lock};
+use crate::bundle::rule::{Glob, Rule, Rules, Unmatched};
 use crate::bundle::{Compression, Encoding, Settings, path};
-use crate::emit::earlier;
-use crate::error::{Cannot, ErrorKind, Result, fail};
-use crate::host;
-use crate::input::{Input, Stream, size_is_wrong};
-use crate::output::Destination;
-use crate::rule::{Glob, Rule, Rules, Unmatched};
-use crate::size::Size;
-use crate::source::Source;
-use crate::text::printable;
-use crate::threads::{self, lock};
+use crate::io::host;
+use crate::io::input::{Input, Stream, size_is_wrong};
+use crate::io::output::Destination;
+use crate::io::source::Source;
+use crate::job::outputs::earlier;
 
 /// Which of the inputs' files to take, and how to store them. Globs match the path in the bundle.
 #[derive(Clone, Debug, Default)]

@@ -7,13 +7,13 @@ use std::sync::mpsc::Sender;
 use walkdir::WalkDir;
 
 use super::{Choice, Member, Origin, Select, Selection};
+use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::bundle::rule::{Glob, Globs};
 use crate::bundle::{MAX_FILES, path};
-use crate::error::{Cannot, Error, ErrorKind, Result, fail};
-use crate::host;
-use crate::input::{Contents, Input, Stream};
-use crate::output::Destination;
-use crate::rule::{Glob, Globs};
-use crate::source::Source;
+use crate::io::host;
+use crate::io::input::{Contents, Input, Stream};
+use crate::io::output::Destination;
+use crate::io::source::Source;
 
 /// Links can make a few folders into billions, all of them empty.
 const MAX_FOLDERS: usize = MAX_FILES;

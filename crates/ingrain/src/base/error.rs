@@ -1,0 +1,125 @@
+//! The library's one error type.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::text::printable;
+
+/// The result of anything that can fail here.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An option is malformed, or does not go with another.
+    Usage,
+    /// The system refused to read or write.
+    Io,
+    /// A file changed while it was being read.
+    Changed,
+    /// An input cannot be used as it is, such as a folder where a file is needed.
+    Input,
+    /// Two things want the same symbol, path or file.
+    Conflict,
+    /// The result would pass a limit of ingrain, the format or the target.
+    Limit,
+    /// The file holds nothing by that name.
+    NotFound,
+    /// A format or layout that ingrain does not handle.
+    Unsupported,
+    /// A file contradicts its own format.
+    Damaged,
+    /// The change would break a signature.
+    Signed,
+}
+
+/// A failure. It displays as one line that names the file and the cause, and is safe on a terminal.
+#[derive(thiserror::Error)]
+pub struct Error {
+    kind: ErrorKind,
+    path: Option<PathBuf>,
+    message: String,
+    #[source]
+    cause: Option<io::Error>,
+}
+
+impl Error {
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The file that the failure concerns.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The cause, without the file's name.
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Names the file, unless code nearer to the fault already has.
+    pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.path.get_or_insert_with(|| path.as_ref().to_owned());
+        self
+    }
+}
+
+impl ErrorKind {
+    pub(crate) fn because(self, message: impl Display) -> Error {
+        Error { kind: self, path: None, message: message.to_string(), cause: None }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(f, "{}: ", printable(&path.to_string_lossy()))?;
+        }
+        write!(f, "{}", printable(&self.message))
+    }
+}
+
+/// A build script's `main` shows its error this way, so it too is for people to read.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} ({:?})", self.kind)
+    }
+}
+
+impl From<object::read::Error> for Error {
+    fn from(error: object::read::Error) -> Self {
+        ErrorKind::Damaged.because(format_args!("damaged file: {error}"))
+    }
+}
+
+impl From<object::write::Error> for Error {
+    fn from(error: object::write::Error) -> Self {
+        ErrorKind::Limit.because(error)
+    }
+}
+
+/// Returns an error of the given kind with a formatted message.
+macro_rules! fail {
+    ($kind:ident, $($message:tt)+) => {
+        return Err($crate::ErrorKind::$kind.because(format_args!($($message)+)))
+    };
+}
+pub(crate) use fail;
+
+/// Turns the system's error into ours: `result.cannot("read", path)`.
+pub(crate) trait Cannot<T> {
+    fn cannot(self, verb: &str, path: impl AsRef<Path>) -> Result<T>;
+}
+
+impl<T> Cannot<T> for io::Result<T> {
+    fn cannot(self, verb: &str, path: impl AsRef<Path>) -> Result<T> {
+        self.map_err(|cause| {
+            let error = ErrorKind::Io.because(format_args!("cannot {verb}: {cause}"));
+            Error { cause: Some(cause), ..error }.in_file(path)
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! Errors, sizes and other small tools that know nothing of files or formats.
+
+pub(crate) mod endian;
+pub(crate) mod error;
+pub(crate) mod progress;
+pub(crate) mod size;
+pub(crate) mod text;
+pub(crate) mod threads;

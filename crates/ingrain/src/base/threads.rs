@@ -1,0 +1,57 @@
+//! Shares a list of work among threads.
+
+use std::num::NonZero;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use crate::base::error::Result;
+
+/// How many threads to use when `most` would pay.
+pub(crate) fn available(most: usize) -> usize {
+    if most <= 1 { 1 } else { thread::available_parallelism().map_or(1, NonZero::get).min(most) }
+}
+
+/// A panic on another thread reaches the caller by itself, so poison needs no second report.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `worker` on this thread and on up to `count - 1` more. Each draws from `items` until they
+/// run out or one fails, so a thread that the system refuses costs time and nothing else.
+pub(crate) fn share<T>(
+    items: impl Iterator<Item = T> + Send,
+    count: usize,
+    worker: impl Fn(&mut dyn Iterator<Item = T>) -> Result<()> + Sync,
+) -> Result<()> {
+    let queue = Mutex::new(Some(items));
+    let work =
+        || worker(&mut std::iter::from_fn(|| lock(&queue).as_mut()?.next())).inspect_err(|_| *lock(&queue) = None);
+    thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..count).map_while(spawn).collect();
+        others.into_iter().fold(work(), |result, other| {
+            result.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    })
+}
+
+/// Lets threads use a value one after another, in the order of their numbers from 0. Every number
+/// that is handed out must take its turn, even after a failure, or the later ones wait for ever.
+pub(crate) struct Turns<T> {
+    state: Mutex<(usize, T)>,
+    advanced: Condvar,
+}
+
+impl<T> Turns<T> {
+    pub fn new(value: T) -> Self {
+        Self { state: Mutex::new((0, value)), advanced: Condvar::new() }
+    }
+
+    pub fn take<R>(&self, turn: usize, act: impl FnOnce(&mut T) -> R) -> R {
+        let waited = self.advanced.wait_while(lock(&self.state), |(next, _)| *next != turn);
+        let mut state = waited.unwrap_or_else(PoisonError::into_inner);
+        state.0 += 1;
+        self.advanced.notify_all();
+        act(&mut state.1)
+    }
+}

@@ -1,0 +1,182 @@
+//! Globs, and options that apply to the files that match one.
+
+mod set;
+mod unmatched;
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use globset::GlobBuilder;
+use regex_automata::util::syntax;
+pub(crate) use set::Globs;
+pub(crate) use unmatched::Unmatched;
+
+use crate::base::error::{Error, Result, fail};
+use crate::base::size::Size;
+use crate::io::input::Input;
+
+/// A pattern for paths. `*` stops at `/` and `**` does not; one with no `/` matches at any depth.
+/// One that matches a folder applies to all that lies in it.
+#[derive(Clone, Debug)]
+pub struct Glob {
+    text: String,
+    regex: String,
+    /// Whether it is matched from the top, and not against each name.
+    is_rooted: bool,
+}
+
+impl Glob {
+    /// Its text up to the last component.
+    pub(crate) fn folder(&self) -> &str {
+        let text = self.text.trim_start_matches("./").trim_matches('/');
+        text.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+}
+
+/// What the regular expressions of `globset` are written for.
+fn syntax() -> syntax::Config {
+    syntax::Config::new().utf8(false).dot_matches_new_line(true)
+}
+
+impl FromStr for Glob {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let bare = text.trim_end_matches('/');
+        if bare.is_empty() {
+            fail!(Usage, "the glob '{text}' is empty");
+        }
+        let pattern = bare.strip_prefix("./").or(bare.strip_prefix('/')).unwrap_or(bare);
+        match GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build() {
+            Ok(glob) => Ok(Self { text: text.to_owned(), regex: glob.regex().into(), is_rooted: bare.contains('/') }),
+            Err(error) => fail!(Usage, "'{text}' is not a glob: {}", error.kind()),
+        }
+    }
+}
+
+impl Display for Glob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+/// A value for all files, or for those that match a glob. It parses from `[GLOB=]VALUE`. Of several
+/// rules, the last that matches wins.
+#[derive(Clone, Debug)]
+pub struct Rule<T> {
+    glob: Option<Glob>,
+    pub(crate) value: T,
+}
+
+/// The rules that one flag gave, in order.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules<T> {
+    pub list: Vec<Rule<T>>,
+    globs: Globs,
+    /// The position of the last rule with no glob.
+    fallback: Option<usize>,
+}
+
+impl<T: Clone + Display> Rules<T> {
+    pub fn new(list: &[Rule<T>]) -> Result<Self> {
+        let globs = Globs::numbered(list.iter().enumerate().filter_map(|(at, rule)| Some((at, rule.glob.as_ref()?))))?;
+        Ok(Self { list: list.to_vec(), globs, fallback: list.iter().rposition(|rule| rule.glob.is_none()) })
+    }
+
+    pub fn choose(&self, path: &str) -> Option<&T> {
+        self.winner(&self.globs.covering(path)).map(|at| &self.list[at].value)
+    }
+
+    fn winner(&self, matches: &[usize]) -> Option<usize> {
+        matches.last().copied().max(self.fallback)
+    }
+
+    /// A warning for each glob that decides nothing for `paths`, which are the files that `inputs` gave.
+    pub fn check_used<'p>(
+        &self,
+        flag: &str,
+        paths: impl Iterator<Item = &'p str> + Clone,
+        inputs: &[Input],
+    ) -> Result<Vec<String>> {
+        let mut is_used: Vec<_> = self.list.iter().map(|rule| rule.glob.is_none()).collect();
+        let mut unused = is_used.iter().filter(|is_used| !**is_used).count();
+        let mut beaten_by = vec![None; self.list.len()];
+        for path in paths.clone() {
+            if unused == 0 {
+                break;
+            }
+            let matches = self.globs.covering(path);
+            let Some(winner) = self.winner(&matches) else { continue };
+            matches.into_iter().for_each(|at| beaten_by[at] = Some(&self.list[winner]));
+            unused -= usize::from(!std::mem::replace(&mut is_used[winner], true));
+        }
+
+        let mut warnings = Vec::new();
+        let mut unmatched = Vec::new();
+        for (at, rule) in self.list.iter().enumerate().filter(|(at, _)| !is_used[*at]) {
+            let argument = format!("{flag} '{rule}'");
+            match beaten_by[at] {
+                // The files get what was asked for.
+                Some(later) if later.value.to_string() == rule.value.to_string() => {}
+                Some(later) => {
+                    warnings
+                        .push(format!("{argument} has no effect, since the last match wins; put it after '{later}'"));
+                }
+                None => unmatched.extend(rule.glob.as_ref().map(|glob| Unmatched { glob, argument })),
+            }
+        }
+        warnings.extend(Unmatched::explain(&unmatched, paths, inputs)?);
+        Ok(warnings)
+    }
+}
+
+impl<T: FromStr<Err = Error>> FromStr for Rule<T> {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(match text.rsplit_once('=') {
+            Some((glob, value)) => Self { glob: Some(glob.parse()?), value: value.parse()? },
+            None => Self { glob: None, value: text.parse()? },
+        })
+    }
+}
+
+impl<T: Display> Display for Rule<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.glob {
+            Some(glob) => write!(f, "{glob}={}", self.value),
+            None => self.value.fmt(f),
+        }
+    }
+}
+
+/// A power of two, which parses like a [`Size`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alignment(pub(crate) u64);
+
+impl Alignment {
+    /// Enough for any C type, and for SSE and NEON loads.
+    pub(crate) const DEFAULT: u64 = 16;
+
+    /// The alignment that `rules` give the file at `path`.
+    pub(crate) fn of(rules: &Rules<Self>, path: &str) -> u64 {
+        rules.choose(path).map_or(Self::DEFAULT, |alignment| alignment.0)
+    }
+}
+
+impl FromStr for Alignment {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.parse()? {
+            Size(bytes) if bytes.is_power_of_two() => Ok(Self(bytes)),
+            _ => fail!(Usage, "the alignment {text} is not a power of two"),
+        }
+    }
+}
+
+impl Display for Alignment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,130 @@
+//! Words for a glob that matches nothing, with a guess at what was meant.
+//!
+//! Each common mistake is undone in turn. A guess is offered only if it does match a file.
+
+use std::path::{Path, absolute};
+
+use super::{Glob, Globs};
+use crate::base::error::Result;
+use crate::bundle::path;
+use crate::io::input::Input;
+
+/// A shared ignore list may have hundreds that this tree has no use for.
+const MAX_WARNINGS: usize = 8;
+
+/// A glob that matched nothing.
+pub(crate) struct Unmatched<'a> {
+    pub glob: &'a Glob,
+    /// The flag and its value, as in `--align '*.gpu=256'`.
+    pub argument: String,
+}
+
+struct Guess {
+    /// A position among the unmatched globs.
+    owner: usize,
+    glob: Glob,
+    /// Why the glob had to be changed. `None` if it is unchanged, and only ignores case.
+    reason: Option<&'static str>,
+}
+
+impl<'a> Unmatched<'a> {
+    pub fn new(flag: &str, glob: &'a Glob) -> Self {
+        Self { glob, argument: format!("{flag} '{glob}'") }
+    }
+
+    /// One line for each, those with a likely mistake first. `paths` are the files that `inputs` gave.
+    pub fn explain<'p>(all: &[Self], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Result<Vec<String>> {
+        if all.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut lines: Vec<_> = all.iter().zip(hints(all, paths, inputs)?).collect();
+        lines.sort_by_key(|(_, hint)| hint.is_none());
+        let line = |(unmatched, hint): &(&Self, Option<String>)| match hint {
+            Some(hint) => format!("{} matches no file; {hint}", unmatched.argument),
+            None => format!("{} matches no file", unmatched.argument),
+        };
+        let mut shown: Vec<_> = lines.iter().take(MAX_WARNINGS).map(line).collect();
+        if let Some((next, _)) = lines.get(MAX_WARNINGS) {
+            shown.push(format!("{} more match no file, from {} on", lines.len() - MAX_WARNINGS, next.argument));
+        }
+        Ok(shown)
+    }
+}
+
+fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Result<Vec<Option<String>>> {
+    let folders = input_folders(inputs);
+    let mut guesses = Vec::new();
+    for (owner, Unmatched { glob, .. }) in all.iter().enumerate() {
+        for (text, reason) in corrections(&glob.text, &folders) {
+            guesses.extend(text.parse().ok().map(|glob| Guess { owner, glob, reason: Some(reason) }));
+        }
+        let ignoring_case = Glob { regex: format!("(?i){}", glob.regex), ..(*glob).clone() };
+        guesses.push(Guess { owner, glob: ignoring_case, reason: None });
+    }
+
+    let globs = Globs::new(guesses.iter().map(|guess| &guess.glob))?;
+    let mut examples = vec![None; guesses.len()];
+    for path in paths {
+        for at in globs.covering(path) {
+            examples[at].get_or_insert(path);
+        }
+    }
+
+    let mut hints = vec![None; all.len()];
+    for (Guess { owner, glob, reason }, example) in guesses.iter().zip(examples) {
+        let Some(example) = example else { continue };
+        hints[*owner].get_or_insert_with(|| match reason {
+            Some(reason) => format!("{reason}, so try '{glob}', which matches {example}"),
+            None => format!("case matters, and there is {example}"),
+        });
+    }
+    Ok(hints)
+}
+
+/// Each way to spell an input folder on disk, with its place in the bundle.
+fn input_folders(inputs: &[Input]) -> Vec<(String, String)> {
+    let spell = |path: &Path| path.to_string_lossy().replace('\\', "/").trim_start_matches("./").to_owned();
+    let mut folders = Vec::new();
+    for input in inputs.iter().filter(|input| input.path.is_dir()) {
+        let mount = path::normalize(input.name.as_deref().unwrap_or_default()).unwrap_or_default();
+        let own_name = input.path.file_name().map(Into::into);
+        for spelling in [Some(input.path.clone()), absolute(&input.path).ok(), own_name].into_iter().flatten() {
+            folders.push((format!("{}/", spell(&spelling).trim_end_matches('/')), mount.clone()));
+        }
+    }
+    folders
+}
+
+/// What the user may have meant, the likeliest first, each with the reason that `typed` fails.
+fn corrections(typed: &str, folders: &[(String, String)]) -> Vec<(String, &'static str)> {
+    let bare = typed.trim().trim_matches(['"', '\'']);
+    // The other guesses start from this, since mistakes come together.
+    let text = bare.replace('\\', "/");
+    let relative = text.trim_start_matches("./");
+    let mut guesses = vec![
+        (bare.to_owned(), "quotes and spaces are part of the glob"),
+        (text.clone(), "folders are separated by /"),
+        (globset::escape(bare), "brackets and braces have a meaning in a glob"),
+    ];
+    for (folder, mount) in folders {
+        let in_bundle = relative.strip_prefix(folder).map(|rest| format!("/{}", path::join(mount, rest)));
+        guesses.extend(in_bundle.map(|glob| (glob, "globs match the path in the bundle")));
+    }
+    if relative.trim_end_matches('/').contains('/') {
+        guesses.push((format!("**/{}", relative.trim_start_matches('/')), "a glob with a / starts at the top"));
+        guesses.extend(text.rsplit_once("/*").map(|(folder, end)| (format!("{folder}/**/*{end}"), "* stops at /")));
+    } else if text.trim_start_matches('.').chars().all(char::is_alphanumeric) {
+        guesses.push((format!("*.{}", text.trim_start_matches('.')), "a glob must match the whole name"));
+    }
+    let list: Vec<_> = text.split([',', ';', '|', ' ']).filter(|part| !part.is_empty()).collect();
+    if list.len() > 1 {
+        guesses.push((format!("{{{}}}", list.join(",")), "alternatives go in braces"));
+    }
+    if bare.contains(".*") || bare.ends_with('$') {
+        let glob = bare.trim_matches(['^', '$']).replace(".*", "*").replace("\\.", ".");
+        guesses
+            .push((if glob.starts_with('.') { format!("*{glob}") } else { glob }, "a glob is no regular expression"));
+    }
+    guesses.retain(|(guess, _)| guess != typed);
+    guesses
+}

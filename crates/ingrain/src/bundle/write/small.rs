@@ -1,0 +1,127 @@
+//! Files that are held whole. A thread takes a batch of them, and writes it in one call.
+
+use std::ops::Range;
+
+use super::{CHUNK, Layout, MAX_THREADS, Writer};
+use crate::base::error::Result;
+use crate::base::size::KIB;
+use crate::base::threads::{self, Turns};
+use crate::bundle::codec::{ChunkPlace, Compressor, Trailer};
+use crate::bundle::{Encoding, Settings, Stored, shorten};
+use crate::io::output::Draft;
+use crate::select::{Member, Origin};
+
+/// Enough to make a turn and a write cheap, and little enough to stay in the processor's cache.
+const BATCH_SIZE: u64 = 256 * KIB;
+/// What opening a file costs, counted in bytes read.
+const FILE_COST: u64 = 2 * KIB;
+
+impl Writer<'_> {
+    pub(super) fn add_small(&mut self, members: &mut [&mut Member]) -> Result<()> {
+        let (draft, base, settings, start) = (self.draft, self.base, self.settings, self.layout.end());
+        if settings.codecs() == Default::default() {
+            let size = members.iter().map(|member| member.len()).sum();
+            let _equal_files_may_make_it_fit = draft.preallocate(base + start, size);
+        }
+
+        let batches = batches(members);
+        let threads = threads::available(batches.len().min(MAX_THREADS));
+        let turns = Turns::new(&mut self.layout);
+        threads::share(batches.into_iter().enumerate(), threads, |batches| {
+            let mut batch = Batch::default();
+            for (turn, members) in batches {
+                let read = batch.read(members, settings);
+                let placed = turns.take(turn, |layout| read.and_then(|()| batch.place(members, layout)))?;
+                batch.write(&placed, draft, base)?;
+                draft.progress().advance(members.iter().map(|member| member.len()).sum());
+            }
+            Ok(())
+        })?;
+        // What lies between the writes has never been written, and so is zero.
+        self.plan.append(draft.drafted(base + start, self.layout.end() - start))
+    }
+}
+
+fn batches<'a, 'b>(mut members: &'a mut [&'b mut Member]) -> Vec<&'a mut [&'b mut Member]> {
+    let mut batches = Vec::new();
+    while !members.is_empty() {
+        let mut size = 0;
+        let is_full = |member: &&mut Member| {
+            size += member.len() + FILE_COST;
+            size >= BATCH_SIZE
+        };
+        let len = members.iter().position(is_full).map_or(members.len(), |last| last + 1);
+        batches.extend(members.split_off_mut(..len));
+    }
+    batches
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+struct Batch {
+    compressor: Compressor,
+    compressed: Vec<u8>,
+    /// The stored bytes of the batch's files. It never shrinks, so that it is cleared only once.
+    held: Vec<u8>,
+    files: Vec<(Stored, Range<usize>)>,
+    padded: Vec<u8>,
+}
+
+impl Batch {
+    fn read(&mut self, members: &[&mut Member], settings: &Settings) -> Result<()> {
+        self.files.clear();
+        let mut start = 0;
+        for member in members {
+            let Origin::File(source) = &member.origin else { continue };
+            let end = start + source.len() as usize;
+            self.held.resize(self.held.len().max(end), 0);
+            let contents = &mut self.held[start..end];
+            let reader = source.open()?;
+            reader.read_at(0, contents)?;
+            reader.finish()?;
+
+            let mut stored = Stored::plain(source.len(), blake3::hash(contents).into());
+            stored.align_log2 = settings.alignment_of(&member.path).ilog2() as u8;
+            let how = settings.compression_of(&member.path);
+            if how.encoding != Encoding::None {
+                self.compressor.compress(how, contents, ChunkPlace::WHOLE, &mut self.compressed)?;
+                Trailer::default().follow(how, contents, ChunkPlace::WHOLE, &mut self.compressed);
+                if self.compressed.len() < contents.len() {
+                    contents[..self.compressed.len()].copy_from_slice(&self.compressed);
+                    stored.encoding_number = how.encoding as u8;
+                    stored.stored_size = self.compressed.len() as u64;
+                    stored.stored_hash = shorten(blake3::hash(&self.compressed).as_bytes());
+                }
+            }
+            let span = start..start + stored.stored_size as usize;
+            start = span.end;
+            self.files.push((stored, span));
+        }
+        Ok(())
+    }
+
+    /// The offset of each file that is no copy of an earlier one, and where its bytes are held.
+    fn place(&self, members: &mut [&mut Member], layout: &mut Layout) -> Result<Vec<(u64, Range<usize>)>> {
+        let mut placed = Vec::with_capacity(members.len());
+        for (member, (stored, span)) in members.iter_mut().zip(&self.files) {
+            let offset = layout.place(std::mem::take(&mut member.path), *stored)?;
+            placed.extend(offset.map(|offset| (offset, span.clone())));
+        }
+        Ok(placed)
+    }
+
+    fn write(&mut self, placed: &[(u64, Range<usize>)], draft: &Draft, base: u64) -> Result<()> {
+        // A wide alignment could make the batch far longer than its files.
+        for run in placed.chunk_by(|(a, _), (b, _)| a / CHUNK == b / CHUNK) {
+            let first = run[0].0;
+            self.padded.clear();
+            for (offset, span) in run {
+                self.padded.resize((offset - first) as usize, 0);
+                self.padded.extend_from_slice(&self.held[span.clone()]);
+                self.padded.push(0);
+            }
+            draft.write_at(base + first, &self.padded)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Static libraries, always with a symbol index: some linkers refuse one that has none.
+//!
+//! ```text
+//! GNU (ELF, COFF, Wasm)                      BSD (Apple)
+//! !<arch>                                    !<arch>
+//! /      count, member offsets, names        __.SYMDEF   (name, member offset) pairs, names
+//! //     member names too long for a header
+//! the members, aligned to 2                  the members, each after its name, aligned to 8
+//! ```
+//!
+//! Each part has a header of 60 characters, with no time or owner. Zeros after the index's names
+//! line the first member up with the blocks of the file that it is copied from.
+
+use object::read::archive::ArchiveFile;
+
+use crate::base::error::{Result, fail};
+use crate::base::size::{Size, add, align_up, narrow};
+use crate::io::plan::Plan;
+use crate::io::reader::reader;
+use crate::model::module::{Module, Scope};
+use crate::model::target::{Format, Target};
+
+const MAGIC: &[u8] = b"!<arch>\n";
+const HEADER_SIZE: u64 = 60;
+const NAME_WIDTH: usize = 16;
+/// A header has ten decimal digits for a size.
+const MAX_MEMBER_SIZE: u64 = 9_999_999_999;
+/// Members are named after a symbol, and may be extracted as files.
+const MAX_STEM: usize = 100;
+
+pub(crate) struct Member {
+    /// Need not be unique, and holds no `/` or line end.
+    pub name: String,
+    /// What it defines, as the linker spells it: with any leading underscore.
+    pub symbols: Vec<String>,
+    pub contents: Plan,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Flavour {
+    Gnu,
+    Bsd,
+}
+
+/// A library of one object.
+pub(crate) fn plan(module: Module, target: &Target) -> Result<Plan> {
+    let (flavour, prefix) = match target.format {
+        Format::MachO(_) => (Flavour::Bsd, "_"),
+        Format::Coff(coff) => (Flavour::Gnu, coff.symbol_prefix),
+        Format::Elf(_) | Format::Wasm => (Flavour::Gnu, ""),
+    };
+    let globals = || module.symbols.iter().filter(|symbol| symbol.scope != Scope::Local).map(|symbol| &symbol.name);
+    let name = format!("{:.MAX_STEM$}.o", globals().next().map_or("data", String::as_str));
+    let symbols = globals().map(|name| format!("{prefix}{name}")).collect();
+    of_members(vec![Member { name, symbols, contents: super::write::plan(module, target)? }], flavour)
+}
+
+pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan> {
+    let (mut body, mut long_names) = (Plan::default(), String::new());
+    let (mut symbols, mut first_contents) = (Vec::new(), None);
+    for member in members {
+        let offset = body.len();
+        symbols.extend(member.symbols.into_iter().map(|name| (name, offset)));
+        let name = flavour.name_field(&member.name, &mut long_names);
+        let start = flavour.append(&mut body, &name, member.contents)?;
+        first_contents.get_or_insert(start);
+    }
+    let mut name_table = Plan::default();
+    if !long_names.is_empty() {
+        flavour.append(&mut name_table, "//", long_names.into_bytes().into())?;
+    }
+
+    let front = |body_offset: u64, padding: u64| {
+        let mut file = Plan::from(MAGIC.to_vec());
+        flavour.append(&mut file, flavour.index_name(), flavour.index(&symbols, body_offset, padding)?.into())?;
+        file.append(name_table.clone())?;
+        Ok::<_, crate::Error>(file)
+    };
+    // A linker maps the file and reads the object's tables in place, so it is best aligned.
+    let (earliest, lead) = (front(0, 0)?.len(), first_contents.unwrap_or(0));
+    let body_offset = body.slice(lead, body.len() - lead)?.best_offset(add(earliest, lead)?, 8)? - lead;
+    let mut file = front(body_offset, body_offset - earliest)?;
+    file.append(body)?;
+    Ok(file)
+}
+
+/// Each member with its name, or `None` if the file is no archive.
+pub(crate) fn members(file: &Plan) -> Result<Option<Vec<(String, Plan)>>> {
+    match &file.read(0, file.len().min(MAGIC.len() as u64))?[..] {
+        MAGIC => {}
+        b"!<thin>\n" => fail!(Unsupported, "is a thin archive, which only names its members; use one of those"),
+        _ => return Ok(None),
+    }
+    let data = reader(file);
+    let members = ArchiveFile::parse(&data)?.members().map(|member| {
+        let member = member?;
+        let (offset, len) = member.file_range();
+        Ok((String::from_utf8_lossy(member.name()).into_owned(), file.slice(offset, len)?))
+    });
+    members.collect::<Result<_>>().map(Some)
+}
+
+impl Flavour {
+    fn index_name(self) -> &'static str {
+        if self == Self::Gnu { "/" } else { "__.SYMDEF" }
+    }
+
+    fn name_field(self, name: &str, long_names: &mut String) -> String {
+        match self {
+            Self::Bsd => name.to_owned(),
+            Self::Gnu if name.len() < NAME_WIDTH => format!("{name}/"),
+            Self::Gnu => {
+                let field = format!("/{}", long_names.len());
+                *long_names += &format!("{name}/\n");
+                field
+            }
+        }
+    }
+
+    /// Appends a header and `contents`, and returns where the contents start.
+    fn append(self, file: &mut Plan, name: &str, contents: Plan) -> Result<u64> {
+        let len = contents.len();
+        let (field, name_len, padded) = match self {
+            Self::Gnu => (name.to_owned(), 0, align_up(len, 2)?),
+            Self::Bsd => {
+                let name_len = align_up(HEADER_SIZE + name.len() as u64, 8)? - HEADER_SIZE;
+                (format!("#1/{name_len}"), name_len, align_up(len, 8)?)
+            }
+        };
+        // Readers round a size up to 2 and no further, so BSD's padding must be counted.
+        let size = if self == Self::Gnu { len } else { add(name_len, padded)? };
+        if size > MAX_MEMBER_SIZE {
+            let (size, limit) = (Size(size), Size(MAX_MEMBER_SIZE));
+            fail!(Limit, "{size:#} is more than a static library can hold; the limit is {limit:#}, so write an object");
+        }
+        file.push(format!("{field:NAME_WIDTH$}{:<12}{:<6}{:<6}{:<8}{size:<10}`\n", 0, 0, 0, 644).as_bytes())?;
+        if self == Self::Bsd {
+            file.push(format!("{name:\0<0$}", name_len as usize).as_bytes())?;
+        }
+        let start = file.len();
+        file.append(contents)?;
+        file.fill(b'\n', padded - len)?;
+        Ok(start)
+    }
+
+    /// `symbols` has the offset of each one's member, counted from `body_offset`.
+    fn index(self, symbols: &[(String, u64)], body_offset: u64, padding: u64) -> Result<Vec<u8>> {
+        let (mut records, mut names) = (Vec::new(), Vec::new());
+        for (name, offset) in symbols {
+            if self == Self::Bsd {
+                records.push(names.len() as u64);
+            }
+            records.push(add(body_offset, *offset)?);
+            names.extend(name.bytes().chain([0]));
+        }
+        names.resize(names.len().next_multiple_of(8) + padding as usize, 0);
+
+        let (count, names_size) = (symbols.len() as u64, names.len() as u64);
+        let numbers = match self {
+            Self::Gnu => [&[count], &records[..]].concat(),
+            Self::Bsd => [&[8 * count], &records[..], &[names_size]].concat(),
+        };
+        let mut index = Vec::new();
+        for number in numbers {
+            let number: u32 = narrow(number, "an offset in the library's index")?;
+            index.extend(if self == Self::Gnu { number.to_be_bytes() } else { number.to_le_bytes() });
+        }
+        index.extend(names);
+        Ok(index)
+    }
+}

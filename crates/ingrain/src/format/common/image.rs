@@ -1,0 +1,103 @@
+//! Files that a linker has written: finding our data in them, and planning a changed copy.
+//!
+//! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
+
+use crate::base::error::Result;
+use crate::io::plan::Plan;
+use crate::model::anchor::Anchor;
+
+/// One program, library or object for one machine. Offsets count from its own first byte.
+pub(crate) trait Image {
+    /// Every anchor that the program can reach, and none that merely lies inside a payload.
+    fn sites(&self) -> Result<Vec<Site>>;
+
+    /// Those of the sites that the file's headers give a sign of. It saves a search of a program that has none.
+    fn marked_sites(&self) -> Result<Vec<Site>> {
+        self.sites()
+    }
+
+    /// Whether a symbol shows that the bytes of this payload are also other data of the program.
+    fn is_payload_named(&self, _: &Site) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The sections that have bytes in the file. On Mach-O a name is `SEGMENT,SECTION`.
+    fn sections(&self) -> Result<Vec<Part>>;
+
+    /// Resources that have no anchor. Only the symbols of an object can be trusted to show them.
+    fn resources(&self) -> Result<Vec<Part>> {
+        Ok(Vec::new())
+    }
+
+    /// Data that is found by name alone: what `inject` or postject added, and RCDATA resources.
+    fn injected(&self) -> Result<Vec<Part>>;
+
+    /// Whether there is a signature that we could not make again. [`Image::rewrite`] removes it.
+    fn is_signed(&self) -> Result<bool>;
+
+    /// Whether [`Change::Move`] is possible at all. On bare metal and in Wasm it is not.
+    fn can_move_payloads(&self) -> bool;
+
+    /// Whether [`Change::Move`] leaves the old bytes alone when a symbol or another anchor leads to them.
+    fn can_leave_payloads(&self) -> bool {
+        false
+    }
+
+    /// Checks that the headers agree with each other, and that no section lies over another. Reads no contents.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Plans the changed file. `edited` is this file with some contents overwritten, and is what
+    /// to take unchanged bytes from. This is cheap, and is also called just to learn the layout.
+    fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten>;
+}
+
+/// An anchor in a file. All of its payload's capacity lies within that file.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub anchor: Anchor,
+    pub anchor_offset: u64,
+    pub payload_offset: u64,
+}
+
+/// A named run of a file's bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub name: String,
+    pub offset: u64,
+    pub len: u64,
+}
+
+pub(crate) enum Change<'a> {
+    /// Nothing moves. Signatures and checksums are still brought up to date.
+    InPlace,
+    /// Gives the payload of `site` a new home, and leaves no byte of the old one unless it is shared.
+    /// `anchor` is complete but for its distance, and `payload` is as long as its capacity. Where the
+    /// payload starts in the file should not depend on its length, so that it can be streamed there.
+    Move { site: &'a Site, anchor: Anchor, payload: Plan },
+    /// Adds data by postject's conventions. The fuse is already flipped in `edited`.
+    Inject(Injection<'a>),
+}
+
+pub(crate) struct Injection<'a> {
+    pub name: &'a str,
+    pub data: Plan,
+    pub macho_segment: &'a str,
+    /// Without it, a name that is already there is refused.
+    pub overwrite: bool,
+}
+
+pub(crate) struct Rewritten {
+    pub plan: Plan,
+    pub last_pass: Option<LastPass>,
+}
+
+/// Reads the written file, and returns a checksum or signature with the offset set aside for it.
+pub(crate) type LastPass = Box<dyn FnOnce(&Plan) -> Result<(u64, Vec<u8>)>>;
+
+impl From<Plan> for Rewritten {
+    fn from(plan: Plan) -> Self {
+        Self { plan, last_pass: None }
+    }
+}

@@ -1,0 +1,13 @@
+//! What the formats share: the interfaces that they implement, and tools for doing so.
+
+#[cfg(feature = "update")]
+pub(crate) mod image;
+#[cfg(feature = "update")]
+pub(crate) mod inspection;
+pub(crate) mod limits;
+#[cfg(feature = "update")]
+pub(crate) mod patches;
+#[cfg(feature = "update")]
+pub(crate) mod relocatable;
+#[cfg(feature = "update")]
+pub(crate) mod scan;

@@ -1,0 +1,54 @@
+//! Moves one block to the annex: the passes of a change, in order.
+
+use super::blocks::{self, Block};
+use super::headers::Elf;
+use super::layout::{self, Layout};
+use super::notes::{self, Note};
+use super::sections::Sections;
+use super::{emit, named, references, room};
+use crate::base::error::Result;
+use crate::format::common::image::Site;
+use crate::io::plan::Plan;
+
+pub(super) enum Outcome {
+    Moved(Plan),
+    /// The table of program headers would have to grow into `obstacle`.
+    NoRoom {
+        obstacle: String,
+    },
+}
+
+/// Given the blocks that may move, `choices` returns the candidates, the best first. What was appended
+/// to the one that moves gets a section called `name`, if it has none of its own.
+pub(super) fn move_in(
+    elf: &Elf,
+    notes: &[Note],
+    sites: &[Site],
+    edited: &Plan,
+    name: &str,
+    choices: impl Fn(&[Block]) -> Result<Vec<Block>>,
+) -> Result<Outcome> {
+    layout::check(elf)?;
+    let mut blocks = blocks::find(elf, notes, sites)?;
+    let has_all_symbols = named::keep_without_symbols(elf, notes, &mut blocks)?;
+    let mut layout = first_that_fits(elf, notes, &blocks, choices(&blocks)?)?;
+
+    // Reading the code is slow, so it waits until there is a need.
+    if !has_all_symbols && layout.as_ref().is_some_and(|layout| layout.moves_linked_block) {
+        named::keep_without_references(elf, notes, &mut blocks)?;
+        layout = first_that_fits(elf, notes, &blocks, choices(&blocks)?)?;
+    }
+    let Some(layout) = layout else {
+        return match notes::join_segments(elf, notes) {
+            Some(joined) => move_in(&joined, notes, sites, edited, name, choices),
+            None => Ok(Outcome::NoRoom { obstacle: room::obstacle(elf, &blocks)? }),
+        };
+    };
+    let sections = Sections::decide(elf, &layout, name)?;
+    let edited = references::follow(elf, notes, sites, &layout, &sections, edited)?;
+    emit::plan(elf, &layout, &sections, &edited).map(Outcome::Moved)
+}
+
+fn first_that_fits(elf: &Elf, notes: &[Note], blocks: &[Block], subjects: Vec<Block>) -> Result<Option<Layout>> {
+    subjects.into_iter().find_map(|subject| Layout::decide(elf, notes, blocks, subject).transpose()).transpose()
+}

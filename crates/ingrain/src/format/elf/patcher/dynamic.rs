@@ -1,0 +1,168 @@
+//! The tables that the loader finds through the dynamic section, and through nothing else.
+
+use object::elf;
+
+use super::blocks::{Block, Kind};
+use super::headers::{Elf, Extent};
+use crate::base::error::Result;
+
+/// Those that linkers put straight after the program headers and notes.
+const MOVABLE: [elf::DynamicTag; 7] =
+    [elf::DT_HASH, elf::DT_GNU_HASH, elf::DT_SYMTAB, elf::DT_STRTAB, elf::DT_VERSYM, elf::DT_VERDEF, elf::DT_VERNEED];
+
+/// Far longer than any real chain or list of versions.
+const MAX_STEPS: u64 = 10_000;
+const RELOCATIONS_AT_ONCE: u64 = 4096;
+
+pub(super) struct Entry {
+    tag: elf::DynamicTag,
+    pub value: u64,
+    /// Where the value is in the file.
+    pub value_offset: u64,
+}
+
+impl Entry {
+    pub fn names_movable_table(&self) -> bool {
+        MOVABLE.contains(&self.tag)
+    }
+}
+
+pub(super) fn entries(elf: &Elf) -> Result<Vec<Entry>> {
+    let Some(segment) = elf.segments_of(elf::PT_DYNAMIC).next() else { return Ok(Vec::new()) };
+    let (bytes, word) = (elf.read_table(segment.in_file())?, elf.word_size() as usize);
+    let entries = bytes.chunks_exact(2 * word).enumerate().map(|(index, entry)| Entry {
+        tag: elf::DynamicTag(elf.number(&entry[..word]).cast_signed()),
+        value: elf.number(&entry[word..]),
+        value_offset: segment.p_offset + ((2 * index + 1) * word) as u64,
+    });
+    Ok(entries.take_while(|entry| entry.tag != elf::DT_NULL).collect())
+}
+
+/// The movable tables whose size is known.
+pub(super) fn tables(elf: &Elf) -> Result<Vec<Block>> {
+    let (entries, mut tables) = (entries(elf)?, Vec::new());
+    for tag in MOVABLE {
+        let Some(address) = value_of(&entries, tag) else { continue };
+        let Some(start) = elf.offset_of(address, 1) else { continue };
+        let (size, align) = if elf.sections.is_empty() {
+            (Measure { elf, entries: &entries }.size(tag), elf.word_size())
+        } else {
+            let mut sections = elf.sections.iter().filter(|section| !section.in_file().is_empty());
+            (sections.find(|section| section.sh_offset == start).map(|section| section.sh_size), 1)
+        };
+        tables.extend(size.map(|size| Block::new(Kind::Table, start..start.saturating_add(size), align)));
+    }
+    Ok(tables)
+}
+
+/// Visits each address that the loader writes to, and each that it writes, as far as `DT_RELA` has them.
+pub(super) fn for_each_relocated(elf: &Elf, visit: impl Fn(u64)) -> Result<()> {
+    let entries = entries(elf)?;
+    let size = value_of(&entries, elf::DT_RELASZ).unwrap_or(0);
+    let Some(table) = value_of(&entries, elf::DT_RELA).and_then(|address| elf.offset_of(address, size)) else {
+        return Ok(());
+    };
+    let word = elf.word_size() as usize;
+    let batch = RELOCATIONS_AT_ONCE * elf.encoder.rel_size(true);
+    for skip in (0..size).step_by(batch as usize) {
+        for record in elf.file.read(table + skip, batch.min(size - skip))?.chunks_exact(3 * word) {
+            visit(elf.number(&record[..word]));
+            // With a symbol, the addend is no address.
+            if elf.number(&record[word..2 * word]) >> if word == 8 { 32 } else { 8 } == 0 {
+                visit(elf.number(&record[2 * word..]));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn value_of(entries: &[Entry], tag: elf::DynamicTag) -> Option<u64> {
+    entries.iter().find(|entry| entry.tag == tag).map(|entry| entry.value)
+}
+
+/// Works out the sizes of tables from their contents, for a file with no section headers.
+struct Measure<'a> {
+    elf: &'a Elf,
+    entries: &'a [Entry],
+}
+
+/// A list of version records, each with a list of its own.
+struct Versions {
+    size: u64,
+    first_item: u64,
+    item_size: u64,
+}
+
+impl Measure<'_> {
+    fn size(&self, tag: elf::DynamicTag) -> Option<u64> {
+        let address = value_of(self.entries, tag)?;
+        match tag {
+            elf::DT_STRTAB => value_of(self.entries, elf::DT_STRSZ),
+            elf::DT_HASH => self.hash().map(|(size, _)| size),
+            elf::DT_GNU_HASH => self.gnu_hash().map(|(size, _)| size),
+            elf::DT_SYMTAB => Some(self.symbol_count()? * self.elf.encoder.sym_size()),
+            elf::DT_VERSYM => Some(self.symbol_count()? * 2),
+            elf::DT_VERNEED => self.versions(address, &Versions { size: 16, first_item: 8, item_size: 16 }),
+            elf::DT_VERDEF => self.versions(address, &Versions { size: 20, first_item: 12, item_size: 8 }),
+            _ => None,
+        }
+    }
+
+    /// `count` numbers of 32 bits, from `skip` bytes into the table at `address`.
+    fn numbers(&self, address: u64, skip: u64, count: u64) -> Option<Vec<u64>> {
+        let start = self.elf.offset_of(address.checked_add(skip)?, 4 * count)?;
+        let bytes = self.elf.read_table(start..start + 4 * count).ok()?;
+        Some(bytes.chunks_exact(4).map(|number| self.elf.number(number)).collect())
+    }
+
+    fn symbol_count(&self) -> Option<u64> {
+        self.hash().map(|(_, count)| count).or_else(|| self.gnu_hash()?.1)
+    }
+
+    /// The size and the number of symbols. Two counts, then the buckets and a chain for each symbol.
+    fn hash(&self) -> Option<(u64, u64)> {
+        let has_wide_entries =
+            self.elf.encoder.is_64() && matches!(self.elf.header.e_machine, elf::EM_S390 | elf::EM_ALPHA);
+        let counts = self.numbers(value_of(self.entries, elf::DT_HASH).filter(|_| !has_wide_entries)?, 0, 2)?;
+        Some((4 * (2 + counts[0] + counts[1]), counts[1]))
+    }
+
+    /// The size, and the number of symbols unless none is hashed. A header, a Bloom filter, the
+    /// buckets, and chains that each end in an odd number.
+    fn gnu_hash(&self) -> Option<(u64, Option<u64>)> {
+        let address = value_of(self.entries, elf::DT_GNU_HASH)?;
+        let [bucket_count, first_symbol, filter_size] = self.numbers(address, 0, 3)?[..] else { return None };
+        let buckets = 16 + filter_size * self.elf.word_size();
+        let chains = buckets + 4 * bucket_count;
+        let last_chain = self.numbers(address, buckets, bucket_count)?.into_iter().max()?;
+        if last_chain == 0 {
+            return Some((chains, None));
+        }
+        for symbol in last_chain..last_chain + MAX_STEPS {
+            let skip = chains + 4 * symbol.checked_sub(first_symbol)?;
+            if self.numbers(address, skip, 1)?[0] % 2 == 1 {
+                return Some((skip + 4, Some(symbol + 1)));
+            }
+        }
+        None
+    }
+
+    /// Records and items both end in the distance to the next, or zero.
+    fn versions(&self, address: u64, shape: &Versions) -> Option<u64> {
+        let (mut records, mut items, mut end) = (Some(0), None, 0);
+        let next = |at: u64, size: u64| {
+            self.numbers(address, at + size - 4, 1).map(|next| (next[0] > 0).then(|| at + next[0]))
+        };
+        for _ in 0..MAX_STEPS {
+            if let Some(at) = items {
+                (items, end) = (next(at, shape.item_size)?, end.max(at + shape.item_size));
+            } else if let Some(at) = records {
+                items = Some(at + self.numbers(address, at + shape.first_item, 1)?[0]);
+                (records, end) = (next(at, shape.size)?, end.max(at + shape.size));
+            } else {
+                return Some(end);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,169 @@
+//! Linked ELF files: programs and shared libraries, of either class and byte order.
+//!
+//! Data that changes its size goes to the *annex*: one read-only segment above all the others, which
+//! each change takes apart and builds again. Code and the program's own data keep their addresses.
+//!
+//! ```text
+//! file header, program headers    the table grows where it is                        room.rs
+//! .interp, notes, hash tables     slid forward, or evicted, to let it
+//! the other loaded bytes          less the whole pages of the old payload            reclaim.rs
+//! annex                           evicted blocks, payloads and injected notes        layout.rs
+//! sections that are not loaded                                                       sections.rs
+//! section headers
+//! whatever was appended to the file
+//! ```
+//!
+//! `headers`, `notes`, `dynamic`, `symbols`, `sites` and `search` read the old file. `blocks` finds what
+//! could move, and `named` and `code` what of that must not. `references` and `emit` plan the new file.
+//! `annex` runs those passes in order, and `check` judges the result.
+
+mod annex;
+mod blocks;
+mod check;
+mod code;
+mod dynamic;
+mod emit;
+mod headers;
+mod inject;
+mod layout;
+mod named;
+mod notes;
+mod reclaim;
+mod references;
+mod room;
+mod search;
+mod sections;
+mod sites;
+mod symbols;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use annex::Outcome;
+use blocks::Block;
+use headers::{Elf, Extent, Span};
+use notes::Note;
+
+use crate::base::error::{Result, fail};
+use crate::base::size::KIB;
+use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
+use crate::io::plan::Plan;
+use crate::model::anchor::Anchor;
+
+pub(crate) struct ElfImage {
+    elf: Elf,
+    notes: Vec<Note>,
+    /// Kept, since finding them can take a search.
+    sites: OnceCell<Vec<Site>>,
+}
+
+impl ElfImage {
+    pub fn parse(file: &Plan) -> Result<Self> {
+        let elf = Elf::parse(file)?;
+        let notes = notes::read(&elf)?;
+        Ok(Self { elf, notes, sites: OnceCell::new() })
+    }
+
+    fn move_payload(&self, mut edited: Plan, site: &Site, anchor: &Anchor, payload: &Plan) -> Result<Plan> {
+        edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
+        let choices = |blocks: &[Block]| {
+            // Bytes that something else leads to stay, and the new ones are a block with no past.
+            let is_free = blocks.iter().any(|block| block.span == site.payload());
+            let span = if is_free { site.payload() } else { edited.len()..edited.len() };
+            let dropped = vec![span.clone()];
+            Ok(vec![Block { span, align: anchor.align, dropped, appended: payload.clone(), ..Block::of_payload(site) }])
+        };
+        let name = &anchor.name;
+        match annex::move_in(&self.elf, &self.notes, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)? {
+            Outcome::Moved(plan) => Ok(plan),
+            Outcome::NoRoom { .. } if anchor.capacity <= site.anchor.capacity => fail!(
+                Unsupported,
+                "'{name}' must move, and there is no room for another program header; link without --icf"
+            ),
+            Outcome::NoRoom { obstacle } => fail!(
+                Unsupported,
+                "'{name}' must move, and there is no room for another program header before {obstacle}; \
+                 link it with --reserve {}K",
+                anchor.size.div_ceil(KIB)
+            ),
+        }
+    }
+
+    fn inject(&self, edited: &Plan, injection: &Injection) -> Result<Plan> {
+        let Self { elf, notes, .. } = self;
+        let choices = |blocks: &[Block]| inject::homes(elf, notes, blocks, injection);
+        match annex::move_in(elf, notes, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
+            Outcome::Moved(plan) => Ok(plan),
+            Outcome::NoRoom { obstacle } => fail!(
+                Unsupported,
+                "has no room for another program header before {obstacle}; \
+                 link the data in with `ingrain embed --updatable --reserve SIZE` instead"
+            ),
+        }
+    }
+}
+
+impl Image for ElfImage {
+    fn sites(&self) -> Result<Vec<Site>> {
+        if let Some(sites) = self.sites.get() {
+            return Ok(sites.clone());
+        }
+        let sites = sites::find(&self.elf, &self.notes)?;
+        Ok(self.sites.get_or_init(|| sites).clone())
+    }
+
+    fn marked_sites(&self) -> Result<Vec<Site>> {
+        if sites::is_unmarked(&self.elf, &self.notes) { Ok(Vec::new()) } else { self.sites() }
+    }
+
+    fn is_payload_named(&self, site: &Site) -> Result<bool> {
+        let mut blocks = vec![Block::of_payload(site)];
+        named::keep_without_symbols(&self.elf, &self.notes, &mut blocks)?;
+        Ok(blocks.is_empty())
+    }
+
+    fn sections(&self) -> Result<Vec<Part>> {
+        let has_bytes = |kind| !matches!(kind, object::elf::SHT_NULL | object::elf::SHT_NOBITS);
+        let sections = self.elf.sections.iter().filter(|section| has_bytes(section.sh_type));
+        Ok(sections.map(|section| part(self.elf.name_of(section), section.in_file())).collect())
+    }
+
+    fn injected(&self) -> Result<Vec<Part>> {
+        let notes = self.notes.iter().filter(|note| note.is_injected());
+        Ok(notes.map(|note| part(&note.name, note.descriptor.clone())).collect())
+    }
+
+    fn is_signed(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Firmware is placed by its linker script, and nothing would load a new segment.
+    fn can_move_payloads(&self) -> bool {
+        sites::is_hosted(&self.elf, &self.notes) && self.elf.load_around(&self.elf.segment_table).is_some()
+    }
+
+    fn can_leave_payloads(&self) -> bool {
+        true
+    }
+
+    fn check(&self) -> Result<()> {
+        check::headers(&self.elf)
+    }
+
+    fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
+        let plan = match change {
+            Change::InPlace => edited,
+            Change::Move { site, .. } if site.anchor.pinned || site.payload().is_empty() => {
+                fail!(Unsupported, "'{}' must stay where it was linked; link with a larger --reserve", site.anchor.name)
+            }
+            Change::Move { site, anchor, payload } => self.move_payload(edited, site, &anchor, &payload)?,
+            Change::Inject(injection) => self.inject(&edited, &injection)?,
+        };
+        Ok(plan.into())
+    }
+}
+
+fn part(name: &[u8], span: Range<u64>) -> Part {
+    let offset = if span.is_empty() { 0 } else { span.start };
+    Part { name: String::from_utf8_lossy(name).into_owned(), offset, len: span.size() }
+}

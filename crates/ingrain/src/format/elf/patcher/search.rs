@@ -1,0 +1,116 @@
+//! Finds anchors that no note leads to, by reading what is loaded.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use memchr::memmem::Finder;
+use object::elf;
+
+use super::dynamic;
+use super::headers::{Elf, Extent};
+use super::notes::Note;
+use crate::base::error::Result;
+use crate::base::threads::lock;
+use crate::format::common::image::Site;
+use crate::format::common::scan::scan;
+use crate::model::anchor::{Anchor, MAGIC};
+
+/// Every anchor that lies in no payload.
+pub(super) fn all(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
+    scan(&elf.file, loaded_except(elf, injected(notes)), |anchor, offset| locate(elf, anchor, offset))
+}
+
+/// The anchors that belong to this program, and not to another that it holds as plain data.
+/// Each has a payload with a section of its own, or a pointer to it.
+pub(super) fn own(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
+    let spans = loaded_except(elf, injected(notes).chain(payload_sections(elf)));
+    let payload_starts: HashSet<u64> = payload_sections(elf).map(|span| span.start).collect();
+    let (mut sites, mut doubtful) = (Vec::new(), Vec::new());
+    for offset in offsets_of_magic(elf, &spans)? {
+        let Some(site) = site_at(elf, offset).transpose() else { continue };
+        match site {
+            Ok(site) if payload_starts.contains(&site.payload_offset) => sites.push(site),
+            site => doubtful.extend(elf.address_of(offset).map(|address| (address, site))),
+        }
+    }
+    if !doubtful.is_empty() {
+        let reached = pointed_to(elf, &spans, doubtful.iter().map(|(address, _)| *address).collect())?;
+        for (_, site) in doubtful.into_iter().filter(|(address, _)| reached.contains(address)) {
+            sites.push(site?);
+        }
+    }
+    sites.sort_by_key(|site| site.anchor_offset);
+    Ok(sites)
+}
+
+pub(super) fn site_at(elf: &Elf, offset: u64) -> Result<Option<Site>> {
+    let Some(anchor) = Anchor::read(&elf.file, offset)? else { return Ok(None) };
+    let payload_offset = locate(elf, &anchor, offset);
+    Site::new(&elf.file, anchor, offset, payload_offset).map(Some)
+}
+
+pub(super) fn payload_sections(elf: &Elf) -> impl Iterator<Item = Range<u64>> {
+    elf.sections.iter().filter(|section| elf.name_of(section).starts_with(b".ingrain.")).map(Extent::in_file)
+}
+
+fn injected(notes: &[Note]) -> impl Iterator<Item = Range<u64>> {
+    notes.iter().filter(|note| note.is_injected()).map(|note| note.span.clone())
+}
+
+fn locate(elf: &Elf, anchor: &Anchor, anchor_offset: u64) -> Option<u64> {
+    let address = elf.step(elf.address_of(anchor_offset)?, anchor.distance.cast_unsigned());
+    elf.offset_of(address, anchor.capacity)
+}
+
+/// Each loaded byte once, however the segments overlap.
+fn loaded_except(elf: &Elf, skipped: impl Iterator<Item = Range<u64>>) -> Vec<Range<u64>> {
+    let sorted = |mut spans: Vec<Range<u64>>| {
+        spans.sort_by_key(|span| span.start);
+        spans.into_iter().filter(|span| !span.is_empty())
+    };
+    let mut skipped = sorted(skipped.collect()).peekable();
+    let (mut spans, mut from) = (Vec::new(), 0);
+    for load in sorted(elf.loads().map(Extent::in_file).collect()) {
+        from = load.start.max(from);
+        while let Some(gap) = skipped.next_if(|gap| gap.start < load.end) {
+            spans.push(from..gap.start);
+            from = gap.end.max(from);
+        }
+        spans.push(from..load.end);
+        from = load.end.max(from);
+    }
+    spans.retain(|span| !span.is_empty());
+    spans
+}
+
+/// An anchor is aligned, so its magic lies in one window.
+fn offsets_of_magic(elf: &Elf, spans: &[Range<u64>]) -> Result<Vec<u64>> {
+    let finder = Finder::new(&MAGIC);
+    let found = Mutex::new(Vec::new());
+    elf.read_windows(spans, 0, |start, window| {
+        let offsets: Vec<_> = finder.find_iter(window).map(|at| start + at as u64).collect();
+        lock(&found).extend(offsets);
+    })?;
+    let mut offsets = std::mem::take(&mut *lock(&found));
+    offsets.sort_unstable();
+    Ok(offsets)
+}
+
+/// Those of `addresses` that a pointer holds.
+fn pointed_to(elf: &Elf, spans: &[Range<u64>], mut addresses: Vec<u64>) -> Result<HashSet<u64>> {
+    addresses.sort_unstable();
+    let found = Mutex::new(HashSet::new());
+    let visit = |word: u64| {
+        if addresses.binary_search(&word).is_ok() {
+            lock(&found).insert(word);
+        }
+    };
+    // A PIE's addresses are small numbers, which any data may hold. Its pointers are all writable.
+    let can_hold_pointers = |span: &&Range<u64>| {
+        elf.header.e_type == elf::ET_EXEC || elf.load_around(span).is_some_and(|load| load.p_flags.contains(elf::PF_W))
+    };
+    elf.read_words(&spans.iter().filter(can_hold_pointers).cloned().collect::<Vec<_>>(), visit)?;
+    dynamic::for_each_relocated(elf, visit)?;
+    Ok(std::mem::take(&mut lock(&found)))
+}

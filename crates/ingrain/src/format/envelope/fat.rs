@@ -1,0 +1,157 @@
+//! Apple's fat files: one object, archive or image for each machine.
+//!
+//! ```text
+//! magic, count                            big-endian, whatever the slices are
+//! cpu, subtype, offset, size, alignment   one record for each slice
+//! the slices                              each at a multiple of its alignment
+//! ```
+//!
+//! The form with 64-bit offsets is read, and never written: lld 19 rejects it.
+
+use object::{Endianness, macho};
+
+use crate::base::endian::decode;
+use crate::base::error::{Result, fail};
+use crate::base::size::{GIB, Size};
+use crate::io::plan::Plan;
+use crate::model::target::{Format, Target};
+
+const HEADER_SIZE: u64 = 8;
+const RECORD_SIZE: u64 = 20;
+const WIDE_RECORD_SIZE: u64 = 32;
+/// A Java class has the same magic, and its version, 45 or more, where the count would be.
+const MAX_SLICES: u64 = 44;
+/// The most that `lipo` takes.
+const MAX_ALIGN_LOG2: u32 = 15;
+/// 16 KiB, the largest page: the kernel maps a slice straight from the file.
+const PAGE_LOG2: u32 = 14;
+const MAX_SIZE: u64 = 4 * GIB - 1;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slice {
+    pub cpu: macho::CpuType,
+    pub subtype: macho::CpuSubtype,
+    pub align_log2: u32,
+    /// Where [`split`] found it. [`join`] takes no notice.
+    pub offset: u64,
+    pub contents: Plan,
+}
+
+impl Slice {
+    pub fn new(cpu: macho::CpuType, subtype: macho::CpuSubtype, contents: Plan) -> Self {
+        Self { cpu, subtype, align_log2: PAGE_LOG2, offset: 0, contents }
+    }
+
+    /// The machine, as `lipo` names it.
+    pub fn arch(&self) -> String {
+        // The top byte holds capabilities, such as the version of pointer authentication.
+        match (self.cpu, self.subtype.0 & 0x00ff_ffff) {
+            (macho::CPU_TYPE_ARM64, 2) => "arm64e".into(),
+            (macho::CPU_TYPE_ARM64, _) => "arm64".into(),
+            (macho::CPU_TYPE_X86_64, 8) => "x86_64h".into(),
+            (macho::CPU_TYPE_X86_64, _) => "x86_64".into(),
+            (macho::CPU_TYPE_X86, _) => "i386".into(),
+            (cpu, subtype) => format!("cputype {} subtype {subtype}", cpu.0),
+        }
+    }
+}
+
+/// What `thin` plans for a lone target, or a fat file of what it plans for each of several.
+pub(crate) fn plan(targets: &[Target], thin: impl Fn(&Target) -> Result<Plan>) -> Result<Plan> {
+    if let [target] = targets {
+        return thin(target);
+    }
+    let mut slices: Vec<Slice> = Vec::new();
+    for target in targets {
+        let Format::MachO(abi) = target.format else {
+            fail!(Usage, "only Apple targets can share one file; give {target} an output of its own");
+        };
+        let slice = Slice::new(abi.cpu, abi.subtype, thin(target)?);
+        if let Some((earlier, _)) = targets.iter().zip(&slices).find(|(_, other)| other.arch() == slice.arch()) {
+            let arch = slice.arch();
+            fail!(Usage, "a fat file has one {arch} slice, so {earlier} and {target} need an output each");
+        }
+        slices.push(slice);
+    }
+    Ok(join(slices)?.0)
+}
+
+/// The slices in the order of their records, or `None` if the file is not fat.
+pub(crate) fn split(file: &Plan) -> Result<Option<Vec<Slice>>> {
+    if file.len() < HEADER_SIZE {
+        return Ok(None);
+    }
+    let number = |bytes: &[u8]| decode(Endianness::Big, bytes);
+    let header = file.read(0, HEADER_SIZE)?;
+    let (width, record_size) = match number(&header[..4]) as u32 {
+        macho::FAT_MAGIC => (4, RECORD_SIZE),
+        macho::FAT_MAGIC_64 => (8, WIDE_RECORD_SIZE),
+        _ => return Ok(None),
+    };
+    let count = number(&header[4..]);
+    if !(1..=MAX_SLICES).contains(&count) {
+        return Ok(None);
+    }
+
+    let mut slices: Vec<Slice> = Vec::new();
+    for record in file.read(HEADER_SIZE, count * record_size)?.chunks(record_size as usize) {
+        let field = |at: usize, size: usize| number(&record[at..at + size]);
+        let (offset, size) = (field(8, width), field(8 + width, width));
+        let slice = Slice {
+            cpu: macho::CpuType(field(0, 4) as u32),
+            subtype: macho::CpuSubtype(field(4, 4) as u32),
+            align_log2: field(8 + 2 * width, 4) as u32,
+            offset,
+            contents: file.slice(offset, size)?,
+        };
+        let overlaps = |other: &Slice| offset < other.offset + other.contents.len() && other.offset < offset + size;
+        if offset < HEADER_SIZE + count * record_size || slices.iter().any(overlaps) {
+            fail!(Damaged, "damaged fat file: the {} slice overlaps another part", slice.arch());
+        }
+        if slice.align_log2 > MAX_ALIGN_LOG2 {
+            fail!(Damaged, "damaged fat file: the {} slice is aligned to 2^{}", slice.arch(), slice.align_log2);
+        }
+        slices.push(slice);
+    }
+    Ok(Some(slices))
+}
+
+/// The fat file, and the offset of each slice in it.
+pub(crate) fn join(slices: Vec<Slice>) -> Result<(Plan, Vec<u64>)> {
+    let (mut file, mut offsets) = (Plan::default(), Vec::new());
+    file.fill(0, HEADER_SIZE + slices.len() as u64 * RECORD_SIZE)?;
+    let mut fields = vec![macho::FAT_MAGIC, slices.len() as u32];
+    for Slice { cpu, subtype, align_log2, contents, .. } in slices {
+        let size = contents.len();
+        let offset = file.align(1 << align_log2)?;
+        file.append(contents)?;
+        if file.len() > MAX_SIZE {
+            let limit = Size(MAX_SIZE + 1);
+            fail!(Limit, "the slices pass {limit}, the limit for a fat file; keep one file for each machine");
+        }
+        fields.extend([cpu.0, subtype.0, offset as u32, size as u32, align_log2]);
+        offsets.push(offset);
+    }
+    file.overwrite(0, fields.into_iter().flat_map(u32::to_be_bytes).collect::<Vec<_>>())?;
+    Ok((file, offsets))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_java_class_is_not_fat() {
+        let class = Plan::from(b"\xca\xfe\xba\xbe\0\0\0\x34 and a constant pool".to_vec());
+        assert!(split(&class).unwrap().is_none());
+    }
+
+    #[test]
+    fn overlapping_slices_are_damage() {
+        let slice = |cpu| Slice::new(cpu, macho::CpuSubtype(0), vec![7; 100].into());
+        let (mut file, offsets) = join(vec![slice(macho::CPU_TYPE_X86_64), slice(macho::CPU_TYPE_ARM64)]).unwrap();
+        assert_eq!(split(&file).unwrap().unwrap()[1].offset, offsets[1]);
+        file.overwrite(HEADER_SIZE + RECORD_SIZE + 8, (offsets[0] as u32 + 99).to_be_bytes().to_vec()).unwrap();
+        assert_eq!(split(&file).unwrap_err().kind(), crate::ErrorKind::Damaged);
+    }
+}

@@ -1,0 +1,3 @@
+//! Files that wrap images.
+
+pub(crate) mod fat;

@@ -1,0 +1,180 @@
+//! Plans the file for a layout: splices the bytes, then makes every offset follow.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use object::write::macho::{Encoder, MachHeader, SegmentCommand};
+use object::{Endianness, LittleEndian, macho};
+
+use super::layout::Layout;
+use super::linkedit::{self, ChainedFixups};
+use super::parse::{Binary, Command, Segment, has_bytes};
+use super::sign::{self, Signer};
+use crate::base::endian::{decode, encode};
+use crate::base::error::{Result, fail};
+use crate::base::size::{align_up, narrow};
+use crate::format::common::image::{LastPass, Rewritten};
+use crate::io::plan::Plan;
+
+/// Where a `linkedit_data_command` has its offset and size.
+const DATA_OFFSET: (usize, usize) = (8, 4);
+const DATA_SIZE: (usize, usize) = (12, 4);
+
+pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer: Option<Signer>) -> Result<Rewritten> {
+    let mut commands = binary.commands.clone();
+    let old_linkedit = layout.segments[layout.linkedit].offsets();
+    let is_added = layout.segments.len() > binary.segments.len();
+    let check_in_linkedit = |span: &Range<u64>| match old_linkedit.start <= span.start && span.end <= old_linkedit.end {
+        true => Ok(()),
+        false => fail!(Damaged, "damaged file: the table at {:#x} lies outside __LINKEDIT", span.start),
+    };
+
+    let mut splices = Splices::default();
+    if let Some(placed) = &layout.placed {
+        linkedit::move_symbols(binary, &layout, placed, &mut edited)?;
+        splices.add(placed.removed.clone(), Plan::default())?;
+        splices.add(placed.inserted_at..placed.inserted_at, placed.contents.clone())?;
+        if is_added && let Some(fixups) = ChainedFixups::of(binary)? {
+            let span = fixups.span.clone();
+            check_in_linkedit(&span)?;
+            let table = fixups.with_segment(placed.new)?;
+            set_in_all(&mut commands, macho::LC_DYLD_CHAINED_FIXUPS, DATA_SIZE, table.len() as u64)?;
+            splices.add(span, table.into())?;
+        }
+    }
+    for command in commands.iter_mut().filter(|command| command.kind != macho::LC_SEGMENT_64) {
+        for &field in linkedit::offset_fields(command.kind)? {
+            let offset = get(command, field)?;
+            set(command, field, splices.follow(offset))?;
+        }
+    }
+    move_segments(&mut layout, &splices)?;
+
+    let mut file = splices.apply(&edited)?;
+    let mut linkedit_end = splices.follow(old_linkedit.end);
+    let mut last_pass: Option<LastPass> = None;
+    if let (Some(signer), Some(old)) = (signer, binary.table(macho::LC_CODE_SIGNATURE)?) {
+        check_in_linkedit(&old)?;
+        if old_linkedit.end - old.end >= sign::ALIGN {
+            fail!(Unsupported, "has data after its signature in __LINKEDIT, so it cannot be signed again");
+        }
+        let appended = file.slice(linkedit_end, file.len() - linkedit_end)?;
+        let signer = signer.with_info_plist(binary, &edited)?;
+        file = file.slice(0, splices.follow(old.start))?;
+        let offset = file.align(sign::ALIGN)?;
+        let size = signer.size(offset)?;
+        file.fill(0, size)?;
+        linkedit_end = file.len();
+        file.append(appended)?;
+        set_in_all(&mut commands, macho::LC_CODE_SIGNATURE, DATA_OFFSET, offset)?;
+        set_in_all(&mut commands, macho::LC_CODE_SIGNATURE, DATA_SIZE, size)?;
+        last_pass = Some(Box::new(move |written| Ok((offset, signer.sign(&written.slice(0, offset)?)?))));
+    }
+    let linkedit = &mut layout.segments[layout.linkedit].header;
+    linkedit.filesize = linkedit_end - linkedit.fileoff;
+    linkedit.vmsize = align_up(linkedit.filesize, binary.page_size())?;
+
+    file.overwrite(0, header_and_commands(binary, &layout, &commands, is_added)?)?;
+    Ok(Rewritten { plan: file, last_pass })
+}
+
+/// Spans of the old file, in order, each with what takes its place.
+#[derive(Default)]
+struct Splices(Vec<(Range<u64>, Plan)>);
+
+impl Splices {
+    fn add(&mut self, span: Range<u64>, contents: Plan) -> Result<()> {
+        if self.0.last().is_some_and(|(last, _)| last.end > span.start) {
+            fail!(Damaged, "damaged file: two parts overlap at {:#x}", span.start);
+        }
+        self.0.push((span, contents));
+        Ok(())
+    }
+
+    /// Where the byte at an old offset ends up. An offset within a span goes to the span's start.
+    fn follow(&self, offset: u64) -> u64 {
+        let (mut removed, mut inserted) = (0, 0);
+        for (span, contents) in self.0.iter().take_while(|(span, _)| span.start <= offset) {
+            removed += span.end.min(offset) - span.start;
+            inserted += if span.end <= offset { contents.len() } else { 0 };
+        }
+        (offset - removed).saturating_add(inserted)
+    }
+
+    fn apply(&self, old: &Plan) -> Result<Plan> {
+        let (mut new, mut from) = (Plan::default(), 0);
+        for (span, contents) in &self.0 {
+            new.append(old.slice(from, span.start - from)?)?;
+            new.append(contents.clone())?;
+            from = span.end;
+        }
+        new.append(old.slice(from, old.len().saturating_sub(from))?)?;
+        Ok(new)
+    }
+}
+
+fn move_segments(layout: &mut Layout, splices: &Splices) -> Result<()> {
+    let Some(placed) = &layout.placed else { return Ok(()) };
+    let placed_offset = splices.follow(placed.inserted_at) - placed.contents.len();
+    for (index, Segment { header, sections }) in layout.segments.iter_mut().enumerate() {
+        let old_offset = header.fileoff;
+        header.fileoff = match index.cmp(&placed.new) {
+            // One with no bytes may lie just where the new ones go, and dyld wants offsets in order.
+            Ordering::Less => splices.follow(old_offset).min(placed_offset),
+            Ordering::Equal => placed_offset,
+            Ordering::Greater => splices.follow(old_offset),
+        };
+        for section in sections.iter_mut().filter(|section| index == placed.new || has_bytes(section)) {
+            let within = match index == placed.new {
+                true => section.addr - header.vmaddr,
+                false => u64::from(section.offset).saturating_sub(old_offset),
+            };
+            section.offset = narrow(header.fileoff + within, "the offset of a section")?;
+            section.reloff = narrow(splices.follow(section.reloff.into()), "the offset of relocations")?;
+        }
+    }
+    Ok(())
+}
+
+fn header_and_commands(binary: &Binary, layout: &Layout, commands: &[Command], is_added: bool) -> Result<Vec<u8>> {
+    let encoder = Encoder::new(LittleEndian, true);
+    let (mut bytes, mut segments) = (Vec::new(), layout.segments.iter().enumerate());
+    for command in commands {
+        if command.kind != macho::LC_SEGMENT_64 {
+            bytes.extend(&command.bytes);
+            continue;
+        }
+        for (index, Segment { header, sections }) in segments.by_ref() {
+            encoder.segment_command(&mut bytes, &SegmentCommand { nsects: sections.len() as u32, ..*header });
+            sections.iter().for_each(|section| encoder.section_header(&mut bytes, section));
+            // An added segment comes in just before the command of `__LINKEDIT`.
+            if !is_added || index + 1 != layout.linkedit {
+                break;
+            }
+        }
+    }
+    let (ncmds, sizeofcmds) = (commands.len() as u32 + u32::from(is_added), bytes.len() as u32);
+    let mut header = Vec::new();
+    encoder.mach_header(&mut header, &MachHeader { ncmds, sizeofcmds, ..binary.header });
+    Ok([header, bytes].concat())
+}
+
+pub(super) fn get(command: &Command, (at, width): (usize, usize)) -> Result<u64> {
+    match command.bytes.get(at..at + width) {
+        Some(field) => Ok(decode(Endianness::Little, field)),
+        None => fail!(Damaged, "damaged file: the load command {:#x} is cut short", command.kind.0),
+    }
+}
+
+fn set(command: &mut Command, field @ (at, width): (usize, usize), value: u64) -> Result<()> {
+    get(command, field)?;
+    if width == size_of::<u32>() {
+        narrow::<u32>(value, "an offset in the file")?;
+    }
+    command.bytes[at..at + width].copy_from_slice(&encode(Endianness::Little, value, width as u64));
+    Ok(())
+}
+
+fn set_in_all(commands: &mut [Command], kind: macho::LoadCommandType, field: (usize, usize), value: u64) -> Result<()> {
+    commands.iter_mut().filter(|command| command.kind == kind).try_for_each(|command| set(command, field, value))
+}

@@ -1,0 +1,235 @@
+//! What the changed segment is to hold, wherever it ends up.
+
+use std::collections::BTreeMap;
+
+use object::macho;
+use object::write::macho::SectionHeader;
+
+use super::parse::{Binary, Segment, has_bytes, is_reserved, text};
+use super::{INJECTED_PREFIX, linkedit};
+use crate::base::error::{Result, fail};
+use crate::format::common::image::{Image, Injection, Site};
+use crate::format::macho::object::{ANCHORS, Name, PAYLOADS, name};
+use crate::io::plan::Plan;
+use crate::model::anchor::Anchor;
+
+const INJECTED_ALIGN_LOG2: u32 = 4;
+
+pub(super) struct Refill {
+    pub name: Name,
+    /// The index of the segment that has this name now.
+    pub old: Option<usize>,
+    /// Whether the program finds the contents at any address.
+    pub can_move: bool,
+    /// The old sections, in order, then any new one. Addresses count from the segment's start.
+    pub sections: Vec<SectionHeader>,
+    pub contents: Plan,
+    /// For the old address of each part, its offset in `contents`.
+    pub moves: BTreeMap<u64, u64>,
+    /// What the user can do, besides asking for padding, if no load command can be added.
+    pub advice: &'static str,
+}
+
+/// The anchors of the payloads in a [`Refill`], each with its offset in the file and that of its payload.
+pub(super) struct Anchors {
+    section: SectionHeader,
+    records: Vec<(u64, Anchor, u64)>,
+}
+
+/// The other payloads close up, and the changed one comes last. It can then be streamed to its
+/// place before its size is known, and changing it again moves nothing else.
+pub(super) fn payloads(
+    binary: &Binary,
+    edited: &Plan,
+    changed: &Site,
+    anchor: Anchor,
+    payload: Plan,
+) -> Result<(Refill, Anchors)> {
+    let holds = |section: &SectionHeader, offset: u64| offset.wrapping_sub(section.offset.into()) < section.size;
+    let old =
+        binary.segments.iter().position(|it| it.is_only(PAYLOADS) && holds(&it.sections[0], changed.payload_offset));
+    let mut anchor_sections = binary.section_headers().filter(|it| (it.segname, it.sectname) == ANCHORS);
+    let (Some(old), Some(anchors), None) = (old, anchor_sections.next(), anchor_sections.next()) else {
+        fail!(
+            Unsupported,
+            "'{}' was not linked into a segment of its own, so it cannot move; link with --reserve",
+            anchor.name
+        );
+    };
+    check_only_data(binary, old)?;
+    if linkedit::any_symbol(binary, old, |symbol| symbol.n_type.is_ext())? {
+        fail!(Unsupported, "a global symbol lies beside '{}', so it cannot move; link with --reserve", anchor.name);
+    }
+    let section = &binary.segments[old].sections[0];
+    let mut sites = binary.sites()?;
+    sites.retain(|site| holds(section, site.payload_offset));
+    sites.sort_by_key(|site| site.payload_offset);
+    check_all_known(binary, section, &sites)?;
+
+    let mut parts = Vec::new();
+    for site in sites.iter().filter(|site| site.anchor_offset != changed.anchor_offset) {
+        let anchor = Anchor::read(edited, site.anchor_offset)?.unwrap_or_else(|| site.anchor.clone());
+        parts.push((site, anchor, edited.slice(site.payload_offset, site.anchor.capacity)?));
+    }
+    parts.push((changed, anchor, payload));
+
+    let (mut contents, mut moves, mut records, mut align) = (Plan::default(), BTreeMap::new(), Vec::new(), 1);
+    for (site, anchor, payload) in parts {
+        if anchor.align > binary.page_size() {
+            fail!(
+                Limit,
+                "'{}' cannot be aligned to {}; the limit is {}",
+                anchor.name,
+                anchor.align,
+                binary.page_size()
+            );
+        }
+        align = align.max(anchor.align);
+        let offset = contents.align(anchor.align)?;
+        contents.append(payload)?;
+        moves.insert(section.addr + (site.payload_offset - u64::from(section.offset)), offset);
+        records.push((site.anchor_offset, anchor, offset));
+    }
+    let sections = vec![SectionHeader { addr: 0, size: contents.len(), align: align.ilog2(), ..section.clone() }];
+    let advice = ", or give the data room to grow with --reserve";
+    let refill = Refill { name: PAYLOADS.0, old: Some(old), can_move: true, sections, contents, moves, advice };
+    Ok((refill, Anchors { section: anchors.clone(), records }))
+}
+
+impl Anchors {
+    /// Rewrites the anchors for payloads in a segment at `address`.
+    pub fn point_into(self, address: u64, file: &mut Plan) -> Result<()> {
+        let start = u64::from(self.section.offset);
+        let mut bytes = file.read(start, self.section.size)?;
+        for (anchor_offset, anchor, payload_offset) in self.records {
+            let within = anchor_offset - start;
+            let distance = (address + payload_offset).wrapping_sub(self.section.addr + within).cast_signed();
+            let record = Anchor { distance, ..anchor }.to_bytes()?;
+            let Some(place) = bytes.get_mut(within as usize..within as usize + record.len()) else {
+                fail!(Damaged, "damaged file: the anchor at {anchor_offset:#x} runs out of its section");
+            };
+            place.copy_from_slice(&record);
+        }
+        file.overwrite(start, bytes)
+    }
+}
+
+/// Bytes that no anchor claims would be lost, such as a payload whose anchor is damaged.
+fn check_all_known(binary: &Binary, section: &SectionHeader, sites: &[Site]) -> Result<()> {
+    let (mut from, end) = (u64::from(section.offset), u64::from(section.offset) + section.size);
+    for payload in sites.iter().map(Site::payload).chain(std::iter::once(end..end)) {
+        let is_padding = match payload.start.checked_sub(from) {
+            Some(gap) if gap < binary.page_size() => binary.file.read(from, gap)?.iter().all(|&byte| byte == 0),
+            _ => false,
+        };
+        if !is_padding {
+            fail!(Damaged, "damaged file: the payloads at {from:#x} do not match their anchors; link it again");
+        }
+        from = payload.end;
+    }
+    Ok(())
+}
+
+/// The section `__NAME`, in the segment that the program will ask for.
+pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) -> Result<Refill> {
+    let Injection { name: resource, data, macho_segment, overwrite } = injection;
+    let segname = name(macho_segment, "segment")?;
+    let bare_name = resource.strip_prefix(INJECTED_PREFIX).unwrap_or(resource);
+    // A long name is cut, as postject cuts it. The program's search compares no more than that.
+    let mut name_bytes = INJECTED_PREFIX.bytes().chain(bare_name.bytes());
+    let sectname: Name = std::array::from_fn(|_| name_bytes.next().unwrap_or(0));
+    let old = binary.segment_named(segname);
+    let segment = old.map(|old| &binary.segments[old]);
+    if is_reserved(macho_segment) || segment.is_some_and(|segment| !segment.is_custom()) {
+        fail!(
+            Unsupported,
+            "the segment {macho_segment} is not one for injected data; name another with --macho-segment-name"
+        );
+    }
+    old.map_or(Ok(()), |old| check_only_data(binary, old))?;
+
+    let mut sections = segment.map_or(Vec::new(), |segment| segment.sections.clone());
+    let changed = match sections.iter().position(|section| section.sectname == sectname) {
+        Some(_) if !overwrite => {
+            let section = text(&sectname);
+            fail!(Conflict, "already has '{resource}', as {macho_segment},{section}; give --overwrite to replace it");
+        }
+        Some(changed) => changed,
+        None => sections.len(),
+    };
+    let can_move = old.map_or(Ok(true), |old| is_found_only_by_name(binary, old))?;
+    let origin = segment.map_or(0, |segment| segment.header.vmaddr);
+
+    let (mut contents, mut moves) = (Plan::default(), BTreeMap::new());
+    for (at, section) in sections.iter_mut().enumerate() {
+        let old_offset = section.addr - origin;
+        if at <= changed || !can_move {
+            let Some(gap) = old_offset.checked_sub(contents.len()) else {
+                let next = text(&section.sectname);
+                fail!(
+                    Unsupported,
+                    "'{resource}' cannot grow, because the linker put {next} after it; inject it in a segment of its own"
+                );
+            };
+            contents.fill(0, gap)?;
+        } else {
+            contents.align(1 << section.align)?;
+        }
+        let bytes = if at == changed { data.clone() } else { edited.slice(section.offset.into(), section.size)? };
+        moves.insert(section.addr, contents.len());
+        (section.addr, section.size) = (contents.len(), bytes.len());
+        contents.append(bytes)?;
+    }
+    if changed == sections.len() {
+        sections.push(SectionHeader {
+            segname,
+            sectname,
+            addr: contents.align(1 << INJECTED_ALIGN_LOG2)?,
+            size: data.len(),
+            offset: 0,
+            align: INJECTED_ALIGN_LOG2,
+            reloff: 0,
+            nreloc: 0,
+            flags: macho::S_REGULAR.to_flags(),
+            reserved1: 0,
+            reserved2: 0,
+            reserved3: 0,
+        });
+        contents.append(data)?;
+    }
+    Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: "" })
+}
+
+/// Whether the segment is just as `inject` leaves it. Code may know addresses in one that a linker
+/// made, even with no symbol left to show it.
+fn is_found_only_by_name(binary: &Binary, index: usize) -> Result<bool> {
+    let Segment { header, sections } = &binary.segments[index];
+    let looks_injected = |section: &SectionHeader| {
+        section.align == INJECTED_ALIGN_LOG2 && section.sectname.starts_with(INJECTED_PREFIX.as_bytes())
+    };
+    Ok(header.initprot == macho::VM_PROT_READ
+        && header.flags == macho::SegmentFlags(0)
+        && sections.iter().all(looks_injected)
+        && !linkedit::any_symbol(binary, index, |_| true)?)
+}
+
+/// Refuses a segment that is anything but plain sections, in order, which the loader leaves alone.
+fn check_only_data(binary: &Binary, index: usize) -> Result<()> {
+    let segment @ Segment { header, sections } = &binary.segments[index];
+    let mut next = header.vmaddr;
+    let is_plain = |section: &SectionHeader| {
+        let follows = std::mem::replace(&mut next, section.addr + section.size) <= section.addr;
+        let is_mapped = section.size == 0
+            || has_bytes(section) && binary.offset_of(section.addr, section.size) == Some(section.offset.into());
+        follows
+            && is_mapped
+            && next <= header.vmaddr + header.filesize
+            && section.flags.typ() == macho::S_REGULAR
+            && section.align <= binary.page_size().ilog2()
+    };
+    let has_unnamed_bytes = sections.is_empty() && header.filesize > 0;
+    if has_unnamed_bytes || !sections.iter().all(is_plain) || linkedit::has_fixups(binary, index)? {
+        fail!(Unsupported, "the segment {} holds more than plain data, so it cannot be changed", segment.name());
+    }
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! Plans an image in a new layout, with every address and offset that it holds brought up to date.
+
+use std::mem::offset_of;
+
+use object::pod::{self, bytes_of, bytes_of_slice};
+use object::{LittleEndian as LE, U32, pe};
+
+use super::headers::{Headers, Section, records, wide};
+use super::layout::Layout;
+use crate::base::endian::decode;
+use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::size::narrow;
+use crate::format::common::image::Rewritten;
+use crate::format::common::patches::Patches;
+use crate::format::pe::object::field;
+use crate::io::plan::Plan;
+
+const ADDRESS: &str = "an address in the image";
+const OFFSET: &str = "an offset in the image";
+
+impl Patches {
+    pub(super) fn add_field(&mut self, offset: u64, value: u64) -> Result<()> {
+        self.add(offset, bytes_of(&field(value, "a field of the image")?).to_vec());
+        Ok(())
+    }
+}
+
+/// `contents` are those of the changed section. `directory` is the one that they are, if any.
+pub(super) fn plan(
+    file: &Plan,
+    layout: &Layout,
+    mut contents: Plan,
+    directory: Option<usize>,
+    mut patches: Patches,
+) -> Result<Plan> {
+    patch_sizes(layout, &mut patches)?;
+    patch_directories(layout, directory.map(|index| (index, contents.len())), &mut patches)?;
+    patch_debug_entries(file, layout, &mut patches)?;
+    patch_symbols(file, layout, &mut patches)?;
+    let file = patches.apply(file)?;
+
+    let mut image = file.slice(0, wide(layout.old.optional.size_of_headers))?;
+    image.fill(0, layout.headers_size - image.len())?;
+    let table = layout.sections.iter().map(|section| header(section, layout)).collect::<Result<Vec<_>>>()?;
+    image.overwrite(layout.old.sections_offset, bytes_of_slice(&table).to_vec())?;
+
+    for (index, section) in layout.sections.iter().enumerate().filter(|(_, section)| section.file_size > 0) {
+        image.fill(0, section.offset - image.len())?;
+        image.append(match layout.predecessor(index) {
+            Some(old) if index != layout.changed => file.slice(old.offset, old.file_size)?,
+            _ => std::mem::take(&mut contents),
+        })?;
+    }
+    let symbols = layout.old.symbols_between_sections().unwrap_or(0..0);
+    image.fill(0, layout.sections_end - image.len())?;
+    image.append(file.slice(symbols.start, symbols.end - symbols.start)?)?;
+    let tail = layout.old.tail();
+    image.append(file.slice(tail, file.len().saturating_sub(tail))?)?;
+    Ok(image)
+}
+
+/// What every change ends with. All of `old` from its tail on is at the end of `image`.
+pub(super) fn finish(mut image: Plan, old: &Plan, headers: &Headers) -> Result<Rewritten> {
+    if let Some(certificate) = headers.certificate(old)? {
+        let (from_start, from_end) = (old.len() - certificate.start, old.len() - certificate.end);
+        let after = image.slice(image.len() - from_end, from_end)?;
+        image = image.slice(0, image.len() - from_start)?;
+        image.append(after)?;
+    }
+    if headers.directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).is_some() {
+        let entry = directory_offset(headers, pe::IMAGE_DIRECTORY_ENTRY_SECURITY);
+        image.overwrite(entry, vec![0; size_of::<pe::ImageDataDirectory>()])?;
+    }
+    narrow::<u32>(image.len(), "the size of the image")?;
+    let offset = headers.optional_field(offset_of!(pe::ImageOptionalHeader64, check_sum));
+    image.overwrite(offset, vec![0; 4])?;
+    let last_pass = move |written: &Plan| Ok((offset, checksum(written)?.to_le_bytes().to_vec()));
+    Ok(Rewritten { plan: image, last_pass: Some(Box::new(last_pass)) })
+}
+
+/// The sum of all 16-bit words, with carries added back in, plus the length. Summing them two at
+/// a time gives the same.
+fn checksum(image: &Plan) -> Result<u32> {
+    let mut sum = 0;
+    image.for_each_chunk(|chunk| {
+        let (words, rest) = chunk.as_chunks();
+        for word in words {
+            sum += u64::from(u32::from_le_bytes(*word));
+        }
+        sum += decode(object::Endianness::Little, rest);
+        Ok(())
+    })?;
+    while sum > 0xffff {
+        sum = (sum & 0xffff) + (sum >> 16);
+    }
+    Ok((sum + image.len()) as u32)
+}
+
+fn header(section: &Section, layout: &Layout) -> Result<pe::ImageSectionHeader> {
+    let moved = |offset| field(layout.offset(wide(offset)), OFFSET);
+    Ok(pe::ImageSectionHeader {
+        virtual_address: field(section.address, ADDRESS)?,
+        virtual_size: field(section.size, ADDRESS)?,
+        pointer_to_raw_data: field(section.offset, OFFSET)?,
+        size_of_raw_data: field(section.file_size, OFFSET)?,
+        pointer_to_relocations: moved(section.header.pointer_to_relocations)?,
+        pointer_to_linenumbers: moved(section.header.pointer_to_linenumbers)?,
+        ..section.header
+    })
+}
+
+fn patch_sizes(layout: &Layout, patches: &mut Patches) -> Result<()> {
+    use pe::ImageOptionalHeader64 as Optional;
+    let old = layout.old;
+    let count: u16 = narrow(layout.sections.len(), "the number of sections")?;
+    let at = offset_of!(pe::ImageNtHeaders64, file_header.number_of_sections);
+    patches.add(old.start + at as u64, count.to_le_bytes().to_vec());
+
+    // Linkers differ in what they count, so only the change is applied.
+    let adjust = |total: U32<LE>, flag, size: fn(&Section) -> u64| {
+        let sum = |sections: &[Section]| sections.iter().filter(|section| section.has(flag)).map(size).sum::<u64>();
+        (wide(total) + sum(&layout.sections)).saturating_sub(sum(&old.sections))
+    };
+    let Optional { size_of_initialized_data: data, size_of_uninitialized_data: zeros, .. } = old.optional;
+    let data = adjust(data, pe::IMAGE_SCN_CNT_INITIALIZED_DATA, |section| section.file_size);
+    let zeros = adjust(zeros, pe::IMAGE_SCN_CNT_UNINITIALIZED_DATA, |section| section.size);
+    [
+        (offset_of!(Optional, size_of_initialized_data), data),
+        (offset_of!(Optional, size_of_uninitialized_data), zeros),
+        (offset_of!(Optional, size_of_image), layout.image_size),
+        (offset_of!(Optional, size_of_headers), layout.headers_size),
+    ]
+    .into_iter()
+    .try_for_each(|(at, value)| patches.add_field(old.optional_field(at), value))
+}
+
+fn directory_offset(headers: &Headers, index: usize) -> u64 {
+    headers.directories_offset + (index * size_of::<pe::ImageDataDirectory>()) as u64
+}
+
+fn patch_directories(layout: &Layout, changed: Option<(usize, u64)>, patches: &mut Patches) -> Result<()> {
+    for (index, directory) in layout.old.directories.iter().enumerate() {
+        let offset = directory_offset(layout.old, index);
+        match changed {
+            Some((changed, len)) if changed == index => {
+                patches.add_field(offset, layout.sections[layout.changed].address)?;
+                patches.add_field(offset + offset_of!(pe::ImageDataDirectory, size) as u64, len)?;
+            }
+            _ if index == pe::IMAGE_DIRECTORY_ENTRY_SECURITY => {}
+            _ => patches.add_field(offset, layout.address(wide(directory.virtual_address)))?,
+        }
+    }
+    Ok(())
+}
+
+/// A debugger finds the name of the PDB file by its offset, not by its address.
+fn patch_debug_entries(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<()> {
+    let Some(span) = layout.old.directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG) else { return Ok(()) };
+    let len = span.end - span.start;
+    let count = u16::try_from(len / size_of::<pe::ImageDebugDirectory>() as u64);
+    let (Some(offset), Ok(count)) = (layout.old.offset_of(span.start, len), count) else {
+        fail!(Damaged, "damaged file: the debug directory lies outside its section");
+    };
+    let mut entries: Vec<pe::ImageDebugDirectory> = records(&mut file.cursor(), offset, count)?;
+    for entry in &mut entries {
+        entry.address_of_raw_data = field(layout.address(wide(entry.address_of_raw_data)), ADDRESS)?;
+        entry.pointer_to_raw_data = field(layout.offset(wide(entry.pointer_to_raw_data)), OFFSET)?;
+    }
+    patches.add(offset, bytes_of_slice(&entries).to_vec());
+    Ok(())
+}
+
+fn patch_symbols(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<()> {
+    let Some(span) = layout.old.symbols.as_ref().map(|symbols| &symbols.records) else { return Ok(()) };
+    let at = offset_of!(pe::ImageNtHeaders64, file_header.pointer_to_symbol_table);
+    patches.add_field(layout.old.start + at as u64, layout.offset(span.start))?;
+
+    if layout.successors.iter().copied().eq(0..layout.successors.len()) {
+        return Ok(());
+    }
+    let mut table = file.read(span.start, span.end - span.start)?;
+    let mut symbols = pod::slice_from_all_bytes_mut::<pe::ImageSymbol>(&mut table)
+        .map_err(|()| ErrorKind::Damaged.because("damaged symbol table"))?
+        .iter_mut();
+    while let Some(symbol) = symbols.next() {
+        // Symbols name their sections by number, from 1.
+        let index = usize::from(symbol.section_number.get(LE)).wrapping_sub(1);
+        if let Some(&successor) = layout.successors.get(index) {
+            symbol.section_number.set(LE, narrow(successor + 1, "the number of sections")?);
+        }
+        symbols.by_ref().take(symbol.number_of_aux_symbols.into()).for_each(drop);
+    }
+    patches.add(span.start, table);
+    Ok(())
+}

@@ -1,0 +1,243 @@
+//! Windows programs and DLLs, of 32 and 64 bits.
+//!
+//! ```text
+//! DOS stub, headers, section table
+//! sections    ascending and adjacent in memory; among them .ingra, .ingrain and .rsrc
+//! tail        symbols, data that was appended, the certificate
+//! ```
+//!
+//! Each change gives one section new contents: `.ingrain` all the payloads, or `.rsrc` all the
+//! resources. `references` says what cannot move, `layout` finds it a place, and `emit` plans the file.
+
+mod check;
+mod emit;
+mod headers;
+mod layout;
+mod references;
+mod resources;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION};
+use layout::{Layout, Request, is_zero};
+use object::pe;
+use resources::Tree;
+
+use crate::base::error::{Result, fail};
+use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
+use crate::format::common::patches::Patches;
+use crate::format::common::scan::scan_section;
+use crate::format::pe::object::{ANCHOR_SECTION, MAX_ALIGN, PAYLOAD_SECTION};
+use crate::io::plan::{Piece, Plan};
+use crate::model::anchor::Anchor;
+
+struct Pe {
+    file: Plan,
+    headers: Headers,
+    /// By section. Found only when something is to move.
+    referenced: OnceLock<Vec<bool>>,
+}
+
+/// A site with the addresses of its two parts.
+struct Mapped {
+    site: Site,
+    anchor: u64,
+    payload: u64,
+}
+
+pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
+    let Some(headers) = Headers::read(file)? else { return Ok(None) };
+    Ok(Some(Box::new(Pe { file: file.clone(), headers, referenced: OnceLock::new() })))
+}
+
+impl Image for Pe {
+    fn sites(&self) -> Result<Vec<Site>> {
+        Ok(self.mapped()?.into_iter().map(|mapped| mapped.site).collect())
+    }
+
+    fn sections(&self) -> Result<Vec<Part>> {
+        let part = |section: &headers::Section| {
+            let span = section.contents();
+            (!span.is_empty()).then(|| Part {
+                name: section.name.clone(),
+                offset: span.start,
+                len: span.end - span.start,
+            })
+        };
+        Ok(self.headers.sections.iter().filter_map(part).collect())
+    }
+
+    fn injected(&self) -> Result<Vec<Part>> {
+        Tree::read(&self.file, &self.headers)?.raw_data(&self.headers)
+    }
+
+    fn is_signed(&self) -> Result<bool> {
+        Ok(self.headers.certificate(&self.file)?.is_some())
+    }
+
+    fn can_move_payloads(&self) -> bool {
+        true
+    }
+
+    fn check(&self) -> Result<()> {
+        check::check(&self.headers)?;
+        self.headers.certificate(&self.file)?;
+        self.injected().map(drop)
+    }
+
+    fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
+        let image = match change {
+            Change::InPlace => edited,
+            Change::Move { site, anchor, payload } => self.move_payload(&edited, site, anchor, payload)?,
+            Change::Inject(injection) => self.inject(&edited, injection)?,
+        };
+        emit::finish(image, &self.file, &self.headers)
+    }
+}
+
+impl Pe {
+    fn mapped(&self) -> Result<Vec<Mapped>> {
+        let Some(section) = self.headers.sections.iter().find(|section| section.name == ANCHOR_SECTION) else {
+            return Ok(Vec::new());
+        };
+        let addresses = |anchor: &Anchor, offset: u64| {
+            let address = section.address + (offset - section.offset);
+            (address, address.wrapping_add_signed(anchor.distance))
+        };
+        let locate = |anchor: &Anchor, offset| self.headers.offset_of(addresses(anchor, offset).1, anchor.capacity);
+        let map = |site: Site| {
+            let (anchor, payload) = addresses(&site.anchor, site.anchor_offset);
+            Mapped { site, anchor, payload }
+        };
+        Ok(scan_section(&self.file, section.contents(), locate)?.into_iter().map(map).collect())
+    }
+
+    /// The payloads that share a section move together, so that all its old bytes are given back.
+    fn move_payload(&self, edited: &Plan, site: &Site, anchor: Anchor, payload: Plan) -> Result<Plan> {
+        let (sites, mut patches) = (self.mapped()?, Patches::default());
+        let home = self.payload_section(&sites)?;
+        let is_at_home = |mapped: &&Mapped| home.is_some() && self.headers.section_at(mapped.payload) == home;
+
+        let (mut contents, mut places) = (Plan::default(), HashMap::new());
+        let mut place = |site: &Site, anchor: Anchor, payload: Plan| {
+            if anchor.align > MAX_ALIGN {
+                fail!(
+                    Limit,
+                    "{} cannot be aligned to {} on Windows; the limit is {MAX_ALIGN}",
+                    anchor.name,
+                    anchor.align
+                );
+            }
+            let offset = contents.align(anchor.align)?;
+            places.insert(site.anchor_offset, (anchor, offset));
+            contents.append(payload)
+        };
+        let at_home: Vec<&Site> = sites.iter().filter(is_at_home).map(|mapped| &mapped.site).collect();
+        for other in at_home.iter().filter(|other| other.anchor_offset != site.anchor_offset) {
+            place(other, other.anchor.clone(), edited.slice(other.payload_offset, other.anchor.capacity)?)?;
+        }
+        // Last, so that no place depends on its size.
+        place(site, anchor, payload)?;
+        if !at_home.iter().any(|other| other.anchor_offset == site.anchor_offset) {
+            patches.add(site.payload_offset, Plan::of(site.anchor.capacity, Piece::Fill(0)));
+        }
+
+        // A tree that cannot be read stays where it is, and does not stop an update.
+        let tree = Tree::read(&self.file, &self.headers).ok();
+        let resources = tree.as_ref().and(self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_RESOURCE, RESOURCE_SECTION));
+        let layout =
+            self.layout(Request { old: home, name: PAYLOAD_SECTION, len: contents.len() }, resources, &sites)?;
+        for resource in tree.iter().flat_map(Tree::resources) {
+            if layout.address(resource.address) != resource.address {
+                patches.add_field(resource.entry_offset, layout.address(resource.address))?;
+            }
+        }
+        for mapped in &sites {
+            if let Some((anchor, offset)) = places.remove(&mapped.site.anchor_offset) {
+                mapped.point(anchor, layout.sections[layout.changed].address + offset, &mut patches)?;
+            }
+        }
+        emit::plan(edited, &layout, contents, None, patches)
+    }
+
+    fn inject(&self, edited: &Plan, Injection { name, data, overwrite, .. }: Injection) -> Result<Plan> {
+        const DIRECTORY: usize = pe::IMAGE_DIRECTORY_ENTRY_RESOURCE;
+        let old = self.sole_use(DIRECTORY, RESOURCE_SECTION);
+        if self.headers.directories.len() <= DIRECTORY || old.is_none() && self.headers.directory(DIRECTORY).is_some() {
+            fail!(Unsupported, "its resources cannot have a section to themselves; if it is packed, unpack it");
+        }
+        let tree = Tree::read(&self.file, &self.headers)?.with(name, data, overwrite, edited, &self.headers)?;
+
+        let (sites, mut patches) = (self.mapped()?, Patches::default());
+        let old = old.filter(|&index| !self.is_referenced(index) && !self.holds_payload(index, &sites));
+        let request = Request { old, name: RESOURCE_SECTION, len: tree.len() };
+        let layout = self.layout(request, self.payload_section(&sites)?, &sites)?;
+        for mapped in sites.iter().filter(|mapped| layout.address(mapped.payload) != mapped.payload) {
+            mapped.point(mapped.site.anchor.clone(), layout.address(mapped.payload), &mut patches)?;
+        }
+        let contents = tree.at(layout.sections[layout.changed].address)?;
+        emit::plan(edited, &layout, contents, Some(DIRECTORY), patches)
+    }
+
+    /// `movable` is a section whose anchors or resource entries the caller will bring up to date.
+    fn layout(&self, request: Request, movable: Option<usize>, sites: &[Mapped]) -> Result<Layout<'_>> {
+        let relocations = self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC, RELOCATION_SECTION);
+        let can_move = |index| {
+            let section = &self.headers.sections[index];
+            ([movable, relocations].contains(&Some(index)) || section.is_debug())
+                && !self.is_referenced(index)
+                && (section.name == PAYLOAD_SECTION || !self.holds_payload(index, sites))
+        };
+        Layout::new(&self.file, &self.headers, request, can_move)
+    }
+
+    fn is_referenced(&self, section: usize) -> bool {
+        self.referenced.get_or_init(|| references::referenced_sections(&self.file, &self.headers))[section]
+    }
+
+    fn holds_payload(&self, section: usize, sites: &[Mapped]) -> bool {
+        sites.iter().any(|mapped| self.headers.section_at(mapped.payload) == Some(section))
+    }
+
+    /// The section that a directory starts, if it has the usual name and no other directory is in it.
+    fn sole_use(&self, directory: usize, name: &str) -> Option<usize> {
+        let headers = &self.headers;
+        let start = headers.directory(directory)?.start;
+        let index = headers.section_at(start)?;
+        let is_shared = (0..headers.directories.len())
+            .filter(|&other| other != directory && other != pe::IMAGE_DIRECTORY_ENTRY_SECURITY)
+            .any(|other| headers.directory(other).is_some_and(|span| headers.section_at(span.start) == Some(index)));
+        let section = &headers.sections[index];
+        (section.name == name && section.address == start && !is_shared).then_some(index)
+    }
+
+    /// The section of payloads, unless it holds something else too, or more than anchors refer to it.
+    fn payload_section(&self, sites: &[Mapped]) -> Result<Option<usize>> {
+        let last = self.headers.sections.iter().rposition(|section| section.name == PAYLOAD_SECTION);
+        let Some(index) = last.filter(|&index| !self.is_referenced(index)) else {
+            return Ok(None);
+        };
+        let inside = sites.iter().filter(|mapped| self.headers.section_at(mapped.payload) == Some(index));
+        let mut payloads: Vec<_> = inside.map(|mapped| mapped.site.payload()).collect();
+        payloads.sort_by_key(|payload| payload.start);
+        let contents = self.headers.sections[index].contents();
+        let mut from = contents.start;
+        for payload in payloads {
+            if !is_zero(&self.file, from..payload.start)? {
+                return Ok(None);
+            }
+            from = payload.end;
+        }
+        Ok((from > contents.start && is_zero(&self.file, from..contents.end)?).then_some(index))
+    }
+}
+
+impl Mapped {
+    /// Writes `anchor` over this site's, leading to `address`.
+    fn point(&self, anchor: Anchor, address: u64, patches: &mut Patches) -> Result<()> {
+        let anchor = Anchor { distance: address.wrapping_sub(self.anchor).cast_signed(), ..anchor };
+        patches.add(self.site.anchor_offset, anchor.to_bytes()?);
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Windows resource files, as `rc` writes them. They are the same for every machine.
+//!
+//! ```text
+//! an empty entry      by which tools know the format
+//! for each file       sizes of the data and of this header, type, name, language; then the data
+//! ```
+//!
+//! A type or name is `0xffff` and a number, or UTF-16 text and a NUL. Each part is aligned to 4.
+
+use crate::base::error::{Result, fail};
+use crate::base::size::{Size, narrow};
+use crate::io::plan::Plan;
+use crate::model::module::Module;
+use crate::model::target::NEAR_LIMIT;
+
+/// The type of resource whose bytes mean nothing to Windows.
+pub(crate) const RCDATA: u16 = 10;
+const NUMBER: u16 = 0xffff;
+/// "Movable" and "pure", which `rc` still writes and nothing reads.
+const MEMORY_FLAGS: u16 = 0x30;
+/// A directory in the linked program counts its names in 16 bits.
+const MAX_RESOURCES: usize = u16::MAX as usize;
+
+/// Each section becomes a resource of its name, in the neutral language.
+pub(crate) fn plan(module: Module) -> Result<Plan> {
+    if module.sections.iter().any(|section| !section.relocations.is_empty()) {
+        fail!(Usage, "a resource file holds plain files only; pack to a .ingrain file, and embed that");
+    }
+    if module.sections.len() > MAX_RESOURCES {
+        fail!(Limit, "there are {} files; the limit for resources is {MAX_RESOURCES}", module.sections.len());
+    }
+    let mut file = Plan::from(header(0, 0, &[NUMBER, 0], 0)?);
+    for section in module.sections {
+        if file.len().saturating_add(section.contents.len()) > NEAR_LIMIT {
+            fail!(
+                Limit,
+                "{} is more than a Windows program can hold; the limit is {:#}",
+                section.name,
+                Size(NEAR_LIMIT)
+            );
+        }
+        let name = [resource_name(&section.name), vec![0]].concat();
+        file.push(&header(section.contents.len(), RCDATA, &name, MEMORY_FLAGS)?)?;
+        file.append(section.contents)?;
+        file.align(4)?;
+    }
+    Ok(file)
+}
+
+/// `FindResource` makes the name that it is given upper case, a letter for a letter, and then
+/// compares exactly.
+pub(crate) fn resource_name(name: &str) -> Vec<u16> {
+    let upper = |c: char| match c.to_uppercase() {
+        mut upper if upper.len() == 1 && c.len_utf16() == 1 => upper.next().unwrap_or(c),
+        _ => c,
+    };
+    name.chars().map(upper).collect::<String>().encode_utf16().collect()
+}
+
+fn header(len: u64, kind: u16, name: &[u16], flags: u16) -> Result<Vec<u8>> {
+    let mut fields = [&[NUMBER, kind], name].concat();
+    fields.resize(fields.len().next_multiple_of(2), 0);
+    // The data's version, the flags, the language, and two more numbers for tools' own use.
+    fields.extend([0, 0, flags, 0, 0, 0, 0, 0]);
+    let sizes: [u32; 2] = [narrow(len, "the size of a resource")?, narrow(8 + 2 * fields.len(), "a name's length")?];
+    Ok(sizes.into_iter().flat_map(u32::to_le_bytes).chain(fields.into_iter().flat_map(u16::to_le_bytes)).collect())
+}

@@ -1,0 +1,145 @@
+//! Wasm: an object's symbol table and relocations, or a module's imports and exports.
+
+use std::collections::HashMap;
+
+use crate::base::error::{Result, fail};
+use crate::format::common::inspection::{Inspection, Relocation, Section, Symbol};
+use crate::format::wasm::file::{self, File, SECTION_SYMBOL, SYMBOL_UNDEFINED};
+use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SYMBOL, IMPORT_SECTION, SYMBOL_HIDDEN, SYMBOL_LOCAL};
+use crate::format::wasm::rejoin;
+use crate::format::wasm::rejoin::offset_before_rejoining;
+use crate::format::wasm::stream::Stream;
+use crate::io::plan::Plan;
+
+const EXPORT_SECTION: u8 = 7;
+const SYMBOL_WEAK: u64 = 0x1;
+const TYPE_INDEX_LEB: u8 = 6;
+
+/// By number, without `R_WASM_`.
+const RELOCATIONS: &str = "FUNCTION_INDEX_LEB TABLE_INDEX_SLEB TABLE_INDEX_I32 MEMORY_ADDR_LEB MEMORY_ADDR_SLEB \
+    MEMORY_ADDR_I32 TYPE_INDEX_LEB GLOBAL_INDEX_LEB FUNCTION_OFFSET_I32 SECTION_OFFSET_I32 TAG_INDEX_LEB \
+    MEMORY_ADDR_REL_SLEB TABLE_INDEX_REL_SLEB GLOBAL_INDEX_I32 MEMORY_ADDR_LEB64 MEMORY_ADDR_SLEB64 MEMORY_ADDR_I64 \
+    MEMORY_ADDR_REL_SLEB64 TABLE_INDEX_SLEB64 TABLE_INDEX_I64 TABLE_NUMBER_LEB MEMORY_ADDR_TLS_SLEB \
+    FUNCTION_OFFSET_I64 MEMORY_ADDR_LOCREL_I32 TABLE_INDEX_REL_SLEB64 MEMORY_ADDR_TLS_SLEB64 FUNCTION_INDEX_I32";
+
+/// Where each kind of import or export is defined.
+const HOMES: [&str; 5] = ["CODE", "TABLE", "MEMORY", "GLOBAL", "TAG"];
+/// The same for each kind of symbol, which has other numbers.
+const SYMBOL_HOMES: [&str; 6] = ["CODE", "DATA", "GLOBAL", "", "TAG", "TABLE"];
+
+impl Inspection {
+    pub(crate) fn read_wasm(&mut self, bytes: &Plan) -> Result<()> {
+        let file = File::parse(bytes)?;
+        (self.format, self.kind) = ("Wasm", if file.symbols.is_some() { "object" } else { "module" });
+        for file::Section { name, body, .. } in &file.sections {
+            let (size, offset) = (body.end - body.start, Some(body.start));
+            self.sections.push(Section { name: name.clone(), address: 0, size, offset });
+        }
+        for (index, segment) in file.segments.iter().enumerate() {
+            let name = segment.name.clone().unwrap_or_else(|| format!("segment {index}"));
+            let (address, offset) = (segment.address.unwrap_or(0), Some(segment.bytes.start));
+            self.sections.push(Section { name, address, size: segment.len(), offset });
+        }
+
+        let imports = file.section(IMPORT_SECTION).map_or(Ok(Vec::new()), |found| file.stream(found).list(import))?;
+        match &file.symbols {
+            Some(symbols) => self.read_linking(&file, symbols, imports),
+            None => self.read_interface(&file, imports),
+        }
+    }
+
+    /// An optimiser may have cut the anchors into pieces. Their offsets are still those of the file as it is.
+    pub(crate) fn read_wasm_anchors(&mut self, bytes: &Plan) -> Result<()> {
+        let joined = File::parse(&rejoin::rejoin(bytes.clone())?)?;
+        self.read_anchors(&joined.bytes)?;
+        let split = File::parse(bytes)?;
+        if split.segments.iter().map(|it| &it.bytes).eq(joined.segments.iter().map(|it| &it.bytes)) {
+            return Ok(());
+        }
+        let data_end = split.segments.last().map_or(0, |last| last.bytes.end);
+        for offset in self.anchors.iter_mut().flat_map(|anchor| [&mut anchor.offset, &mut anchor.payload_offset]) {
+            *offset = offset_before_rejoining(&split, &joined, *offset).unwrap_or(data_end);
+        }
+        Ok(())
+    }
+
+    fn read_interface(&mut self, file: &File, imports: Vec<(&str, String)>) -> Result<()> {
+        let undefined = |(_, name)| Symbol { name, scope: "undefined", section: None, value: 0, size: 0 };
+        self.symbols.extend(imports.into_iter().map(undefined));
+        let Some(exports) = file.section(EXPORT_SECTION) else { return Ok(()) };
+        self.symbols.extend(file.stream(exports).list(|export| {
+            let (name, kind, value) = (export.name()?, export.byte()?, export.number()?);
+            let section = HOMES.get(usize::from(kind)).map(|home| (*home).to_owned());
+            Ok(Symbol { name, scope: "global", section, value, size: 0 })
+        })?);
+        Ok(())
+    }
+
+    fn read_linking(&mut self, file: &File, symbols: &[file::Symbol], imports: Vec<(&str, String)>) -> Result<()> {
+        let mut imported: HashMap<&str, Vec<String>> = HashMap::new();
+        imports.into_iter().for_each(|(home, name)| imported.entry(home).or_default().push(name));
+
+        let mut names = Vec::new();
+        for symbol in symbols {
+            let (index, home) = (symbol.index as usize, SYMBOL_HOMES.get(usize::from(symbol.kind)).copied());
+            if symbol.kind == SECTION_SYMBOL {
+                names.push(file.sections.get(index).map(|section| section.name.clone()));
+                continue;
+            }
+            let name = symbol.name.clone().or_else(|| imported.get(home?)?.get(index).cloned());
+            names.push(name.clone());
+
+            let scopes = [
+                (SYMBOL_UNDEFINED, "undefined"),
+                (SYMBOL_WEAK, "weak"),
+                (SYMBOL_LOCAL, "local"),
+                (SYMBOL_HIDDEN, "hidden"),
+            ];
+            let scope = scopes.iter().find(|(flag, _)| symbol.flags & flag != 0).map_or("global", |(_, scope)| scope);
+            let (section, value) = match symbol.kind {
+                _ if scope == "undefined" => (None, 0),
+                DATA_SYMBOL => (file.segments.get(index).and_then(|segment| segment.name.clone()), symbol.offset),
+                _ => (home.map(str::to_owned), symbol.index),
+            };
+            self.symbols.push(Symbol { name: name.unwrap_or_default(), scope, section, value, size: symbol.size });
+        }
+
+        for table in file.sections.iter().filter(|found| found.id == CUSTOM_SECTION && found.name.starts_with("reloc."))
+        {
+            let mut stream = file.stream(table);
+            let section = file.sections.get(stream.number()? as usize).map(|section| section.name.clone());
+            stream.list(|record| {
+                let (kind, offset, index) = (record.byte()?, record.number()?, record.number()?);
+                let Some(name) = RELOCATIONS.split(' ').nth(kind.into()) else {
+                    fail!(Unsupported, "has a relocation of an unknown type, {kind}");
+                };
+                let has_addend = name.contains("_ADDR_") || name.contains("_OFFSET_");
+                let addend = has_addend.then(|| record.signed()).transpose()?;
+                let symbol = names.get(index as usize).cloned().flatten().filter(|_| kind != TYPE_INDEX_LEB);
+                let (section, kind) = (section.clone(), format!("R_WASM_{name}"));
+                self.add_relocation(Relocation { section, offset, kind, symbol, addend })
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Its entry in [`HOMES`], and its name.
+fn import(stream: &mut Stream) -> Result<(&'static str, String)> {
+    let (_module, name, kind) = (stream.name()?, stream.name()?, stream.byte()?);
+    let Some(&home) = HOMES.get(usize::from(kind)) else {
+        fail!(Unsupported, "has an import of an unknown kind, {kind}")
+    };
+    // A reference to a declared type is followed by that type's index.
+    if matches!(home, "TABLE" | "GLOBAL") && matches!(stream.byte()?, 0x63 | 0x64) {
+        stream.number()?;
+    }
+    let numbers = match home {
+        // The least size, then perhaps the greatest and the page size.
+        "TABLE" | "MEMORY" => 1 + (stream.byte()? & 0b1001).count_ones(),
+        "TAG" => 2,
+        _ => 1,
+    };
+    (0..numbers).try_for_each(|_| stream.number().map(drop))?;
+    Ok((home, name))
+}

@@ -1,0 +1,128 @@
+//! WebAssembly modules and objects.
+//!
+//! Addresses are built into the code, and the stack and heap follow the data, so nothing can move:
+//! a payload changes within its capacity. Anchors are found by a scan of the data segments, which
+//! needs none of the sections that stripping removes.
+
+use std::collections::BTreeMap;
+
+use super::file::{self, DATA_COUNT_SECTION, File, SYMBOL_UNDEFINED, Segment};
+
+use crate::base::error::{Result, fail};
+use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
+use crate::format::common::relocatable::Relocatable;
+use crate::format::common::scan::scan;
+use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SECTION, DATA_SYMBOL};
+use crate::io::plan::Plan;
+use crate::model::anchor::Anchor;
+
+pub(crate) fn open(bytes: &Plan) -> Result<Box<dyn Image>> {
+    let file = File::parse(bytes)?;
+    let Some(symbols) = &file.symbols else { return Ok(Box::new(file)) };
+    let data = symbols.iter().filter(|symbol| symbol.kind == DATA_SYMBOL && symbol.flags & SYMBOL_UNDEFINED == 0);
+    let spans = data.filter_map(|symbol| {
+        let segment = file.segments.get(symbol.index as usize).filter(|segment| symbol.offset <= segment.len())?;
+        Some((symbol.name.clone()?, segment.bytes.start + symbol.offset..segment.bytes.end))
+    });
+    Ok(Box::new(Relocatable::of_wasm(bytes.clone(), file.sections()?, spans.collect())))
+}
+
+impl Image for File {
+    fn sites(&self) -> Result<Vec<Site>> {
+        let filled = self.segments.iter().filter(|segment| segment.len() > 0);
+        let by_address: BTreeMap<u64, &Segment> =
+            filled.clone().filter_map(|segment| Some((segment.address?, segment))).collect();
+        let locate = |anchor: &Anchor, offset: u64| {
+            let own = &self.segments[self.segments.partition_point(|segment| segment.bytes.end <= offset)];
+            let from_own = (offset - own.bytes.start).checked_add_signed(anchor.distance);
+            let (home, within) = match own.address {
+                Some(start) => {
+                    let address = (start + offset - own.bytes.start).checked_add_signed(anchor.distance)?;
+                    by_address.range(..=address).next_back().map(|(start, home)| (*home, address - start))?
+                }
+                // With no addresses, only a payload in the anchor's own segment can be found.
+                None => (own, from_own?),
+            };
+            (within.checked_add(anchor.capacity)? <= home.len()).then(|| home.bytes.start + within)
+        };
+        scan(&self.bytes, filled.map(|segment| segment.bytes.clone()), locate)
+    }
+
+    /// The linker's "sections" are data segments here, and the format's own are no place for data.
+    fn sections(&self) -> Result<Vec<Part>> {
+        let custom = self.sections.iter().filter(|section| section.id == CUSTOM_SECTION);
+        let segments = self.segments.iter().filter_map(|segment| Some((segment.name.as_ref()?, &segment.bytes)));
+        let named = segments.chain(custom.map(|section| (&section.name, &section.body)));
+        Ok(named
+            .map(|(name, span)| Part { name: name.clone(), offset: span.start, len: span.end - span.start })
+            .collect())
+    }
+
+    fn injected(&self) -> Result<Vec<Part>> {
+        Ok(Vec::new())
+    }
+
+    fn is_signed(&self) -> Result<bool> {
+        Ok(self.signature().is_some())
+    }
+
+    fn can_move_payloads(&self) -> bool {
+        false
+    }
+
+    /// Parsing has shown that each section and segment lies within its own size.
+    fn check(&self) -> Result<()> {
+        if let Some(section) = self.section(DATA_COUNT_SECTION)
+            && self.stream(section).number()? != self.segments.len() as u64
+        {
+            fail!(Damaged, "the data count is not the number of segments");
+        }
+        if let (Some(data), Some(last)) = (self.section(DATA_SECTION), self.segments.last())
+            && last.bytes.end != data.body.end
+        {
+            fail!(Damaged, "the data section is longer than its segments");
+        }
+        let mut spans: Vec<_> = self.segments.iter().filter_map(Segment::addresses).collect();
+        spans.retain(|span| !span.is_empty());
+        spans.sort_by_key(|span| span.start);
+        if spans.array_windows().any(|[first, second]| first.end > second.start) {
+            fail!(Damaged, "one data segment lies over another in memory");
+        }
+        Ok(())
+    }
+
+    fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
+        match change {
+            Change::InPlace => {}
+            Change::Move { anchor, .. } => {
+                fail!(Limit, "data cannot grow in a Wasm module; link it again with --reserve {}", anchor.size)
+            }
+            Change::Inject(_) => fail!(Unsupported, "is Wasm, for which postject's conventions have no place"),
+        }
+        let Some(signature) = self.signature() else { return Ok(edited.into()) };
+        let mut unsigned = edited.slice(0, signature.whole.start)?;
+        unsigned.append(edited.slice(signature.whole.end, edited.len() - signature.whole.end)?)?;
+        Ok(unsigned.into())
+    }
+}
+
+impl File {
+    /// By the tool conventions, a signature is the first section.
+    fn signature(&self) -> Option<&file::Section> {
+        self.sections.first().filter(|section| section.id == CUSTOM_SECTION && section.name == "signature")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_linkers_segments_pass_and_overlapping_ones_do_not() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../ingrain-cli/tests/fixtures/patchers/lld.wasm");
+        let mut file = File::parse(&std::fs::read(path).unwrap().into()).unwrap();
+        file.check().unwrap();
+        file.segments[1].address = file.segments[0].address;
+        assert!(file.check().is_err());
+    }
+}

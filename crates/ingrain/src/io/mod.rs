@@ -1,0 +1,9 @@
+//! Reading inputs and writing outputs. No other code touches the contents of a file.
+
+pub(crate) mod hash;
+pub(crate) mod host;
+pub(crate) mod input;
+pub(crate) mod output;
+pub(crate) mod plan;
+pub(crate) mod reader;
+pub(crate) mod source;

@@ -1,0 +1,141 @@
+//! Temporary files that either get their final name or vanish.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::Destination;
+use crate::base::error::{Cannot, Result};
+use crate::base::threads::lock;
+use crate::io::host;
+use crate::io::source::Source;
+
+/// The temporary files that have a name. Holding the lock keeps an interrupt from coming between
+/// one rename and the next.
+static NAMED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Removes the temporary files of all running jobs, and blocks those jobs before they create or
+/// rename another. Call it just before the process exits on an interrupt, and at no other time.
+pub fn abandon_outputs() {
+    let named = lock(&NAMED);
+    for path in named.iter() {
+        let _nothing_more_to_do = host::remove(path);
+    }
+    std::mem::forget(named);
+}
+
+/// A file that is open for writing.
+pub(super) struct Temporary {
+    file: Arc<File>,
+    /// How plans read it back.
+    source: Arc<Source>,
+    /// `None` where the host can make a file without one.
+    name: Option<Name>,
+}
+
+impl Temporary {
+    pub fn create(destination: &Destination, mode: u32) -> Result<Self> {
+        let folder = destination.folder();
+        let (file, name) = match host::create_unnamed(&folder, mode) {
+            Some(file) => (file, None),
+            None => {
+                let (file, name) = Name::create(&folder, mode).cannot("write", destination.path())?;
+                (file, Some(name))
+            }
+        };
+        let file = Arc::new(file);
+        Ok(Self { source: Source::held(destination.path().to_owned(), Arc::clone(&file), None), file, name })
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    /// This comes before the rename. NFS and quotas report a full disk only on closing, and no system
+    /// starts a program that is open for writing.
+    pub fn close(self) -> io::Result<Closed> {
+        let closed = match self.name {
+            Some(name) => Closed::Named(name),
+            None => Closed::Unnamed(host::pin_unnamed(&self.file)?),
+        };
+        self.source.release();
+        host::close(Arc::into_inner(self.file).ok_or_else(|| io::Error::other("it is still being read"))?)?;
+        Ok(closed)
+    }
+}
+
+/// A file that is complete, and only waits for its name.
+pub(super) enum Closed {
+    Named(Name),
+    Unnamed(File),
+}
+
+impl Closed {
+    fn rename(&self, path: &Path) -> io::Result<()> {
+        let file = match self {
+            Self::Named(Name(name)) => return host::replace(name, path),
+            Self::Unnamed(file) => file,
+        };
+        match (host::give_name(file, path), path.parent()) {
+            // Only a rename replaces a file in one step, and that needs a name to start from.
+            (Err(error), Some(folder)) if error.kind() == io::ErrorKind::AlreadyExists => {
+                let passing = name_builder().make_in(folder, |name| host::give_name(file, name))?;
+                Ok(passing.persist(path)?)
+            }
+            (result, _) => result,
+        }
+    }
+}
+
+/// An entry of [`NAMED`]. Dropping it removes the file.
+pub(super) struct Name(PathBuf);
+
+impl Name {
+    fn create(folder: &Path, mode: u32) -> io::Result<(File, Self)> {
+        let mut named = lock(&NAMED);
+        // The errors of `tempfile_in` would name a file that the user has never heard of.
+        let (file, name) = name_builder().make_in(folder, |name| host::create_new(name, mode))?.keep()?;
+        named.push(name.clone());
+        Ok((file, Self(name)))
+    }
+}
+
+impl Drop for Name {
+    fn drop(&mut self) {
+        let mut named = lock(&NAMED);
+        named.retain(|other| *other != self.0);
+        let _gone_if_renamed = host::remove(&self.0);
+    }
+}
+
+fn name_builder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".ingrain-");
+    builder
+}
+
+pub(super) fn rename_all(files: &[(Closed, Destination)]) -> Result<()> {
+    let _uninterrupted = lock(&NAMED);
+    for (file, destination) in files {
+        let path = destination.resolved().unwrap_or(destination.path());
+        file.rename(path).cannot("write", destination.path())?;
+    }
+    Ok(())
+}
+
+/// Whether `folder` takes two names for one, as it may if they differ in case or in Unicode form.
+/// Only trying tells, so this makes a file whose name ends in the one, and looks for the other.
+pub(super) fn takes_for_one(folder: &Path, a: &OsStr, b: &OsStr) -> bool {
+    let _uninterrupted = lock(&NAMED);
+    let Ok(probe) = name_builder().suffix(a).tempfile_in(folder) else { return false };
+    let name = probe.path().file_name().unwrap_or_default().as_encoded_bytes();
+    let mut twin = OsString::from(String::from_utf8_lossy(&name[..name.len() - a.len()]).into_owned());
+    twin.push(b);
+    folder.join(twin).exists()
+}

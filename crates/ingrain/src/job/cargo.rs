@@ -1,0 +1,162 @@
+//! Packing from a Cargo build script.
+
+use std::env;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::pack::Pack;
+use crate::base::error::{Cannot, Error, ErrorKind, Result};
+use crate::base::size::Size;
+use crate::base::text::printable;
+use crate::io::input::Input;
+use crate::io::output::write_files;
+use crate::job::outputs::{Header, OutputKind, links};
+use crate::model::symbol;
+use crate::model::target::Target;
+
+/// Packs files for Cargo's target, and links them into the crate that is being built.
+///
+/// ```no_run
+/// // build.rs
+/// fn main() -> ingrain::Result<()> {
+///     ingrain::Build::new().input("assets").compile("assets")
+/// }
+/// ```
+///
+/// The crate then gets the bundle with `ingrain_runtime::bundle!("assets")`. Options are spelled
+/// as on the command line, and a wrong one is reported by [`Build::compile`].
+#[derive(Debug, Default)]
+pub struct Build {
+    pack: Pack,
+    first_error: Option<Error>,
+}
+
+impl Build {
+    /// A bundle with no inputs yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a folder's contents at the root, or a file under its base name.
+    pub fn input(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.pack.inputs.push(Input::new(path));
+        self
+    }
+
+    /// Adds a folder or a file at a path of the bundle.
+    pub fn mount(&mut self, at: &str, path: impl Into<PathBuf>) -> &mut Self {
+        self.pack.inputs.push(Input::named(at, path));
+        self
+    }
+
+    /// Takes only the files that match this glob, or another that is given so.
+    pub fn include(&mut self, glob: &str) -> &mut Self {
+        self.set(glob, |pack, glob| pack.select.include.push(glob))
+    }
+
+    /// Leaves out the files and folders that match.
+    pub fn exclude(&mut self, glob: &str) -> &mut Self {
+        self.set(glob, |pack, glob| pack.select.exclude.push(glob))
+    }
+
+    /// `[GLOB=]zstd|gzip|none[:LEVEL]`. A codec needs the feature of its name, here and in
+    /// `ingrain-runtime`.
+    pub fn compress(&mut self, rule: &str) -> &mut Self {
+        self.set(rule, |pack, rule| pack.select.compress.push(rule))
+    }
+
+    /// `[GLOB=]N`.
+    pub fn align(&mut self, rule: &str) -> &mut Self {
+        self.set(rule, |pack, rule| pack.output.align.push(rule))
+    }
+
+    /// Leaves room for the bundle to be updated to this size, such as `64K`, without moving.
+    pub fn reserve(&mut self, size: &str) -> &mut Self {
+        self.set(size, |pack, Size(size)| pack.output.reserve = size)
+    }
+
+    /// Takes this triple and not Cargo's, which may be the name of a custom target.
+    pub fn target(&mut self, triple: &str) -> &mut Self {
+        self.set(triple, |pack, target| pack.output.targets = vec![target])
+    }
+
+    /// Puts the bundle in a section of its own.
+    pub fn section(&mut self, name: &str) -> &mut Self {
+        self.pack.output.section = Some(name.to_owned());
+        self
+    }
+
+    /// Allows a bundle with no files.
+    pub fn allow_empty(&mut self) -> &mut Self {
+        self.pack.empty = true;
+        self
+    }
+
+    /// Writes the bundle, and tells Cargo to link it and when to run the script again.
+    pub fn compile(&mut self, name: &str) -> Result<()> {
+        self.first_error.take().map_or(Ok(()), Err)?;
+        let mut pack = self.pack.clone();
+        if pack.output.targets.is_empty() {
+            pack.output.targets.push(Target::from_str(&variable("TARGET")?)?);
+        }
+        // Any two crates in a program, or two versions of one, may use the same name.
+        let package = format!("{}_{}_", variable("CARGO_PKG_NAME")?, variable("CARGO_PKG_VERSION")?);
+        pack.output.prefix = symbol::derive(&package);
+        let symbol = symbol::derive(name);
+        let library = format!("{}{symbol}", pack.output.prefix);
+        let folder = PathBuf::from(variable("OUT_DIR")?);
+        let file = if pack.output.targets[0].is_msvc() { format!("{library}.lib") } else { format!("lib{library}.a") };
+        pack.name = Some(symbol);
+        pack.output.path = Some(folder.join(file));
+        pack.output.kind = Some(OutputKind::Static);
+        pack.output.header = Header::None;
+
+        // Cargo looks through a folder by itself, for files that are added and removed too.
+        let mut directives = vec![format!("rustc-link-lib=static={library}")];
+        directives.push(format!("rustc-link-search=native={}", one_line(&folder)?));
+        for input in &pack.inputs {
+            // With a `/` at its end, Cargo would not see that the input is a link.
+            directives.push(format!("rerun-if-changed={}", one_line(input.path.components().as_path())?));
+        }
+        let report = pack.run()?;
+        let watched = report.links.iter().filter_map(|link| one_line(to_watch(link, &folder)?).ok());
+        directives.extend(watched.map(|path| format!("rerun-if-changed={path}")));
+        directives.extend(report.warnings.iter().map(|warning| format!("warning={}", printable(warning))));
+
+        let expression = format!("::ingrain_runtime::__linked_bundle!(\"{library}_anchor\")\n").into_bytes();
+        write_files([(folder.join(format!("{name}.ingrain.rs")), expression)])?;
+        let tell = |directive| writeln!(io::stdout(), "cargo::{directive}").cannot("write", "standard output");
+        directives.iter().try_for_each(tell)
+    }
+
+    fn set<T: FromStr<Err = Error>>(&mut self, text: &str, apply: impl FnOnce(&mut Pack, T)) -> &mut Self {
+        match text.parse() {
+            Ok(value) => apply(&mut self.pack, value),
+            Err(error) => _ = self.first_error.get_or_insert(error),
+        }
+        self
+    }
+}
+
+/// What Cargo must watch to see a link pointed elsewhere. It reads a link's own time only while it
+/// searches a folder, and it searches to any depth.
+fn to_watch<'a>(link: &'a Path, out_dir: &Path) -> Option<&'a Path> {
+    if !link.is_dir() {
+        return Some(links::folder_of(link));
+    }
+    // One that leads to the whole project, as `/home` may, would look changed after every build.
+    let holds_the_build = fs::canonicalize(out_dir).ok()?.starts_with(fs::canonicalize(link).ok()?);
+    (!holds_the_build).then_some(link)
+}
+
+fn variable(name: &str) -> Result<String> {
+    env::var(name).map_err(|error| ErrorKind::Usage.because(format_args!("{name}: {error}; call this from build.rs")))
+}
+
+/// Cargo reads its directives as lines of UTF-8, so a line end in a path would start another.
+fn one_line(path: &Path) -> Result<&str> {
+    let text = path.to_str().filter(|text| !text.contains(['\n', '\r']));
+    text.ok_or_else(|| ErrorKind::Input.because("Cargo cannot be told of a path like this; rename it").in_file(path))
+}

@@ -1,0 +1,67 @@
+//! Prints one file, resource or section.
+
+use std::io::Write;
+
+use super::{Container, ItemKind, names};
+use crate::base::error::{Cannot, Result, fail};
+use crate::bundle::{Bundle, path};
+
+impl Container {
+    /// Writes the file at `path` of a bundle. Without a path, writes a resource or injected data.
+    pub fn cat(&self, name: Option<&str>, path: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        self.in_file(|| self.cat_item(name, path, &mut |chunk| out.write_all(chunk).cannot("write", "the output")))
+    }
+
+    /// Writes the bytes of any named section. On Mach-O the name is `SEGMENT,SECTION`.
+    pub fn cat_section(&self, section: &str, out: &mut dyn Write) -> Result<()> {
+        self.in_file(|| {
+            let (unit, part) = self.find_section(section)?.swap_remove(0);
+            let bytes = self.units[unit].bytes.slice(part.offset, part.len)?;
+            bytes.for_each_chunk(|chunk| out.write_all(chunk).cannot("write", "the output"))
+        })
+    }
+
+    fn cat_item(
+        &self,
+        name: Option<&str>,
+        path: Option<&str>,
+        take: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let found = self.distinct(name)?;
+        let Some(path) = path else {
+            let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
+            return match whole[..] {
+                [only] if found.iter().all(|other| other.name == only.name) => only.read(take),
+                [] => fail!(Usage, "holds a bundle; give the path of a file in it, as `ingrain list` shows it"),
+                [only] => fail!(
+                    Usage,
+                    "holds {}; give the path of a file in a bundle, or --name {} for the resource",
+                    names(&found),
+                    only.name
+                ),
+                _ => Err(self.ambiguity("holds", &whole)),
+            };
+        };
+        let wanted = path::normalize(path)?;
+        let mut holders = Vec::new();
+        for found in found.iter().filter(|found| found.kind == ItemKind::Bundle) {
+            let bundle = Bundle::open(&found.bytes)?;
+            // On Windows, only the path as typed reaches a name that has `\` in it.
+            let record = bundle.find(&wanted).or_else(|| bundle.find(path));
+            holders.extend(record.cloned().map(|record| (found, bundle, record)));
+        }
+        match &holders[..] {
+            [(_, bundle, record)] => bundle.read(record, take),
+            [] if name.is_none()
+                && self.find(Some(path)).is_ok_and(|all| all.iter().any(|found| found.kind != ItemKind::Bundle)) =>
+            {
+                self.cat_item(Some(path), None, take)
+            }
+            [] => fail!(NotFound, "holds no file '{path}'; `ingrain list` shows what it holds"),
+            _ => {
+                let holders: Vec<_> = holders.iter().map(|holder| holder.0).collect();
+                Err(self.ambiguity(&format!("'{path}' is in"), &holders))
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a file holds, from its indexes alone.
+
+use super::{Container, ItemKind};
+use crate::base::error::Result;
+use crate::bundle::{Bundle, Encoding, Record, Stored};
+
+/// A bundle, a resource, or injected data.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Item {
+    /// With its prefix. A bare bundle goes by its file's stem.
+    pub name: String,
+    /// What it is.
+    pub kind: ItemKind,
+    /// The archive's member or the fat file's slice that holds it. What slices share is listed once.
+    pub member: Option<String>,
+    /// How many bytes it takes.
+    pub size: u64,
+    /// How many bytes belong to it, if it can be updated.
+    pub capacity: Option<u64>,
+    /// BLAKE3 of an updatable resource, or of a bundle's index, which covers all its files.
+    pub hash: Option<[u8; 32]>,
+    /// A bundle's files, sorted by folder and then by name.
+    pub files: Vec<ItemFile>,
+}
+
+/// One file of a bundle.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ItemFile {
+    /// With `/` between its parts.
+    pub path: String,
+    /// Of the contents, uncompressed.
+    pub size: u64,
+    /// How many bytes it takes in the bundle. Equal files share them.
+    pub stored_size: u64,
+    /// How it is stored.
+    pub encoding: Encoding,
+    /// Of the stored bytes, in memory.
+    pub align: u64,
+    /// BLAKE3 of the contents.
+    pub hash: [u8; 32],
+}
+
+impl Container {
+    /// Everything that the file holds, or what goes by `name`.
+    pub fn list(&self, name: Option<&str>) -> Result<Vec<Item>> {
+        self.in_file(|| {
+            let mut items = Vec::new();
+            for found in self.distinct(name)? {
+                let anchor = found.site.map(|site| site.anchor);
+                let mut item = Item {
+                    name: found.name,
+                    kind: found.kind,
+                    member: self.units[found.unit].label.clone(),
+                    size: found.bytes.len(),
+                    capacity: anchor.as_ref().map(|anchor| anchor.capacity),
+                    hash: anchor.map(|anchor| anchor.hash),
+                    files: Vec::new(),
+                };
+                if found.kind == ItemKind::Bundle {
+                    let bundle = Bundle::open(&found.bytes)?;
+                    item.hash = Some(bundle.header.hash);
+                    item.files = bundle.records.into_iter().map(describe).collect();
+                }
+                items.push(item);
+            }
+            Ok(items)
+        })
+    }
+}
+
+fn describe(Record { path, stored }: Record) -> ItemFile {
+    let Stored { size, stored_size, hash, .. } = stored;
+    ItemFile { path, size, stored_size, encoding: stored.encoding(), align: stored.align(), hash }
+}

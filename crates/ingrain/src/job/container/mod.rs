@@ -1,0 +1,295 @@
+//! Any file that may hold our data, taken apart into images, and the data found in them.
+
+mod cat;
+mod extract;
+mod list;
+mod verify;
+
+use std::collections::HashMap;
+use std::fs::{self, File, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use list::{Item, ItemFile};
+
+use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::base::progress::Progress;
+use crate::format::archive;
+use crate::format::common::image::{Image, Part, Site};
+use crate::format::envelope::fat;
+use crate::format::open::open;
+use crate::format::pe::res::resource_name;
+use crate::format::wasm::rejoin::rejoin;
+use crate::io::hash;
+use crate::io::plan::Plan;
+use crate::io::source::Source;
+use crate::model::anchor::PayloadKind;
+
+/// How many names a message lists.
+const NAMES_SHOWN: usize = 8;
+
+/// A program, library, object, archive or bare bundle, open for reading.
+///
+/// Where a method takes a `name`, it is that of a bundle or resource, with or without its prefix.
+///
+/// ```no_run
+/// let program = ingrain::Container::open("game")?;
+/// program.cat(None, Some("levels/1.json"), &mut std::io::stdout())?;
+/// # Ok::<(), ingrain::Error>(())
+/// ```
+pub struct Container {
+    pub(crate) path: PathBuf,
+    pub(crate) shape: Shape,
+    pub(crate) units: Vec<Unit>,
+    /// Advanced by [`Container::extract`] and [`Container::verify`].
+    pub progress: Progress,
+}
+
+/// How the units make up the file.
+pub(crate) enum Shape {
+    /// The one unit is a bundle, and no image.
+    BareBundle,
+    Single,
+    /// One unit for each slice.
+    Fat(Vec<fat::Slice>),
+    /// One unit for each member that is an object, in any slice.
+    Archive,
+}
+
+pub(crate) struct Unit {
+    /// The name of the slice or member, where there can be several.
+    pub label: Option<String>,
+    pub bytes: Plan,
+    pub image: Option<Box<dyn Image>>,
+}
+
+/// What a named run of bytes is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ItemKind {
+    /// A tree of files, from `pack`.
+    Bundle,
+    /// One file, from `embed`. A linked program shows only those that are updatable.
+    Resource,
+    /// Data from `inject` or postject, or a Windows RCDATA resource.
+    Injected,
+}
+
+#[derive(Clone)]
+pub(crate) struct Found {
+    /// A position in [`Container::units`].
+    pub unit: usize,
+    pub name: String,
+    pub kind: ItemKind,
+    pub bytes: Plan,
+    pub site: Option<Site>,
+}
+
+impl Container {
+    /// Reads the file's headers, and none of its data.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (file, metadata) = open_file(path.as_ref())?;
+        Self::of(path.as_ref(), whole(path.as_ref(), file, &metadata))
+    }
+
+    pub(crate) fn of(path: &Path, file: Plan) -> Result<Self> {
+        let (shape, units) = take_apart(file).map_err(|error| error.in_file(path))?;
+        Ok(Self { path: path.to_owned(), shape, units, progress: Progress::default() })
+    }
+
+    pub(crate) fn in_file<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work().map_err(|error| error.in_file(&self.path))
+    }
+
+    /// All that goes by `name`, or all that there is, in every unit. Never empty.
+    pub(crate) fn find(&self, name: Option<&str>) -> Result<Vec<Found>> {
+        let mut all = Vec::new();
+        for (at, unit) in self.units.iter().enumerate() {
+            all.extend(self.found_in(at, unit)?);
+        }
+        if all.is_empty() {
+            fail!(NotFound, "holds no bundle, updatable resource or injected data");
+        }
+        let Some(name) = name else { return Ok(all) };
+        let spellings: [&dyn Fn(&&Found) -> bool; 3] = [
+            &|found| found.name == name,
+            &|found| found.site.as_ref().is_some_and(|site| site.anchor.name[site.anchor.prefix_len..] == *name),
+            // Windows keeps the names of its resources in upper case, and reads `#7` as a number.
+            &|found| {
+                found.kind == ItemKind::Injected
+                    && resource_name(&found.name) == resource_name(name.trim_start_matches('#'))
+            },
+        ];
+        let mut matches = spellings.iter().map(|is_match| all.iter().filter(is_match).cloned().collect::<Vec<_>>());
+        match matches.find(|matches| !matches.is_empty()) {
+            Some(matches) if matches.iter().all(|other| other.name == matches[0].name) => Ok(matches),
+            Some(matches) => fail!(Usage, "'{name}' could be any of {}; give the whole name", names(&matches)),
+            // It has no name of its own.
+            None if matches!(self.shape, Shape::BareBundle) => Ok(all),
+            None => fail!(NotFound, "holds nothing named '{name}', only {}", names(&all)),
+        }
+    }
+
+    /// The same, without what a later slice or member repeats.
+    fn distinct(&self, name: Option<&str>) -> Result<Vec<Found>> {
+        let found = self.find(name)?;
+        let mut lookalikes = HashMap::new();
+        for found in &found {
+            *lookalikes.entry((&found.name, found.bytes.len())).or_insert(0) += 1;
+        }
+        let mut first_unit = HashMap::new();
+        let mut distinct = Vec::new();
+        for found in &found {
+            let outline = (&found.name, found.bytes.len());
+            let hash = match &found.site {
+                Some(site) => Some(site.anchor.hash),
+                None if lookalikes[&outline] > 1 => Some(hash::of_plan(&found.bytes, |_, _| Ok(()))?),
+                None => None,
+            };
+            if *first_unit.entry((outline, hash)).or_insert(found.unit) == found.unit {
+                distinct.push(found.clone());
+            }
+        }
+        Ok(distinct)
+    }
+
+    /// The error for several things of which one is needed. `--name` cannot part those that share a name.
+    fn ambiguity(&self, lead: &str, found: &[&Found]) -> Error {
+        let all = names(found.iter().copied());
+        if found.iter().any(|other| other.name != found[0].name) {
+            return ErrorKind::Usage.because(format_args!("{lead} {all}; choose one with --name"));
+        }
+        let labels = found.iter().filter_map(|found| self.units[found.unit].label.as_deref());
+        let labels = labels.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
+        let way_out = match self.shape {
+            Shape::Archive => format!(", in {labels}; take one member out with `ar x`"),
+            Shape::Fat(_) => format!(", in {labels}; take one slice out with `lipo -thin`"),
+            _ => "; link each with its own --prefix".to_owned(),
+        };
+        ErrorKind::Conflict.because(format_args!("{lead} {} different things named {all}{way_out}", found.len()))
+    }
+
+    /// A warning, if `name` was asked for and could choose nothing.
+    #[doc(hidden)]
+    pub fn check_name_is_used(&self, name: Option<&str>) -> Option<String> {
+        let is_ignored = matches!(self.shape, Shape::BareBundle) && self.path.file_stem()? != name?;
+        is_ignored.then(|| format!("--name has no effect: {} is one bare bundle, with no name", self.path.display()))
+    }
+
+    fn found_in(&self, at: usize, unit: &Unit) -> Result<Vec<Found>> {
+        let Some(image) = &unit.image else {
+            let name = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            return Ok(vec![Found { unit: at, name, kind: ItemKind::Bundle, bytes: unit.bytes.clone(), site: None }]);
+        };
+        let anchored = image.sites()?.into_iter().map(|site| {
+            let kind = if site.anchor.kind == PayloadKind::Bundle { ItemKind::Bundle } else { ItemKind::Resource };
+            (
+                Part { name: site.anchor.name.clone(), offset: site.payload_offset, len: site.anchor.size },
+                kind,
+                Some(site),
+            )
+        });
+        let resources = image.resources()?.into_iter().map(|part| (part, ItemKind::Resource, None));
+        let injected = image.injected()?.into_iter().map(|part| (part, ItemKind::Injected, None));
+        let found = anchored.chain(resources).chain(injected).map(|(Part { name, offset, len }, kind, site)| {
+            Ok(Found { unit: at, name, kind, bytes: unit.bytes.slice(offset, len)?, site })
+        });
+        found.collect()
+    }
+
+    /// The section in each unit that has it. Never empty.
+    pub(crate) fn find_section(&self, name: &str) -> Result<Vec<(usize, Part)>> {
+        let mut found = Vec::new();
+        for (at, image) in self.units.iter().enumerate().filter_map(|(at, unit)| Some((at, unit.image.as_ref()?))) {
+            let mut parts = image.sections()?;
+            parts.retain(|part| part.name == name || part.name.split_once(',').is_some_and(|(_, last)| last == name));
+            found.extend(parts.into_iter().map(|part| (at, part)));
+        }
+        let is_fat = matches!(self.shape, Shape::Fat(_));
+        if found.array_windows().any(|[a, b]| a.0 == b.0 || !is_fat) {
+            fail!(Unsupported, "has {} sections named '{name}', and ingrain cannot tell which is meant", found.len());
+        }
+        if found.is_empty() {
+            fail!(NotFound, "has no section '{name}' with bytes in it; `ingrain inspect` shows the sections");
+        }
+        Ok(found)
+    }
+}
+
+impl Found {
+    /// Passes a resource's bytes to `take`. They count only if this succeeds: the hash comes last.
+    fn read(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let Some(site) = &self.site else { return self.bytes.for_each_chunk(take) };
+        let mut hasher = blake3::Hasher::new();
+        self.bytes.for_each_chunk(|chunk| {
+            hasher.update(chunk);
+            take(chunk)
+        })?;
+        if hasher.finalize() != site.anchor.hash {
+            fail!(Damaged, "the resource '{}' is damaged: it does not match its hash", self.name);
+        }
+        Ok(())
+    }
+}
+
+/// For a message.
+pub(crate) fn names<'a>(found: impl IntoIterator<Item = &'a Found>) -> String {
+    let mut names: Vec<_> = found.into_iter().map(|found| format!("'{}'", found.name)).collect();
+    names.sort();
+    names.dedup();
+    if names.len() > NAMES_SHOWN {
+        let more = format!("{} more", names.len() - NAMES_SHOWN);
+        names.splice(NAMES_SHOWN.., [more]);
+    }
+    names.join(", ")
+}
+
+/// The type is checked first, since opening a FIFO would block.
+pub(crate) fn open_file(path: &Path) -> Result<(Arc<File>, Metadata)> {
+    if !fs::metadata(path).cannot("read", path)?.is_file() {
+        return Err(ErrorKind::Input.because("is not a regular file").in_file(path));
+    }
+    let file = File::open(path).cannot("read", path)?;
+    let metadata = file.metadata().cannot("read", path)?;
+    Ok((Arc::new(file), metadata))
+}
+
+pub(crate) fn whole(path: &Path, file: Arc<File>, metadata: &Metadata) -> Plan {
+    Plan::range(Source::held(path.to_owned(), file, Some(metadata)), 0, metadata.len())
+}
+
+fn take_apart(file: Plan) -> Result<(Shape, Vec<Unit>)> {
+    if file.starts_with(&ingrain_runtime::format::MAGIC)? {
+        return Ok((Shape::BareBundle, vec![Unit { label: None, bytes: file, image: None }]));
+    }
+    let (mut shape, slices) = match fat::split(&file)? {
+        Some(slices) => {
+            let labelled = slices.iter().map(|slice| (Some(slice.arch()), slice.contents.clone())).collect();
+            (Shape::Fat(slices), labelled)
+        }
+        None => (Shape::Single, vec![(None, rejoin(file)?)]),
+    };
+    let mut units = Vec::new();
+    for (label, bytes) in slices {
+        if let Some(members) = archive::members(&bytes)? {
+            shape = Shape::Archive;
+            units.extend(objects(members, label.as_deref())?);
+            continue;
+        }
+        let Some(image) = open(&bytes)? else {
+            fail!(Unsupported, "is not an ELF, PE, COFF, Mach-O or Wasm file, an archive or a bundle");
+        };
+        units.push(Unit { label, bytes, image: Some(image) });
+    }
+    Ok((shape, units))
+}
+
+/// Members that are not objects, such as a Rust library's metadata, hold nothing of ours.
+fn objects(members: Vec<(String, Plan)>, slice: Option<&str>) -> Result<Vec<Unit>> {
+    let mut units = Vec::new();
+    for (name, bytes) in members {
+        let label = Some(slice.map_or(name.to_string(), |slice| format!("{name} ({slice})")));
+        units.extend(open(&bytes)?.map(|image| Unit { label, bytes, image: Some(image) }));
+    }
+    Ok(units)
+}

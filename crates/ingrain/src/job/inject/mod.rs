@@ -1,0 +1,148 @@
+//! Adds data to a program that was not linked with any, by postject's conventions.
+
+mod node;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use memchr::memmem::Finder;
+
+use super::update::check::Intent;
+use super::update::original::Original;
+use crate::base::error::{Result, fail};
+use crate::base::progress::Progress;
+use crate::base::threads::{self, lock};
+use crate::format::common::image::{Change, Image, Injection, Site};
+use crate::io::plan::{CHUNK, Plan};
+use crate::job::outputs::Report;
+
+const POSTJECT_SEGMENT: &str = "__POSTJECT";
+const MAX_NAME_LEN: usize = 1024;
+const MAX_THREADS: u64 = 4;
+
+/// Adds one named run of bytes to any ELF, PE or Mach-O program, where postject's reader finds it.
+/// This is how a Node single-executable application gets its script.
+///
+/// ```no_run
+/// let mut inject = ingrain::Inject::new("app", "NODE_SEA_BLOB", "sea.blob");
+/// inject.fuse = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2".into();
+/// inject.macho_segment = "NODE_SEA".into();
+/// inject.run()?;
+/// # Ok::<(), ingrain::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inject {
+    /// The program or library.
+    pub file: PathBuf,
+    /// The name by which the program looks for the data.
+    pub name: String,
+    /// The file to add; `-` is standard input.
+    pub data: PathBuf,
+    /// The text that the program holds once, followed by `:0`. That becomes `:1`.
+    pub fuse: String,
+    /// The segment that the data goes in, on Mach-O.
+    pub macho_segment: String,
+    /// Replaces data of the same name.
+    pub overwrite: bool,
+    /// Writes the result here, and leaves `file` as it is.
+    pub output: Option<PathBuf>,
+    /// Allows a change that breaks a signature, and removes the signature. A Mach-O file gets an ad hoc
+    /// one instead, with no entitlements and no hardened runtime.
+    pub remove_signature: bool,
+    /// Advanced as the job runs.
+    pub progress: Progress,
+}
+
+impl Inject {
+    /// With postject's own fuse and segment.
+    pub fn new(file: impl Into<PathBuf>, name: impl Into<String>, data: impl Into<PathBuf>) -> Self {
+        Self {
+            file: file.into(),
+            name: name.into(),
+            data: data.into(),
+            // In two parts, so that ingrain itself holds no fuse.
+            fuse: ["POSTJECT_SENTINEL", "fce680ab2cc467b6e072b8b5df1996b2"].join("_"),
+            macho_segment: POSTJECT_SEGMENT.into(),
+            overwrite: false,
+            output: None,
+            remove_signature: false,
+            progress: Progress::default(),
+        }
+    }
+
+    /// Leaves the old program or the new one, whatever happens.
+    pub fn run(&self) -> Result<Report> {
+        for (what, text) in [("name", &self.name), ("fuse", &self.fuse), ("segment", &self.macho_segment)] {
+            if text.is_empty() || text.len() > MAX_NAME_LEN || text.contains('\0') {
+                fail!(Usage, "the {what} must have 1 to {MAX_NAME_LEN} bytes, and no NUL");
+            }
+        }
+        let mut original = Original::open(&self.file, self.output.as_deref())?;
+        original.container.progress = self.progress.clone();
+        original.remove_signature = self.remove_signature;
+        original.container.in_file(|| {
+            let draft = original.draft(false)?;
+            let data = original.input(&self.data, &draft)?;
+            let changed = original.rewrite(|_, image, bytes| {
+                let mut edited = bytes.clone();
+                edited.overwrite(self.find_fuse(image, bytes)?, vec![b'1'])?;
+                let (name, macho_segment, overwrite) = (&self.name, &self.macho_segment, self.overwrite);
+                let injection = Injection { name, data: data.clone(), macho_segment, overwrite };
+                image.rewrite(edited, Change::Inject(injection)).map(Some)
+            })?;
+            let mut report = Report::default();
+            for unit in &original.container.units {
+                if let Some(image) = &unit.image {
+                    report.warnings.extend(node::missing_blob(self, image.as_ref(), &unit.bytes)?);
+                    report.warnings.extend(self.unused_segment(&unit.bytes)?);
+                }
+            }
+            report.warnings.dedup();
+            original.commit(draft, changed, Intent::Injection(data), report)
+        })
+    }
+
+    /// A warning, if a segment was named for a format that has none. Node's is spared, so that one
+    /// command builds its programs for every system.
+    fn unused_segment(&self, bytes: &Plan) -> Result<Option<String>> {
+        let is_named = ![POSTJECT_SEGMENT, node::SEGMENT].contains(&self.macho_segment.as_str());
+        let is_unused = is_named && !bytes.starts_with(&object::macho::MH_MAGIC_64.to_le_bytes())?;
+        Ok(is_unused.then(|| format!("--macho-segment-name has no effect: {} is not Mach-O", self.file.display())))
+    }
+
+    /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.
+    fn find_fuse(&self, image: &dyn Image, bytes: &Plan) -> Result<u64> {
+        let injected = image.injected()?.into_iter().map(|part| part.offset..part.offset + part.len);
+        let data: Vec<_> = injected.chain(image.marked_sites()?.iter().map(Site::payload)).collect();
+        let fuse = &self.fuse;
+        let end = match search(bytes, fuse.as_bytes(), &data)?[..] {
+            [only] => only + fuse.len() as u64,
+            [] => fail!(NotFound, "does not hold the fuse '{fuse}'; give the program's own with --sentinel-fuse"),
+            _ => fail!(Conflict, "holds the fuse '{fuse}' more than once, so ingrain cannot tell which one it reads"),
+        };
+        match bytes.read(end, (bytes.len() - end).min(2))?[..] {
+            [b':', b'0' | b'1'] => Ok(end + 1),
+            _ => fail!(NotFound, "holds '{fuse}', but no ':0' follows it; give the whole fuse with --sentinel-fuse"),
+        }
+    }
+}
+
+/// Where `text` is, outside `skipped`. Enough is returned to tell none, one and more apart.
+fn search(bytes: &Plan, text: &[u8], skipped: &[Range<u64>]) -> Result<Vec<u64>> {
+    // Windows overlap by one byte less than the text, so that each match lies in just one.
+    let step = CHUNK - (text.len() as u64 - 1);
+    let windows = (0..bytes.len()).step_by(step as usize).map(|start| start..bytes.len().min(start + CHUNK));
+    let windows =
+        windows.filter(|window| !skipped.iter().any(|span| span.start <= window.start && window.end <= span.end));
+    let (finder, found) = (Finder::new(text), Mutex::new(Vec::new()));
+    let threads = threads::available((bytes.len() / CHUNK / 4).min(MAX_THREADS) as usize);
+    bytes.read_in_parallel(windows, threads, |start, window| {
+        let offsets = finder.find_iter(window).map(|at| start + at as u64);
+        let offsets: Vec<_> = offsets.filter(|at| !skipped.iter().any(|span| span.contains(at))).take(2).collect();
+        lock(&found).extend(offsets);
+        Ok(())
+    })?;
+    Ok(std::mem::take(&mut lock(&found)))
+}

@@ -1,0 +1,17 @@
+//! What users ask for. Each job is a struct of options with a `run` method.
+
+pub(crate) mod cargo;
+#[cfg(feature = "update")]
+pub(crate) mod container;
+pub(crate) mod embed;
+#[cfg(feature = "update")]
+pub(crate) mod inject;
+#[cfg(feature = "update")]
+pub mod inspect;
+#[cfg(feature = "update")]
+pub(crate) mod lua;
+pub(crate) mod outputs;
+pub(crate) mod pack;
+pub(crate) mod runtime;
+#[cfg(feature = "update")]
+pub(crate) mod update;

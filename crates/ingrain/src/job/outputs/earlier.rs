@@ -1,0 +1,60 @@
+//! Tells the output of an earlier run, which may be replaced, from a file of the user's.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::Path;
+
+use ingrain_runtime::format::MAGIC;
+
+use super::{depfile, header};
+use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::io::output::Destination;
+use crate::io::plan::{CHUNK, Plan};
+use crate::io::source::Source;
+
+/// Whether the file could be the main output of a command that writes a bundle.
+pub(crate) fn is_output(path: &Path) -> Result<bool> {
+    Ok(is_empty(path)? || header::is_generated(path)? || contains(path, &MAGIC)?)
+}
+
+/// Whether the file could be a header, depfile or import library that went with `output`.
+pub(crate) fn is_companion(path: &Path, output: &Destination) -> Result<bool> {
+    let is_depfile = || File::open(path).and_then(|file| depfile::is_rule(BufReader::new(file), output));
+    Ok(is_empty(path)?
+        || header::is_generated(path)?
+        || is_depfile().cannot("read", path)?
+        || is_import_library(path, output.path())?)
+}
+
+/// The user names only the DLL, so a static library that happens to share its stem must stay.
+pub(super) fn import_library_destination(dll: &Path) -> Result<Destination> {
+    let path = dll.with_extension("lib");
+    let destination = Destination::of(&path)?;
+    if path.is_file() && !is_empty(&path)? && !is_import_library(&path, dll)? {
+        let message = "exists, and is not the DLL's import library, which goes there; move it, or rename the DLL";
+        return Err(ErrorKind::Conflict.because(message).in_file(path));
+    }
+    Ok(destination)
+}
+
+fn is_import_library(path: &Path, dll: &Path) -> Result<bool> {
+    let stem = dll.file_stem().unwrap_or_default().to_string_lossy();
+    contains(path, format!("__IMPORT_DESCRIPTOR_{stem}\0").as_bytes())
+}
+
+/// Nothing is lost with it, and `mktemp` leaves such a file.
+fn is_empty(path: &Path) -> Result<bool> {
+    Ok(fs::metadata(path).cannot("read", path)?.len() == 0)
+}
+
+fn contains(path: &Path, text: &[u8]) -> Result<bool> {
+    let metadata = fs::metadata(path).cannot("read", path)?;
+    let file = Plan::range(Source::at(path.to_owned(), &metadata), 0, metadata.len());
+    for start in (0..file.len()).step_by(CHUNK as usize) {
+        let chunk = file.read(start, (file.len() - start).min(CHUNK + text.len() as u64))?;
+        if chunk.windows(text.len()).any(|window| window == text) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,320 @@
+//! What `embed` and `pack` share: which files to write, in what kind, and writing them together.
+
+mod depfile;
+pub(crate) mod earlier;
+pub(crate) mod header;
+pub(crate) mod links;
+mod options;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use options::{Header, Output, OutputKind};
+
+use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::progress::Progress;
+use crate::format::envelope::fat;
+use crate::format::pe::object::Checksums;
+use crate::format::pe::res;
+use crate::format::{archive, c, link, write};
+use crate::io::host::{self, FileId};
+use crate::io::output::{self, Crcs, Destination, Draft, Finished};
+use crate::io::plan::Plan;
+use crate::model::module::Module;
+use crate::model::symbol;
+use crate::model::target::{Format, Target};
+use crate::select::Choice;
+
+pub(crate) const NOT_LINKED: &str = "a bare bundle is not linked, and has no symbols or sections";
+
+/// What a job that succeeded has to say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// One line for each thing that the user may not have meant.
+    pub warnings: Vec<String>,
+    /// The files and folders that the result depends on.
+    pub dependencies: Vec<PathBuf>,
+    /// After a dry run: what would go in, what would not, and why.
+    pub choices: Vec<Choice>,
+    /// The symbolic links on the way to the inputs.
+    pub(crate) links: Vec<PathBuf>,
+}
+
+/// [`Output`] with every default filled in and every path checked.
+pub(crate) struct Job {
+    pub kind: OutputKind,
+    /// Never empty.
+    pub targets: Vec<Target>,
+    pub destination: Destination,
+    pub header: Option<Destination>,
+    depfile: Option<Destination>,
+    /// What a program links against to use a DLL.
+    import_library: Option<Destination>,
+    /// Files that go with the output, such as its header. They keep their time if unchanged.
+    companions: Vec<(Destination, Vec<u8>)>,
+    /// The paths to search for symbolic links.
+    pub entrances: Vec<PathBuf>,
+    /// Only for a COFF object or library, whose sections have checksums.
+    crcs: Option<Arc<Crcs>>,
+    pub report: Report,
+    progress: Progress,
+}
+
+impl Job {
+    /// `stem` names the output if the user does not.
+    pub fn new(options: &Output, stem: &str, progress: &Progress) -> Result<Self> {
+        check_names(options)?;
+        let targets = if options.targets.is_empty() { vec![Target::host()?] } else { options.targets.clone() };
+        let default_kind = options.kind.unwrap_or(OutputKind::Object);
+        let path = options.path.clone().unwrap_or_else(|| default_kind.default_path(stem, &targets[0]));
+        let destination = Destination::of(&path)?;
+        let kind = match options.kind {
+            Some(kind) => kind,
+            None if destination.is_file() => OutputKind::from_ending(&path)?,
+            None => OutputKind::from_ending(&path).unwrap_or(default_kind),
+        };
+
+        if kind == OutputKind::C {
+            check_c_output(options, &path)?;
+        }
+        if kind == OutputKind::Shared {
+            targets.iter().try_for_each(|target| link::check(&path, target)).map_err(|error| error.in_file(&path))?;
+        }
+
+        if kind == OutputKind::Res && targets.len() > 1 {
+            fail!(Usage, "a .res file suits every Windows target; give no --target");
+        }
+
+        let mut report = Report::default();
+        let header = match &options.header {
+            Header::At(_) if kind == OutputKind::Bundle => fail!(Usage, "a bare bundle has no header"),
+            Header::At(path) => Some(Destination::of(path)?),
+            Header::Beside if destination.is_file() && kind != OutputKind::Bundle => {
+                let path = path.with_extension("h");
+                report.warnings.extend(header::hides_another(&path));
+                Some(header::derived_destination(&path, "choose a path with --header, or give --no-header")?)
+            }
+            Header::Beside | Header::None => None,
+        };
+        let depfile = options.depfile.as_deref().map(Destination::of).transpose()?;
+        let is_dll =
+            kind == OutputKind::Shared && matches!(targets[0].format, Format::Coff(_)) && destination.is_file();
+        let import_library = is_dll.then(|| earlier::import_library_destination(&path)).transpose()?;
+
+        let has_object = matches!(kind, OutputKind::Object | OutputKind::Static);
+        let has_checksums = has_object && matches!(targets[0].format, Format::Coff(_));
+
+        let mut job = Self {
+            kind,
+            targets,
+            destination,
+            header,
+            depfile,
+            import_library,
+            companions: Vec::new(),
+            entrances: Vec::new(),
+            crcs: has_checksums.then(Arc::default),
+            report,
+            progress: progress.clone(),
+        };
+        job.check_outputs_differ()?;
+        job.warn_of_ignored_options(options);
+        for path in &options.dependencies {
+            // A pipe that gave arguments is gone by now.
+            if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+                job.depend_on(path, host::identity(path, &metadata))?;
+            }
+        }
+        Ok(job)
+    }
+
+    /// Says that a flag, if it was given, changes nothing, and why.
+    pub fn ignores(&mut self, is_given: bool, flag: &str, reason: &str) {
+        self.report.warnings.extend(is_given.then(|| format!("{flag} has no effect: {reason}")));
+    }
+
+    fn warn_of_ignored_options(&mut self, options: &Output) {
+        let has_target = !options.targets.is_empty();
+        if matches!(self.kind, OutputKind::C | OutputKind::Bundle) {
+            self.ignores(has_target, "--target or --like", "this kind of output is the same for every machine");
+        }
+        if self.kind == OutputKind::Res && !matches!(self.target().format, Format::Coff(_)) {
+            self.ignores(has_target, "--target or --like", "a .res file is always for Windows");
+        }
+        if self.kind == OutputKind::Bundle {
+            self.ignores(options.section.is_some(), "--section", NOT_LINKED);
+            self.ignores(options.export, "--export", NOT_LINKED);
+            self.ignores(!options.prefix.is_empty(), "--prefix", NOT_LINKED);
+        }
+    }
+
+    /// The first target, for what all slices of a fat file have in common.
+    pub fn target(&self) -> &Target {
+        &self.targets[0]
+    }
+
+    /// The output's name without its folder, unless it is a stream.
+    fn file_name(&self) -> Option<&str> {
+        self.destination.path().file_name().filter(|_| self.destination.is_file())?.to_str()
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Destination> {
+        let companions = self.companions.iter().map(|(destination, _)| destination);
+        let optional = [&self.header, &self.depfile, &self.import_library].into_iter().flatten();
+        [&self.destination].into_iter().chain(optional).chain(companions)
+    }
+
+    /// Refuses to go on if an output would replace the file at `path`.
+    pub fn protect(&self, path: &Path, id: Option<FileId>) -> Result<()> {
+        self.outputs().try_for_each(|output| output.spare(path, id))
+    }
+
+    /// Writes a file that the header includes, if the header is written to a file.
+    pub fn add_beside_header(&mut self, name: &str, text: &str) -> Result<()> {
+        let Some(header) = self.header.as_ref().filter(|header| header.is_file()) else { return Ok(()) };
+        let destination = header::derived_destination(&header.path().with_file_name(name), "give --no-runtime")?;
+        self.companions.push((destination, text.into()));
+        self.check_outputs_differ()
+    }
+
+    /// Protects an input, and lists it in the depfile.
+    pub fn depend_on(&mut self, path: &Path, id: Option<FileId>) -> Result<()> {
+        self.protect(path, id)?;
+        self.report.dependencies.push(path.to_owned());
+        self.entrances.extend(self.depfile.is_some().then(|| path.to_owned()));
+        Ok(())
+    }
+
+    pub fn draft(&self) -> Result<Draft> {
+        Ok(Draft::create(self.destination.clone(), output::DATA, &self.progress)?.with_crcs(self.crcs.clone()))
+    }
+
+    /// The output, given a way to make the module for each target.
+    pub fn plan(&self, module: impl Fn(&Target) -> Result<Module>) -> Result<Plan> {
+        let plan = fat::plan(&self.targets, |target| match self.kind {
+            OutputKind::Object => write::plan(module(target)?, target),
+            OutputKind::Static => archive::plan(module(target)?, target),
+            OutputKind::Res => res::plan(module(target)?),
+            OutputKind::Shared => link::plan(module(target)?, target, self.file_name()),
+            // Only a place to keep streams: `write_c` makes the text from them.
+            OutputKind::C => c::check(&module(target)?),
+            OutputKind::Bundle => fail!(Usage, "resources cannot be a bare bundle; `ingrain pack` writes one"),
+        });
+        plan.map_err(|error| error.in_file(self.destination.path()))
+    }
+
+    /// Writes the output, the header and the depfile: all, or none.
+    pub fn finish(
+        mut self,
+        draft: Draft,
+        module: impl Fn(&Target) -> Result<Module>,
+        header: String,
+    ) -> Result<Report> {
+        if let (Some(destination), Format::Coff(abi)) = (self.import_library.take(), self.target().format) {
+            let library = link::import_library(&module(self.target())?, self.target(), &abi, self.file_name());
+            let library = library.map_err(|error| error.in_file(self.destination.path()))?;
+            self.companions.push((destination, library.read(0, library.len())?));
+        }
+        let (draft, plan) = match self.kind {
+            OutputKind::C => self.write_c(&module(self.target())?)?,
+            _ => (draft, self.plan(module)?),
+        };
+        self.commit(draft, plan, header)
+    }
+
+    /// The same, for an output that is not made from a module.
+    pub fn commit(mut self, draft: Draft, plan: Plan, header: String) -> Result<Report> {
+        self.companions.extend(self.header.take().map(|destination| (destination, header.into_bytes())));
+
+        self.report.links = links::on_the_way_to(self.entrances);
+        self.report.dependencies.extend(self.report.links.iter().map(|link| links::folder_of(link).join(".")));
+
+        let mut files = Vec::new();
+        if let Some(destination) = self.depfile {
+            let rule = depfile::rule(&self.destination, &self.report.dependencies);
+            files.push(Finished::new(destination, rule.into(), &self.progress)?);
+        }
+        for (destination, text) in self.companions {
+            files.extend(if_changed(destination, text, &self.progress)?);
+        }
+        // Last, so that a build which sees a new object can trust the files beside it.
+        let output = match &self.crcs {
+            Some(crcs) => finish_with_checksums(draft, plan, crcs)?,
+            None => draft.finish(plan)?,
+        };
+        output::commit(files.into_iter().chain([output]))?;
+        // The rename touched the folder. If that is an input, Make would find it newer than the output.
+        let _only_costs_a_rebuild = self.destination.touch();
+        Ok(self.report)
+    }
+
+    /// Text is no copy of its inputs, so it goes to a draft of its own.
+    fn write_c(&self, module: &Module) -> Result<(Draft, Plan)> {
+        let (draft, mut len) = (self.draft()?, 0);
+        let append = |text: &[u8]| {
+            draft.write_at(len, text)?;
+            len += text.len() as u64;
+            Ok(())
+        };
+        c::write(module, append).map_err(|error| error.in_file(self.destination.path()))?;
+        let plan = draft.drafted(0, len);
+        Ok((draft, plan))
+    }
+
+    fn check_outputs_differ(&self) -> Result<()> {
+        let outputs: Vec<_> = self.outputs().collect();
+        for (at, output) in outputs.iter().enumerate() {
+            if outputs[..at].iter().any(|earlier| earlier.is_same(output)) {
+                return Err(ErrorKind::Usage
+                    .because("is named for two outputs; give each its own file")
+                    .in_file(output.path()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn finish_with_checksums(draft: Draft, plan: Plan, crcs: &Crcs) -> Result<Finished> {
+    let checksums = Checksums::locate(&plan)?;
+    crcs.expect(&checksums.sections);
+    let mut output = draft.finish(plan)?;
+    let contents = output.contents();
+    for (offset, bytes) in checksums.fill(contents, |span, initial| crcs.of(contents, span, initial))? {
+        output.amend(offset, bytes)?;
+    }
+    Ok(output)
+}
+
+fn check_names(options: &Output) -> Result<()> {
+    if !options.prefix.is_empty() && !symbol::is_identifier(&options.prefix) {
+        fail!(Usage, "the prefix '{}' cannot start a C identifier", options.prefix);
+    }
+    match &options.section {
+        Some(name) if name.is_empty() || name.contains(char::is_control) => {
+            fail!(Usage, "'{name}' cannot be the name of a section")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_c_output(options: &Output, path: &Path) -> Result<()> {
+    if options.targets.len() > 1 {
+        fail!(Usage, "a C file suits every target; give no --target");
+    }
+    // A name that the user did not give may well be that of their own source.
+    if options.path.is_none() {
+        header::derived_destination(path, "name another output with -o")?;
+    }
+    Ok(())
+}
+
+/// `None` if the file already has this text. It then keeps its time, and causes no rebuild.
+pub(crate) fn if_changed(destination: Destination, text: Vec<u8>, progress: &Progress) -> Result<Option<Finished>> {
+    let holds_it = destination.resolved().is_some_and(|path| {
+        fs::metadata(path).is_ok_and(|old| old.len() == text.len() as u64)
+            && fs::read(path).is_ok_and(|old| old == text)
+    });
+    (!holds_it).then(|| Finished::new(destination, text.into(), progress)).transpose()
+}

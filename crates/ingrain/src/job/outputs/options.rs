@@ -1,0 +1,134 @@
+//! What `embed` and `pack` are asked to write.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crate::base::error::{Error, ErrorKind, Result, fail};
+use crate::bundle::rule::{Alignment, Rule};
+use crate::model::module::Scope;
+use crate::model::target::{Format, Target};
+
+/// Where the data goes, and how it is linked.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// The file to write; `-` is standard output. By default it is named after the first symbol.
+    pub path: Option<PathBuf>,
+    /// By default the ending of `path` decides.
+    pub kind: Option<OutputKind>,
+    /// Where the C header goes.
+    pub header: Header,
+    /// None means the host. Several Apple targets make one fat file.
+    pub targets: Vec<Target>,
+    /// The alignment of each file's first byte; 16 where no rule applies.
+    pub align: Vec<Rule<Alignment>>,
+    /// A section of the user's own, which the linker keeps. On Mach-O it is `SEGMENT,SECTION`.
+    pub section: Option<String>,
+    /// Makes the symbols visible outside the image that they are linked into.
+    pub export: bool,
+    /// Goes before each link symbol. The header's names stay as they are.
+    pub prefix: String,
+    /// The size up to which each payload can be updated without moving.
+    pub reserve: u64,
+    /// Where to write a Make rule that lists the inputs.
+    pub depfile: Option<PathBuf>,
+    /// Other files that the result depends on. They are listed in the depfile and never overwritten.
+    pub dependencies: Vec<PathBuf>,
+}
+
+impl Output {
+    pub(crate) fn scope(&self) -> Scope {
+        if self.exports() { Scope::Exported } else { Scope::Hidden }
+    }
+
+    pub(crate) fn exports(&self) -> bool {
+        self.export || self.is_shared()
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.kind.or_else(|| OutputKind::from_ending(self.path.as_ref()?).ok()) == Some(OutputKind::Shared)
+    }
+}
+
+/// Where the C header goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Header {
+    /// Beside the output, ending in `.h`. There is none when the output is not a file.
+    #[default]
+    Beside,
+    /// At this path.
+    At(PathBuf),
+    /// Nowhere.
+    None,
+}
+
+/// The kind of file to write. It parses from the names that `--emit` takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutputKind {
+    /// A relocatable object.
+    Object,
+    /// A static library that holds the object.
+    Static,
+    /// A shared library that holds only the data. Its symbols are exported, and its resources updatable.
+    Shared,
+    /// C source, which any compiler turns into the object.
+    C,
+    /// A bundle and nothing else, for a program to load by itself.
+    Bundle,
+    /// Windows resources, which a program finds with `FindResource`.
+    Res,
+}
+
+/// Each kind with its name and its endings. Of several endings, the second is the one for MSVC.
+const KINDS: &[(OutputKind, &str, &[&str])] = &[
+    (OutputKind::Object, "object", &["o", "obj", "coff"]),
+    (OutputKind::Static, "static", &["a", "lib"]),
+    (OutputKind::Shared, "shared", &["so", "dll"]),
+    (OutputKind::C, "c", &["c"]),
+    (OutputKind::Bundle, "bundle", &["ingrain"]),
+    (OutputKind::Res, "res", &["res"]),
+];
+
+impl OutputKind {
+    /// The names that a kind parses from.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        KINDS.iter().map(|(_, name, _)| *name)
+    }
+
+    pub(super) fn from_ending(path: &Path) -> Result<Self> {
+        let ending = path.extension().unwrap_or_default();
+        // Known, so that the message for it can give the link command.
+        if ending.eq_ignore_ascii_case("dylib") {
+            return Ok(Self::Shared);
+        }
+        let found = KINDS.iter().find(|(.., endings)| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+        found.map(|(kind, ..)| *kind).ok_or_else(|| {
+            let known: Vec<_> = KINDS.iter().flat_map(|(.., endings)| endings.iter().copied()).collect();
+            let message = format!("the ending does not say what to write; use .{}, or give --emit", known.join(", ."));
+            ErrorKind::Usage.because(message).in_file(path)
+        })
+    }
+
+    pub(super) fn default_path(self, stem: &str, target: &Target) -> PathBuf {
+        if self == Self::Shared {
+            let is_windows = matches!(target.format, Format::Coff(_));
+            return if is_windows { format!("{stem}.dll") } else { format!("lib{stem}.so") }.into();
+        }
+        let endings = KINDS.iter().find(|(kind, ..)| *kind == self).map_or(&[][..], |(.., endings)| endings);
+        let ending = endings.get(usize::from(target.is_msvc())).or(endings.first());
+        Path::new(stem).with_extension(ending.unwrap_or(&""))
+    }
+}
+
+impl FromStr for OutputKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match KINDS.iter().find(|(_, name, _)| *name == text) {
+            Some((kind, ..)) => Ok(*kind),
+            None => fail!(Usage, "'{text}' is not one of {}", Self::names().collect::<Vec<_>>().join(", ")),
+        }
+    }
+}

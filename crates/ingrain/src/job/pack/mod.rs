@@ -1,0 +1,200 @@
+//! Files and folders as one bundle, in which a program finds them by path.
+
+mod header;
+
+use std::path::Path;
+
+use crate::base::error::{Result, fail};
+use crate::base::progress::Progress;
+use crate::bundle::{self, Decoders, Encoding, Settings};
+use crate::io::hash::Hash;
+use crate::io::input::Input;
+use crate::io::output::Draft;
+use crate::io::plan::Plan;
+use crate::job::outputs::{Job, NOT_LINKED, Output, OutputKind, Report};
+use crate::model::anchor::{Anchor, PayloadKind};
+use crate::model::module::{Module, Section, SectionKind};
+use crate::model::symbol;
+use crate::model::target::{FAR_LIMIT, Format, Target};
+use crate::select::{Select, Selection};
+
+/// Writes files and folders as an object that holds one bundle, and a header that declares it.
+///
+/// ```no_run
+/// let mut pack = ingrain::Pack::default();
+/// pack.inputs.push(ingrain::Input::new("assets"));
+/// pack.select.compress.push("*.json=zstd".parse()?);
+/// pack.run()?; // assets.o, assets.h and ingrain.h
+/// # Ok::<(), ingrain::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Pack {
+    /// Files and folders. An input's name is where it goes; one that ends in `/` is a folder to go in.
+    /// Without a name, a folder's contents go at the root, and a file under its base name.
+    pub inputs: Vec<Input>,
+    /// What to write.
+    pub output: Output,
+    /// Which files to take, and how to store them.
+    pub select: Select,
+    /// The bundle's name in C. By default it comes from the output, or else the first input.
+    pub name: Option<String>,
+    /// What the program can decompress. By default, the codecs that `select` names.
+    pub decoders: Option<Decoders>,
+    /// Allows a bundle with no files, to be filled after linking.
+    pub empty: bool,
+    /// Does not write `ingrain.h` beside the header.
+    pub no_runtime: bool,
+    /// Advanced as the job runs.
+    pub progress: Progress,
+}
+
+/// A bundle's options with every default filled in.
+struct Packer<'a> {
+    output: &'a Output,
+    kind: OutputKind,
+    name: String,
+    settings: Settings,
+    decoders: Decoders,
+}
+
+impl Pack {
+    /// Writes every output, or none.
+    pub fn run(&self) -> Result<Report> {
+        if self.inputs.is_empty() && !self.empty {
+            fail!(Usage, "there is nothing to pack; name a folder or a file, or give --empty");
+        }
+        let name = self.name()?;
+        let mut job = Job::new(&self.output, &name, &self.progress)?;
+        let settings = Settings::new(&self.output.align, &self.select.compress)?;
+        let decoders = self.decoders.unwrap_or(settings.codecs());
+        let packer = Packer { output: &self.output, kind: job.kind, name, settings, decoders };
+        packer.check_options()?;
+        self.warn_of_ignored_options(&mut job);
+        job.report.warnings.extend(self.needs_library_on_bare_metal(&job, decoders));
+        if job.header.is_some() {
+            job.report.warnings.extend(symbol::hides_another(&packer.name, "with --name"));
+        }
+        if !self.no_runtime {
+            job.add_beside_header("ingrain.h", ingrain_runtime::sources::C_HEADER)?;
+        }
+
+        let mut selection = Selection::of(&self.inputs, &self.select, &job.outputs().collect::<Vec<_>>())?;
+        job.report.warnings.append(&mut selection.warnings);
+        if !selection.members.is_empty() {
+            job.report.warnings.extend(packer.settings.align.check_used("--align", selection.paths(), &self.inputs)?);
+        }
+        if self.select.dry_run {
+            job.report.choices = selection.choices(&packer.settings);
+            return Ok(job.report);
+        }
+        if let (Some(input), [], false) = (self.inputs.first(), &selection.members[..], self.empty) {
+            let input = input.path.display();
+            fail!(Input, "{input}: there is no file to pack; --dry-run says why, and --empty allows it");
+        }
+
+        let draft = job.draft()?;
+        let stored = packer.store(&job, &draft, &mut selection);
+        let (bundle, hash) = stored.map_err(|error| error.in_file(job.destination.path()))?;
+        job.entrances.append(&mut selection.entrances);
+        job.report.dependencies.extend(selection.into_dependencies());
+        if job.kind == OutputKind::Bundle {
+            return job.commit(draft, bundle, String::new());
+        }
+        job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header::text(&packer))
+    }
+
+    fn warn_of_ignored_options(&self, job: &mut Job) {
+        if job.kind == OutputKind::Bundle {
+            job.ignores(self.name.is_some(), "--name", NOT_LINKED);
+            job.ignores(self.decoders.is_some(), "--decoders", "the program that loads a bare bundle brings its own");
+        } else if job.kind == OutputKind::C && job.header.is_none() {
+            job.ignores(self.decoders.is_some(), "--decoders", "for C it changes only the header, and none is written");
+        }
+    }
+
+    /// A warning, if the header will include a codec's own header that the toolchain is unlikely to have.
+    fn needs_library_on_bare_metal(&self, job: &Job, decoders: Decoders) -> Option<String> {
+        let is_bare_metal = matches!(job.target().format, Format::Elf(abi) if !abi.hosted);
+        if !is_bare_metal || job.header.is_none() || self.decoders.is_some() {
+            return None;
+        }
+        let libraries = [(Encoding::Zstd, "libzstd"), (Encoding::Gzip, "zlib")];
+        let needed = libraries.into_iter().filter(|(codec, _)| decoders.contains(*codec));
+        let (codecs, libraries): (Vec<_>, Vec<_>) = needed.map(|(codec, name)| (codec.to_string(), name)).unzip();
+        (!codecs.is_empty()).then(|| {
+            format!(
+                "the program will need {} built for {}; give --decoders {} if it has that, \
+                 or --decoders none if it only passes the compressed bytes on",
+                libraries.join(" and "),
+                job.target(),
+                codecs.join(",")
+            )
+        })
+    }
+
+    fn name(&self) -> Result<String> {
+        if let Some(name) = &self.name {
+            return symbol::check(name).map(|()| name.clone());
+        }
+        let output = self.output.path.as_deref().filter(|path| path.as_os_str() != "-" && !path.starts_with("/dev"));
+        // `.` and `..` have their names only once they are resolved.
+        let resolve = |path: &Path| path.file_name().map(Into::into).or_else(|| path.canonicalize().ok());
+        let input = self.inputs.first().filter(|input| !input.is_stdin()).and_then(|input| resolve(&input.path));
+        match output.and_then(Path::file_stem).or(input.as_deref().and_then(Path::file_name)) {
+            Some(stem) => Ok(symbol::derive(&stem.to_string_lossy())),
+            None => fail!(Usage, "the bundle has no name; give --name, or -o"),
+        }
+    }
+}
+
+impl Packer<'_> {
+    fn check_options(&self) -> Result<()> {
+        let is_linked = !matches!(self.kind, OutputKind::Bundle | OutputKind::C);
+        if self.output.reserve > 0 && !is_linked {
+            fail!(Usage, "--reserve needs an output that is linked as it is, such as an object");
+        }
+        Ok(())
+    }
+
+    fn store(&self, job: &Job, draft: &Draft, selection: &mut Selection) -> Result<(Plan, Hash)> {
+        let (offset, limit) = match self.kind {
+            OutputKind::Bundle => (0, FAR_LIMIT),
+            _ => {
+                let trial = job.plan(|target| self.module(draft.stand_in(0, 1), Hash::default(), target))?;
+                (draft.places(&trial).remove(&0).unwrap_or(0), job.target().max_size())
+            }
+        };
+        let mut writer = bundle::Writer::new(draft, offset, &self.settings, limit);
+        writer.add(&mut selection.members)?;
+        writer.finish()
+    }
+
+    fn module(&self, bundle: Plan, hash: Hash, target: &Target) -> Result<Module> {
+        let (output, align) = (self.output, self.settings.widest_alignment());
+        let mut module = Module::default();
+        if self.kind == OutputKind::C {
+            // Portable C cannot say how far one object is from another, so there is no anchor.
+            let name = self.array_name();
+            let named = |name: &String| SectionKind::Named { name: name.clone(), writable: false };
+            let kind = output.section.as_ref().map_or(SectionKind::ReadOnly, named);
+            let len = bundle.len();
+            module.define(output.scope(), Section::new(&name, kind, align, bundle));
+            module.define_size(&format!("{name}_size"), output.scope(), len, target);
+            return Ok(module);
+        }
+        let far = target.is_far(bundle.len().max(output.reserve));
+        let anchor = Anchor::new(PayloadKind::Bundle, &output.prefix, &self.name, target);
+        let anchor = Anchor { decoders: self.decoders.0, reserve: output.reserve, align, hash, ..anchor };
+        anchor.define(&mut module, bundle, output.section.as_deref(), far, output.scope(), target)?;
+        Ok(module)
+    }
+
+    fn anchor_name(&self) -> String {
+        Anchor::symbol(&format!("{}{}", self.output.prefix, self.name))
+    }
+
+    fn array_name(&self) -> String {
+        format!("{}{}_bundle", self.output.prefix, self.name)
+    }
+}

@@ -1,0 +1,157 @@
+//! A new bundle from the old one and the changes. Files that stay are copied as they are stored.
+
+use std::collections::HashSet;
+
+use super::check::Intent;
+use super::original::Original;
+use super::{Update, place};
+use crate::base::error::{ErrorKind, Result, fail};
+use crate::bundle::rule::Globs;
+use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
+use crate::job::container::Found;
+use crate::job::lua;
+use crate::job::outputs::Report;
+use crate::model::target::{FAR_LIMIT, NEAR_LIMIT};
+use crate::select::{Choice, Member, Selection};
+
+pub(crate) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
+    store(update, original, found, Selection::of(&update.inputs, &update.select, &[&original.destination])?)
+}
+
+/// The same, for files that are selected already.
+pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut selection: Selection) -> Result<Report> {
+    let old = Bundle::open(&found[0].bytes)?;
+    let hash_of = |found: &Found| found.site.as_ref().map(|site| site.anchor.hash);
+    if !update.clear && found.iter().any(|other| hash_of(other) != hash_of(&found[0])) {
+        fail!(Unsupported, "its slices hold different bundles; update each before joining them, or give --clear");
+    }
+    let settings = new_settings(update, &old, found)?;
+    let mut report = Report { warnings: std::mem::take(&mut selection.warnings), ..Report::default() };
+    if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
+        return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));
+    }
+
+    let removed = removed(update, &old)?;
+    let replaced = replaced(update, &old, &selection.members)?;
+    let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
+    check_clashes(old.records.iter().filter(|record| stays(record)), &selection.members)?;
+    report
+        .warnings
+        .extend(check_excludes(update, &selection, &old, |path| removed.contains(path) && !replaced.contains(path))?);
+    report.warnings.extend(original.container.check_name_is_used(update.name.as_deref()));
+    if !update.select.compress.is_empty() && selection.members.is_empty() && old.records.iter().any(stays) {
+        report.warnings.push("--compress applies only to files that are put in; those that stay are unchanged".into());
+    }
+    let is_gone = |path: &&str| removed.contains(path) && selection.members.iter().all(|member| member.path != *path);
+    if let Some(script) = settings.get(lua::MAIN).filter(is_gone) {
+        report.warnings.push(format!("{script} is the script that this program runs, and is no longer in it"));
+    }
+    if update.select.dry_run {
+        report.choices = selection.choices(&settings);
+        report.choices.extend(removed.difference(&replaced).map(|path| Choice::left_out(*path, "removed")));
+        report.choices.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    let draft = original.draft(update.select.dry_run)?;
+    // A wrong guess costs a second copy of the new files, and nothing else.
+    let gone: u64 = old.records.iter().filter(|record| !stays(record)).map(|record| record.stored.stored_size).sum();
+    let guess =
+        selection.members.iter().map(Member::len).fold(old.bytes.len().saturating_sub(gone), u64::saturating_add);
+    let offset = place::foresee(original, found, &draft, guess).unwrap_or(0);
+
+    let mut writer = Writer::new(&draft, offset, &settings, limit(original, found));
+    writer.keep(&old, stays)?;
+    writer.add(&mut selection.members)?;
+    let (bundle, hash) = writer.finish()?;
+    report.dependencies.extend(selection.into_dependencies());
+    let changed = place::replace(original, found, &bundle, hash)?;
+    original.commit(draft, changed, Intent::Payload(bundle, hash), report)
+}
+
+/// A rule that the bundle was packed with is allowed even without a decoder: that program passes
+/// the stored bytes on.
+fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settings> {
+    for site in found.iter().filter_map(|found| found.site.as_ref()) {
+        let usable = Decoders(site.anchor.decoders | old.settings.codecs().0);
+        let mut codecs = update.select.compress.iter().map(|rule| rule.value.encoding);
+        if let Some(codec) = codecs.find(|codec| !usable.contains(*codec)) {
+            let way_out = if usable.contains(Encoding::Zstd) { "use zstd, or link" } else { "link" };
+            fail!(Unsupported, "the program cannot decompress {codec}; {way_out} its bundle with --decoders {codec}");
+        }
+    }
+    let mut settings = old.settings.clone();
+    settings.add_compression(&update.select.compress)?;
+    settings.set(&update.settings);
+    Ok(settings)
+}
+
+fn removed<'a>(update: &Update, old: &'a Bundle) -> Result<HashSet<&'a str>> {
+    let mut removed = HashSet::new();
+    for typed in &update.remove {
+        let path = path::normalize(typed)?;
+        let records = old.find(&path).map_or_else(|| old.under(&path), std::slice::from_ref);
+        if records.is_empty() || path.is_empty() {
+            fail!(NotFound, "the bundle has no file or folder '{typed}' to remove");
+        }
+        removed.extend(records.iter().map(|record| record.path.as_str()));
+    }
+    removed.extend(old.records.iter().filter(|_| update.clear).map(|record| record.path.as_str()));
+    Ok(removed)
+}
+
+/// `--exclude` chooses among the inputs. It may be taken for a way to keep files from being removed.
+fn check_excludes(
+    update: &Update,
+    selection: &Selection,
+    old: &Bundle,
+    goes: impl Fn(&str) -> bool,
+) -> Result<Option<String>> {
+    let globs = Globs::new(&selection.unmatched_excludes)?;
+    let mut going = old.records.iter().map(|record| &record.path).filter(|path| goes(path));
+    let Some((path, at)) = going.find_map(|path| Some((path, *globs.covering(path).first()?))) else { return Ok(None) };
+    let fact = format!(
+        "--exclude '{}' chooses among the inputs, and does not keep '{path}'",
+        selection.unmatched_excludes[at]
+    );
+    if selection.members.is_empty() {
+        fail!(Usage, "{fact}; name only what is to go, each with --remove");
+    }
+    Ok((!update.inputs.is_empty()).then(|| format!("{fact}, which is removed")))
+}
+
+/// A slip in a path must not leave the old file in use, so a new path has to be asked for.
+fn replaced<'a>(update: &Update, old: &'a Bundle, members: &[Member]) -> Result<HashSet<&'a str>> {
+    let mut replaced = HashSet::new();
+    for member in members {
+        match old.find(&member.path) {
+            Some(record) => _ = replaced.insert(record.path.as_str()),
+            None if update.add || update.clear => {}
+            None => {
+                let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
+                let namesake = old.records.iter().find(|record| name(&record.path) == name(&member.path));
+                let from = member.source_path().display();
+                let hint = namesake.map(|record| format!(", or {}={from} to replace that file", record.path));
+                fail!(NotFound, "'{}' is not in the bundle; give --add{}", member.path, hint.unwrap_or_default());
+            }
+        }
+    }
+    Ok(replaced)
+}
+
+fn check_clashes<'a>(kept: impl Iterator<Item = &'a Record>, members: &'a [Member]) -> Result<()> {
+    let mut paths: Vec<&str> = kept.map(|record| &*record.path).chain(members.iter().map(|new| &*new.path)).collect();
+    paths.sort_by(|a, b| path::compare(a, b));
+    if let Some((file, other)) = path::find_clash(&paths, |path| path) {
+        fail!(Conflict, "'{file}' is a file in the bundle, and '{other}' needs it to be a folder");
+    }
+    Ok(())
+}
+
+/// Stops what is plainly too large before it is written. The image has the last word.
+fn limit(original: &Original, found: &[Found]) -> u64 {
+    let is_elf = original.container.units[found[0].unit].bytes.starts_with(&object::elf::ELFMAG).unwrap_or(false);
+    match &found[0].site {
+        Some(site) if !(is_elf && site.anchor.is_64) => NEAR_LIMIT,
+        _ => FAR_LIMIT,
+    }
+}

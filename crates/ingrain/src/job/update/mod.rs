@@ -1,0 +1,131 @@
+//! Changes the data inside a linked program or a bare bundle.
+//!
+//! `original` opens the file and replaces it; `bundle`, `resource` and `section` make the new data,
+//! `inject` adds some, and `lua` fills a launcher; `place` decides where a payload goes, and leaves
+//! the rest to `image`; `check` reads the result back.
+
+pub(super) mod bundle;
+pub(super) mod check;
+pub(super) mod original;
+mod place;
+mod resource;
+mod section;
+
+use std::path::PathBuf;
+
+use original::Original;
+
+use crate::base::error::{Result, fail};
+use crate::base::progress::Progress;
+use crate::bundle::Bundle;
+use crate::io::input::Input;
+use crate::job::container::{Found, ItemKind, names};
+use crate::job::outputs::Report;
+use crate::select::Select;
+
+/// Replaces files of a bundle, an updatable resource or a section, with no relink.
+///
+/// The program is replaced in one step, keeping its mode, owner and extended attributes. A second
+/// update of the same file waits for the first.
+///
+/// ```no_run
+/// let mut update = ingrain::Update::default();
+/// update.file = "game".into();
+/// update.inputs.push(ingrain::Input::named("levels/1.json", "new.json"));
+/// update.run()?;
+/// # Ok::<(), ingrain::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Update {
+    /// The program, library or bare bundle.
+    pub file: PathBuf,
+    /// The bundle or resource to change, where there are several.
+    pub name: Option<String>,
+    /// For a bundle, files and folders as [`Pack`](crate::Pack) takes them. For a resource, one file.
+    pub inputs: Vec<Input>,
+    /// Which files to take. Its compression rules go after the bundle's own, and are kept.
+    pub select: Select,
+    /// Allows paths that are not in the bundle yet.
+    pub add: bool,
+    /// Files and folders to take out of the bundle.
+    pub remove: Vec<String>,
+    /// Takes every file out first. The bundle's rules and settings stay.
+    pub clear: bool,
+    /// Keys and values for the bundle's table. They replace all values that those keys had.
+    pub(super) settings: Vec<(String, String)>,
+    /// Sections to replace at the same size, instead of all the above. An input's name is the section's.
+    pub sections: Vec<Input>,
+    /// Writes the result here, and leaves `file` as it is.
+    pub output: Option<PathBuf>,
+    /// Allows a change that breaks a signature, and removes the signature. A Mach-O file gets an ad hoc
+    /// one instead, with no entitlements and no hardened runtime.
+    pub remove_signature: bool,
+    /// Advanced as the job runs.
+    pub progress: Progress,
+}
+
+impl Update {
+    /// Leaves the old program or the new one, whatever happens.
+    pub fn run(&self) -> Result<Report> {
+        self.check_options()?;
+        let mut original = Original::open(&self.file, self.output.as_deref())?;
+        original.container.progress = self.progress.clone();
+        original.remove_signature = self.remove_signature;
+        original.container.in_file(|| {
+            if !self.sections.is_empty() {
+                return section::update(self, &original);
+            }
+            let found = self.choose(&original)?;
+            match found[0].kind {
+                ItemKind::Bundle => bundle::update(self, &original, &found),
+                ItemKind::Resource => resource::update(self, &original, &found),
+                ItemKind::Injected => fail!(Usage, "{} was injected; use `ingrain inject --overwrite`", names(&found)),
+            }
+        })
+    }
+
+    /// The payload to change, once for each slice that has it.
+    pub(super) fn choose(&self, original: &Original) -> Result<Vec<Found>> {
+        let mut found = original.container.find(self.name.as_deref())?;
+        let has_bundle = found.iter().any(|found| found.kind == ItemKind::Bundle);
+        if has_bundle {
+            found.retain(|found| found.kind == ItemKind::Bundle);
+        }
+        // `NAME=FILE` means a resource, unless it could mean a file of a bundle.
+        if let (None, [Input { name: Some(name), .. }]) = (&self.name, &self.inputs[..]) {
+            let holds_it = |found: &Found| Bundle::open(&found.bytes).is_ok_and(|bundle| bundle.find(name).is_some());
+            match original.container.find(Some(name)) {
+                named if !has_bundle => found = named?,
+                Ok(named) if named[0].kind == ItemKind::Resource && !self.add && !found.iter().any(holds_it) => {
+                    found = named;
+                }
+                _ => {}
+            }
+        }
+        if found.iter().any(|other| other.name != found[0].name) {
+            fail!(Usage, "holds {}; choose one with --name", names(&found));
+        }
+        if found.array_windows().any(|[a, b]| a.unit == b.unit) {
+            fail!(Unsupported, "holds {} twice; link each with its own --prefix", names(&found));
+        }
+        Ok(found)
+    }
+
+    fn has_bundle_options(&self) -> bool {
+        let Select { include, exclude, compress, dry_run: _ } = &self.select;
+        let lists = [include.len(), exclude.len(), compress.len(), self.remove.len()];
+        self.add || self.clear || lists != [0; 4]
+    }
+
+    fn check_options(&self) -> Result<()> {
+        if self.sections.is_empty() {
+            if self.inputs.is_empty() && self.remove.is_empty() && !self.clear {
+                fail!(Usage, "there is nothing to change; give a file, --remove, --clear or --section");
+            }
+        } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
+            fail!(Usage, "--section does not go with changes to a bundle or a resource; run update twice");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! The file that is being changed: locking it, putting its parts together again, and replacing it.
+
+use std::fs::{self, File, Metadata};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::check::{self, Intent};
+use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::format::common::image::{Image, LastPass, Rewritten};
+use crate::format::envelope::fat;
+use crate::io::host::{self, UpdateLock};
+use crate::io::input::Contents;
+use crate::io::output::{self, Destination, Draft};
+use crate::io::plan::Plan;
+use crate::io::source::{self, Source};
+use crate::job::container::{self, Container, Shape};
+use crate::job::outputs::Report;
+
+/// Nobody else may read the draft before it has the original's owner and mode.
+const PRIVATE: u32 = 0o600;
+
+pub(crate) struct Original {
+    pub container: Container,
+    pub destination: Destination,
+    pub remove_signature: bool,
+    /// What a new output is created with.
+    pub mode: u32,
+    /// Only if the output replaces this file.
+    replaced: Option<Replaced>,
+}
+
+struct Replaced {
+    source: Arc<Source>,
+    /// As we found it.
+    metadata: Metadata,
+    /// Without one, the look at the file before the rename is the only guard.
+    _lock: Option<UpdateLock>,
+}
+
+/// The whole changed file.
+pub(crate) struct Changed {
+    pub plan: Plan,
+    /// Each with the offset and length of the slice that it is for.
+    last_passes: Vec<(u64, u64, LastPass)>,
+}
+
+impl From<Plan> for Changed {
+    fn from(plan: Plan) -> Self {
+        Self { plan, last_passes: Vec::new() }
+    }
+}
+
+impl Original {
+    pub fn open(path: &Path, output: Option<&Path>) -> Result<Self> {
+        let (file, metadata) = container::open_file(path)?;
+        let destination = Destination::of(output.unwrap_or(path))?;
+        if output.is_some() && !destination.replaces(path, host::identity(path, &metadata)) {
+            let container = Container::of(path, container::whole(path, file, &metadata))?;
+            return Self::new(container, destination, host::mode(&metadata), None);
+        }
+        let Some(resolved) = destination.resolved() else {
+            fail!(Usage, "{}: cannot be replaced; give -o", path.display());
+        };
+        // The update that we may wait for replaces the file, and on Windows our handle would be in its way.
+        drop(file);
+        let lock = UpdateLock::take(resolved);
+        let (file, metadata) = container::open_file(path)?;
+        let source = Source::held(path.to_owned(), file, Some(&metadata));
+        let container = Container::of(path, Plan::range(Arc::clone(&source), 0, metadata.len()))?;
+        Self::new(container, destination, PRIVATE, Some(Replaced { source, metadata, _lock: lock }))
+    }
+
+    pub fn in_memory(name: &Path, program: &[u8], output: &Path) -> Result<Self> {
+        Self::new(Container::of(name, program.to_vec().into())?, Destination::of(output)?, output::PROGRAM, None)
+    }
+
+    fn new(container: Container, destination: Destination, mode: u32, replaced: Option<Replaced>) -> Result<Self> {
+        if matches!(container.shape, Shape::Archive) {
+            let message = "is a static library; change the program that it is linked into, or write it again";
+            return Err(ErrorKind::Unsupported.because(message).in_file(&container.path));
+        }
+        Ok(Self { container, destination, remove_signature: false, mode, replaced })
+    }
+
+    /// Refuses a signed file before any work is done. A dry run's draft is checked, and never written.
+    pub fn draft(&self, dry_run: bool) -> Result<Draft> {
+        for image in self.container.units.iter().filter_map(|unit| unit.image.as_ref()) {
+            if !self.remove_signature && image.is_signed()? {
+                fail!(Signed, "is signed, and any change breaks that; give --remove-signature, then sign it again");
+            }
+        }
+        if dry_run {
+            return Draft::trial(&self.container.progress);
+        }
+        Draft::create(self.destination.clone(), self.mode, &self.container.progress)
+    }
+
+    /// One file's bytes, with a known length.
+    pub fn input(&self, path: &Path, draft: &Draft) -> Result<Plan> {
+        let (contents, id) = Contents::of(path)?;
+        self.destination.spare(path, id)?;
+        match contents {
+            Contents::Sized(plan) => Ok(plan),
+            Contents::Stream(stream) => draft.stage(&stream),
+        }
+    }
+
+    /// `change` gets each image with its position and bytes, and returns `None` to leave it alone.
+    pub fn rewrite(&self, change: impl Fn(usize, &dyn Image, &Plan) -> Result<Option<Rewritten>>) -> Result<Changed> {
+        let mut images = Vec::new();
+        for (at, unit) in self.container.units.iter().enumerate() {
+            let Some(image) = &unit.image else { fail!(Unsupported, "is a bare bundle, and not a program") };
+            images.push(change(at, image.as_ref(), &unit.bytes)?.unwrap_or_else(|| unit.bytes.clone().into()));
+        }
+        let (plan, offsets) = match &self.container.shape {
+            Shape::Fat(slices) => {
+                let fill = |(slice, image): (&fat::Slice, &Rewritten)| fat::Slice {
+                    contents: image.plan.clone(),
+                    ..slice.clone()
+                };
+                fat::join(slices.iter().zip(&images).map(fill).collect())?
+            }
+            _ => (images[0].plan.clone(), vec![0]),
+        };
+        let last_passes = offsets.into_iter().zip(images);
+        let last_passes = last_passes.filter_map(|(at, image)| Some((at, image.plan.len(), image.last_pass?)));
+        Ok(Changed { plan, last_passes: last_passes.collect() })
+    }
+
+    pub fn commit(&self, draft: Draft, changed: Changed, intent: Intent, mut report: Report) -> Result<Report> {
+        if draft.is_trial() {
+            return check::read_back(&self.container, &changed.plan, &intent).map(|()| report);
+        }
+        let mut output = draft.finish(changed.plan)?;
+        for (start, len, last_pass) in changed.last_passes {
+            let (offset, bytes) = last_pass(&output.contents().slice(start, len)?)?;
+            output.amend(start + offset, bytes)?;
+        }
+        check::read_back(&self.container, output.contents(), &intent)?;
+        let Some(Replaced { source, metadata, .. }) = &self.replaced else {
+            return output::commit([output]).map(|()| report);
+        };
+
+        let path = &self.container.path;
+        let lost = host::inherit(output.file(), source.open()?.file(), metadata).cannot("write", path)?;
+        let warn = |what| format!("{}: could not keep {what}", path.display());
+        report.warnings.extend(lost.into_iter().map(warn));
+        // This is the user's only copy: a crash must not leave the name on blocks that were never written.
+        output.file().sync_all().cannot("write", path)?;
+        if !is_still_there(path, metadata) {
+            fail!(Changed, "was changed by another program meanwhile, and is left so; run again");
+        }
+        // Windows replaces a file in one step only if nobody has it open.
+        source.release();
+        output::commit([output])?;
+        if let Some(folder) = self.destination.resolved().and_then(Path::parent) {
+            let _not_every_system_can = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        Ok(report)
+    }
+}
+
+fn is_still_there(path: &Path, metadata: &Metadata) -> bool {
+    fs::metadata(path).is_ok_and(|now| source::is_unchanged(metadata, &now))
+}

@@ -1,0 +1,80 @@
+//! Decides whether a new payload takes the old one's place or moves.
+
+use super::original::{Changed, Original};
+use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::size::KIB;
+use crate::format::common::image::{Change, Image, Rewritten, Site};
+use crate::io::hash::Hash;
+use crate::io::output::Draft;
+use crate::io::plan::Plan;
+use crate::job::container::Found;
+use crate::model::anchor::Anchor;
+
+/// With more than this unused, a payload moves so that the space is given back.
+const MAX_SLACK: u64 = 32 * KIB;
+
+/// The file with `payload` in place of what was found.
+pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash: Hash) -> Result<Changed> {
+    if original.container.units.iter().all(|unit| unit.image.is_none()) {
+        return Ok(payload.clone().into());
+    }
+    original.rewrite(|unit, image, bytes| {
+        let Some(found) = found.iter().find(|found| found.unit == unit) else { return Ok(None) };
+        let Some(site) = &found.site else {
+            fail!(Unsupported, "'{}' was embedded without --updatable, so it cannot be changed", found.name);
+        };
+        replace_in(image, bytes, site, payload, hash).map(Some)
+    })
+}
+
+/// Where a payload of this length would start in the file, so that it can be streamed there.
+pub(super) fn foresee(original: &Original, found: &[Found], draft: &Draft, len: u64) -> Result<u64> {
+    let trial = replace(original, found, &draft.stand_in(0, len), Hash::default())?;
+    Ok(draft.places(&trial.plan).remove(&0).unwrap_or(0))
+}
+
+fn replace_in(image: &dyn Image, bytes: &Plan, site: &Site, payload: &Plan, hash: Hash) -> Result<Rewritten> {
+    let anchor = Anchor { size: payload.len(), hash, ..site.anchor.clone() };
+    let slack = anchor.capacity.checked_sub(anchor.needed_capacity());
+    let can_move = image.can_move_payloads() && !anchor.pinned;
+    let move_away = || {
+        let anchor = Anchor { capacity: anchor.needed_capacity(), ..anchor.clone() };
+        let payload = anchor.fill_capacity(payload.clone())?;
+        image.rewrite(bytes.clone(), Change::Move { site, anchor, payload })
+    };
+
+    if let Some(other) = sharer(image, site)? {
+        if can_move && image.can_leave_payloads() {
+            return move_away();
+        }
+        fail!(Unsupported, "'{}' shares its bytes with {other}, and cannot move; link without --icf", anchor.name);
+    }
+    if can_move && slack.is_none_or(|slack| slack > MAX_SLACK) {
+        match move_away() {
+            // The space is not given back, but the update is as good.
+            Err(error) if slack.is_some() && matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Limit) => {}
+            moved => return moved,
+        }
+    }
+    if slack.is_none() {
+        let (name, size, room) = (&anchor.name, anchor.size, site.anchor.capacity);
+        let why = if anchor.pinned { "is in a section of its own" } else { "cannot move in this kind of program" };
+        let reserve = size.div_ceil(KIB);
+        fail!(Limit, "'{name}' needs {size} bytes, has room for {room}, and {why}; link it with --reserve {reserve}K");
+    }
+
+    let mut edited = bytes.clone();
+    edited.overwrite(site.payload_offset, anchor.fill_capacity(payload.clone())?)?;
+    edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
+    image.rewrite(edited, Change::InPlace)
+}
+
+/// For a message: what else lives in the payload's bytes, as after a linker has folded equal data.
+fn sharer(image: &dyn Image, site: &Site) -> Result<Option<String>> {
+    let span = site.payload();
+    let overlaps = |other: &Site| span.start.max(other.payload_offset) < span.end.min(other.payload().end);
+    match image.sites()?.iter().find(|other| other.anchor_offset != site.anchor_offset && overlaps(other)) {
+        Some(other) => Ok(Some(format!("'{}'", other.anchor.name))),
+        None => Ok(image.is_payload_named(site)?.then(|| "other data of the program".into())),
+    }
+}
