@@ -36,6 +36,10 @@ pub(crate) struct Plan {
     pieces: Vec<(u64, Piece)>,
 }
 
+/// A file, or a part of one, that is being read. It has the same pieces as a plan, so any part of it
+/// can go into a plan without being copied.
+pub(crate) type View = Plan;
+
 impl From<Vec<u8>> for Plan {
     fn from(bytes: Vec<u8>) -> Self {
         Self::of(bytes.len() as u64, Piece::Bytes(bytes))

@@ -2,12 +2,12 @@
 
 use object::read::{ReadCache, ReadCacheOps};
 
-use crate::io::plan::{Cursor, Plan};
+use crate::io::plan::{Cursor, View};
 
 /// `&Reader` is an [`object::ReadRef`]. It keeps all that it reads, so never ask it for contents.
 pub(crate) type Reader<'a> = ReadCache<Position<'a>>;
 
-pub(crate) fn reader(file: &Plan) -> Reader<'_> {
+pub(crate) fn reader(file: &View) -> Reader<'_> {
     ReadCache::new(Position { cursor: file.cursor(), len: file.len(), offset: 0 })
 }
 
