@@ -109,7 +109,7 @@ impl<'a> View<'a> {
     }
 
     pub fn len(&self) -> usize {
-        self.index.entries.len()
+        self.index.len()
     }
 
     pub fn path(&self, position: usize) -> Result<&'a [u8], Error> {
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
             return Err(Error::Damaged);
         }
         let stored = self.contents.get(entry.offset as usize..(entry.offset + entry.stored_size) as usize);
-        let hash = self.index.hashes.get(position).and_then(|hashes| hashes.first_chunk());
+        let hash = self.index.hashes(position).and_then(|hashes| hashes.first_chunk());
         let (Some(stored), Some(hash)) = (stored, hash) else {
             return Err(Error::Damaged);
         };

@@ -12,10 +12,12 @@ pub(super) fn encode(records: &[Record], settings: &Settings, index_offset: u64)
     let (slots, settings) = (slots(records), settings.to_bytes()?);
     let names_size: usize = records.iter().map(|record| record.path.len() + 1).sum();
     let mut header = Header {
+        version: 1,
         count: narrow(records.len(), "the number of files")?,
         slot_count: narrow(slots.len(), "the number of slots")?,
         names_size: narrow(names_size, "the size of all paths")?,
         settings_size: narrow(settings.len(), "the size of the settings")?,
+        dictionary_size: 0,
         align: narrow(records.iter().map(|record| record.stored.align()).max().unwrap_or(1), "the alignment")?,
         index_offset,
         hash: Hash::default(),

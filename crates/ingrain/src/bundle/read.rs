@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use ingrain_runtime::format::{Entry, HEADER_SIZE, Header, HeaderFault, Index};
+use ingrain_runtime::format::{HEADER_SIZE, Header, HeaderFault, Index};
 
 use super::{Encoding, Record, Settings, Stored, index, path};
 use crate::base::error::{Error, ErrorKind, Result, fail};
@@ -111,10 +111,13 @@ fn decoder(encoding: Encoding, bytes: &Plan) -> io::Result<Box<dyn Read + '_>> {
 }
 
 fn records(header: &Header, index: &Index) -> Result<Vec<Record>> {
-    let mut records: Vec<Record> = Vec::with_capacity(index.entries.len());
+    let mut records: Vec<Record> = Vec::with_capacity(index.len());
     // Paths that overlapped could add up to far more than the file holds.
     let mut names_left = index.names.len();
-    for (number, (entry, hashes)) in index.entries.iter().map(Entry::parse).zip(index.hashes).enumerate() {
+    for number in 0..index.len() {
+        let broken = || damaged(format_args!("entry {number} breaks the format"));
+        let entry = index.entry(number).ok_or_else(broken)?;
+        let hashes = index.hashes(number).ok_or_else(broken)?;
         let path = index.path(&entry).and_then(|path| str::from_utf8(path).ok());
         let is_sound = |path: &&str| {
             entry.is_sound(header.index_offset)
@@ -123,7 +126,7 @@ fn records(header: &Header, index: &Index) -> Result<Vec<Record>> {
                 && path::is_valid(path)
                 && records.last().is_none_or(|last| path::compare(&last.path, path).is_lt())
         };
-        let path = path.filter(is_sound).ok_or_else(|| damaged(format_args!("entry {number} breaks the format")))?;
+        let path = path.filter(is_sound).ok_or_else(broken)?;
         names_left -= path.len() + 1;
         let stored = Stored {
             offset: entry.offset,
