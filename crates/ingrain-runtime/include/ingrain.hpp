@@ -342,7 +342,8 @@ private:
             if (!is_stream_ || count - held < piece_size) return std::streambuf::xsgetn(out, count);
             std::streambuf::xsgetn(out, held);
             hold(0);
-            return held + static_cast<std::streamsize>(stream_.read(out + held, static_cast<std::size_t>(count - held)));
+            std::size_t got = stream_.read(out + held, static_cast<std::size_t>(count - held));
+            return held + static_cast<std::streamsize>(got);
         }
 
         // Putting a character back at the start of a piece reads it again.

@@ -23,10 +23,13 @@ pub struct Args {
     /// What the program can decompress: zstd, gzip, both or none [default: what --compress names]
     #[arg(long, value_name = "LIST")]
     decoders: Option<Decoders>,
+    /// Write the decoders' source beside the header, so that the program links no library
+    #[arg(long)]
+    standalone: bool,
     /// Allow a bundle with no files, for `ingrain update` to fill
     #[arg(long)]
     empty: bool,
-    /// Don't write ingrain.h beside the header
+    /// Don't write ingrain.h or the decoders beside the header
     #[arg(long)]
     no_runtime: bool,
     #[command(flatten)]
@@ -42,6 +45,7 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     pack.select = args.select.resolve();
     pack.name = args.name;
     pack.decoders = args.decoders;
+    pack.standalone = args.standalone;
     pack.empty = args.empty;
     pack.no_runtime = args.no_runtime;
     pack.progress = context.progress;

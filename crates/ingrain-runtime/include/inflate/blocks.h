@@ -34,10 +34,13 @@ static int ingrain_read_lengths_(ingrain_inflater_ *state, unsigned char *length
 
     for (at = 0; at < count; at++, repeats--) {
         if (repeats == 0) {
+            /* 16 repeats the last length; 17 and 18 are short and long runs of zeros. */
             unsigned symbol = ingrain_take_symbol_(bits, code, INGRAIN_DISTANCE_BITS_);
             if (symbol == 16 && at == 0) return 0;
             if (symbol != 16) length = symbol < 16 ? symbol : 0;
-            repeats = symbol < 16 ? 1 : symbol < 18 ? 3 + ingrain_take_(bits, symbol - 14) : 11 + ingrain_take_(bits, 7);
+            repeats = 1;
+            if (symbol >= 16)
+                repeats = symbol < 18 ? 3 + ingrain_take_(bits, symbol - 14) : 11 + ingrain_take_(bits, 7);
         }
         lengths[at] = (unsigned char)length;
     }
@@ -60,11 +63,13 @@ static int ingrain_begin_block_(ingrain_inflater_ *state) {
         return bits->at <= bits->size && state->pending <= bits->size - bits->at;
     }
     if (kind == fixed) {
-        for (at = 0; at < sizeof lengths; at++) lengths[at] = at < 144 ? 8 : at < 256 ? 9 : at < 280 ? 7 : at < 288 ? 8 : 5;
+        for (at = 0; at < sizeof lengths; at++)
+            lengths[at] = at < 144 ? 8 : at < 256 ? 9 : at < 280 ? 7 : at < 288 ? 8 : 5;
     } else {
+        if (kind != dynamic) return 0;
         literals = ingrain_take_(bits, 5) + 257;
         distances = ingrain_take_(bits, 5) + 1;
-        if (kind != dynamic || literals > INGRAIN_LONGEST_MATCH_ + 1 || distances > INGRAIN_FARTHEST_MATCH_ + 1) return 0;
+        if (literals > INGRAIN_LONGEST_MATCH_ + 1 || distances > INGRAIN_FARTHEST_MATCH_ + 1) return 0;
         if (!ingrain_read_lengths_(state, lengths, literals + distances)) return 0;
     }
     state->is_in_codes = 1;
@@ -83,17 +88,19 @@ INGRAIN_INLINE_ size_t ingrain_take_number_(ingrain_bits_ *bits, unsigned symbol
 /* Copies as much of the pending match or stored block as fits, and returns the new `done`. */
 static size_t ingrain_copy_pending_(ingrain_inflater_ *state, unsigned char *out, size_t done, size_t size) {
     size_t distance = state->distance;
-    for (; state->pending > 0 && done < size; state->pending--, done++) {
-        if (distance == 0) {
-            out[done] = state->bits.bytes[state->bits.at++];
-        } else if (distance <= done) {
-            out[done] = out[done - distance];
-        } else {
-            size_t back = distance - done;
-            out[done] = state->history[state->history_end - back + (back > state->history_end ? state->window : 0)];
-        }
+    size_t count = state->pending < size - done ? state->pending : size - done, end = done + count;
+    state->pending -= count;
+    if (distance == 0 && count > 0) {
+        ingrain_copy_(out + done, state->bits.bytes + state->bits.at, count);
+        state->bits.at += count;
+        return end;
     }
-    return done;
+    for (; done < end && done < distance; done++) {
+        size_t back = distance - done;
+        out[done] = state->history[state->history_end - back + (back > state->history_end ? state->window : 0)];
+    }
+    for (; done < end; done++) out[done] = out[done - distance];
+    return end;
 }
 
 /* Decodes symbols until the block ends, `out` is full, or a match is left pending. Returns 0 for damage. It takes

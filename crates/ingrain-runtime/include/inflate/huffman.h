@@ -42,7 +42,8 @@ static int ingrain_make_code_(uint16_t *code, unsigned table_bits, const unsigne
 
     for (place = 0; place < used && (length = lengths[symbols[place]]) <= table_bits; place++) {
         unsigned at, bit = 1u << (length - 1);
-        for (at = pattern; at < 1u << table_bits; at += 1u << length) table[at] = (uint16_t)((unsigned)symbols[place] << 4 | length);
+        for (at = pattern; at < 1u << table_bits; at += 1u << length)
+            table[at] = (uint16_t)((unsigned)symbols[place] << 4 | length);
         /* Codes are sent from their highest bit, so the next pattern is this one plus 1, mirrored. */
         for (; pattern & bit; bit >>= 1) pattern ^= bit;
         pattern |= bit;

@@ -83,11 +83,13 @@ static ingrain_status ingrain_inflater_next_(void *workspace, unsigned char *out
         return INGRAIN_OK;
     }
     if (ingrain_next_byte_(&state->bits) != trailer_offset) return INGRAIN_DAMAGED;
-    return ingrain_u32_(trailer) == state->crc && ingrain_u32_(trailer + 4) == state->total ? INGRAIN_OK : INGRAIN_DAMAGED;
+    if (ingrain_u32_(trailer) != state->crc || ingrain_u32_(trailer + 4) != state->total) return INGRAIN_DAMAGED;
+    return INGRAIN_OK;
 }
 
 ingrain_status ingrain_standalone_gzip_(const void *stored, size_t stored_size, void *out, size_t size) {
-    static const ingrain_engine_ engine = {ingrain_inflater_measure_, ingrain_inflater_begin_, ingrain_inflater_next_, NULL};
+    static const ingrain_engine_ engine = {ingrain_inflater_measure_, ingrain_inflater_begin_, ingrain_inflater_next_,
+                                           NULL};
     ingrain_inflater_ state;
     ingrain_frame_ whole;
     if (ingrain_offer_engine_(&engine, stored, stored_size, out)) return INGRAIN_OK;

@@ -14,7 +14,8 @@ INGRAIN_INLINE_ ingrain_status ingrain_decode_(const ingrain_bundle *bundle, con
     ingrain_frame_ whole;
     ingrain_status status;
     if (!decoder) return INGRAIN_NO_DECODER;
-    if (file->encoding != INGRAIN_ENCODING_ZSTD_DICTIONARY) return decoder(file->stored, file->stored_size, out, file->size);
+    if (file->encoding != INGRAIN_ENCODING_ZSTD_DICTIONARY)
+        return decoder(file->stored, file->stored_size, out, file->size);
 
     engine = ingrain_engine_of_(decoder);
     if (!engine || !engine->decode) return INGRAIN_NO_DECODER;

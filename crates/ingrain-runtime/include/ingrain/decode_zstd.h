@@ -31,7 +31,8 @@ INGRAIN_INLINE_ ingrain_status ingrain_zstd_measure_(ingrain_frame_ *frame) {
     least = ZSTD_estimateDStreamSize(least_window);
     most = ZSTD_estimateDStreamSize(history > ZSTD_BLOCKSIZE_MAX ? history : ZSTD_BLOCKSIZE_MAX);
     needed = ZSTD_estimateDStreamSize_fromFrame(frame->stored, stored_size);
-    frame->workspace_size = ingrain_zstd_context_offset_(frame) + (needed < least ? least : needed > most ? most : needed);
+    needed = needed < least ? least : needed > most ? most : needed;
+    frame->workspace_size = ingrain_zstd_context_offset_(frame) + needed;
     return INGRAIN_OK;
 }
 

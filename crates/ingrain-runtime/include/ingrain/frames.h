@@ -64,7 +64,8 @@ INGRAIN_INLINE_ void ingrain_stand_at_(ingrain_stream *stream, size_t stored_off
 
 /* How many stored bytes follow the current frame. */
 INGRAIN_INLINE_ size_t ingrain_stored_left_(const ingrain_stream *stream) {
-    return stream->file.stored_size - (size_t)(stream->frame_.stored - stream->file.stored) - stream->frame_.stored_size;
+    size_t frame_offset = (size_t)(stream->frame_.stored - stream->file.stored);
+    return stream->file.stored_size - frame_offset - stream->frame_.stored_size;
 }
 
 INGRAIN_INLINE_ ingrain_status ingrain_next_frame_(ingrain_stream *stream) {
@@ -97,9 +98,9 @@ INGRAIN_INLINE_ void ingrain_mark_frame_(ingrain_stream *stream) {
 
 /* Makes the current frame the one that holds `position`, which is before the end of the file. */
 INGRAIN_INLINE_ ingrain_status ingrain_find_frame_(ingrain_stream *stream, size_t position) {
-    size_t nearest = position >> stream->mark_shift_;
     if (stream->mark_count_ > 0) {
-        const ingrain_mark_ *mark = ingrain_marks_(stream) + (nearest < stream->mark_count_ ? nearest : stream->mark_count_ - 1);
+        size_t wanted = position >> stream->mark_shift_, last = stream->mark_count_ - 1;
+        const ingrain_mark_ *mark = ingrain_marks_(stream) + (wanted < last ? wanted : last);
         if (position < stream->frame_start_ || mark->position > stream->frame_start_)
             ingrain_stand_at_(stream, mark->stored_offset, mark->position);
     } else if (position < stream->frame_start_) {

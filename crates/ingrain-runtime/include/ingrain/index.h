@@ -105,7 +105,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_load_(const ingrain_bundle *bundle, ingra
     const unsigned char *bytes = bundle->locate_ ? bundle->locate_(&available) : bundle->bytes_;
     uint32_t version, count, slot_count, names_size, settings_size, entries_size, hashes_size;
     size_t index_offset, size;
-    uint64_t dictionary_size;
+    uint64_t tables_size, dictionary_size;
 
     if (available < 8 || ingrain_u64_(bytes) != INGRAIN_BUNDLE_MAGIC_) return INGRAIN_NOT_A_BUNDLE;
     if (available < INGRAIN_HEADER_SIZE_) return INGRAIN_DAMAGED;
@@ -129,9 +129,9 @@ INGRAIN_INLINE_ ingrain_status ingrain_load_(const ingrain_bundle *bundle, ingra
     } else {
         return INGRAIN_DAMAGED;
     }
+    tables_size = (uint64_t)slot_count * INGRAIN_SLOT_SIZE_ + (entries_size + hashes_size);
     /* If the other parts do not fit, this wraps round to a huge number. */
-    dictionary_size = size - index_offset -
-                      ((uint64_t)slot_count * INGRAIN_SLOT_SIZE_ + (entries_size + hashes_size) + names_size + settings_size);
+    dictionary_size = size - index_offset - (tables_size + names_size + settings_size);
     if (dictionary_size > (version - 1) * INGRAIN_MAX_DICTIONARY_) return INGRAIN_DAMAGED;
 
     table->count = (size_t)count;

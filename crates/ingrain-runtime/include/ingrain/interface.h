@@ -180,9 +180,17 @@ INGRAIN_INLINE_ ingrain_status ingrain_set_decoder(ingrain_bundle *bundle, ingra
 
 INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status);
 
-/* The decoders in ingrain_zstd.c and ingrain_inflate.c, for generated headers. */
-INGRAIN_EXTERN_C_ ingrain_status ingrain_standalone_zstd_(const void *stored, size_t stored_size, void *out, size_t size);
-INGRAIN_EXTERN_C_ ingrain_status ingrain_standalone_gzip_(const void *stored, size_t stored_size, void *out, size_t size);
+/* The decoders in ingrain_zstd.c and ingrain_inflate.c, for generated headers. A shared library that shares its
+ * bundle compiles those with INGRAIN_EXPORT_DECODERS. */
+#if defined(INGRAIN_EXPORT_DECODERS) && (defined(_WIN32) || defined(__CYGWIN__))
+#define INGRAIN_DECODER_ INGRAIN_EXTERN_C_ __declspec(dllexport)
+#elif defined(INGRAIN_EXPORT_DECODERS)
+#define INGRAIN_DECODER_ INGRAIN_EXTERN_C_ __attribute__((__visibility__("default")))
+#else
+#define INGRAIN_DECODER_ INGRAIN_EXTERN_C_
+#endif
+INGRAIN_DECODER_ ingrain_status ingrain_standalone_zstd_(const void *stored, size_t stored_size, void *out, size_t);
+INGRAIN_DECODER_ ingrain_status ingrain_standalone_gzip_(const void *stored, size_t stored_size, void *out, size_t);
 
 /* Every constant handle is made here, so the struct's private members can change. */
 #define INGRAIN_HANDLE_(locate, zstd, gzip) {locate, NULL, 0, {zstd, gzip}, NULL}

@@ -34,8 +34,10 @@
 #define ZSTD_STATIC_LINKING_ONLY
 #define ZSTD_STRIP_ERROR_STRINGS
 #define ZSTD_TRACE 0
-#define ZSTDERRORLIB_VISIBLE
-#define ZSTDLIB_VISIBLE
+
+/* This lets the compiler drop what ingrain does not call. */
+#define ZSTDERRORLIB_VISIBLE static
+#define ZSTDLIB_VISIBLE static
 
 /* What follows takes the place of zstd_deps.h. */
 #include <limits.h>
@@ -64,6 +66,11 @@
 #define ZSTD_malloc(size) NULL
 #define ZSTD_calloc(count, size) NULL
 #define ZSTD_free(block) ((void)(block))
+
+/* Clang's <intrin.h>, which is included for MSVC, needs <stdlib.h>. */
+#ifdef __clang__
+#undef _MSC_VER
+#endif
 
 /* Volatile, or the loops become calls to the C library. */
 static void *ingrain_move_bytes_(void *to, const void *from, size_t size) {

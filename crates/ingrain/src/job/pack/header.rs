@@ -1,9 +1,31 @@
 //! The C header for a bundle. It defines the handle with a macro from `ingrain.h`.
 
+use ingrain_runtime::sources::{C_HEADER, INFLATE_SOURCE, ZSTD_SOURCE};
+
 use super::Packer;
+use crate::base::error::{Result, fail};
 use crate::bundle::Encoding;
-use crate::job::outputs::OutputKind;
 use crate::job::outputs::header::{frame, import_macro};
+use crate::job::outputs::{Job, OutputKind};
+
+/// Adds the sources that the header needs to the job's outputs.
+pub(super) fn add_runtime(packer: &Packer, job: &mut Job) -> Result<()> {
+    job.add_beside_header("ingrain.h", C_HEADER)?;
+    let is_needed = |codec| packer.standalone && packer.decoders.contains(codec);
+    if is_needed(Encoding::Gzip) {
+        job.add_beside_header("ingrain_inflate.c", INFLATE_SOURCE)?;
+    }
+    if is_needed(Encoding::Zstd) && job.header.is_some() {
+        let Some(source) = ZSTD_SOURCE else {
+            fail!(
+                Unsupported,
+                "this ingrain was built without zstd's source, so it has no standalone decoder for zstd"
+            );
+        };
+        job.add_beside_header("ingrain_zstd.c", source)?;
+    }
+    Ok(())
+}
 
 pub(super) fn text(packer: &Packer) -> String {
     let is_array = packer.kind == OutputKind::C;
@@ -14,9 +36,11 @@ pub(super) fn text(packer: &Packer) -> String {
         if !packer.decoders.contains(codec) {
             return "NULL".to_owned();
         }
-        let switch = format!("INGRAIN_WITH_{codec}").to_uppercase();
+        let switch =
+            format!("INGRAIN_{}_{codec}", if packer.standalone { "STANDALONE" } else { "WITH" }).to_uppercase();
         before += &format!("#ifndef {switch}\n#define {switch}\n#endif\n");
-        format!("ingrain_decode_{codec}")
+        // An earlier header may have bound `ingrain_decode_*` to the library.
+        if packer.standalone { format!("ingrain_standalone_{codec}_") } else { format!("ingrain_decode_{codec}") }
     });
     before += "#include \"ingrain.h\"\n";
     let api = if packer.output.exports() { import_macro(&symbol, packer.output, &mut before) } else { String::new() };

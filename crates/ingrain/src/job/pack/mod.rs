@@ -41,9 +41,11 @@ pub struct Pack {
     pub name: Option<String>,
     /// What the program can decompress. By default, the codecs that `select` names.
     pub decoders: Option<Decoders>,
+    /// Writes the decoders' source beside the header, so that the program links no library.
+    pub standalone: bool,
     /// Allows a bundle with no files, to be filled after linking.
     pub empty: bool,
-    /// Does not write `ingrain.h` beside the header.
+    /// Does not write `ingrain.h` or the decoders beside the header.
     pub no_runtime: bool,
     /// Advanced as the job runs.
     pub progress: Progress,
@@ -56,6 +58,7 @@ struct Packer<'a> {
     name: String,
     settings: Settings,
     decoders: Decoders,
+    standalone: bool,
 }
 
 impl Pack {
@@ -68,15 +71,16 @@ impl Pack {
         let mut job = Job::new(&self.output, &name, &self.progress)?;
         let settings = Settings::new(&self.output.align, &self.select.compress)?;
         let decoders = self.decoders.unwrap_or(settings.codecs());
-        let packer = Packer { output: &self.output, kind: job.kind, name, settings, decoders };
+        let packer =
+            Packer { output: &self.output, kind: job.kind, name, settings, decoders, standalone: self.standalone };
         packer.check_options()?;
-        self.warn_of_ignored_options(&mut job);
+        self.warn_of_ignored_options(&mut job, decoders);
         job.report.warnings.extend(self.needs_library_on_bare_metal(&job, decoders));
         if job.header.is_some() {
             job.report.warnings.extend(symbol::hides_another(&packer.name, "with --name"));
         }
         if !self.no_runtime {
-            job.add_beside_header("ingrain.h", ingrain_runtime::sources::C_HEADER)?;
+            header::add_runtime(&packer, &mut job)?;
         }
 
         let mut selection = Selection::of(&self.inputs, &self.select, &job.outputs().collect::<Vec<_>>())?;
@@ -104,7 +108,12 @@ impl Pack {
         job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header::text(&packer))
     }
 
-    fn warn_of_ignored_options(&self, job: &mut Job) {
+    fn warn_of_ignored_options(&self, job: &mut Job, decoders: Decoders) {
+        if job.header.is_none() {
+            job.ignores(self.standalone, "--standalone", "it changes only the header and the files beside it");
+        } else if !decoders.contains(Encoding::Zstd) && !decoders.contains(Encoding::Gzip) {
+            job.ignores(self.standalone, "--standalone", "the program needs no decoder for zstd or gzip");
+        }
         if job.kind == OutputKind::Bundle {
             job.ignores(self.name.is_some(), "--name", NOT_LINKED);
             job.ignores(self.decoders.is_some(), "--decoders", "the program that loads a bare bundle brings its own");
@@ -116,7 +125,7 @@ impl Pack {
     /// A warning, if the header will include a codec's own header that the toolchain is unlikely to have.
     fn needs_library_on_bare_metal(&self, job: &Job, decoders: Decoders) -> Option<String> {
         let is_bare_metal = matches!(job.target().format, Format::Elf(abi) if !abi.hosted);
-        if !is_bare_metal || job.header.is_none() || self.decoders.is_some() {
+        if !is_bare_metal || job.header.is_none() || self.decoders.is_some() || self.standalone {
             return None;
         }
         let libraries = [(Encoding::Zstd, "libzstd"), (Encoding::Gzip, "zlib")];
@@ -124,7 +133,7 @@ impl Pack {
         let (codecs, libraries): (Vec<_>, Vec<_>) = needed.map(|(codec, name)| (codec.to_string(), name)).unzip();
         (!codecs.is_empty()).then(|| {
             format!(
-                "the program will need {} built for {}; give --decoders {} if it has that, \
+                "the program will need {} built for {}; give --decoders {} if it has that, --standalone if not, \
                  or --decoders none if it only passes the compressed bytes on",
                 libraries.join(" and "),
                 job.target(),
