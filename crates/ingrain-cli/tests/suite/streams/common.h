@@ -6,7 +6,7 @@
 #include "ingrain.h"
 
 /* The block has the file's exact size, so that a sanitizer sees a read past its end. */
-static unsigned char *slurp(const char *folder, const char *name, size_t *size) {
+static inline unsigned char *slurp(const char *folder, const char *name, size_t *size) {
     char path[4096];
     unsigned char *bytes;
     FILE *file;
@@ -20,7 +20,7 @@ static unsigned char *slurp(const char *folder, const char *name, size_t *size) 
     return bytes;
 }
 
-static unsigned char *load(const char *name, ingrain_bundle *bundle) {
+static inline unsigned char *load(const char *name, ingrain_bundle *bundle) {
     static const ingrain_decoders decoders = {ingrain_decode_zstd, ingrain_decode_gzip};
     size_t size;
     unsigned char *bytes = slurp(".", name, &size);
@@ -28,7 +28,7 @@ static unsigned char *load(const char *name, ingrain_bundle *bundle) {
     return bytes;
 }
 
-static size_t random_below(size_t limit) {
+static inline size_t random_below(size_t limit) {
     static uint64_t state;
     state = state * UINT64_C(6364136223846793005) + 1;
     return (size_t)(state >> 33) % limit;

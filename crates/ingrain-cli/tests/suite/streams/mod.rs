@@ -1,6 +1,8 @@
 //! Streams in C and C++, and the decoders that need no library.
 
+mod damage;
 mod reading;
+mod standalone;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -12,14 +14,27 @@ const NEEDS: &str = "host:linux cc c++ /usr/include/zstd.h /usr/include/zlib.h";
 /// The folder of this file and of the C programs.
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/streams");
 
-const CHECKED: &str = "-g -O1 -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all";
+const CHECKED: &str = "-g -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all";
 
 pub fn register(suite: &mut Suite) {
+    damage::register(suite);
     reading::register(suite);
+    standalone::register(suite);
 }
 
+/// Adds each function as two cases, one for each kind of [`Decoders`].
+macro_rules! for_both_decoders {
+    ($suite:ident: $($case:ident),+ $(,)?) => {
+        $(for (whose, decoders) in [("libraries", Decoders::Libraries), ("standalone", Decoders::Standalone)] {
+            let name = format!("{}::{}::{whose}", module_path!(), stringify!($case));
+            $suite.add(&name, NEEDS, move |dir| $case(dir, decoders));
+        })+
+    };
+}
+use for_both_decoders;
+
 /// Whose decoders a program has.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Decoders {
     Libraries,
     Standalone,
@@ -28,14 +43,18 @@ enum Decoders {
 impl Decoders {
     /// Builds one of the programs here under the sanitizers, as `a.out`.
     fn build(self, dir: &Scratch, source: &str) {
-        let compiler = if source.ends_with(".cpp") { "c++ -std=c++17" } else { "cc -std=c99" };
+        self.build_with(dir, &format!("'{SOURCES}/{source}'"));
+    }
+
+    fn build_with(self, dir: &Scratch, arguments: &str) {
+        let compiler = if arguments.contains(".cpp") { "c++ -std=c++17" } else { "cc -std=c99" };
         let decoders = match self {
             Self::Libraries => "-DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP -lzstd -lz".into(),
             Self::Standalone => {
                 format!("-DINGRAIN_STANDALONE_ZSTD -DINGRAIN_STANDALONE_GZIP {:?}/*.o", standalone_objects(dir))
             }
         };
-        dir.sh(&format!("ingrain runtime rt; {compiler} {CHECKED} -O0 -Irt '{SOURCES}/{source}' {decoders}"));
+        dir.sh(&format!("ingrain runtime rt; {compiler} {CHECKED} -Irt {arguments} {decoders}"));
     }
 }
 
@@ -44,7 +63,7 @@ fn standalone_objects(dir: &Scratch) -> &'static Path {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     FOLDER.get_or_init(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("standalone");
-        dir.sh(&format!("ingrain runtime {folder:?}; cd {folder:?}; cc {CHECKED} -O0 -c ingrain_{{zstd,inflate}}.c"));
+        dir.sh(&format!("ingrain runtime {folder:?}; cd {folder:?}; cc {CHECKED} -c ingrain_{{zstd,inflate}}.c"));
         folder
     })
 }

@@ -1,20 +1,11 @@
 //! What a stream gives is what was packed, however it is read.
 
-use super::{Decoders, NEEDS, prose};
-use crate::support::{Scratch, Suite, noise, version_1_files};
-
-type Case = fn(&Scratch, Decoders);
+use super::{Decoders, NEEDS, for_both_decoders, prose};
+use crate::support::{Scratch, Suite, cases, noise, version_1_files};
 
 pub fn register(suite: &mut Suite) {
-    let cases: [(&str, Case); 2] = [
-        ("reads_and_seeks_match_the_files", reads_and_seeks_match_the_files),
-        ("a_released_bundle_streams", a_released_bundle_streams),
-    ];
-    for (name, case) in cases {
-        for (whose, decoders) in [("libraries", Decoders::Libraries), ("standalone", Decoders::Standalone)] {
-            suite.add(&format!("streams::reading::{name}::{whose}"), NEEDS, move |dir| case(dir, decoders));
-        }
-    }
+    for_both_decoders!(suite: reads_and_seeks_match_the_files, a_released_bundle_streams);
+    cases!(suite, NEEDS: an_istream_on_a_stream_acts_as_one_on_a_string, a_seek_reads_only_the_frame_that_it_goes_to);
 }
 
 /// Files of no, one and several frames, and with each kind of block.
@@ -48,4 +39,18 @@ fn a_released_bundle_streams(dir: &Scratch, decoders: Decoders) {
     version_1_files().into_iter().for_each(|(path, contents)| dir.write(format!("tree/{path}"), contents));
     decoders.build(dir, "compare.c");
     assert_eq!(dir.sh("./a.out v1.ingrain tree").lines().count(), version_1_files().len());
+}
+
+fn an_istream_on_a_stream_acts_as_one_on_a_string(dir: &Scratch) {
+    dir.write("tree/data", prose(1, 50_000));
+    Decoders::Libraries.build(dir, "istream.cpp");
+    for codec in ["none", "zstd", "gzip"] {
+        dir.sh(&format!("ingrain pack tree -o tree.ingrain --compress {codec}; ./a.out tree.ingrain tree data"));
+    }
+}
+
+fn a_seek_reads_only_the_frame_that_it_goes_to(dir: &Scratch) {
+    dir.write("data", prose(1, 1 << 20).repeat(6));
+    Decoders::Libraries.build(dir, "seek.c");
+    dir.sh("ingrain pack data -o data.ingrain --compress zstd; ./a.out data.ingrain");
 }
