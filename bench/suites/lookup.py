@@ -1,5 +1,6 @@
 """Looking a path up in a linked bundle."""
 
+import hashlib
 import random
 import shlex
 import shutil
@@ -11,7 +12,7 @@ WORDS = ["audio", "characters", "fonts", "img", "levels", "locale", "scripts", "
 # No capitals, for the sake of file systems that ignore case.
 LETTERS = string.ascii_lowercase + string.digits + "!#$%&()+,-;=@[]^_{}~"
 
-GOAL = 0.4
+GOAL = 0.3
 
 
 def like_a_game(count: int) -> list[str]:
@@ -32,16 +33,34 @@ def one_byte_apart(count: int) -> list[str]:
     return names[:count]
 
 
+def deep(count: int) -> list[str]:
+    """About 100 bytes, most of them shared."""
+    return [f"node_modules/@company/design-system/dist/esm/components/generated/{path}" for path in like_a_game(count)]
+
+
+def hashed(count: int) -> list[str]:
+    """70 bytes that differ from the first on, so that each of bsearch's comparisons ends at once."""
+    return [f"{hashlib.sha256(str(n).encode()).hexdigest()}.chunk" for n in range(count)]
+
+
 def run(bench: Bench) -> None:
     count = bench.pick(10_000, 100)
     sources, runtime = (shlex.quote(str(ROOT / path)) for path in ("bench", "crates/ingrain-runtime/src/lib.rs"))
     rustc = "rustc --edition 2024 -C opt-level=3"
-    bench.sh(f"{rustc} --crate-type rlib --crate-name ingrain_runtime {runtime}")
+    # The crate includes the C sources that its build script joins. Here only the reader matters.
+    bench.sh("ingrain runtime joined && touch joined/ingrain_zstd.c")
+    bench.sh(f"OUT_DIR=$PWD/joined {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime}")
     builds = {
         "C": f"cc -O2 -Wall -Wextra -Werror -I. {sources}/lookup.c assets.o",
         "Rust": f"{rustc} --extern ingrain_runtime -L. -C link-arg=assets.o {sources}/lookup.rs",
     }
-    sets = {"like a game's": like_a_game, "four digits": numbered, "one byte apart": one_byte_apart}
+    sets = {
+        "like a game's": like_a_game,
+        "four digits": numbered,
+        "one byte apart": one_byte_apart,
+        "deep, 100 bytes": deep,
+        "hashed, 70 bytes": hashed,
+    }
 
     times: dict[tuple[str, str], tuple[float, float]] = {}
     for name, make in sets.items():
