@@ -1,19 +1,21 @@
 //! The record through which a program reaches a payload that may later move or grow.
 //! docs/format.md has the layout and the reasons.
 
+use std::ops::Range;
+
 use object::Endianness;
 
 use crate::base::endian::{decode, decode_signed, encode};
 use crate::base::error::{Result, fail};
 use crate::base::size::narrow;
 use crate::io::hash::Hash;
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::model::module::{Module, Relocation, RelocationKind, Scope, Section, SectionKind};
 use crate::model::target::Target;
 
 pub(crate) const MAGIC: [u8; 8] = *b"\x89ingrain";
 /// The size without the name.
-pub(crate) const FIXED_SIZE: usize = 96;
+pub(crate) const FIXED_SIZE: usize = field::CHECK.end;
 pub(crate) const ALIGN: u64 = 8;
 const VERSION: u8 = 1;
 
@@ -21,22 +23,48 @@ pub(crate) const NOTE_SECTION: &str = ".note.ingrain";
 pub(crate) const NOTE_NAME: &[u8] = b"ingrain";
 /// A note that leads to one anchor.
 pub(crate) const NOTE_TYPE: u32 = 1;
-/// The one note of a program whose kernel reads only small ones. Its anchors are searched for.
+/// On the BSDs, one note stands for all anchors, and they are found by a search.
 pub(crate) const SHARED_NOTE_TYPE: u32 = 2;
-/// How many program headers fit in the zeros of a new note.
+/// A new note is padded with room for this many program headers, which `update` may need to add.
 pub(crate) const NOTE_HEADER_ROOM: u64 = 3;
 pub(crate) const SHARED_NOTE_HEADER_ROOM: u64 = 6;
 
+// The bits of `field::FLAGS`.
 const BIG_ENDIAN: u8 = 1;
 const WIDE: u8 = 2;
 const PINNED: u8 = 4;
 
-const NEAR: usize = 12;
-const FAR: usize = 16;
-const SIZE: usize = 24;
-const CHECK: usize = 88;
+/// Where each field lies in the record. The name and its NUL follow the last.
+mod field {
+    use std::ops::Range;
 
-/// What flash memory erases to. Wasm optimisers would drop a run of zeros.
+    pub const MAGIC: Range<usize> = 0..8;
+    pub const VERSION: usize = 8;
+    pub const KIND: usize = 9;
+    pub const FLAGS: usize = 10;
+    pub const DECODERS: usize = 11;
+
+    // In the target's byte order, since the program reads them. The distance is `NEAR` plus `FAR`.
+    pub const NEAR: Range<usize> = 12..16;
+    pub const FAR: Range<usize> = 16..24;
+    pub const SIZE: Range<usize> = 24..32;
+
+    // Always little-endian.
+    pub const CAPACITY: Range<usize> = 32..40;
+    pub const RESERVE: Range<usize> = 40..48;
+    pub const ALIGN: Range<usize> = 48..52;
+    pub const NAME_LEN: Range<usize> = 52..54;
+    pub const PREFIX_LEN: Range<usize> = 54..56;
+    pub const HASH: Range<usize> = 56..88;
+    pub const CHECK: Range<usize> = 88..96;
+
+    /// The part of `FAR` or `SIZE` that a target uses: as many bytes as a pointer has.
+    pub fn word(field: Range<usize>, is_64: bool) -> Range<usize> {
+        field.start..field.start + if is_64 { 8 } else { 4 }
+    }
+}
+
+/// Fills unused capacity. It is the erased state of flash memory, and Wasm optimisers would drop a run of zeros.
 const UNUSED: u8 = 0xff;
 
 /// What lies behind an anchor.
@@ -64,7 +92,7 @@ pub(crate) struct Anchor {
     pub capacity: u64,
     pub reserve: u64,
     pub align: u64,
-    /// With the prefix.
+    /// Includes the symbol prefix, which is its first `prefix_len` bytes.
     pub name: String,
     pub prefix_len: usize,
     pub hash: Hash,
@@ -95,12 +123,12 @@ impl Anchor {
         format!("{name}_anchor")
     }
 
-    /// The capacity that a fresh link gives a payload of this anchor's size.
+    /// The capacity that a fresh link gives a payload of this anchor's size. A resource ends in a NUL.
     pub fn needed_capacity(&self) -> u64 {
         self.size.max(self.reserve).saturating_add((self.kind == PayloadKind::Resource).into())
     }
 
-    /// All the bytes that belong to the payload, up to its capacity.
+    /// `payload`, padded to the capacity.
     pub fn fill_capacity(&self, mut payload: Plan) -> Result<Plan> {
         if self.kind == PayloadKind::Resource {
             payload.push(&[0])?;
@@ -112,8 +140,7 @@ impl Anchor {
         Ok(payload)
     }
 
-    /// Adds the payload, this anchor with their size and capacity, and the link symbol.
-    /// With a `section`, the payload goes there.
+    /// Adds the payload, this anchor and its link symbol to `module`. With a `section`, the payload is pinned there.
     pub fn define(
         mut self,
         module: &mut Module,
@@ -133,15 +160,15 @@ impl Anchor {
         let symbol = module.define(Scope::Local, Section { far, ..section });
         module.symbols[symbol.0].name = format!("{}.payload", self.name);
 
-        // The offset counts from the anchor, and the relocation from its own field.
-        let field = if target.offset_size() == target.word_size() { FAR } else { NEAR };
+        // The distance counts from the anchor, but a relocation from its own field. The addend is the difference.
+        let relocated = if target.offset_size() == target.word_size() { field::FAR } else { field::NEAR };
         let name = format!("{}.anchor", self.name);
         let mut section = Section::new(&name, SectionKind::Anchor, ALIGN, self.to_bytes()?.into());
         section.relocations.push(Relocation {
-            offset: field as u64,
+            offset: relocated.start as u64,
             kind: RelocationKind::Offset,
             symbol,
-            addend: field as i64,
+            addend: relocated.start as i64,
         });
         let anchor = module.define(Scope::Local, section);
 
@@ -153,80 +180,79 @@ impl Anchor {
         if !self.is_64 && (i32::try_from(self.size).is_err() || self.distance.unsigned_abs() > u32::MAX.into()) {
             fail!(Limit, "{} does not fit in a 32-bit program", self.name);
         }
-        let word = |value: u64| {
-            let mut field = encode(self.endian, value, if self.is_64 { 8 } else { 4 });
-            field.resize(8, 0);
-            field
-        };
         let flag = |is_set: bool, bit: u8| if is_set { bit } else { 0 };
         let flags =
             flag(self.endian == Endianness::Big, BIG_ENDIAN) | flag(self.is_64, WIDE) | flag(self.pinned, PINNED);
-        let mut bytes = [
-            &MAGIC[..],
-            &[VERSION, self.kind as u8, flags, self.decoders],
-            &[0; 4],
-            &word(self.distance.cast_unsigned()),
-            &word(self.size),
-            &self.capacity.to_le_bytes(),
-            &self.reserve.to_le_bytes(),
-            &narrow::<u32>(self.align, "the alignment")?.to_le_bytes(),
-            &narrow::<u16>(self.name.len(), "the length of the name")?.to_le_bytes(),
-            &narrow::<u16>(self.prefix_len, "the length of the prefix")?.to_le_bytes(),
-            &self.hash,
-            &[0; 8],
-            self.name.as_bytes(),
-            &[0],
-        ]
-        .concat();
+
+        let mut bytes = vec![0; FIXED_SIZE];
+        bytes[field::VERSION] = VERSION;
+        bytes[field::KIND] = self.kind as u8;
+        bytes[field::FLAGS] = flags;
+        bytes[field::DECODERS] = self.decoders;
+        for (field, value) in [(field::FAR, self.distance.cast_unsigned()), (field::SIZE, self.size)] {
+            let word = &mut bytes[field::word(field, self.is_64)];
+            word.copy_from_slice(&encode(self.endian, value, word.len() as u64));
+        }
+        let mut put = |field: Range<usize>, value: &[u8]| bytes[field].copy_from_slice(value);
+        put(field::MAGIC, &MAGIC);
+        put(field::CAPACITY, &self.capacity.to_le_bytes());
+        put(field::RESERVE, &self.reserve.to_le_bytes());
+        put(field::ALIGN, &narrow::<u32>(self.align, "the alignment")?.to_le_bytes());
+        put(field::NAME_LEN, &narrow::<u16>(self.name.len(), "the length of the name")?.to_le_bytes());
+        put(field::PREFIX_LEN, &narrow::<u16>(self.prefix_len, "the length of the prefix")?.to_le_bytes());
+        put(field::HASH, &self.hash);
+        bytes.extend(self.name.bytes().chain([0]));
+
         let check = check_value(&bytes);
-        bytes[CHECK..FIXED_SIZE].copy_from_slice(&check);
+        bytes[field::CHECK].copy_from_slice(&check);
         Ok(bytes)
     }
 
-    /// The anchor at `offset` of `file`, if those bytes are one. The magic alone does not make them
-    /// so, since a reader's code has it as a constant.
-    pub fn read(file: &Plan, offset: u64) -> Result<Option<Self>> {
+    /// The anchor at `offset` of `file`, if there is one. The magic alone proves nothing,
+    /// since a reader's code holds it as a constant.
+    pub fn read(file: &View, offset: u64) -> Result<Option<Self>> {
         let available = file.len().saturating_sub(offset);
         if available < FIXED_SIZE as u64 {
             return Ok(None);
         }
         let fixed = file.read(offset, FIXED_SIZE as u64)?;
-        let number = |at: usize, size: usize| decode(Endianness::Little, &fixed[at..at + size]);
-        let len = FIXED_SIZE as u64 + number(52, 2) + 1;
-        if fixed[..8] != MAGIC {
+        let number = |field: Range<usize>| decode(Endianness::Little, &fixed[field]);
+        let len = FIXED_SIZE as u64 + number(field::NAME_LEN) + 1;
+        if fixed[field::MAGIC] != MAGIC {
             return Ok(None);
         }
+        let version = fixed[field::VERSION];
+        let kinds = [PayloadKind::Bundle, PayloadKind::Resource];
+        let kind = kinds.into_iter().find(|&kind| version == VERSION && kind as u8 == fixed[field::KIND]);
         let bytes = file.read(offset, len.min(available))?;
-        if bytes[CHECK..FIXED_SIZE] != check_value(&bytes) {
-            if matches!(fixed[8..], [VERSION, 1 | 2, ..]) {
+        if bytes[field::CHECK] != check_value(&bytes) {
+            if kind.is_some() {
                 fail!(Damaged, "damaged file: the anchor at {offset:#x} fails its check value");
             }
             return Ok(None);
         }
 
-        let (version, flags) = (fixed[8], fixed[10]);
-        let kind = match (version, fixed[9]) {
-            (VERSION, 1) => PayloadKind::Bundle,
-            (VERSION, 2) => PayloadKind::Resource,
-            _ => fail!(Unsupported, "holds data from a newer ingrain (format version {version}); upgrade this one"),
+        let Some(kind) = kind else {
+            fail!(Unsupported, "holds data from a newer ingrain (format version {version}); upgrade this one");
         };
+        let flags = fixed[field::FLAGS];
         let endian = if flags & BIG_ENDIAN == 0 { Endianness::Little } else { Endianness::Big };
-        let word_size = if flags & WIDE == 0 { 4 } else { 8 };
-        let signed = |at: usize, size: usize| decode_signed(endian, &fixed[at..at + size]);
+        let is_64 = flags & WIDE != 0;
+        let signed = |field: Range<usize>| decode_signed(endian, &fixed[field]);
         let anchor = Self {
             kind,
             endian,
-            is_64: word_size == 8,
+            is_64,
             pinned: flags & PINNED != 0,
-            decoders: fixed[11],
-            distance: signed(NEAR, 4).wrapping_add(signed(FAR, word_size)),
-            size: decode(endian, &fixed[SIZE..SIZE + word_size]),
-            capacity: number(32, 8),
-            reserve: number(40, 8),
-            align: number(48, 4),
+            decoders: fixed[field::DECODERS],
+            distance: signed(field::NEAR).wrapping_add(signed(field::word(field::FAR, is_64))),
+            size: decode(endian, &fixed[field::word(field::SIZE, is_64)]),
+            capacity: number(field::CAPACITY),
+            reserve: number(field::RESERVE),
+            align: number(field::ALIGN),
             name: String::from_utf8_lossy(&bytes[FIXED_SIZE..bytes.len() - 1]).into_owned(),
-            prefix_len: number(54, 2) as usize,
-            hash: std::array::from_fn(|at| fixed[56 + at]),
+            prefix_len: number(field::PREFIX_LEN) as usize,
+            hash: std::array::from_fn(|at| fixed[field::HASH.start + at]),
         };
         let name_is_sound = anchor.len() == len && anchor.name.is_char_boundary(anchor.prefix_len);
         if !name_is_sound || !anchor.align.is_power_of_two() || anchor.capacity < anchor.needed_capacity() {
@@ -241,11 +267,11 @@ impl Anchor {
     }
 }
 
-/// Leaves out what the linker fills in.
+/// A hash of the record, except for the distance, which the linker fills in.
 fn check_value(anchor: &[u8]) -> [u8; 8] {
     let mut bytes = anchor.to_vec();
-    bytes[NEAR..SIZE].fill(0);
-    bytes[CHECK..FIXED_SIZE].fill(0);
+    bytes[field::NEAR.start..field::FAR.end].fill(0);
+    bytes[field::CHECK].fill(0);
     let hash = blake3::hash(&bytes);
     std::array::from_fn(|at| hash.as_bytes()[at])
 }

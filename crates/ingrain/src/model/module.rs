@@ -50,10 +50,10 @@ pub(crate) enum SectionKind {
 
 #[derive(Debug)]
 pub(crate) struct Symbol {
-    /// As C spells it.
+    /// As C spells it, without the prefix that a format may add.
     pub name: String,
     pub scope: Scope,
-    /// `None` for a number that is no address.
+    /// `None` for an absolute symbol.
     pub section: Option<SectionId>,
     pub value: u64,
     pub size: u64,
@@ -112,7 +112,8 @@ impl Module {
 
     /// Adds a section, and a symbol of the same name that covers it.
     pub fn define(&mut self, scope: Scope, section: Section) -> SymbolId {
-        let (name, size) = (section.name.clone(), section.contents.len());
+        let name = section.name.clone();
+        let size = section.contents.len();
         let section = Some(self.add_section(section));
         self.add_symbol(Symbol { name, scope, section, value: 0, size })
     }

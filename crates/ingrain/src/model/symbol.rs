@@ -16,17 +16,18 @@ const KEYWORDS: &str = "_Alignas _Alignof _Atomic _BitInt _Bool _Complex _Decima
     template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using \
     virtual void volatile wchar_t while xor xor_eq";
 
-/// Taken before a generated header begins: by the language, by `<stddef.h>`, or by GCC's own macros.
+/// Names that are already in use where a generated header begins: by the language, by `<stddef.h>`, or
+/// by GCC's own macros.
 const TAKEN: &str =
     "main std defined NULL size_t ptrdiff_t max_align_t nullptr_t offsetof unreachable linux unix i386 mips";
 
-/// Names of the C library that are also words that a file or folder might have for its name.
+/// Symbols of the C library that are also likely names for a file or folder.
 const IN_THE_C_LIBRARY: &str = "abort accept access alarm bind clock close connect environ err error exit fork free \
     index kill link listen log mount open pause pipe poll rand random read remove rename round select send signal \
     sleep socket stat stderr stdin stdout sync system time times timezone wait warn write";
 
 fn is_among(words: &str, name: &str) -> bool {
-    // Most names have a character or a length that no keyword has; the search is for the rest.
+    // A fast path: no word in the lists is longer.
     name.len() <= 16 && words.split(' ').any(|word| word == name)
 }
 
@@ -34,7 +35,7 @@ pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Puts `_` for each character that is not an ASCII letter or digit.
+/// Replaces each character that is not an ASCII letter or digit with `_`.
 pub(crate) fn underscored(characters: impl Iterator<Item = char>) -> String {
     characters.map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
 }

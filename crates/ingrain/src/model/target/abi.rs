@@ -1,4 +1,4 @@
-//! What a triple says beyond the machine, and a linker checks: ELF flags and Apple platforms.
+//! The ABI details that a triple implies and a linker checks: ELF flags and Apple platforms.
 
 use object::{elf, macho};
 
@@ -71,12 +71,13 @@ pub(crate) fn platform_name(platform: macho::Platform) -> &'static str {
 }
 
 impl MachO {
-    /// No device has an Intel processor, so older triples and objects don't say "simulator".
+    /// The platform of a triple or object that does not say "simulator". No device has an Intel
+    /// processor, so x86-64 implies it.
     pub(crate) fn unmarked_platform(self, device: macho::Platform) -> macho::Platform {
         simulator_of(device).filter(|_| self.cpu == macho::CPU_TYPE_X86_64).unwrap_or(device)
     }
 
-    /// With no `version`, the lowest that there is.
+    /// This machine on `platform`. The default `version` is the platform's lowest.
     pub(crate) fn on(self, platform: macho::Platform, version: Option<u32>) -> Self {
         let lowest = match PLATFORMS.iter().find(|(known, ..)| *known == platform) {
             Some((macho::PLATFORM_MACOS, ..)) if self.cpu == macho::CPU_TYPE_ARM64 => FIRST_ARM_MACOS,

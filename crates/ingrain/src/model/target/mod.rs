@@ -9,7 +9,7 @@ use std::fmt::{self, Display};
 use object::Endianness;
 #[cfg(feature = "update")]
 pub(crate) use table::R_MIPS_PC32;
-pub(crate) use table::{Coff, Elf, ElfRelocations, MachO};
+pub(crate) use table::{Coff, Elf, ElfLoader, ElfRelocations, MachO};
 
 use crate::base::error::Result;
 use crate::base::size::{GIB, MIB};
@@ -32,12 +32,12 @@ pub(crate) enum Format {
     Wasm,
 }
 
-/// The most data that code with a reach of 2 GiB can share an image with. A little more links in
-/// silence on Windows and macOS, and then does not start.
+/// The most data that code with a reach of 2 GiB can share an image with. With a little more, a
+/// program for Windows or macOS links without a warning, and then does not start.
 pub(crate) const NEAR_LIMIT: u64 = 1900 * MIB;
-/// Far above any real program. It is what stops an endless stream.
+/// Far above any real program. It exists to stop an endless input stream.
 pub(crate) const FAR_LIMIT: u64 = 128 * GIB;
-/// From here on, data is kept out of the code's way, to leave the program room of its own.
+/// From this size on, data goes in a large-model section, so that the program's own data stays within reach.
 pub(crate) const FAR_FROM: u64 = 1536 * MIB;
 
 impl Target {

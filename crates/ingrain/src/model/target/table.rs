@@ -3,9 +3,11 @@
 use object::Endianness::{self, Big, Little};
 use object::{elf, macho, pe};
 
+use crate::base::size::KIB;
+
 pub(crate) struct Arch {
-    /// The first is ours. One that ends in `*` stands for all names that start so. The first row
-    /// that matches wins.
+    /// Its spellings in a triple, starting with the one that we print. A trailing `*` is a wildcard.
+    /// The first row that matches wins.
     pub names: &'static [&'static str],
     /// The triples that `ingrain targets` shows, with spaces between them.
     pub listed: &'static str,
@@ -25,10 +27,16 @@ pub(crate) struct Elf {
     pub hosted: bool,
     /// The toolchain marks each object as needing no executable stack. GNU ld warns about a mixture.
     pub stack_note: bool,
-    /// The kernel reads only a small `PT_NOTE`, and must find its own note there: the BSDs.
+    /// The kernel must find its own note, and skips a large `PT_NOTE`. True of the BSDs.
     pub small_notes: bool,
     /// Unknown for a machine outside this table.
     pub relocations: Option<ElfRelocations>,
+    /// `None` where we cannot write a shared library without a linker.
+    pub loader: Option<ElfLoader>,
+    /// Bare-metal code is built by the desktop compilers, so it has a stack note too.
+    pub bare_stack_note: bool,
+    /// Bare-metal code is position-independent too, so its pointers must be writable.
+    pub bare_pic: bool,
     /// Hardening that a program keeps only if each of its objects claims it.
     pub property: Option<(elf::GnuPropertyType, u32)>,
     /// The flag that moves a section out of the way of code with 32-bit reach.
@@ -44,8 +52,17 @@ pub(crate) struct ElfRelocations {
     pub pointer: elf::RelocationType,
     /// Self-relative, and as wide as a pointer.
     pub offset: elf::RelocationType,
-    /// Where there is no such type: `offset` adds the target, and this subtracts the place.
+    /// Where there is no such type: `offset` adds the symbol, and this subtracts the field's address.
     pub subtract: Option<elf::RelocationType>,
+}
+
+/// What a shared library must know of the dynamic loader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ElfLoader {
+    /// The relocation that adds the load address.
+    pub relative: elf::RelocationType,
+    /// The largest page size that the machine's systems use.
+    pub max_page: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,7 +104,7 @@ const fn arch(names: Names, listed: &'static str, bits: u32, endian: Endianness,
 }
 
 impl Elf {
-    /// All that plain resources need.
+    /// Enough for plain resources, which need no relocations.
     pub(crate) const fn plain(machine: elf::Machine) -> Self {
         let os_abi = elf::ELFOSABI_NONE;
         Self {
@@ -98,11 +115,24 @@ impl Elf {
             stack_note: true,
             small_notes: false,
             relocations: None,
+            loader: None,
+            bare_stack_note: false,
+            bare_pic: false,
             property: None,
             far_flag: 0,
             min_align: 1,
         }
     }
+
+    const fn loaded(self, relative: elf::RelocationType, max_page: u64) -> Self {
+        Self { loader: Some(ElfLoader { relative, max_page }), ..self }
+    }
+}
+
+/// Whether the entries of `DT_HASH` have 64 bits in a 64-bit file. It is no field of a row, because
+/// the patcher also meets machines that have none.
+pub(crate) fn has_wide_hash(machine: elf::Machine) -> bool {
+    matches!(machine, elf::EM_S390 | elf::EM_ALPHA)
 }
 
 const fn rela(machine: elf::Machine, pointer: elf::RelocationType, offset: elf::RelocationType) -> Elf {
@@ -162,19 +192,31 @@ const ARM64E: u32 = 0x8000_0002;
 
 /// A GNU extension, which the `object` crate has no name for.
 pub(crate) const R_MIPS_PC32: elf::RelocationType = elf::RelocationType(248);
-/// A 64-bit MIPS record holds up to three steps: here the difference, then its widening.
+/// A 64-bit MIPS record chains up to three relocations: here a 32-bit difference, then its extension to 64 bits.
 const R_MIPS_PC32_THEN_64: elf::RelocationType = elf::RelocationType(R_MIPS_PC32.0 | elf::R_MIPS_64.0 << 8);
 
-const AARCH64: Option<Elf> =
-    Some(Elf { property: BTI, ..rela(elf::EM_AARCH64, elf::R_AARCH64_ABS64, elf::R_AARCH64_PREL64) });
-const ARM: Option<Elf> = Some(Elf { flags: ARM_EABI, ..rel(elf::EM_ARM, elf::R_ARM_ABS32, elf::R_ARM_REL32) });
-const PPC64: Option<Elf> = Some(rela(elf::EM_PPC64, elf::R_PPC64_ADDR64, elf::R_PPC64_REL64));
+const fn x86_64(pointer: elf::RelocationType, offset: elf::RelocationType) -> Elf {
+    let base = rela(elf::EM_X86_64, pointer, offset).loaded(elf::R_X86_64_RELATIVE, 4 * KIB);
+    Elf { property: CET, bare_stack_note: true, bare_pic: true, ..base }
+}
+
+const AARCH64: Option<Elf> = Some(Elf {
+    property: BTI,
+    ..rela(elf::EM_AARCH64, elf::R_AARCH64_ABS64, elf::R_AARCH64_PREL64).loaded(elf::R_AARCH64_RELATIVE, 64 * KIB)
+});
+const ARM: Option<Elf> = Some(Elf {
+    flags: ARM_EABI,
+    ..rel(elf::EM_ARM, elf::R_ARM_ABS32, elf::R_ARM_REL32).loaded(elf::R_ARM_RELATIVE, 64 * KIB)
+});
+const PPC64: Option<Elf> =
+    Some(rela(elf::EM_PPC64, elf::R_PPC64_ADDR64, elf::R_PPC64_REL64).loaded(elf::R_PPC64_RELATIVE, 64 * KIB));
 
 const fn riscv(pointer: elf::RelocationType, add: elf::RelocationType, subtract: elf::RelocationType) -> Option<Elf> {
     let relocations = Some(ElfRelocations { rela: true, pointer, offset: add, subtract: Some(subtract) });
-    Some(Elf { relocations, ..Elf::plain(elf::EM_RISCV) })
+    Some(Elf { relocations, ..Elf::plain(elf::EM_RISCV).loaded(elf::R_RISCV_RELATIVE, 4 * KIB) })
 }
 
+/// MIPS rows have no `loader`, because its loaders need a global offset table.
 const fn mips32(flags: u32) -> Option<Elf> {
     Some(Elf { flags: MIPS_O32 | flags, ..rel(elf::EM_MIPS, elf::R_MIPS_32, R_MIPS_PC32) })
 }
@@ -204,15 +246,11 @@ pub(crate) const ARCHES: &[Arch] = &[
             "x86_64-unknown-linux-gnu x86_64-unknown-linux-musl x86_64-linux-android x86_64-unknown-freebsd \
              x86_64-unknown-none x86_64-pc-windows-msvc x86_64-pc-windows-gnu x86_64-apple-darwin x86_64-apple-ios",
             64, Little,
-            Some(Elf {
-                property: CET, far_flag: X86_64_LARGE, ..rela(elf::EM_X86_64, elf::R_X86_64_64, elf::R_X86_64_PC64)
-            }),
+            Some(Elf { far_flag: X86_64_LARGE, ..x86_64(elf::R_X86_64_64, elf::R_X86_64_PC64) }),
         )
     },
     Arch { macho: apple_x86(8), ..arch(&["x86_64h"], "x86_64h-apple-darwin", 64, Little, None) },
-    arch(&["x32"], "x86_64-unknown-linux-gnux32", 32, Little, Some(Elf {
-        property: CET, ..rela(elf::EM_X86_64, elf::R_X86_64_32, elf::R_X86_64_PC32)
-    })),
+    arch(&["x32"], "x86_64-unknown-linux-gnux32", 32, Little, Some(x86_64(elf::R_X86_64_32, elf::R_X86_64_PC32))),
     Arch {
         coff: Some(Coff {
             symbol_prefix: "_",
@@ -225,7 +263,10 @@ pub(crate) const ARCHES: &[Arch] = &[
             &["i686", "i586", "i486", "i386", "x86"],
             "i686-unknown-linux-gnu i686-pc-windows-msvc i686-pc-windows-gnu",
             32, Little,
-            Some(Elf { property: CET, ..rel(elf::EM_386, elf::R_386_32, elf::R_386_PC32) }),
+            Some(Elf {
+                property: CET, bare_stack_note: true,
+                ..rel(elf::EM_386, elf::R_386_32, elf::R_386_PC32).loaded(elf::R_386_RELATIVE, 4 * KIB)
+            }),
         )
     },
     Arch {
@@ -263,7 +304,7 @@ pub(crate) const ARCHES: &[Arch] = &[
         32, Little, riscv(elf::R_RISCV_32, elf::R_RISCV_ADD32, elf::R_RISCV_SUB32),
     ),
     arch(&["powerpc", "ppc"], "powerpc-unknown-linux-gnu", 32, Big, Some(
-        rela(elf::EM_PPC, elf::R_PPC_ADDR32, elf::R_PPC_REL32)
+        rela(elf::EM_PPC, elf::R_PPC_ADDR32, elf::R_PPC_REL32).loaded(elf::R_PPC_RELATIVE, 64 * KIB)
     )),
     arch(&["powerpc64", "ppc64"], "powerpc64-unknown-linux-gnu", 64, Big, PPC64),
     arch(&["powerpc64le", "ppc64le"], "powerpc64le-unknown-linux-gnu", 64, Little, PPC64),
@@ -277,10 +318,11 @@ pub(crate) const ARCHES: &[Arch] = &[
     arch(&["mipsisa64r6el"], "mipsisa64r6el-unknown-linux-gnuabi64", 64, Little, mips64(MIPS_64R6)),
     // `larl` counts in units of two bytes.
     arch(&["s390x", "systemz"], "s390x-unknown-linux-gnu", 64, Big, Some(Elf {
-        min_align: 2, ..rela(elf::EM_S390, elf::R_390_64, elf::R_390_PC64)
+        min_align: 2, ..rela(elf::EM_S390, elf::R_390_64, elf::R_390_PC64).loaded(elf::R_390_RELATIVE, 4 * KIB)
     })),
     arch(&["loongarch64"], "loongarch64-unknown-linux-gnu", 64, Little, Some(Elf {
-        flags: LOONGARCH_DOUBLE, ..rela(elf::EM_LOONGARCH, elf::R_LARCH_64, elf::R_LARCH_64_PCREL)
+        flags: LOONGARCH_DOUBLE,
+        ..rela(elf::EM_LOONGARCH, elf::R_LARCH_64, elf::R_LARCH_64_PCREL).loaded(elf::R_LARCH_RELATIVE, 64 * KIB)
     })),
     arch(&["xtensa"], "xtensa-esp32-none-elf", 32, Little, Some(Elf {
         flags: XTENSA_TABLES, ..rela(elf::EM_XTENSA, elf::R_XTENSA_32, elf::R_XTENSA_32_PCREL)

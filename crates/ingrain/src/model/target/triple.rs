@@ -1,7 +1,7 @@
 //! Reads a triple: `MACHINE[-VENDOR]-SYSTEM[-ENVIRONMENT]`.
 //!
-//! Toolchains disagree on which words they leave out, so words are known by their spelling and not
-//! by their place. A vendor can be anything, and any word can end in a version.
+//! Toolchains disagree on which words they leave out, so words are recognised by their spelling and not
+//! by their position. A vendor can be anything, and any word can end in a version.
 
 use std::str::FromStr;
 
@@ -54,10 +54,10 @@ const WORDS: [(Meaning, &str); 12] = [
     ),
 ];
 
-/// How like a known word a wrong one must be, from 0 to 1, to count as a slip for it.
-const NEAR: f64 = 0.6;
+/// The least similarity to a known word, from 0 to 1, at which an unknown one counts as a typo.
+const TYPO_SIMILARITY: f64 = 0.6;
 /// Stricter, since the names of different machines are often alike.
-const NEAR_MACHINE: f64 = 0.75;
+const MACHINE_TYPO_SIMILARITY: f64 = 0.75;
 
 struct Word<'a> {
     name: &'static str,
@@ -85,7 +85,8 @@ impl<'a> Word<'a> {
         let lowest = self.version.trim_start_matches('.').split("...").next()?;
         let mut parts = lowest.split('.').chain(["0"; 2]);
         let major: u16 = parts.next()?.parse().ok()?;
-        let (minor, patch): (u8, u8) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let minor: u8 = parts.next()?.parse().ok()?;
+        let patch: u8 = parts.next()?.parse().ok()?;
         Some(u32::from(major) << 16 | u32::from(minor) << 8 | u32::from(patch))
     }
 }
@@ -103,7 +104,7 @@ impl<'a> Triple<'a> {
         for (at, part) in parts.enumerate() {
             match Word::parse(part) {
                 Some(word) => words.push(word),
-                // A vendor; but not the `64` of `x86-64`.
+                // An unknown second word is a vendor, unless it is the `64` of `x86-64`.
                 None if at == 0 && text.matches('-').count() > 1 && !part.starts_with(|c: char| c.is_ascii_digit()) => {
                 }
                 None => return None,
@@ -130,7 +131,10 @@ impl<'a> Triple<'a> {
     fn format(&self, arch: &Arch) -> Option<Format> {
         let mut systems =
             self.words.iter().filter(|word| !matches!(word.meaning, Meaning::Bare | Meaning::Environment));
-        let (system, None) = (systems.next(), systems.next()) else { return None };
+        let system = systems.next();
+        if systems.next().is_some() {
+            return None;
+        }
         let is_bare = self.words.iter().any(|word| word.meaning == Meaning::Bare);
         match (system.map(|word| word.meaning), system) {
             (None | Some(Meaning::Wasm | Meaning::Hosted), _) if arch.is_named(WASM32) => Some(Format::Wasm),
@@ -147,8 +151,8 @@ impl<'a> Triple<'a> {
 
     fn elf(&self, row: Elf, hosted: bool) -> Option<Format> {
         let os_abi = if self.has("freebsd") { elf::ELFOSABI_FREEBSD } else { row.os_abi };
-        // Bare x86 code is built by desktop compilers, which mark every object. GCC for firmware marks none.
-        let stack_note = hosted || matches!(row.machine, elf::EM_X86_64 | elf::EM_386);
+        // GCC for firmware writes no stack note.
+        let stack_note = hosted || row.bare_stack_note;
         let small_notes = self.has_any(&["freebsd", "netbsd", "openbsd", "dragonfly"]);
         let abi = Elf { hosted, stack_note, small_notes, os_abi, ..row };
         Some(Format::Elf(Elf { flags: abi::elf_flags(&abi, self.machine, |word| self.has(word))?, ..abi }))
@@ -162,7 +166,7 @@ impl<'a> Triple<'a> {
         } else {
             row.unmarked_platform(device)
         };
-        // The number after `darwin` is the kernel's.
+        // The number after `darwin` is the kernel's version, not that of macOS.
         let has_version = !system.version.is_empty() && system.name != "darwin";
         let version = if has_version { Some(system.packed_version()?) } else { None };
         Some(Format::MachO(row.on(platform, version)))
@@ -182,30 +186,30 @@ fn nearest<'a>(text: &str, candidates: impl Iterator<Item = &'a str>, least: f64
     best.filter(|(score, _)| *score >= least).map(|(_, candidate)| candidate)
 }
 
-/// The triple with its slips mended; else, if the machine is known, a listed triple for it.
+/// The triple with its typos corrected. Failing that, if the machine is known, a listed triple for it.
 fn suggest(text: &str) -> Option<String> {
     let text = &text.to_ascii_lowercase().replace("x86-64", "x86_64");
     let mut parts: Vec<_> = text.split('-').collect();
     let arch_named = |name: &str| ARCHES.iter().find(|arch| arch.is_named(name));
     if arch_named(parts[0]).is_none() {
-        // A machine of another width is no slip.
+        // A machine of another width is not a typo.
         let is_other_width = |name: &str| name != parts[0] && name.replace("64", "32") == parts[0].replace("64", "32");
         let names =
             ARCHES.iter().flat_map(|arch| arch.names).filter(|name| !name.ends_with('*') && !is_other_width(name));
-        parts[0] = nearest(parts[0], names.copied(), NEAR_MACHINE)?;
+        parts[0] = nearest(parts[0], names.copied(), MACHINE_TYPO_SIMILARITY)?;
     }
     for part in parts[1..].iter_mut().filter(|part| Word::parse(part).is_none()) {
-        *part = nearest(part, known_words().map(|(_, name)| name), NEAR).unwrap_or(part);
+        *part = nearest(part, known_words().map(|(_, name)| name), TYPO_SIMILARITY).unwrap_or(part);
     }
-    let mended = parts.join("-");
-    if parse(&mended).is_some() {
-        return Some(mended);
+    let corrected = parts.join("-");
+    if parse(&corrected).is_some() {
+        return Some(corrected);
     }
-    // A whole triple that no small change mends is meant as it is, and a neighbour would not link.
+    // A full triple with no typo is what the user meant, and objects for a similar one would not link.
     if parts.len() > 2 {
         return None;
     }
-    nearest(&mended, arch_named(parts[0])?.listed.split(' '), 0.0).map(str::to_owned)
+    nearest(&corrected, arch_named(parts[0])?.listed.split(' '), 0.0).map(str::to_owned)
 }
 
 impl FromStr for Target {
@@ -273,7 +277,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_gets_a_suggestion_and_another_machine_gets_none() {
+    fn a_typo_gets_a_suggestion_and_another_machine_gets_none() {
         let cases = [
             ("x86-64-linux-gnu", Some("x86_64-linux-gnu")),
             ("aarch46-linux-gnu", Some("aarch64-linux-gnu")),

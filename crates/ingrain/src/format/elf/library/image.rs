@@ -9,9 +9,9 @@ use crate::format::elf::object::Strings;
 use crate::io::plan::Plan;
 use crate::model::target::Elf;
 
-/// Room that has been set aside, to be written once all addresses are known.
+/// Space that has been set aside, to be written once all addresses are known.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Piece {
+pub(super) struct Slot {
     pub offset: u64,
     pub address: u64,
     pub size: u64,
@@ -20,7 +20,7 @@ pub(super) struct Piece {
     pub section: u32,
 }
 
-pub(super) struct Image {
+pub(super) struct ImageBuilder {
     encoder: Encoder<Endianness>,
     page: u64,
     loads: Vec<ProgramHeader>,
@@ -34,11 +34,11 @@ pub(super) struct Image {
     /// The offset at which the open segment starts, once it holds anything.
     load_start: Option<u64>,
     load_align: u64,
-    /// An address in the open segment, less its offset.
+    /// What to add to an offset in the open segment to get its address.
     bias: u64,
 }
 
-impl Image {
+impl ImageBuilder {
     /// The first segment starts with the headers.
     pub fn new(encoder: Encoder<Endianness>, page: u64, segment_count: u64) -> Self {
         Self {
@@ -60,58 +60,60 @@ impl Image {
         self.sections.len() as u32 + 1
     }
 
-    /// The section takes in all that is reserved until the next one starts.
+    /// Every slot that is reserved from now on belongs to this section, until the next one starts.
     pub fn start_section(&mut self, name: &str, header: SectionHeader) -> Result<()> {
         let sh_name = self.names.add(name)?;
         self.sections.push(SectionHeader { sh_name, sh_offset: 0, sh_size: 0, sh_addralign: 1, ..header });
         Ok(())
     }
 
-    /// A section of one piece.
-    pub fn add(&mut self, name: &str, header: SectionHeader, size: u64, align: u64) -> Result<Piece> {
+    /// A section of one slot.
+    pub fn add(&mut self, name: &str, header: SectionHeader, size: u64, align: u64) -> Result<Slot> {
         self.start_section(name, header)?;
         self.reserve(size, align)
     }
 
     /// A section whose bytes depend on no address.
-    pub fn add_bytes(&mut self, name: &str, header: SectionHeader, bytes: &[u8], align: u64) -> Result<Piece> {
-        let piece = self.add(name, header, bytes.len() as u64, align)?;
-        self.write(piece, bytes.to_vec().into());
-        Ok(piece)
+    pub fn add_bytes(&mut self, name: &str, header: SectionHeader, bytes: &[u8], align: u64) -> Result<Slot> {
+        let slot = self.add(name, header, bytes.len() as u64, align)?;
+        self.write(slot, bytes.to_vec().into());
+        Ok(slot)
     }
 
-    pub fn reserve_for(&mut self, contents: &Plan, align: u64) -> Result<Piece> {
+    pub fn reserve_for(&mut self, contents: &Plan, align: u64) -> Result<Slot> {
         self.end = contents.best_offset(self.end, align)?;
         self.reserve(contents.len(), align)
     }
 
-    pub fn reserve(&mut self, size: u64, align: u64) -> Result<Piece> {
+    pub fn reserve(&mut self, size: u64, align: u64) -> Result<Slot> {
         let offset = align_up(self.end, align)?;
         self.end = add(offset, size)?;
         self.load_start.get_or_insert(offset);
         let address = add(offset, self.bias)?;
         if let Some(section) = self.sections.last_mut() {
             if section.sh_offset == 0 {
-                (section.sh_offset, section.sh_addr) = (offset, address);
+                section.sh_offset = offset;
+                section.sh_addr = address;
             }
             section.sh_size = self.end - section.sh_offset;
             section.sh_addralign = section.sh_addralign.max(align);
         }
-        Ok(Piece { offset, address, size, align, section: self.next_section() - 1 })
+        Ok(Slot { offset, address, size, align, section: self.next_section() - 1 })
     }
 
-    pub fn write(&mut self, piece: Piece, contents: Plan) {
-        debug_assert_eq!(piece.size, contents.len());
-        self.contents.push((piece.offset, contents));
+    pub fn write(&mut self, slot: Slot, contents: Plan) {
+        debug_assert_eq!(slot.size, contents.len());
+        self.contents.push((slot.offset, contents));
     }
 
-    /// Adds a program header by which the loader finds `piece`.
-    pub fn name_segment(&mut self, p_type: elf::ProgramType, piece: Piece) {
+    /// Adds a program header by which the loader finds `slot`.
+    pub fn add_segment(&mut self, p_type: elf::ProgramType, slot: Slot) {
         let flags = if p_type == elf::PT_DYNAMIC { elf::PF_R | elf::PF_W } else { elf::PF_R };
-        self.other_segments.push(segment(p_type, flags, piece));
+        self.other_segments.push(segment(p_type, flags, slot));
     }
 
-    /// For the segment that is about to start. The loader places the library by the first.
+    /// Aligns the segment that is about to start. The first segment gets the same alignment, since the
+    /// loader chooses the library's base address by that one.
     pub fn align_load(&mut self, align: u64) {
         self.load_align = self.page.max(align);
         self.bias = self.bias.next_multiple_of(self.load_align);
@@ -120,14 +122,15 @@ impl Image {
         }
     }
 
-    /// The next segment starts on a page of its own.
+    /// Ends the open segment. The next one starts on a new page.
     pub fn end_load(&mut self, flags: elf::ProgramFlags) -> Result<()> {
         let offset = self.load_start.take().unwrap_or(self.end);
-        let (address, size) = (offset + self.bias, self.end - offset);
+        let address = offset + self.bias;
+        let size = self.end - offset;
         self.loads.push(segment(
             elf::PT_LOAD,
             flags,
-            Piece { offset, address, size, align: self.load_align, section: 0 },
+            Slot { offset, address, size, align: self.load_align, section: 0 },
         ));
         self.bias = add(self.bias, self.page)?;
         Ok(())
@@ -135,9 +138,11 @@ impl Image {
 
     /// Ends a segment that the loader makes read-only once it has relocated it.
     pub fn end_relro(&mut self) -> Result<()> {
-        let (sh_offset, sh_addr) = (self.end, self.end + self.bias);
+        let sh_offset = self.end;
+        let sh_addr = self.end + self.bias;
         let sh_size = align_up(sh_addr, self.page)? - sh_addr;
-        let (sh_name, sh_flags) = (self.names.add(".bss.rel.ro")?, elf::SHF_ALLOC | elf::SHF_WRITE);
+        let sh_name = self.names.add(".bss.rel.ro")?;
+        let sh_flags = elf::SHF_ALLOC | elf::SHF_WRITE;
         let padding = SectionHeader { sh_name, sh_flags, sh_offset, sh_addr, sh_size, ..SectionHeader::default() };
         self.sections.push(SectionHeader { sh_type: elf::SHT_NOBITS, sh_addralign: 1, ..padding });
         self.end_load(elf::PF_R | elf::PF_W)?;
@@ -152,13 +157,13 @@ impl Image {
     pub fn finish(mut self, abi: &Elf) -> Result<Plan> {
         let encoder = self.encoder;
         // Without it, the loader makes the program's stack executable, or refuses the library.
-        self.other_segments.push(segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, Piece::default()));
+        self.other_segments.push(segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, Slot::default()));
         let shstrtab_index = self.next_section();
         self.start_section(".shstrtab", encoder.strtab_section_header())?;
         let names = std::mem::take(&mut self.names.0);
         self.bias = 0;
-        let piece = self.reserve(names.len() as u64, 1)?;
-        self.write(piece, names.into());
+        let slot = self.reserve(names.len() as u64, 1)?;
+        self.write(slot, names.into());
 
         let layout = FileHeaderLayout {
             e_phoff: encoder.file_header_size(),
@@ -174,7 +179,8 @@ impl Image {
             e_flags: elf::FileFlags(abi.flags),
             ..FileHeader::default()
         };
-        let (mut front, mut table) = (Vec::new(), Vec::new());
+        let mut front = Vec::new();
+        let mut table = Vec::new();
         encoder.file_header(&mut front, &header, &layout)?;
         self.loads.iter().chain(&self.other_segments).for_each(|segment| encoder.program_header(&mut front, segment));
         encoder.null_section_header(&mut table, &layout);
@@ -196,8 +202,8 @@ impl Image {
     }
 }
 
-fn segment(p_type: elf::ProgramType, p_flags: elf::ProgramFlags, piece: Piece) -> ProgramHeader {
-    let Piece { offset: p_offset, address, size, align: p_align, .. } = piece;
+fn segment(p_type: elf::ProgramType, p_flags: elf::ProgramFlags, slot: Slot) -> ProgramHeader {
+    let Slot { offset: p_offset, address, size, align: p_align, .. } = slot;
     ProgramHeader {
         p_type,
         p_flags,

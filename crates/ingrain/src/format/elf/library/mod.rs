@@ -18,42 +18,27 @@
 
 mod image;
 
-use image::{Image, Piece};
+use image::{ImageBuilder, Slot};
 use object::write::elf::{Encoder, GnuHashTable, Rel, SectionHeader, Sym};
 use object::{Endianness, elf};
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, narrow};
 use crate::format::common::limits::check_alignment;
 use crate::format::elf::object::{MAX_ALIGN, Strings, anchor_note, property_note, symbol_record};
 use crate::io::plan::Plan;
 use crate::model::anchor::NOTE_SECTION;
 use crate::model::module::{Module, RelocationKind, Scope, SectionKind, Symbol};
-use crate::model::target::{Elf, Target};
+use crate::model::target::table::has_wide_hash;
+use crate::model::target::{Elf, ElfLoader, Target};
 
-/// For each machine: the relocation that adds the load address, and the largest page that its systems use.
-/// MIPS is missing because its loaders want a global offset table.
-const MACHINES: &[(elf::Machine, elf::RelocationType, u64)] = &[
-    (elf::EM_X86_64, elf::R_X86_64_RELATIVE, 4 * KIB),
-    (elf::EM_386, elf::R_386_RELATIVE, 4 * KIB),
-    (elf::EM_AARCH64, elf::R_AARCH64_RELATIVE, 64 * KIB),
-    (elf::EM_ARM, elf::R_ARM_RELATIVE, 64 * KIB),
-    (elf::EM_RISCV, elf::R_RISCV_RELATIVE, 4 * KIB),
-    (elf::EM_PPC, elf::R_PPC_RELATIVE, 64 * KIB),
-    (elf::EM_PPC64, elf::R_PPC64_RELATIVE, 64 * KIB),
-    (elf::EM_S390, elf::R_390_RELATIVE, 4 * KIB),
-    (elf::EM_LOONGARCH, elf::R_LARCH_RELATIVE, 64 * KIB),
-];
-
-/// Android runs x86-64 with pages of this size too.
+/// Android uses pages of this size, even on x86-64.
 const MIN_PAGE: u64 = 16 * KIB;
 const SYMBOLS_PER_BUCKET: usize = 4;
 const BLOOM_SHIFT: u32 = 26;
 
-/// The relocation that adds the load address, whether its addend is in the record, and the page size.
-fn loader(abi: &Elf) -> Option<(elf::RelocationType, bool, u64)> {
-    let &(_, relative, page) = MACHINES.iter().find(|(machine, ..)| abi.hosted && *machine == abi.machine)?;
-    Some((relative, abi.relocations?.rela, page.max(MIN_PAGE)))
+fn loader(abi: &Elf) -> Option<ElfLoader> {
+    abi.loader.filter(|_| abi.hosted)
 }
 
 pub(crate) fn is_supported(abi: &Elf) -> bool {
@@ -61,21 +46,24 @@ pub(crate) fn is_supported(abi: &Elf) -> bool {
 }
 
 pub(crate) fn plan(module: Module, target: &Target, abi: &Elf, name: Option<&str>) -> Result<Plan> {
-    let Some((relative, rela, page)) = loader(abi) else { return Err(crate::format::link::needs_linker(target)) };
+    let Some(ElfLoader { relative, max_page }) = loader(abi) else {
+        return Err(crate::format::link::needs_linker(target));
+    };
     check_alignment(&module, target, MAX_ALIGN)?;
     let encoder = Encoder::new(target.endian, target.is_64, abi.machine);
+    let rela = abi.relocations.is_some_and(|types| types.rela);
     let exports = Exports::of(&module, abi, encoder, name)?;
     let linker = Linker { module: &module, target, encoder, exports, relative, rela };
 
-    let (mut image, places) = linker.lay_out(abi, page)?;
-    linker.write_notes(&mut image, &places);
-    linker.write_sections(&mut image, &places)?;
-    linker.write_symbols(&mut image, &places)?;
+    let (mut image, slots) = linker.lay_out(abi, max_page.max(MIN_PAGE))?;
+    linker.write_notes(&mut image, &slots);
+    linker.write_sections(&mut image, &slots)?;
+    linker.write_symbols(&mut image, &slots)?;
     let mut dynamic = Vec::new();
-    for (tag, value) in linker.dynamic_tags(&places.tables) {
+    for (tag, value) in linker.dynamic_tags(&slots.tables) {
         encoder.dynamic(&mut dynamic, tag, value)?;
     }
-    image.write(places.dynamic, dynamic.into());
+    image.write(slots.dynamic, dynamic.into());
     image.finish(abi)
 }
 
@@ -105,7 +93,7 @@ impl<'a> Exports<'a> {
         };
         let mut gnu_hash = Vec::new();
         encoder.gnu_hash_table(&mut gnu_hash, &table, |index| hash(symbols[index as usize]));
-        let hash = (abi.machine != elf::EM_S390).then(|| {
+        let hash = (!has_wide_hash(abi.machine)).then(|| {
             let hash = |index: u32| Some(elf::hash(symbols[index.checked_sub(1)? as usize].name.as_bytes()));
             let mut bytes = Vec::new();
             encoder.hash_table(&mut bytes, bucket_count, table.symbol_count + 1, hash);
@@ -123,19 +111,19 @@ impl<'a> Exports<'a> {
 /// What the dynamic section points to.
 #[derive(Default)]
 struct Tables {
-    hash: Option<Piece>,
-    gnu_hash: Piece,
-    symbols: Piece,
-    names: Piece,
-    relocations: Piece,
+    hash: Option<Slot>,
+    gnu_hash: Slot,
+    symbols: Slot,
+    names: Slot,
+    relocations: Slot,
 }
 
-struct Places {
+struct Slots {
     tables: Tables,
-    notes: Piece,
-    dynamic: Piece,
+    notes: Slot,
+    dynamic: Slot,
     /// One for each section of the module.
-    sections: Vec<Piece>,
+    sections: Vec<Slot>,
 }
 
 struct Linker<'a> {
@@ -148,9 +136,11 @@ struct Linker<'a> {
 }
 
 impl Linker<'_> {
-    /// Gives everything its place, and writes what does not depend on an address.
-    fn lay_out(&self, abi: &Elf, page: u64) -> Result<(Image, Places)> {
-        let (encoder, sections, word) = (self.encoder, &self.module.sections, self.target.word_size());
+    /// Assigns all offsets and addresses, and writes what does not depend on an address.
+    fn lay_out(&self, abi: &Elf, page: u64) -> Result<(ImageBuilder, Slots)> {
+        let encoder = self.encoder;
+        let sections = &self.module.sections;
+        let word = self.target.word_size();
         if let Some(section) = sections
             .iter()
             .find(|section| matches!(section.kind, SectionKind::Writable | SectionKind::Named { writable: true, .. }))
@@ -158,26 +148,27 @@ impl Linker<'_> {
             fail!(Usage, "{} is writable, and a shared library's data is read-only", section.name);
         }
         let header = |sh_type, sh_flags| SectionHeader { sh_type, sh_flags, ..SectionHeader::default() };
-        let (read, write) = (elf::SHF_ALLOC, elf::SHF_ALLOC | elf::SHF_WRITE);
+        let read = elf::SHF_ALLOC;
+        let write = elf::SHF_ALLOC | elf::SHF_WRITE;
         let property = property_note(self.target, abi);
-        // Three that load, the dynamic section, our notes, the stack and RELRO; two for the property.
-        let mut image = Image::new(encoder, page, if property.is_some() { 9 } else { 7 });
-        let mut places = vec![Piece::default(); sections.len()];
-        let mut gather = |image: &mut Image, kinds: &[SectionKind]| {
-            for (section, place) in sections.iter().zip(&mut places).filter(|(s, _)| kinds.contains(&s.kind)) {
-                *place = image.reserve(section.contents.len(), section.align)?;
+        // Three `PT_LOAD`s, `PT_DYNAMIC`, `PT_NOTE`, `PT_GNU_STACK` and `PT_GNU_RELRO`. The property note adds two.
+        let mut image = ImageBuilder::new(encoder, page, if property.is_some() { 9 } else { 7 });
+        let mut slots = vec![Slot::default(); sections.len()];
+        let mut gather = |image: &mut ImageBuilder, kinds: &[SectionKind]| {
+            for (section, slot) in sections.iter().zip(&mut slots).filter(|(s, _)| kinds.contains(&s.kind)) {
+                *slot = image.reserve(section.contents.len(), section.align)?;
             }
-            Ok::<(), crate::Error>(())
+            Ok::<(), Error>(())
         };
 
         if let Some(note) = property {
-            let place = image.add_bytes(".note.gnu.property", header(elf::SHT_NOTE, read), &note, word)?;
-            image.name_segment(elf::PT_NOTE, place);
-            image.name_segment(elf::PT_GNU_PROPERTY, place);
+            let slot = image.add_bytes(".note.gnu.property", header(elf::SHT_NOTE, read), &note, word)?;
+            image.add_segment(elf::PT_NOTE, slot);
+            image.add_segment(elf::PT_GNU_PROPERTY, slot);
         }
         let notes_size = self.anchors().count() * anchor_note(self.target, 0).0.len();
         let notes = image.add(NOTE_SECTION, header(elf::SHT_NOTE, read), notes_size as u64, 4)?;
-        image.name_segment(elf::PT_NOTE, notes);
+        image.add_segment(elf::PT_NOTE, notes);
         let tables = self.lay_out_tables(&mut image)?;
         image.start_section(".rodata", header(elf::SHT_PROGBITS, read))?;
         gather(&mut image, &[SectionKind::Anchor, SectionKind::ReadOnly])?;
@@ -185,32 +176,35 @@ impl Linker<'_> {
 
         let size = self.dynamic_tags(&tables).len() as u64 * encoder.dyn_size();
         let dynamic = image.add(".dynamic", encoder.dynamic_section_header(tables.names.section), size, word)?;
-        image.name_segment(elf::PT_DYNAMIC, dynamic);
+        image.add_segment(elf::PT_DYNAMIC, dynamic);
         image.start_section(".data.rel.ro", header(elf::SHT_PROGBITS, write))?;
         gather(&mut image, &[SectionKind::Pointers])?;
         image.end_relro()?;
 
         image.align_load(sections.iter().map(|section| section.align).fold(1, u64::max));
-        for (section, place) in sections.iter().zip(&mut places) {
+        for (section, slot) in sections.iter().zip(&mut slots) {
             let name = match &section.kind {
                 SectionKind::Payload => format!(".ingrain.{}", section.name),
                 SectionKind::Named { name, .. } => name.clone(),
                 _ => continue,
             };
             image.start_section(&name, header(elf::SHT_PROGBITS, read))?;
-            *place = image.reserve_for(&section.contents, section.align)?;
+            *slot = image.reserve_for(&section.contents, section.align)?;
         }
         image.end_load(elf::PF_R)?;
-        Ok((image, Places { tables, notes, dynamic, sections: places }))
+        Ok((image, Slots { tables, notes, dynamic, sections: slots }))
     }
 
-    fn lay_out_tables(&self, image: &mut Image) -> Result<Tables> {
-        let (encoder, exports, word) = (self.encoder, &self.exports, self.target.word_size());
+    fn lay_out_tables(&self, image: &mut ImageBuilder) -> Result<Tables> {
+        let encoder = self.encoder;
+        let exports = &self.exports;
+        let word = self.target.word_size();
         let dynsym = image.next_section() + 1 + u32::from(exports.hash.is_some());
         let dynstr = dynsym + 1;
         let all = self.module.sections.iter().flat_map(|section| &section.relocations);
         let pointers = all.filter(|relocation| relocation.kind == RelocationKind::Pointer).count() as u64;
-        let (symbols, name) = (exports.symbols.len() as u64 + 1, if self.rela { ".rela.dyn" } else { ".rel.dyn" });
+        let symbols = exports.symbols.len() as u64 + 1;
+        let name = if self.rela { ".rela.dyn" } else { ".rel.dyn" };
         let relocations =
             SectionHeader { sh_flags: elf::SHF_ALLOC, sh_link: dynsym, ..encoder.relocation_section_header(self.rela) };
         let hash = exports.hash.as_ref();
@@ -234,27 +228,29 @@ impl Linker<'_> {
         (0..self.module.sections.len()).filter(|&index| self.module.sections[index].kind == SectionKind::Anchor)
     }
 
-    fn address_of(&self, symbol: &Symbol, places: &Places) -> u64 {
-        symbol.section.map_or(0, |section| places.sections[section.0].address) + symbol.value
+    fn address_of(&self, symbol: &Symbol, slots: &Slots) -> u64 {
+        symbol.section.map_or(0, |section| slots.sections[section.0].address) + symbol.value
     }
 
-    fn write_notes(&self, image: &mut Image, places: &Places) {
-        let (mut notes, (_, field)) = (Vec::new(), anchor_note(self.target, 0));
+    fn write_notes(&self, image: &mut ImageBuilder, slots: &Slots) {
+        let mut notes = Vec::new();
+        let (_, field) = anchor_note(self.target, 0);
         for anchor in self.anchors() {
-            let from = places.notes.address + notes.len() as u64 + field;
-            notes.extend(anchor_note(self.target, places.sections[anchor].address.wrapping_sub(from)).0);
+            let from = slots.notes.address + notes.len() as u64 + field;
+            notes.extend(anchor_note(self.target, slots.sections[anchor].address.wrapping_sub(from)).0);
         }
-        image.write(places.notes, notes.into());
+        image.write(slots.notes, notes.into());
     }
 
     /// Offsets are resolved here. A pointer is left for the loader to add its base to.
-    fn write_sections(&self, image: &mut Image, places: &Places) -> Result<()> {
+    fn write_sections(&self, image: &mut ImageBuilder, slots: &Slots) -> Result<()> {
         let mut records = Vec::new();
-        for (section, &place) in self.module.sections.iter().zip(&places.sections) {
+        for (section, &slot) in self.module.sections.iter().zip(&slots.sections) {
             let mut contents = section.contents.clone();
             for relocation in &section.relocations {
-                let symbol = self.address_of(&self.module.symbols[relocation.symbol.0], places);
-                let (to, from) = (symbol.wrapping_add_signed(relocation.addend), place.address + relocation.offset);
+                let symbol = self.address_of(&self.module.symbols[relocation.symbol.0], slots);
+                let to = symbol.wrapping_add_signed(relocation.addend);
+                let from = slot.address + relocation.offset;
                 let value = match relocation.kind {
                     RelocationKind::Offset => to.wrapping_sub(from),
                     RelocationKind::Pointer => {
@@ -266,22 +262,22 @@ impl Linker<'_> {
                 };
                 contents.overwrite(relocation.offset, self.target.encode(value, relocation.kind.size(self.target)))?;
             }
-            image.write(place, contents);
+            image.write(slot, contents);
         }
-        image.write(places.tables.relocations, Plan::from(records));
+        image.write(slots.tables.relocations, Plan::from(records));
         Ok(())
     }
 
-    fn write_symbols(&self, image: &mut Image, places: &Places) -> Result<()> {
+    fn write_symbols(&self, image: &mut ImageBuilder, slots: &Slots) -> Result<()> {
         let mut table = Vec::new();
         self.encoder.null_symbol(&mut table);
         for &(symbol, name) in &self.exports.symbols {
-            let record = symbol_record(symbol, name, symbol.section.map(|section| places.sections[section.0].section));
-            if self.encoder.symbol(&mut table, &Sym { st_value: self.address_of(symbol, places), ..record }).is_some() {
+            let record = symbol_record(symbol, name, symbol.section.map(|section| slots.sections[section.0].section));
+            if self.encoder.symbol(&mut table, &Sym { st_value: self.address_of(symbol, slots), ..record }).is_some() {
                 fail!(Limit, "there are too many sections to export {}", symbol.name);
             }
         }
-        image.write(places.tables.symbols, table.into());
+        image.write(slots.tables.symbols, table.into());
         Ok(())
     }
 

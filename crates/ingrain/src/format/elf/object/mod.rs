@@ -16,8 +16,8 @@
 mod notes;
 
 #[cfg(feature = "update")]
-pub(crate) use notes::note_header;
-pub(crate) use notes::{anchor_note, property_note};
+pub(super) use notes::note_header;
+pub(super) use notes::{anchor_note, property_note};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader, Sym};
 use object::{Endianness, elf};
 
@@ -30,11 +30,11 @@ use crate::model::module::{
 };
 use crate::model::target::{Elf, Target};
 
-/// The most that GCC itself emits.
+/// The largest alignment that GCC itself emits.
 pub(crate) const MAX_ALIGN: u64 = 256 * MIB;
-/// A linker copies sections, so more than this in the file would only be padding.
+/// The linker aligns each section as it copies it, so aligning further in the object would only add padding.
 const MAX_FILE_ALIGN: u64 = 4 * KIB;
-/// On every machine.
+/// The relocation that does nothing. It has this number on every machine.
 const R_NONE: elf::RelocationType = elf::RelocationType(0);
 
 pub(crate) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
@@ -52,7 +52,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
             anchors.push(label);
         }
     }
-    // Firmware scripts know no notes, and GNU ld would put an unknown one before the vector table.
+    // Linker scripts for firmware do not mention notes, and GNU ld would put an orphan one before the vector table.
     if abi.hosted {
         match &anchors[..] {
             [] => {}
@@ -113,7 +113,8 @@ impl<'a> Writer<'a> {
         let encoder = Encoder::new(target.endian, target.is_64, abi.machine);
         let mut file = Plan::default();
         file.fill(0, encoder.file_header_size())?;
-        let (headers, relocations) = (Vec::new(), Vec::new());
+        let headers = Vec::new();
+        let relocations = Vec::new();
         Ok(Self { target, abi, encoder, file, headers, names: Strings::new(), symbols, relocations, group: None })
     }
 
@@ -138,7 +139,8 @@ impl<'a> Writer<'a> {
     /// The prefixes are those that default linker scripts, and firmware scripts, gather.
     fn name_and_flags(&self, section: &Section) -> Result<(String, elf::SectionFlags)> {
         let read = elf::SHF_ALLOC;
-        let (write, keep) = (read | elf::SHF_WRITE, read | elf::SHF_GNU_RETAIN);
+        let write = read | elf::SHF_WRITE;
+        let keep = read | elf::SHF_GNU_RETAIN;
         let (prefix, flags) = match &section.kind {
             SectionKind::Named { name, writable } => {
                 check_section_name(name)?;
@@ -147,14 +149,13 @@ impl<'a> Writer<'a> {
             SectionKind::ReadOnly if section.far => (".lrodata", read),
             SectionKind::Writable if section.far => (".ldata", write),
             SectionKind::Payload if section.far => (".lrodata", keep),
-            // Bare x86-64 code is position-independent too, and never runs from flash.
-            SectionKind::Pointers if self.abi.hosted || self.abi.machine == elf::EM_X86_64 => (".data.rel.ro", write),
+            SectionKind::Pointers if self.abi.hosted || self.abi.bare_pic => (".data.rel.ro", write),
             SectionKind::Payload if self.abi.hosted => (".ingrain", keep),
             SectionKind::ReadOnly | SectionKind::Pointers => (".rodata", read),
             SectionKind::Writable => (".data", write),
             SectionKind::Anchor | SectionKind::Payload => (".rodata", keep),
         };
-        // Scripts give meanings to `.data.rel.*`, `.rodata.str1.*` and such; `.data.rel` could be ours.
+        // Linker scripts treat `.data.rel` specially, so a symbol called `rel` must not produce that name.
         let separator = if section.name == "rel" { "._" } else { "." };
         Ok((format!("{prefix}{separator}{}", section.name), flags))
     }
@@ -294,7 +295,7 @@ impl<'a> Writer<'a> {
 }
 
 /// Without `STT_OBJECT` and a size, a program that uses a shared library's data reads wrong bytes.
-pub(crate) fn symbol_record(symbol: &Symbol, st_name: u32, section: Option<u32>) -> Sym {
+pub(super) fn symbol_record(symbol: &Symbol, st_name: u32, section: Option<u32>) -> Sym {
     let (bind, visibility) = match symbol.scope {
         Scope::Local => (elf::STB_LOCAL, elf::STV_DEFAULT),
         Scope::Hidden => (elf::STB_GLOBAL, elf::STV_HIDDEN),

@@ -14,7 +14,7 @@ use crate::model::module::{Relocation, RelocationKind, Scope, SectionId, Symbol,
 use crate::model::target::{Elf, Target};
 
 /// The header and name of a note. Its descriptor follows.
-pub(crate) fn note_header(endian: Endianness, name: &[u8], kind: u32, descriptor_size: u64) -> Vec<u8> {
+pub(in crate::format::elf) fn note_header(endian: Endianness, name: &[u8], kind: u32, descriptor_size: u64) -> Vec<u8> {
     let fields = [name.len() as u64 + 1, descriptor_size, kind.into()];
     let mut note: Vec<u8> = fields.iter().flat_map(|&field| encode(endian, field, 4)).collect();
     note.extend(name);
@@ -22,16 +22,16 @@ pub(crate) fn note_header(endian: Endianness, name: &[u8], kind: u32, descriptor
     note
 }
 
-/// A note that leads to an anchor, and the offset in it of the `distance` from there to that anchor.
-/// Its zeros are room for program headers (docs/format.md).
-pub(crate) fn anchor_note(target: &Target, distance: u64) -> (Vec<u8>, u64) {
+/// A note that holds the `distance` to an anchor, and the offset of that field within the note.
+/// The padding that follows is room for program headers (docs/format.md).
+pub(in crate::format::elf) fn anchor_note(target: &Target, distance: u64) -> (Vec<u8>, u64) {
     let room = NOTE_HEADER_ROOM * Encoder::new(target.endian, target.is_64, elf::EM_NONE).program_header_size();
     let header = note_header(target.endian, NOTE_NAME, NOTE_TYPE, target.word_size() + room);
     let field = header.len() as u64;
     ([header, target.word(distance), vec![0; room as usize]].concat(), field)
 }
 
-pub(crate) fn property_note(target: &Target, abi: &Elf) -> Option<Vec<u8>> {
+pub(in crate::format::elf) fn property_note(target: &Target, abi: &Elf) -> Option<Vec<u8>> {
     let (kind, bits) = abi.property?;
     let mut property: Vec<u8> = [kind.0, 4, bits].iter().flat_map(|&n| target.encode(n.into(), 4)).collect();
     property.resize(property.len().next_multiple_of(target.word_size() as usize), 0);
@@ -40,7 +40,7 @@ pub(crate) fn property_note(target: &Target, abi: &Elf) -> Option<Vec<u8>> {
 }
 
 impl Writer<'_> {
-    /// Linkers merge our notes with the system's, and a BSD kernel passes over a `PT_NOTE` of more than
+    /// Linkers merge our notes with the system's, and a BSD kernel skips a `PT_NOTE` of more than
     /// 1 KiB or a page. In a COMDAT group, there is one note however many objects are linked.
     pub(super) fn add_shared_note(&mut self) -> Result<()> {
         let member = index(SectionId(self.headers.len() + 1))?;
@@ -59,7 +59,8 @@ impl Writer<'_> {
 
     pub(super) fn add_anchor_notes(&mut self, anchors: &[SymbolId]) -> Result<()> {
         let (note, field) = anchor_note(self.target, 0);
-        let (mut notes, mut relocations) = (Plan::default(), Vec::new());
+        let mut notes = Plan::default();
+        let mut relocations = Vec::new();
         for &symbol in anchors {
             let offset = notes.len() + field;
             relocations.push(Relocation { offset, kind: RelocationKind::Offset, symbol, addend: 0 });

@@ -1,11 +1,11 @@
 //! Moves one block to the annex: the passes of a change, in order.
 
 use super::blocks::{self, Block};
-use super::headers::Elf;
+use super::headers::ElfFile;
 use super::layout::{self, Layout};
 use super::notes::{self, Note};
 use super::sections::Sections;
-use super::{emit, named, references, room};
+use super::{named, references, room, write};
 use crate::base::error::Result;
 use crate::format::common::image::Site;
 use crate::io::plan::Plan;
@@ -18,10 +18,10 @@ pub(super) enum Outcome {
     },
 }
 
-/// Given the blocks that may move, `choices` returns the candidates, the best first. What was appended
-/// to the one that moves gets a section called `name`, if it has none of its own.
+/// Given the blocks that may move, `choices` returns the candidates for the subject, the best first.
+/// The new bytes get a section called `name`, unless the subject already has a section to itself.
 pub(super) fn move_in(
-    elf: &Elf,
+    elf: &ElfFile,
     notes: &[Note],
     sites: &[Site],
     edited: &Plan,
@@ -30,12 +30,12 @@ pub(super) fn move_in(
 ) -> Result<Outcome> {
     layout::check(elf)?;
     let mut blocks = blocks::find(elf, notes, sites)?;
-    let has_all_symbols = named::keep_without_symbols(elf, notes, &mut blocks)?;
+    let has_all_symbols = named::remove_named_by_symbols(elf, notes, &mut blocks)?;
     let mut layout = first_that_fits(elf, notes, &blocks, choices(&blocks)?)?;
 
-    // Reading the code is slow, so it waits until there is a need.
+    // Reading the code is slow, so it is done only if a note or table would move.
     if !has_all_symbols && layout.as_ref().is_some_and(|layout| layout.moves_linked_block) {
-        named::keep_without_references(elf, notes, &mut blocks)?;
+        named::remove_referenced(elf, notes, &mut blocks)?;
         layout = first_that_fits(elf, notes, &blocks, choices(&blocks)?)?;
     }
     let Some(layout) = layout else {
@@ -46,9 +46,9 @@ pub(super) fn move_in(
     };
     let sections = Sections::decide(elf, &layout, name)?;
     let edited = references::follow(elf, notes, sites, &layout, &sections, edited)?;
-    emit::plan(elf, &layout, &sections, &edited).map(Outcome::Moved)
+    write::plan(elf, &layout, &sections, &edited).map(Outcome::Moved)
 }
 
-fn first_that_fits(elf: &Elf, notes: &[Note], blocks: &[Block], subjects: Vec<Block>) -> Result<Option<Layout>> {
+fn first_that_fits(elf: &ElfFile, notes: &[Note], blocks: &[Block], subjects: Vec<Block>) -> Result<Option<Layout>> {
     subjects.into_iter().find_map(|subject| Layout::decide(elf, notes, blocks, subject).transpose()).transpose()
 }

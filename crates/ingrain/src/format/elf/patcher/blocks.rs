@@ -1,4 +1,5 @@
-//! The runs of bytes that may move, because we can correct what points to them. `named` narrows the choice.
+//! Finds the *blocks*: the runs of bytes that may move, because we can correct the headers and anchors that
+//! point to them. `named` then takes out those that the program itself may refer to.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -6,9 +7,9 @@ use std::ops::Range;
 use object::elf;
 
 use super::dynamic;
-use super::headers::{Elf, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE, Span};
 use super::notes::{self, Note};
-use crate::base::error::{Result, fail};
+use crate::base::error::{Error, Result, fail};
 use crate::format::common::image::Site;
 use crate::io::plan::Plan;
 
@@ -71,7 +72,8 @@ impl Block {
 
 /// The bytes in `span` of `file`, less the `dropped` parts of it, which are in order.
 pub(super) fn without(file: &Plan, span: Range<u64>, dropped: &[Range<u64>]) -> Result<Plan> {
-    let (mut kept, mut from) = (Plan::default(), span.start);
+    let mut kept = Plan::default();
+    let mut from = span.start;
     for gap in dropped.iter().chain([&(span.end..span.end)]) {
         kept.append(file.slice(from, (from..gap.start).size())?)?;
         from = gap.end;
@@ -79,9 +81,10 @@ pub(super) fn without(file: &Plan, span: Range<u64>, dropped: &[Range<u64>]) -> 
     Ok(kept)
 }
 
-/// In the order of the file, and without overlaps.
-pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Block>> {
-    let mut blocks = dynamic::tables(elf)?;
+/// Returns the blocks in the order of the file. No two overlap.
+pub(super) fn find(elf: &ElfFile, notes: &[Note], sites: &[Site]) -> Result<Vec<Block>> {
+    let tables = dynamic::tables(elf)?.into_iter();
+    let mut blocks: Vec<_> = tables.map(|table| Block::new(Kind::Table, table.span, table.align)).collect();
     let is_near_table = |span: &Range<u64>| span.start.checked_sub(elf.segment_table.end).is_some_and(|gap| gap < PAGE);
     for segment in &elf.segments {
         let span = segment.in_file();
@@ -94,7 +97,7 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
             },
             elf::PT_INTERP | elf::PT_GNU_PROPERTY => Kind::Segment,
             elf::PT_MIPS_ABIFLAGS | elf::PT_MIPS_REGINFO if elf.header.e_machine == elf::EM_MIPS => Kind::Segment,
-            // Where a linker put it, code may refer to it.
+            // Only patchelf puts it next to the program headers. In its linked position, code may refer to it.
             elf::PT_DYNAMIC if is_writable(elf, &(elf.segment_table.start..span.end)) && is_near_table(&span) => {
                 Kind::Dynamic
             }
@@ -113,7 +116,7 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
     blocks.extend(unshared(sites).filter(|site| !site.anchor.pinned).map(Block::of_payload));
     blocks.sort_by_key(|block| (block.span.start, Reverse(block.span.end), block.kind == Kind::Segment));
 
-    // `PT_GNU_PROPERTY` names a note a second time.
+    // `PT_GNU_PROPERTY` covers a note that a `PT_NOTE` covers too.
     blocks.dedup_by(|inner, outer| inner.kind == Kind::Segment && outer.span.covers(&inner.span));
     if let Some(pair) = blocks.windows(2).find(|pair| pair[0].span.overlaps(&pair[1].span)) {
         fail!(Unsupported, "its layout is not understood: two parts overlap at {:#x}", pair[1].span.start);
@@ -121,8 +124,12 @@ pub(super) fn find(elf: &Elf, notes: &[Note], sites: &[Site]) -> Result<Vec<Bloc
     Ok(blocks)
 }
 
-fn holds_only_movable_notes<'a>(elf: &Elf, span: &Range<u64>, notes: impl Iterator<Item = &'a Note>) -> Result<bool> {
-    let is_gap = |gap: Range<u64>| Ok::<_, crate::Error>(gap.is_empty() || is_padding(elf, &gap)?);
+fn holds_only_movable_notes<'a>(
+    elf: &ElfFile,
+    span: &Range<u64>,
+    notes: impl Iterator<Item = &'a Note>,
+) -> Result<bool> {
+    let is_gap = |gap: Range<u64>| Ok::<_, Error>(gap.is_empty() || is_padding(elf, &gap)?);
     let mut end = span.start;
     for note in notes {
         if !note.is_of_movable_kind(elf) || !is_gap(end..note.span.start)? {
@@ -146,23 +153,23 @@ fn unshared(sites: &[Site]) -> impl Iterator<Item = &Site> {
     })
 }
 
-fn is_writable(elf: &Elf, span: &Range<u64>) -> bool {
+fn is_writable(elf: &ElfFile, span: &Range<u64>) -> bool {
     elf.load_around(span).is_some_and(|load| load.p_flags.contains(elf::PF_W))
 }
 
 /// Whether no section or table lies partly in `span` and partly outside.
-fn stands_alone(elf: &Elf, span: &Range<u64>) -> bool {
+fn stands_alone(elf: &ElfFile, span: &Range<u64>) -> bool {
     elf.occupied().all(|other| !other.overlaps(span) || span.covers(&other))
 }
 
-/// Whether nothing lives in `span`: no header speaks of it, and it holds only padding.
-pub(super) fn is_vacant(elf: &Elf, span: &Range<u64>) -> Result<bool> {
+/// Whether nothing lives in `span`: no header covers it, and it holds only padding.
+pub(super) fn is_vacant(elf: &ElfFile, span: &Range<u64>) -> Result<bool> {
     let is_claimed = span.end > elf.file.len() || elf.occupied().any(|other| other.overlaps(span));
     Ok(span.is_empty() || !is_claimed && is_padding(elf, span)?)
 }
 
-/// patchelf writes letters over what it has moved away.
-pub(super) fn is_padding(elf: &Elf, span: &Range<u64>) -> Result<bool> {
+/// Zeros, or the `X` or `Z` with which patchelf overwrites what it has moved away.
+pub(super) fn is_padding(elf: &ElfFile, span: &Range<u64>) -> Result<bool> {
     let mut is_padding = true;
     elf.file.slice(span.start, span.size())?.for_each_chunk(|chunk| {
         is_padding &= chunk.iter().all(|byte| matches!(byte, 0 | b'X' | b'Z'));

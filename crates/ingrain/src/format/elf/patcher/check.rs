@@ -5,11 +5,11 @@ use std::ops::Range;
 use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
-use super::headers::{Elf, Extent, Span};
+use super::headers::{ElfFile, Extent, Span};
 use crate::base::error::{Result, fail};
 
 /// Parsing has already shown that sections and loaded segments lie within the file.
-pub(super) fn headers(elf: &Elf) -> Result<()> {
+pub(super) fn headers(elf: &ElfFile) -> Result<()> {
     let loads = Loads(elf.loads().filter(|load| load.p_memsz > 0).collect());
     loads.check()?;
     elf.segments.iter().try_for_each(|segment| check_segment(elf, &loads, segment))?;
@@ -47,7 +47,7 @@ impl Loads<'_> {
     }
 }
 
-fn check_segment(elf: &Elf, loads: &Loads, segment: &ProgramHeader) -> Result<()> {
+fn check_segment(elf: &ElfFile, loads: &Loads, segment: &ProgramHeader) -> Result<()> {
     let span = segment.in_file();
     if segment.p_type == elf::PT_NULL || span.is_empty() {
         return Ok(());
@@ -70,7 +70,7 @@ fn check_segment(elf: &Elf, loads: &Loads, segment: &ProgramHeader) -> Result<()
     Ok(())
 }
 
-fn check_section(elf: &Elf, loads: &Loads, section: &SectionHeader) -> Result<()> {
+fn check_section(elf: &ElfFile, loads: &Loads, section: &SectionHeader) -> Result<()> {
     let span = section.in_file();
     let is_loaded = section.sh_flags.contains(elf::SHF_ALLOC) && !span.is_empty();
     let fault = if section.sh_link as usize >= elf.sections.len() {
@@ -83,7 +83,7 @@ fn check_section(elf: &Elf, loads: &Loads, section: &SectionHeader) -> Result<()
     fail!(Damaged, "the section '{}' {fault}", String::from_utf8_lossy(elf.name_of(section)))
 }
 
-fn check_overlaps(elf: &Elf) -> Result<()> {
+fn check_overlaps(elf: &ElfFile) -> Result<()> {
     let tables = [0..elf.encoder.file_header_size(), elf.segment_table.clone(), elf.section_table.clone()];
     let mut spans: Vec<_> = elf.sections.iter().map(Extent::in_file).chain(tables).collect();
     spans.retain(|span| !span.is_empty());
@@ -99,7 +99,7 @@ mod tests {
     use super::*;
     use crate::{Embed, Input};
 
-    fn library() -> Elf {
+    fn library() -> ElfFile {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("libdata.so");
         std::fs::write(folder.path().join("data"), "data").unwrap();
@@ -108,14 +108,14 @@ mod tests {
         embed.output.path = Some(path.clone());
         embed.output.targets = vec!["x86_64-linux-gnu".parse().unwrap()];
         embed.run().unwrap();
-        Elf::parse(&std::fs::read(path).unwrap().into()).unwrap()
+        ElfFile::parse(&std::fs::read(path).unwrap().into()).unwrap()
     }
 
     #[test]
     fn each_kind_of_contradiction_is_found() {
         let sound = library();
         headers(&sound).unwrap();
-        let assert_finds = |damage: fn(&mut Elf), words: &str| {
+        let assert_finds = |damage: fn(&mut ElfFile), words: &str| {
             let mut elf = sound.clone();
             damage(&mut elf);
             let message = headers(&elf).unwrap_err().to_string();

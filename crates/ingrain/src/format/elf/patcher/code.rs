@@ -5,7 +5,7 @@
 
 use object::elf;
 
-use super::headers::{Elf, Extent};
+use super::headers::{ElfFile, Extent};
 use crate::base::error::Result;
 
 /// An opcode, ModRM, SIB and 32 bits.
@@ -13,7 +13,7 @@ const X86_SIZE: usize = 7;
 /// How many instructions after an `adrp` may add the rest of the address.
 const ADRP_REACH: usize = 16;
 
-pub(super) fn for_each_operand(elf: &Elf, visit: impl Fn(u64) + Sync) -> Result<()> {
+pub(super) fn for_each_operand(elf: &ElfFile, visit: impl Fn(u64) + Sync) -> Result<()> {
     let spans: Vec<_> = if elf.sections.is_empty() {
         elf.loads().filter(|load| load.p_flags.contains(elf::PF_X)).map(Extent::in_file).collect()
     } else {

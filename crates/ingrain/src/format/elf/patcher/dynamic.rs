@@ -1,12 +1,14 @@
 //! The tables that the loader finds through the dynamic section, and through nothing else.
 
+use std::ops::Range;
+
 use object::elf;
 
-use super::blocks::{Block, Kind};
-use super::headers::{Elf, Extent};
+use super::headers::{ElfFile, Extent};
 use crate::base::error::Result;
+use crate::model::target::table::has_wide_hash;
 
-/// Those that linkers put straight after the program headers and notes.
+/// The tables that linkers put straight after the program headers and notes.
 const MOVABLE: [elf::DynamicTag; 7] =
     [elf::DT_HASH, elf::DT_GNU_HASH, elf::DT_SYMTAB, elf::DT_STRTAB, elf::DT_VERSYM, elf::DT_VERDEF, elf::DT_VERNEED];
 
@@ -27,9 +29,10 @@ impl Entry {
     }
 }
 
-pub(super) fn entries(elf: &Elf) -> Result<Vec<Entry>> {
+pub(super) fn entries(elf: &ElfFile) -> Result<Vec<Entry>> {
     let Some(segment) = elf.segments_of(elf::PT_DYNAMIC).next() else { return Ok(Vec::new()) };
-    let (bytes, word) = (elf.read_table(segment.in_file())?, elf.word_size() as usize);
+    let bytes = elf.read_table(segment.in_file())?;
+    let word = elf.word_size() as usize;
     let entries = bytes.chunks_exact(2 * word).enumerate().map(|(index, entry)| Entry {
         tag: elf::DynamicTag(elf.number(&entry[..word]).cast_signed()),
         value: elf.number(&entry[word..]),
@@ -38,9 +41,15 @@ pub(super) fn entries(elf: &Elf) -> Result<Vec<Entry>> {
     Ok(entries.take_while(|entry| entry.tag != elf::DT_NULL).collect())
 }
 
+pub(super) struct Table {
+    pub span: Range<u64>,
+    pub align: u64,
+}
+
 /// The movable tables whose size is known.
-pub(super) fn tables(elf: &Elf) -> Result<Vec<Block>> {
-    let (entries, mut tables) = (entries(elf)?, Vec::new());
+pub(super) fn tables(elf: &ElfFile) -> Result<Vec<Table>> {
+    let entries = entries(elf)?;
+    let mut tables = Vec::new();
     for tag in MOVABLE {
         let Some(address) = value_of(&entries, tag) else { continue };
         let Some(start) = elf.offset_of(address, 1) else { continue };
@@ -50,13 +59,13 @@ pub(super) fn tables(elf: &Elf) -> Result<Vec<Block>> {
             let mut sections = elf.sections.iter().filter(|section| !section.in_file().is_empty());
             (sections.find(|section| section.sh_offset == start).map(|section| section.sh_size), 1)
         };
-        tables.extend(size.map(|size| Block::new(Kind::Table, start..start.saturating_add(size), align)));
+        tables.extend(size.map(|size| Table { span: start..start.saturating_add(size), align }));
     }
     Ok(tables)
 }
 
 /// Visits each address that the loader writes to, and each that it writes, as far as `DT_RELA` has them.
-pub(super) fn for_each_relocated(elf: &Elf, visit: impl Fn(u64)) -> Result<()> {
+pub(super) fn for_each_relocated(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()> {
     let entries = entries(elf)?;
     let size = value_of(&entries, elf::DT_RELASZ).unwrap_or(0);
     let Some(table) = value_of(&entries, elf::DT_RELA).and_then(|address| elf.offset_of(address, size)) else {
@@ -67,7 +76,7 @@ pub(super) fn for_each_relocated(elf: &Elf, visit: impl Fn(u64)) -> Result<()> {
     for skip in (0..size).step_by(batch as usize) {
         for record in elf.file.read(table + skip, batch.min(size - skip))?.chunks_exact(3 * word) {
             visit(elf.number(&record[..word]));
-            // With a symbol, the addend is no address.
+            // The addend is an address only if the record names no symbol.
             if elf.number(&record[word..2 * word]) >> if word == 8 { 32 } else { 8 } == 0 {
                 visit(elf.number(&record[2 * word..]));
             }
@@ -82,13 +91,14 @@ fn value_of(entries: &[Entry], tag: elf::DynamicTag) -> Option<u64> {
 
 /// Works out the sizes of tables from their contents, for a file with no section headers.
 struct Measure<'a> {
-    elf: &'a Elf,
+    elf: &'a ElfFile,
     entries: &'a [Entry],
 }
 
-/// A list of version records, each with a list of its own.
+/// The shape of a version table: a linked list of records, each with a linked list of items.
 struct Versions {
     size: u64,
+    /// Where a record keeps the distance to its first item.
     first_item: u64,
     item_size: u64,
 }
@@ -119,16 +129,16 @@ impl Measure<'_> {
         self.hash().map(|(_, count)| count).or_else(|| self.gnu_hash()?.1)
     }
 
-    /// The size and the number of symbols. Two counts, then the buckets and a chain for each symbol.
+    /// The size of `DT_HASH`, and the number of symbols. It has two counts, the buckets, and a chain
+    /// entry for each symbol.
     fn hash(&self) -> Option<(u64, u64)> {
-        let has_wide_entries =
-            self.elf.encoder.is_64() && matches!(self.elf.header.e_machine, elf::EM_S390 | elf::EM_ALPHA);
+        let has_wide_entries = self.elf.encoder.is_64() && has_wide_hash(self.elf.header.e_machine);
         let counts = self.numbers(value_of(self.entries, elf::DT_HASH).filter(|_| !has_wide_entries)?, 0, 2)?;
         Some((4 * (2 + counts[0] + counts[1]), counts[1]))
     }
 
-    /// The size, and the number of symbols unless none is hashed. A header, a Bloom filter, the
-    /// buckets, and chains that each end in an odd number.
+    /// The size of `DT_GNU_HASH`, and the number of symbols unless none is hashed. It has a header, a Bloom
+    /// filter, the buckets, and chains that each end in an odd number.
     fn gnu_hash(&self) -> Option<(u64, Option<u64>)> {
         let address = value_of(self.entries, elf::DT_GNU_HASH)?;
         let [bucket_count, first_symbol, filter_size] = self.numbers(address, 0, 3)?[..] else { return None };
@@ -147,18 +157,22 @@ impl Measure<'_> {
         None
     }
 
-    /// Records and items both end in the distance to the next, or zero.
+    /// The size of a version table. The last field of a record or item is the distance to the next, or zero.
     fn versions(&self, address: u64, shape: &Versions) -> Option<u64> {
-        let (mut records, mut items, mut end) = (Some(0), None, 0);
+        let mut records = Some(0);
+        let mut items = None;
+        let mut end = 0;
         let next = |at: u64, size: u64| {
             self.numbers(address, at + size - 4, 1).map(|next| (next[0] > 0).then(|| at + next[0]))
         };
         for _ in 0..MAX_STEPS {
             if let Some(at) = items {
-                (items, end) = (next(at, shape.item_size)?, end.max(at + shape.item_size));
+                items = next(at, shape.item_size)?;
+                end = end.max(at + shape.item_size);
             } else if let Some(at) = records {
                 items = Some(at + self.numbers(address, at + shape.first_item, 1)?[0]);
-                (records, end) = (next(at, shape.size)?, end.max(at + shape.size));
+                records = next(at, shape.size)?;
+                end = end.max(at + shape.size);
             } else {
                 return Some(end);
             }

@@ -1,4 +1,5 @@
-//! The three tables of a linked ELF file, in one form for both classes and byte orders.
+//! The file header, program headers and section headers of a linked ELF file, in one form for both
+//! classes and byte orders.
 
 use std::ops::Range;
 
@@ -10,10 +11,10 @@ use crate::base::endian::{decode, encode};
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, MIB};
 use crate::base::threads;
-use crate::io::plan::{CHUNK, Plan, cut};
+use crate::io::plan::{CHUNK, View, cut};
 use crate::io::reader::reader;
 
-/// The smallest that any loader maps.
+/// The smallest page size of any system.
 pub(super) const PAGE: u64 = 4 * KIB;
 /// Far more than any real table takes. It keeps a damaged size from filling the memory.
 const MAX_TABLE_SIZE: u64 = 256 * MIB;
@@ -21,8 +22,8 @@ const MAX_THREADS: u64 = 4;
 
 /// All the file ranges of its sections and loaded segments lie within `file`.
 #[derive(Clone)]
-pub(super) struct Elf {
-    pub file: Plan,
+pub(super) struct ElfFile {
+    pub file: View,
     pub encoder: Encoder<Endianness>,
     pub header: FileHeader,
     pub segments: Vec<ProgramHeader>,
@@ -31,7 +32,7 @@ pub(super) struct Elf {
     pub sections: Vec<SectionHeader>,
     pub section_table: Range<u64>,
     pub names: Vec<u8>,
-    /// The section that holds `names`, or 0.
+    /// The index of `.shstrtab`, whose contents are `names`, or 0.
     pub names_index: usize,
 }
 
@@ -74,8 +75,8 @@ impl Span for Range<u64> {
     }
 }
 
-impl Elf {
-    pub fn parse(file: &Plan) -> Result<Self> {
+impl ElfFile {
+    pub fn parse(file: &View) -> Result<Self> {
         let mut elf = if file.read(4, 1)? == [elf::ELFCLASS64.0] {
             Self::parse_class::<elf::FileHeader64<Endianness>>(file)?
         } else {
@@ -93,11 +94,12 @@ impl Elf {
         Ok(elf)
     }
 
-    fn parse_class<Raw: RawHeader<Endian = Endianness>>(file: &Plan) -> Result<Self> {
+    fn parse_class<Raw: RawHeader<Endian = Endianness>>(file: &View) -> Result<Self> {
         let data = &reader(file);
         let raw = Raw::parse(data)?;
         let endian = raw.endian()?;
-        let (segments, sections) = (raw.program_headers(endian, data)?, raw.section_headers(endian, data)?);
+        let segments = raw.program_headers(endian, data)?;
+        let sections = raw.section_headers(endian, data)?;
         let table = |start: u64, size: usize| if size == 0 { 0..0 } else { start..start + size as u64 };
         let has_names = !sections.is_empty() && raw.e_shstrndx(endian) != elf::SHN_UNDEF;
         Ok(Self {
@@ -149,8 +151,8 @@ impl Elf {
         load.p_vaddr.checked_add(offset - load.p_offset)
     }
 
-    /// Adds as the machine does, wrapping round at the width of a pointer.
-    pub fn step(&self, address: u64, distance: u64) -> u64 {
+    /// Adds as the target does, wrapping at the width of a pointer.
+    pub fn add_wrapping(&self, address: u64, distance: u64) -> u64 {
         address.wrapping_add(distance) & (u64::MAX >> (64 - 8 * self.word_size()))
     }
 
@@ -167,8 +169,8 @@ impl Elf {
         }
     }
 
-    /// Passes each part of `spans` to `take` with its offset, in any order. A window starts at its span
-    /// or at an aligned offset, and runs `overlap` bytes into the next.
+    /// Reads `spans` in windows, and passes each to `take` with its offset, in any order. A window begins at
+    /// the start of its span or at an aligned offset, and runs `overlap` bytes into the next window.
     pub fn read_windows(&self, spans: &[Range<u64>], overlap: u64, take: impl Fn(u64, &[u8]) + Sync) -> Result<()> {
         let windows = spans.iter().filter(|span| !span.is_empty()).flat_map(|span| {
             cut(span.clone(), CHUNK / 2).map(move |window| window.start..span.end.min(window.end + overlap))

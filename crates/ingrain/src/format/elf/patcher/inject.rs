@@ -1,15 +1,15 @@
-//! Injected data is a mapped note that has the resource's name, as postject writes and reads it.
+//! An injection is a mapped note that bears the injection's name, as postject writes and reads it.
 //! All such notes share one `PT_NOTE`, so only the first needs a program header.
 
 use super::blocks::{Block, Kind};
-use super::headers::{Elf, Span};
+use super::headers::{ElfFile, Span};
 use super::notes::{self, Note};
 use crate::base::error::{Result, fail};
 use crate::format::common::image::Injection;
 use crate::format::elf::object::note_header;
 
 /// The blocks that could hold the new note, the best first. Each has it appended, and lacks the one that it replaces.
-pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: &Injection) -> Result<Vec<Block>> {
+pub(super) fn candidates(elf: &ElfFile, notes: &[Note], blocks: &[Block], injection: &Injection) -> Result<Vec<Block>> {
     let Injection { name, data, overwrite, .. } = injection;
     if name.is_empty() || name.contains('\0') || name.len() as u64 >= notes::MAX_NAME_SIZE {
         fail!(Usage, "a name in an ELF file has 1 to {} bytes, and no NUL", notes::MAX_NAME_SIZE - 1);
@@ -22,20 +22,20 @@ pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: &Inj
     }
     let replaced = replaced(elf, notes, name, *overwrite)?;
 
-    let home = blocks.iter().rfind(|block| match replaced {
+    let existing = blocks.iter().rfind(|block| match replaced {
         Some(note) => matches!(block.kind, Kind::Notes { .. }) && block.span.covers(&note.span),
         None => notes.iter().any(|note| note.is_injected() && note.span.end == block.span.end),
     });
-    let mut homes = match (home, replaced) {
-        (Some(home), _) => {
-            vec![Block { dropped: replaced.iter().map(|note| note.span.clone()).collect(), ..home.clone() }]
+    let mut candidates = match (existing, replaced) {
+        (Some(existing), _) => {
+            vec![Block { dropped: replaced.iter().map(|note| note.span.clone()).collect(), ..existing.clone() }]
         }
         (None, Some(_)) => fail!(Unsupported, "'{name}' lies among notes that cannot move; inject into a fresh copy"),
         // Joining other notes saves a program header, which is all that a static program can spare.
         (None, None) => {
             let kind = Kind::Notes { has_build_id: false, has_injected: true };
             let mut others: Vec<_> = blocks.iter().filter(|block| matches!(block.kind, Kind::Notes { .. })).collect();
-            // A BSD kernel would pass over its own note in a large segment.
+            // A BSD kernel would miss its own note in a large segment.
             others.retain(|block| !notes.iter().any(|note| note.is_for_bsd() && block.span.covers(&note.span)));
             others.sort_by_key(|block| block.align);
             [Block::new(kind, elf.file.len()..elf.file.len(), notes::ALIGN)]
@@ -45,20 +45,20 @@ pub(super) fn homes(elf: &Elf, notes: &[Note], blocks: &[Block], injection: &Inj
         }
     };
 
-    let (header, size) =
-        (note_header(elf.encoder.endian(), name.as_bytes(), notes::INJECTED_TYPE, data.len()), data.len());
+    let header = note_header(elf.encoder.endian(), name.as_bytes(), notes::INJECTED_TYPE, data.len());
+    let size = data.len();
     let padding = |len: u64| len.next_multiple_of(notes::ALIGN) - len;
-    for home in &mut homes {
-        home.appended.fill(0, padding(home.len()))?;
-        home.appended.push(&header)?;
-        home.appended.append(data.clone())?;
-        home.appended.fill(0, padding(size))?;
+    for candidate in &mut candidates {
+        candidate.appended.fill(0, padding(candidate.len()))?;
+        candidate.appended.push(&header)?;
+        candidate.appended.append(data.clone())?;
+        candidate.appended.fill(0, padding(size))?;
     }
-    Ok(homes)
+    Ok(candidates)
 }
 
 /// postject's reader takes the first note whose name agrees in as many bytes as a pointer has.
-fn replaced<'a>(elf: &Elf, notes: &'a [Note], name: &str, overwrite: bool) -> Result<Option<&'a Note>> {
+fn replaced<'a>(elf: &ElfFile, notes: &'a [Note], name: &str, overwrite: bool) -> Result<Option<&'a Note>> {
     let compared = elf.word_size() as usize;
     let is_alike = |note: &&Note| note.name.iter().take(compared).eq(name.as_bytes().iter().take(compared));
     let mut found = None;

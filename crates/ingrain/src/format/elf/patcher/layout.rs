@@ -6,7 +6,7 @@ use object::elf;
 use object::write::elf::ProgramHeader;
 
 use super::blocks::{Block, Kind};
-use super::headers::{Elf, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE, Span};
 use super::notes::Note;
 use super::reclaim::{self, Reclaimed};
 use super::room::{self, Room};
@@ -30,8 +30,8 @@ pub(super) struct Moved {
     pub is_in_annex: bool,
 }
 
-/// Where a part of a block now lies.
-pub(super) struct Place {
+/// Where a part of a block lies in the new file.
+pub(super) struct Destination {
     pub offset: u64,
     pub address: u64,
     pub size: u64,
@@ -43,13 +43,14 @@ pub(super) struct Place {
 pub(super) struct Layout {
     /// In the order of the old file.
     pub moved: Vec<Moved>,
-    /// The position in `moved` of the block that the change is about.
+    /// The position in `moved` of the subject.
     subject: usize,
     pub has_evicted: bool,
     /// Whether a note or table moves that was not in an annex, and so may lie where the linker put it.
     pub moves_linked_block: bool,
     pub segments: Vec<ProgramHeader>,
-    /// Those of `segments` that lie past the loaded bytes, as RISC-V's attributes do. They still have their old offsets.
+    /// Those of `segments` that lie past the loaded bytes, as RISC-V's attributes do. They still have
+    /// their old offsets.
     pub unloaded_segments: Vec<usize>,
     /// The old file is kept up to here, less the `cuts`.
     pub loaded_end: u64,
@@ -58,7 +59,7 @@ pub(super) struct Layout {
 }
 
 /// Refuses what the passes that follow could misread.
-pub(super) fn check(elf: &Elf) -> Result<()> {
+pub(super) fn check(elf: &ElfFile) -> Result<()> {
     let segments = elf.segments.iter().filter(|segment| segment.p_type != elf::PT_NULL);
     let segments = segments.map(|s| ([s.p_offset, s.p_vaddr, s.p_filesz, s.p_memsz], s.p_align));
     let sections = elf.sections.iter().map(|s| ([s.sh_offset, s.sh_addr, s.sh_size, 0], s.sh_addralign));
@@ -85,11 +86,11 @@ pub(super) fn check(elf: &Elf) -> Result<()> {
 impl Layout {
     /// Puts `subject` in the annex. It is new, or is one of `blocks` with other contents.
     /// `None` if there is no room for the program headers that this takes.
-    pub fn decide(elf: &Elf, notes: &[Note], blocks: &[Block], subject: Block) -> Result<Option<Self>> {
+    pub fn decide(elf: &ElfFile, notes: &[Note], blocks: &[Block], subject: Block) -> Result<Option<Self>> {
         let annexes = reclaim::annexes(elf, blocks)?;
         let is_in_annex = |block: &Block| annexes.iter().any(|annex| annex.overlaps(&block.span));
-        let (mut tenants, others): (Vec<_>, Vec<_>) = blocks.iter().cloned().partition(is_in_annex);
-        tenants.retain(|block| block.span != subject.span);
+        let (mut annexed, others): (Vec<_>, Vec<_>) = blocks.iter().cloned().partition(is_in_annex);
+        annexed.retain(|block| block.span != subject.span);
 
         let Some((Reclaimed { mut segments, cuts }, room)) = make_room(elf, notes, &others, &annexes, &subject)? else {
             return Ok(None);
@@ -97,7 +98,8 @@ impl Layout {
         for load in &mut segments {
             if load.p_type == elf::PT_LOAD && load.in_file().covers(&elf.segment_table) {
                 let growth = room.end.saturating_sub(load.in_file().end);
-                (load.p_filesz, load.p_memsz) = (load.p_filesz + growth, load.p_memsz + growth);
+                load.p_filesz = load.p_filesz + growth;
+                load.p_memsz = load.p_memsz + growth;
             }
         }
         let loads = || segments.iter().filter(|segment| segment.p_type == elf::PT_LOAD);
@@ -105,7 +107,8 @@ impl Layout {
         let top = loads().map(|load| load.p_vaddr + load.p_memsz).fold(0, u64::max);
         let cuts = cuts.into_iter().filter(|cut| cut.end <= loaded_end).collect();
 
-        let (subject_span, has_evicted) = (subject.span.clone(), !room.evicted.is_empty());
+        let subject_span = subject.span.clone();
+        let has_evicted = !room.evicted.is_empty();
         let joins_notes = matches!(subject.kind, Kind::Notes { .. }) && !subject.span.is_empty();
         let moves_linked_block = has_evicted || !room.slid.is_empty() || joins_notes && !is_in_annex(&subject);
         let moved = room.slid.into_iter().map(|(block, offset)| {
@@ -115,10 +118,10 @@ impl Layout {
         let moved = moved.collect();
         let mut layout = Self { moved, has_evicted, moves_linked_block, segments, loaded_end, cuts, ..Self::default() };
 
-        // Tenants keep their order, so that the same contents give the same file again.
-        tenants.extend(room.evicted.into_iter().chain([subject]));
-        tenants.sort_by_key(|block| (block.is_data(), !is_in_annex(block), block.span.start));
-        let annex = layout.build_annex(elf, tenants, top)?;
+        // Blocks that were in the annex keep their order, so that the same contents give the same file again.
+        annexed.extend(room.evicted.into_iter().chain([subject]));
+        annexed.sort_by_key(|block| (block.is_data(), !is_in_annex(block), block.span.start));
+        let annex = layout.build_annex(elf, annexed, top)?;
         layout.moved.sort_by_key(|moved| moved.block.span.start);
         layout.subject = layout.moved.iter().position(|moved| moved.block.span == subject_span).unwrap_or_default();
         layout.finish_segments(elf, annex);
@@ -130,13 +133,14 @@ impl Layout {
     }
 
     /// Where `span` of the old file went, if it lies in a block that moved.
-    pub fn place_of(&self, span: &Range<u64>) -> Option<Place> {
+    pub fn destination_of(&self, span: &Range<u64>) -> Option<Destination> {
         let after = self.moved.partition_point(|moved| moved.block.span.start <= span.start);
         let Moved { block, offset, address, .. } = self.moved[..after].last()?;
         (block.span.contains(&span.start) && span.end <= block.span.end).then(|| {
-            let (start, end) = (block.position_of(span.start), block.position_of(span.end));
+            let start = block.position_of(span.start);
+            let end = block.position_of(span.end);
             let growth = if span.end == block.span.end { block.appended.len() } else { 0 };
-            Place { offset: offset + start, address: address + start, size: end - start, growth }
+            Destination { offset: offset + start, address: address + start, size: end - start, growth }
         })
     }
 
@@ -146,13 +150,14 @@ impl Layout {
     }
 
     /// The annex takes its address from its offset, so it needs no padding in the file.
-    fn build_annex(&mut self, elf: &Elf, tenants: Vec<Block>, top: u64) -> Result<ProgramHeader> {
-        let aligns = elf.loads().map(|load| load.p_align).chain(tenants.iter().map(|block| block.align));
+    fn build_annex(&mut self, elf: &ElfFile, annexed: Vec<Block>, top: u64) -> Result<ProgramHeader> {
+        let aligns = elf.loads().map(|load| load.p_align).chain(annexed.iter().map(|block| block.align));
         let p_align = aligns.fold(PAGE, u64::max);
         let loaded_end = self.shift(self.loaded_end);
-        let start = tenants.first().map_or(Ok(loaded_end), |first| best_offset(elf, first, loaded_end))?;
-        let (base, mut end) = ((top + GAP).next_multiple_of(p_align) + start % p_align, start);
-        for block in tenants {
+        let start = annexed.first().map_or(Ok(loaded_end), |first| best_offset(elf, first, loaded_end))?;
+        let base = (top + GAP).next_multiple_of(p_align) + start % p_align;
+        let mut end = start;
+        for block in annexed {
             let offset = best_offset(elf, &block, end)?;
             end = add(offset, block.len())?;
             if end >= MAX_VALUE || !elf.encoder.is_64() && base + (end - start) > u32::MAX.into() {
@@ -161,24 +166,28 @@ impl Layout {
             self.moved.push(Moved { block, offset, address: base + (offset - start), is_in_annex: true });
         }
         self.annex_end = end;
-        Ok(read_only(elf::PT_LOAD, &Place { offset: start, address: base, size: end - start, growth: 0 }, p_align))
+        Ok(read_only(
+            elf::PT_LOAD,
+            &Destination { offset: start, address: base, size: end - start, growth: 0 },
+            p_align,
+        ))
     }
 
-    fn finish_segments(&mut self, elf: &Elf, annex: ProgramHeader) {
+    fn finish_segments(&mut self, elf: &ElfFile, annex: ProgramHeader) {
         let mut segments = std::mem::take(&mut self.segments);
-        // Loaders take the size of the image from the first and the last.
+        // Loaders take the size of the image from the first and last `PT_LOAD`, so the annex must be the last.
         let last_load = segments.iter().rposition(|segment| segment.p_type == elf::PT_LOAD);
         let annex_index = last_load.map_or(0, |index| index + 1);
         segments.insert(annex_index, annex);
         for (index, segment) in segments.iter_mut().enumerate().filter(|(index, _)| *index != annex_index) {
             let span = segment.in_file();
-            let names_bytes = segment.p_type != elf::PT_LOAD && !span.is_empty();
-            match self.place_of(&span).filter(|_| names_bytes) {
-                Some(place) => {
-                    let moved = read_only(segment.p_type, &place, segment.p_align);
+            let covers_bytes = segment.p_type != elf::PT_LOAD && !span.is_empty();
+            match self.destination_of(&span).filter(|_| covers_bytes) {
+                Some(destination) => {
+                    let moved = read_only(segment.p_type, &destination, segment.p_align);
                     *segment = ProgramHeader { p_flags: segment.p_flags, ..moved };
                 }
-                None if names_bytes && span.end > self.loaded_end => self.unloaded_segments.push(index),
+                None if covers_bytes && span.end > self.loaded_end => self.unloaded_segments.push(index),
                 None => segment.p_offset = self.shift(segment.p_offset),
             }
         }
@@ -188,7 +197,8 @@ impl Layout {
         }
         let table_size = segments.len() as u64 * elf.encoder.program_header_size();
         for table in segments.iter_mut().filter(|segment| segment.p_type == elf::PT_PHDR) {
-            (table.p_filesz, table.p_memsz) = (table_size, table_size);
+            table.p_filesz = table_size;
+            table.p_memsz = table_size;
         }
         self.segments = segments;
     }
@@ -196,21 +206,23 @@ impl Layout {
 
 impl Moved {
     /// Where the bytes lie that were appended to the block.
-    pub fn appended(&self) -> Place {
-        let (kept, size) = (self.block.position_of(self.block.span.end), self.block.appended.len());
-        Place { offset: self.offset + kept, address: self.address + kept, size, growth: 0 }
+    pub fn appended(&self) -> Destination {
+        let kept = self.block.position_of(self.block.span.end);
+        let size = self.block.appended.len();
+        Destination { offset: self.offset + kept, address: self.address + kept, size, growth: 0 }
     }
 }
 
-/// If there is no room for the header that reclaiming takes, the old data is only zeroed.
+/// Splitting a segment around the old data takes a program header. If there is no room for it, that
+/// data is only zeroed.
 fn make_room(
-    elf: &Elf,
+    elf: &ElfFile,
     notes: &[Note],
     others: &[Block],
     annexes: &[Range<u64>],
     subject: &Block,
 ) -> Result<Option<(Reclaimed, Room)>> {
-    // Notes that injected data joins leave their space to the table.
+    // When an injection joins the linker's notes, their old space is not cut out: the table grows into it.
     let hole = if subject.is_data() { subject.span.clone() } else { 0..0 };
     for split in [true, false] {
         let reclaimed = reclaim::reclaim(elf, annexes, &hole, split)?;
@@ -229,19 +241,21 @@ fn needs_note_header(subject: &Block) -> bool {
     matches!(subject.kind, Kind::Notes { .. }) && subject.span.is_empty()
 }
 
-/// Large contents keep their place within a block of the file system, which can then share them.
-fn best_offset(elf: &Elf, block: &Block, earliest: u64) -> Result<u64> {
+/// Large contents keep their offset within a file system block, so that they can be cloned and not copied.
+fn best_offset(elf: &ElfFile, block: &Block, earliest: u64) -> Result<u64> {
     if !matches!(block.kind, Kind::Payload { .. }) {
         return block.contents(&elf.file)?.best_offset(earliest, block.align);
     }
-    // The old payload decides, as the new one may be a stand-in.
+    // Go by the old payload, since the new one may be a placeholder with no position of its own.
     let offset = earliest.next_multiple_of(block.align);
     let padding = if block.span.size() >= BULK { block.span.start.wrapping_sub(offset) % BULK_ALIGN } else { 0 };
     Ok(if padding.is_multiple_of(block.align) { offset + padding } else { offset })
 }
 
-fn read_only(p_type: elf::ProgramType, place: &Place, p_align: u64) -> ProgramHeader {
-    let (p_offset, address, size) = (place.offset, place.address, place.size + place.growth);
+fn read_only(p_type: elf::ProgramType, destination: &Destination, p_align: u64) -> ProgramHeader {
+    let p_offset = destination.offset;
+    let address = destination.address;
+    let size = destination.size + destination.growth;
     let p_flags = elf::PF_R;
     ProgramHeader {
         p_type,

@@ -2,6 +2,7 @@
 //!
 //! Data that changes its size goes to the *annex*: one read-only segment above all the others, which
 //! each change takes apart and builds again. Code and the program's own data keep their addresses.
+//! The payload or note that a change is about is its *subject*.
 //!
 //! ```text
 //! file header, program headers    the table grows where it is                        room.rs
@@ -14,7 +15,7 @@
 //! ```
 //!
 //! `headers`, `notes`, `dynamic`, `symbols`, `sites` and `search` read the old file. `blocks` finds what
-//! could move, and `named` and `code` what of that must not. `references` and `emit` plan the new file.
+//! could move, and `named` and `code` what of that must not. `references` and `write` plan the new file.
 //! `annex` runs those passes in order, and `check` judges the result.
 
 mod annex;
@@ -22,7 +23,6 @@ mod blocks;
 mod check;
 mod code;
 mod dynamic;
-mod emit;
 mod headers;
 mod inject;
 mod layout;
@@ -35,31 +35,32 @@ mod search;
 mod sections;
 mod sites;
 mod symbols;
+mod write;
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use annex::Outcome;
 use blocks::Block;
-use headers::{Elf, Extent, Span};
+use headers::{ElfFile, Extent, Span};
 use notes::Note;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::KIB;
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::model::anchor::Anchor;
 
 pub(crate) struct ElfImage {
-    elf: Elf,
+    elf: ElfFile,
     notes: Vec<Note>,
-    /// Kept, since finding them can take a search.
+    /// Cached, since finding them can take a search of the whole file.
     sites: OnceCell<Vec<Site>>,
 }
 
 impl ElfImage {
-    pub fn parse(file: &Plan) -> Result<Self> {
-        let elf = Elf::parse(file)?;
+    pub fn parse(file: &View) -> Result<Self> {
+        let elf = ElfFile::parse(file)?;
         let notes = notes::read(&elf)?;
         Ok(Self { elf, notes, sites: OnceCell::new() })
     }
@@ -67,9 +68,9 @@ impl ElfImage {
     fn move_payload(&self, mut edited: Plan, site: &Site, anchor: &Anchor, payload: &Plan) -> Result<Plan> {
         edited.overwrite(site.anchor_offset, anchor.to_bytes()?)?;
         let choices = |blocks: &[Block]| {
-            // Bytes that something else leads to stay, and the new ones are a block with no past.
-            let is_free = blocks.iter().any(|block| block.span == site.payload());
-            let span = if is_free { site.payload() } else { edited.len()..edited.len() };
+            // If something else refers to the old payload, it stays, and the new one is a fresh block.
+            let can_move = blocks.iter().any(|block| block.span == site.payload());
+            let span = if can_move { site.payload() } else { edited.len()..edited.len() };
             let dropped = vec![span.clone()];
             Ok(vec![Block { span, align: anchor.align, dropped, appended: payload.clone(), ..Block::of_payload(site) }])
         };
@@ -91,7 +92,7 @@ impl ElfImage {
 
     fn inject(&self, edited: &Plan, injection: &Injection) -> Result<Plan> {
         let Self { elf, notes, .. } = self;
-        let choices = |blocks: &[Block]| inject::homes(elf, notes, blocks, injection);
+        let choices = |blocks: &[Block]| inject::candidates(elf, notes, blocks, injection);
         match annex::move_in(elf, notes, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
             Outcome::Moved(plan) => Ok(plan),
             Outcome::NoRoom { obstacle } => fail!(
@@ -118,7 +119,7 @@ impl Image for ElfImage {
 
     fn is_payload_named(&self, site: &Site) -> Result<bool> {
         let mut blocks = vec![Block::of_payload(site)];
-        named::keep_without_symbols(&self.elf, &self.notes, &mut blocks)?;
+        named::remove_named_by_symbols(&self.elf, &self.notes, &mut blocks)?;
         Ok(blocks.is_empty())
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use object::elf;
 
-use super::headers::{Elf, Extent, Span};
+use super::headers::{ElfFile, Extent, Span};
 use crate::base::error::Result;
 use crate::model::anchor::{NOTE_NAME, NOTE_TYPE, SHARED_NOTE_TYPE};
 
@@ -20,7 +20,7 @@ pub(super) const INJECTED_TYPE: u32 = 0;
 pub(super) const INJECTED_SECTION: &str = ".note.injected";
 pub(super) const MAX_NAME_SIZE: u64 = 4096;
 const HEADER_SIZE: u64 = 12;
-/// The most zeros that are taken for padding between two notes.
+/// The longest run of zeros that counts as padding between two notes.
 const MAX_GAP: u64 = 64;
 
 pub(super) struct Note {
@@ -33,7 +33,7 @@ pub(super) struct Note {
 }
 
 impl Note {
-    pub fn leads_to_anchor(&self, elf: &Elf) -> bool {
+    pub fn leads_to_anchor(&self, elf: &ElfFile) -> bool {
         self.name == NOTE_NAME && self.kind == NOTE_TYPE && self.descriptor.size() >= elf.word_size()
     }
 
@@ -46,13 +46,13 @@ impl Note {
         self.name == NOTE_NAME && matches!(self.kind, NOTE_TYPE | SHARED_NOTE_TYPE)
     }
 
-    /// The zeros that one of our notes can trade for program headers.
-    pub fn zeros(&self, elf: &Elf) -> Option<Range<u64>> {
+    /// The padding in one of our notes, which can be given up to make room for program headers.
+    pub fn zeros(&self, elf: &ElfFile) -> Option<Range<u64>> {
         let used = if self.leads_to_anchor(elf) { elf.word_size() } else { self.is_shared().then_some(0)? };
         Some(self.descriptor.start + used..self.descriptor.end)
     }
 
-    /// The offset of the descriptor's size.
+    /// The offset of `n_descsz`.
     pub fn size_field(&self) -> u64 {
         self.span.start + 4
     }
@@ -74,7 +74,7 @@ impl Note {
 
     /// Whether it is of a kind that readers find through the program headers. Any other is the
     /// program's own: code may read it by address, and it may hold distances, as Crashpad's does.
-    pub fn is_of_movable_kind(&self, elf: &Elf) -> bool {
+    pub fn is_of_movable_kind(&self, elf: &ElfFile) -> bool {
         let is_from_linker = self.is_gnu(elf::NT_GNU_BUILD_ID)
             || self.is_gnu(elf::NT_GNU_PROPERTY_TYPE_0)
             || self.is_gnu(elf::NT_GNU_GOLD_VERSION)
@@ -83,7 +83,7 @@ impl Note {
     }
 
     /// Whether a tool put it here after the link. Linkers put no notes above the writable data.
-    fn was_added(&self, elf: &Elf) -> bool {
+    fn was_added(&self, elf: &ElfFile) -> bool {
         let is_above_data = elf.load_around(&self.span).is_some_and(|load| {
             load.p_flags == elf::PF_R
                 && elf.loads().any(|data| data.p_flags.contains(elf::PF_W) && data.p_vaddr < load.p_vaddr)
@@ -98,16 +98,18 @@ impl Note {
     }
 }
 
-/// In the order of the file. The rest of a segment is passed over from where it makes no sense.
+/// In the order of the file. A malformed note ends the reading of its segment.
 ///
 /// A segment's own alignment is no guide: some linkers put notes aligned to 4 in a segment that is
 /// aligned to 8. The notes that are aligned to 8 have sizes which read the same either way.
-pub(super) fn read(elf: &Elf) -> Result<Vec<Note>> {
+pub(super) fn read(elf: &ElfFile) -> Result<Vec<Note>> {
     let mut spans: Vec<_> = elf.segments_of(elf::PT_NOTE).map(Extent::in_file).collect();
     spans.retain(|span| !span.is_empty() && elf.load_around(span).is_some());
     spans.sort_by_key(|span| span.start);
 
-    let (mut notes, mut cursor, mut done) = (Vec::new(), elf.file.cursor(), 0);
+    let mut notes = Vec::new();
+    let mut cursor = elf.file.cursor();
+    let mut done = 0;
     for span in spans {
         done = span.start.max(done);
         let mut start = done;
@@ -136,8 +138,8 @@ pub(super) fn read(elf: &Elf) -> Result<Vec<Note>> {
     Ok(notes)
 }
 
-/// The file with one program header to spare, if two `PT_NOTE`s touch and can be read as one. No byte moves.
-pub(super) fn join_segments(elf: &Elf, notes: &[Note]) -> Option<Elf> {
+/// Frees a program header by merging two adjacent `PT_NOTE`s, if they can be read as one. No byte moves.
+pub(super) fn join_segments(elf: &ElfFile, notes: &[Note]) -> Option<ElfFile> {
     let segments = || elf.segments.iter().enumerate().filter(|(_, segment)| segment.p_type == elf::PT_NOTE);
     let mut pairs = segments().flat_map(|first| segments().map(move |second| (first, second)));
     let ((kept, first), (spare, second)) = pairs.find(|((_, first), (_, second))| {

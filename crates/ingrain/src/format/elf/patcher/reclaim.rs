@@ -6,7 +6,7 @@ use object::elf;
 use object::write::elf::ProgramHeader;
 
 use super::blocks::{Block, is_padding, is_vacant};
-use super::headers::{Elf, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE, Span};
 use crate::base::error::Result;
 use crate::io::plan::BULK_ALIGN;
 
@@ -17,10 +17,9 @@ pub(super) struct Reclaimed {
     pub cuts: Vec<Range<u64>>,
 }
 
-/// The segments that hold data, and nothing that could not move with it.
-///
-/// That is how an annex is known again, whatever has been stripped from the file since.
-pub(super) fn annexes(elf: &Elf, blocks: &[Block]) -> Result<Vec<Range<u64>>> {
+/// The annexes of earlier changes: read-only segments that hold a payload or an injection, and only
+/// movable blocks. They are recognised by their contents, because `strip` could remove any marker.
+pub(super) fn annexes(elf: &ElfFile, blocks: &[Block]) -> Result<Vec<Range<u64>>> {
     let mut annexes = Vec::new();
     for load in elf.loads().filter(|load| load.p_flags == elf::PF_R && load.p_filesz == load.p_memsz) {
         let span = load.in_file();
@@ -45,8 +44,9 @@ pub(super) fn annexes(elf: &Elf, blocks: &[Block]) -> Result<Vec<Range<u64>>> {
     Ok(annexes)
 }
 
-/// Drops the `annexes`, and takes `hole` out of its segment. To `split` one costs a program header.
-pub(super) fn reclaim(elf: &Elf, annexes: &[Range<u64>], hole: &Range<u64>, split: bool) -> Result<Reclaimed> {
+/// Drops the `annexes`, and takes `hole` out of its segment. A hole in the middle costs a
+/// program header, and is taken out only with `split`.
+pub(super) fn reclaim(elf: &ElfFile, annexes: &[Range<u64>], hole: &Range<u64>, split: bool) -> Result<Reclaimed> {
     let mut kept = elf.segments.clone();
     kept.retain(|segment| match segment.p_type {
         elf::PT_LOAD => !annexes.contains(&segment.in_file()),
@@ -55,7 +55,8 @@ pub(super) fn reclaim(elf: &Elf, annexes: &[Range<u64>], hole: &Range<u64>, spli
     let loads = kept.iter().filter(|segment| segment.p_type == elf::PT_LOAD);
     let align = loads.map(|load| load.p_align).fold(PAGE, u64::max);
 
-    let (mut segments, mut freed) = (Vec::new(), annexes.to_vec());
+    let mut segments = Vec::new();
+    let mut freed = annexes.to_vec();
     for segment in kept {
         let has_hole = segment.p_type == elf::PT_LOAD && segment.in_file().overlaps(hole);
         let parts = if has_hole { around(elf, &segment, hole)? } else { None };
@@ -76,7 +77,7 @@ pub(super) fn reclaim(elf: &Elf, annexes: &[Range<u64>], hole: &Range<u64>, spli
 }
 
 /// What is left of `load` before and after `hole`, or `None` if it must stay whole.
-fn around(elf: &Elf, load: &ProgramHeader, hole: &Range<u64>) -> Result<Option<Vec<ProgramHeader>>> {
+fn around(elf: &ElfFile, load: &ProgramHeader, hole: &Range<u64>) -> Result<Option<Vec<ProgramHeader>>> {
     let span = load.in_file();
     let others = elf.segments.iter().map(Extent::in_file).filter(|other| other.overlaps(hole) && !hole.covers(other));
     if !span.covers(hole) || others.count() > usize::from(span != *hole) || load.p_memsz != load.p_filesz {

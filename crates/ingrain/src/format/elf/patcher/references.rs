@@ -5,7 +5,7 @@ use object::elf;
 
 use super::blocks::Kind;
 use super::dynamic;
-use super::headers::Elf;
+use super::headers::ElfFile;
 use super::layout::Layout;
 use super::notes::Note;
 use super::sections::Sections;
@@ -17,7 +17,7 @@ use crate::io::plan::Plan;
 use crate::model::anchor::Anchor;
 
 pub(super) fn follow(
-    elf: &Elf,
+    elf: &ElfFile,
     notes: &[Note],
     sites: &[Site],
     layout: &Layout,
@@ -25,7 +25,7 @@ pub(super) fn follow(
     edited: &Plan,
 ) -> Result<Plan> {
     let mut patches = Patches::default();
-    let new_address = |offset: u64| layout.place_of(&(offset..offset)).map(|place| place.address);
+    let new_address = |offset: u64| layout.destination_of(&(offset..offset)).map(|destination| destination.address);
     let old_address = |offset: u64| elf.address_of(offset).unwrap_or_default();
 
     for moved in &layout.moved {
@@ -37,7 +37,7 @@ pub(super) fn follow(
         patches.add(anchor_offset, Anchor { distance, ..anchor }.to_bytes()?);
     }
 
-    // Also those that stay, which another tool may have moved.
+    // Notes that stay are corrected too, since patchelf may have moved them.
     for (note, site) in notes.iter().filter(|note| note.leads_to_anchor(elf)).zip(sites) {
         let start = note.descriptor.start;
         let address = new_address(start).unwrap_or_else(|| old_address(start));
@@ -45,8 +45,8 @@ pub(super) fn follow(
     }
 
     for note in notes.iter().filter(|note| note.is_ours()) {
-        if let Some(place) = layout.place_of(&note.descriptor) {
-            patches.add(note.size_field(), elf.encode(place.size, 4));
+        if let Some(destination) = layout.destination_of(&note.descriptor) {
+            patches.add(note.size_field(), elf.encode(destination.size, 4));
         }
     }
 
@@ -56,7 +56,7 @@ pub(super) fn follow(
         }
     }
 
-    let corrector = Symbols::new(elf, layout, sections);
+    let corrector = SymbolCorrector::new(elf, layout, sections);
     symbols::for_each(elf, |symbol| {
         if let Some(record) = corrector.correct(symbol) {
             patches.add(symbol.offset, record);
@@ -66,16 +66,16 @@ pub(super) fn follow(
     patches.apply(edited)
 }
 
-struct Symbols<'a> {
-    elf: &'a Elf,
+struct SymbolCorrector<'a> {
+    elf: &'a ElfFile,
     layout: &'a Layout,
     sections: &'a Sections,
     /// For each old section, whether its symbols may change.
     is_affected: Vec<bool>,
 }
 
-impl<'a> Symbols<'a> {
-    fn new(elf: &'a Elf, layout: &'a Layout, sections: &'a Sections) -> Self {
+impl<'a> SymbolCorrector<'a> {
+    fn new(elf: &'a ElfFile, layout: &'a Layout, sections: &'a Sections) -> Self {
         let is_affected = elf.sections.iter().zip(&sections.indices).enumerate().map(|(index, (old, &new_index))| {
             let new = &sections.headers[new_index];
             (index, old.sh_addr, old.sh_size) != (new_index, new.sh_addr, new.sh_size)
@@ -87,21 +87,25 @@ impl<'a> Symbols<'a> {
     fn correct(&self, symbol: &Symbol) -> Option<Vec<u8>> {
         let index = Some(symbol.section()).filter(|&index| symbols::is_ordinary(index))?;
         let section = self.is_affected.get(index)?.then(|| &self.elf.sections[index])?;
-        let (mut value, mut size) = (symbol.value(), symbol.size());
+        let mut value = symbol.value();
+        let mut size = symbol.size();
 
-        // Linkers tie symbols such as `__ehdr_start` to a section that they lie outside. Those keep their address.
+        // Linkers assign symbols such as `__ehdr_start` to a section that does not contain them. Those
+        // keep their address.
         let mut new_index = self.sections.indices[index];
         if let Some(skip) = value.checked_sub(section.sh_addr).filter(|&skip| skip <= section.sh_size) {
             let start = section.sh_offset + skip;
-            let place = self.layout.place_of(&(start..start.saturating_add(size))).filter(|_| skip < section.sh_size);
-            match self.sections.parted.as_ref().filter(|parted| parted.old == index) {
-                Some(parted) if place.is_some() => new_index = parted.subject,
-                Some(parted) if start >= self.layout.subject().block.span.end => new_index = parted.tail,
+            let destination =
+                self.layout.destination_of(&(start..start.saturating_add(size))).filter(|_| skip < section.sh_size);
+            match self.sections.split.as_ref().filter(|split| split.old == index) {
+                Some(split) if destination.is_some() => new_index = split.subject,
+                Some(split) if start >= self.layout.subject().block.span.end => new_index = split.tail,
                 _ => {}
             }
-            if let Some(place) = place {
-                let growth = if section.sh_type == elf::SHT_NOTE { 0 } else { place.growth };
-                (value, size) = (place.address, place.size + growth);
+            if let Some(destination) = destination {
+                let growth = if section.sh_type == elf::SHT_NOTE { 0 } else { destination.growth };
+                value = destination.address;
+                size = destination.size + growth;
             }
         }
         symbols::is_ordinary(new_index).then(|| symbol.moved(new_index, value, size))

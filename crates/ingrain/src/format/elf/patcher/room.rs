@@ -9,17 +9,17 @@ use std::ops::Range;
 use object::elf;
 
 use super::blocks::{Block, Kind, is_vacant};
-use super::headers::{Elf, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE, Span};
 use super::notes::Note;
 use crate::base::error::Result;
 use crate::base::size::KIB;
 
-/// A note's zeros go in steps that keep the notes after it aligned.
+/// A note's padding is given up in multiples of this, to keep the notes after it aligned.
 const STEP: u64 = 8;
-/// An evicted table leaves a hole of its own size, so a larger one is a later choice.
+/// An evicted table leaves a hole of its own size, so tables larger than this are evicted later.
 const SMALL_TABLE: u64 = 4 * KIB;
-/// More sections like `.bss` than mold makes.
-const MAX_JUNK: usize = 16;
+/// More `SHT_NOBITS` sections than mold ever makes.
+const MAX_NOBITS_SECTIONS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Room {
@@ -33,7 +33,7 @@ pub(super) struct Room {
 /// `None` if the table cannot grow to `table_size`. Any of `blocks` may move,
 /// and `subject` goes to the annex in any case.
 pub(super) fn make(
-    elf: &Elf,
+    elf: &ElfFile,
     notes: &[Note],
     blocks: &[Block],
     subject: &Block,
@@ -54,10 +54,11 @@ pub(super) fn make(
 }
 
 /// The blocks that follow the table with only padding between them, and where that space ends.
-fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
-    let (mut front, mut end) = (Vec::new(), elf.segment_table.end);
+fn front<'a>(elf: &ElfFile, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
+    let mut front = Vec::new();
+    let mut end = elf.segment_table.end;
     // Go puts the section headers here, and they move to the end in any case.
-    for span in [elf.section_table.clone()].into_iter().chain(junk(elf)?) {
+    for span in [elf.section_table.clone()].into_iter().chain(patchelf_leftovers(elf)?) {
         end = if span.start == end.next_multiple_of(STEP) { span.end } else { end };
     }
     let Some(load) = elf.load_around(&elf.segment_table) else { return Ok((front, end)) };
@@ -70,13 +71,14 @@ fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
         end = block.span.end;
     }
 
-    // Only section headers tell padding from a program's own zeros.
+    // Without section headers, padding cannot be told apart from the program's own zeros.
     let load_end = load.in_file().end;
     if elf.sections.is_empty() && end < load_end {
         return Ok((front, end));
     }
     // The segment may grow to the end of its last page, if that page is its alone.
-    let (top, page_top) = (load.p_vaddr + load.p_memsz, (load.p_vaddr + load.p_memsz).next_multiple_of(PAGE));
+    let top = load.p_vaddr + load.p_memsz;
+    let page_top = (load.p_vaddr + load.p_memsz).next_multiple_of(PAGE);
     let can_grow = load.p_filesz == load.p_memsz && !elf.loads().any(|other| (top..page_top).contains(&other.p_vaddr));
     let others = elf.occupied().chain(elf.loads().map(Extent::in_file));
     let starts = others.filter(|span| !span.is_empty() && span.start >= end).map(|span| span.start);
@@ -85,8 +87,8 @@ fn front<'a>(elf: &Elf, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)> {
     Ok((front, if is_free { limit } else { end }))
 }
 
-/// For a message: what follows the table and is not among `blocks`.
-pub(super) fn obstacle(elf: &Elf, blocks: &[Block]) -> Result<String> {
+/// Describes, for an error message, the first thing after the table that cannot move.
+pub(super) fn obstacle(elf: &ElfFile, blocks: &[Block]) -> Result<String> {
     let (_, end) = front(elf, blocks)?;
     let later = elf.sections.iter().filter(|section| !section.in_file().is_empty() && section.sh_offset >= end);
     Ok(match later.min_by_key(|section| section.sh_offset) {
@@ -98,10 +100,11 @@ pub(super) fn obstacle(elf: &Elf, blocks: &[Block]) -> Result<String> {
 
 /// The copies of the file's first bytes that patchelf makes, one for each section like `.bss` that
 /// mold gave no offset. Nothing reads them, and they may hold the start of a payload.
-pub(super) fn junk(elf: &Elf) -> Result<Vec<Range<u64>>> {
+pub(super) fn patchelf_leftovers(elf: &ElfFile) -> Result<Vec<Range<u64>>> {
     let mut copies = Vec::new();
-    for section in elf.sections.iter().filter(|section| section.sh_type == elf::SHT_NOBITS).take(MAX_JUNK) {
-        let (span, compared) = (section.sh_offset..section.sh_offset + section.sh_size, section.sh_size.min(4));
+    for section in elf.sections.iter().filter(|section| section.sh_type == elf::SHT_NOBITS).take(MAX_NOBITS_SECTIONS) {
+        let span = section.sh_offset..section.sh_offset + section.sh_size;
+        let compared = section.sh_size.min(4);
         let is_loaded_as_such = elf.load_around(&(0..span.start)).is_some_and(|load| {
             load.p_flags.contains(elf::PF_W) && section.sh_size > 0 && load.p_vaddr + span.start == section.sh_addr
         });
@@ -116,7 +119,7 @@ pub(super) fn junk(elf: &Elf) -> Result<Vec<Range<u64>>> {
     Ok(copies)
 }
 
-/// Core dumps keep only the first page of a program, and that is where debuggers seek its build id.
+/// Core dumps keep only the first page of a program, and that is where debuggers look for its build id.
 fn eviction_cost(block: &Block) -> u8 {
     match block.kind {
         Kind::Table if block.span.size() <= SMALL_TABLE => 0,
@@ -127,7 +130,8 @@ fn eviction_cost(block: &Block) -> u8 {
     }
 }
 
-/// Moves as little as it can.
+/// Pushes the blocks of `front` past `table_end`, evicting those in `to_evict`. It stops at the first
+/// that is not in the way.
 fn slide(front: &[&Block], to_evict: &[&Block], zeros: &[Range<u64>], table_end: u64) -> Room {
     let mut room = Room { end: table_end, ..Room::default() };
     for &block in front {

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use object::elf;
 
 use super::dynamic;
-use super::headers::{Elf, Extent};
+use super::headers::{ElfFile, Extent};
 use super::notes::Note;
 use crate::base::error::Result;
 use crate::base::threads::lock;
@@ -16,17 +16,18 @@ use crate::format::common::image::Site;
 use crate::format::common::scan::scan;
 use crate::model::anchor::{Anchor, MAGIC};
 
-/// Every anchor that lies in no payload.
-pub(super) fn all(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
+/// Every anchor, except those inside another's payload or an injection.
+pub(super) fn all(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
     scan(&elf.file, loaded_except(elf, injected(notes)), |anchor, offset| locate(elf, anchor, offset))
 }
 
 /// The anchors that belong to this program, and not to another that it holds as plain data.
 /// Each has a payload with a section of its own, or a pointer to it.
-pub(super) fn own(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
+pub(super) fn own(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
     let spans = loaded_except(elf, injected(notes).chain(payload_sections(elf)));
     let payload_starts: HashSet<u64> = payload_sections(elf).map(|span| span.start).collect();
-    let (mut sites, mut doubtful) = (Vec::new(), Vec::new());
+    let mut sites = Vec::new();
+    let mut doubtful = Vec::new();
     for offset in offsets_of_magic(elf, &spans)? {
         let Some(site) = site_at(elf, offset).transpose() else { continue };
         match site {
@@ -44,13 +45,13 @@ pub(super) fn own(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
     Ok(sites)
 }
 
-pub(super) fn site_at(elf: &Elf, offset: u64) -> Result<Option<Site>> {
+pub(super) fn site_at(elf: &ElfFile, offset: u64) -> Result<Option<Site>> {
     let Some(anchor) = Anchor::read(&elf.file, offset)? else { return Ok(None) };
     let payload_offset = locate(elf, &anchor, offset);
     Site::new(&elf.file, anchor, offset, payload_offset).map(Some)
 }
 
-pub(super) fn payload_sections(elf: &Elf) -> impl Iterator<Item = Range<u64>> {
+pub(super) fn payload_sections(elf: &ElfFile) -> impl Iterator<Item = Range<u64>> {
     elf.sections.iter().filter(|section| elf.name_of(section).starts_with(b".ingrain.")).map(Extent::in_file)
 }
 
@@ -58,19 +59,20 @@ fn injected(notes: &[Note]) -> impl Iterator<Item = Range<u64>> {
     notes.iter().filter(|note| note.is_injected()).map(|note| note.span.clone())
 }
 
-fn locate(elf: &Elf, anchor: &Anchor, anchor_offset: u64) -> Option<u64> {
-    let address = elf.step(elf.address_of(anchor_offset)?, anchor.distance.cast_unsigned());
+fn locate(elf: &ElfFile, anchor: &Anchor, anchor_offset: u64) -> Option<u64> {
+    let address = elf.add_wrapping(elf.address_of(anchor_offset)?, anchor.distance.cast_unsigned());
     elf.offset_of(address, anchor.capacity)
 }
 
 /// Each loaded byte once, however the segments overlap.
-fn loaded_except(elf: &Elf, skipped: impl Iterator<Item = Range<u64>>) -> Vec<Range<u64>> {
+fn loaded_except(elf: &ElfFile, skipped: impl Iterator<Item = Range<u64>>) -> Vec<Range<u64>> {
     let sorted = |mut spans: Vec<Range<u64>>| {
         spans.sort_by_key(|span| span.start);
         spans.into_iter().filter(|span| !span.is_empty())
     };
     let mut skipped = sorted(skipped.collect()).peekable();
-    let (mut spans, mut from) = (Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut from = 0;
     for load in sorted(elf.loads().map(Extent::in_file).collect()) {
         from = load.start.max(from);
         while let Some(gap) = skipped.next_if(|gap| gap.start < load.end) {
@@ -85,7 +87,7 @@ fn loaded_except(elf: &Elf, skipped: impl Iterator<Item = Range<u64>>) -> Vec<Ra
 }
 
 /// An anchor is aligned, so its magic lies in one window.
-fn offsets_of_magic(elf: &Elf, spans: &[Range<u64>]) -> Result<Vec<u64>> {
+fn offsets_of_magic(elf: &ElfFile, spans: &[Range<u64>]) -> Result<Vec<u64>> {
     let finder = Finder::new(&MAGIC);
     let found = Mutex::new(Vec::new());
     elf.read_windows(spans, 0, |start, window| {
@@ -98,7 +100,7 @@ fn offsets_of_magic(elf: &Elf, spans: &[Range<u64>]) -> Result<Vec<u64>> {
 }
 
 /// Those of `addresses` that a pointer holds.
-fn pointed_to(elf: &Elf, spans: &[Range<u64>], mut addresses: Vec<u64>) -> Result<HashSet<u64>> {
+fn pointed_to(elf: &ElfFile, spans: &[Range<u64>], mut addresses: Vec<u64>) -> Result<HashSet<u64>> {
     addresses.sort_unstable();
     let found = Mutex::new(HashSet::new());
     let visit = |word: u64| {

@@ -9,13 +9,13 @@ use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
 use super::blocks::Kind;
-use super::headers::{Elf, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE, Span};
 use super::layout::Layout;
 use crate::base::error::{Result, fail};
 use crate::base::size::narrow;
 use crate::io::plan::BULK;
 
-/// A section this large keeps its place within a page, so that a file system can share its blocks.
+/// A section this large keeps its offset within a page, so that a file system can share its blocks.
 const LARGE_SECTION: u64 = 8 * BULK;
 
 #[derive(Default)]
@@ -27,16 +27,16 @@ pub(super) struct Sections {
     pub names: Vec<u8>,
     pub names_offset: u64,
     pub table_offset: u64,
-    /// Set if the subject shared its section.
-    pub parted: Option<Parted>,
+    /// Set if the subject shared its section with other data.
+    pub split: Option<SplitSection>,
     /// The sections that are copied after the annex: the old span and the new offset of each, in order.
     pub carried: Vec<(Range<u64>, u64)>,
-    /// What followed everything that the headers speak of, and its new offset.
+    /// The trailing data that no header covers, and its new offset.
     pub appended: (Range<u64>, u64),
 }
 
 /// A section that the subject was taken out of, and the indices of its new parts.
-pub(super) struct Parted {
+pub(super) struct SplitSection {
     pub old: usize,
     pub subject: usize,
     /// What came after the subject.
@@ -44,8 +44,10 @@ pub(super) struct Parted {
 }
 
 impl Sections {
-    pub fn decide(elf: &Elf, layout: &Layout, subject_name: &str) -> Result<Self> {
-        let (headers, names, indices) = (elf.sections.clone(), elf.names.clone(), (0..elf.sections.len()).collect());
+    pub fn decide(elf: &ElfFile, layout: &Layout, subject_name: &str) -> Result<Self> {
+        let headers = elf.sections.clone();
+        let names = elf.names.clone();
+        let indices = (0..elf.sections.len()).collect();
         let mut sections = Self { headers, names, indices, ..Self::default() };
         let mut end = layout.annex_end;
         if !elf.sections.is_empty() {
@@ -69,15 +71,17 @@ impl Sections {
         Some(offset + (span.start - old.start))
     }
 
-    /// Returns the sections that lie beyond the loaded bytes.
-    fn follow_blocks(&mut self, elf: &Elf, layout: &Layout) -> Vec<usize> {
+    /// Updates the headers of loaded sections, and returns the indices of those that lie beyond the loaded bytes.
+    fn follow_blocks(&mut self, elf: &ElfFile, layout: &Layout) -> Vec<usize> {
         let mut unloaded = Vec::new();
         for (index, header) in self.headers.iter_mut().enumerate().skip(1) {
-            let (span, is_loaded) = (header.in_file(), header.sh_flags.contains(elf::SHF_ALLOC));
-            if let Some(place) = layout.place_of(&span).filter(|_| !span.is_empty()) {
-                (header.sh_offset, header.sh_size) = (place.offset, place.size);
-                header.sh_addr = if is_loaded { place.address } else { 0 };
-                header.sh_addralign = header.sh_addralign.min(alignment_of(place.address));
+            let span = header.in_file();
+            let is_loaded = header.sh_flags.contains(elf::SHF_ALLOC);
+            if let Some(destination) = layout.destination_of(&span).filter(|_| !span.is_empty()) {
+                header.sh_offset = destination.offset;
+                header.sh_size = destination.size;
+                header.sh_addr = if is_loaded { destination.address } else { 0 };
+                header.sh_addralign = header.sh_addralign.min(alignment_of(destination.address));
             } else if let Some(load) = layout.segments.iter().find(|load| has_no_offset_in(header, load)) {
                 header.sh_offset = load.in_file().end;
             } else if span.end <= layout.loaded_end
@@ -91,12 +95,15 @@ impl Sections {
         unloaded
     }
 
-    fn cover_subject(&mut self, elf: &Elf, layout: &Layout, name: &str) -> Result<()> {
-        let (subject, place) = (&layout.subject().block, layout.subject().appended());
+    /// Gives the subject's new bytes a section, so that `strip` keeps them.
+    fn cover_subject(&mut self, elf: &ElfFile, layout: &Layout, name: &str) -> Result<()> {
+        let subject = &layout.subject().block;
+        let destination = layout.subject().appended();
         let is_notes = matches!(subject.kind, Kind::Notes { .. });
         let old = elf.sections.iter().rposition(|section| section.in_file().overlaps(&subject.span));
         let is_own = |&old: &usize| {
-            let (section, span) = (&elf.sections[old], elf.sections[old].in_file());
+            let section = &elf.sections[old];
+            let span = elf.sections[old].in_file();
             if is_notes {
                 span.end == subject.span.end && elf.name_of(section) == name.as_bytes()
             } else {
@@ -104,7 +111,7 @@ impl Sections {
             }
         };
         if let Some(own) = old.filter(is_own) {
-            self.headers[own].sh_size += place.size;
+            self.headers[own].sh_size += destination.size;
             return Ok(());
         }
         let index = self.headers.len();
@@ -114,16 +121,17 @@ impl Sections {
             sh_name,
             sh_type: if is_notes { elf::SHT_NOTE } else { elf::SHT_PROGBITS },
             sh_flags: elf::SHF_ALLOC,
-            sh_addr: place.address,
-            sh_offset: place.offset,
-            sh_size: place.size,
-            sh_addralign: subject.align.min(alignment_of(place.address)),
+            sh_addr: destination.address,
+            sh_offset: destination.offset,
+            sh_size: destination.size,
+            sh_addralign: subject.align.min(alignment_of(destination.address)),
             ..SectionHeader::default()
         });
 
         // Linker scripts, and the rule for `.lrodata.*`, merge payloads with other data.
         let Some(old) = old.filter(|_| !is_notes) else { return Ok(()) };
-        let (section, span) = (&elf.sections[old], elf.sections[old].in_file());
+        let section = &elf.sections[old];
+        let span = elf.sections[old].in_file();
         if !span.covers(&subject.span) {
             fail!(Unsupported, "its layout is not understood: the data at {:#x} is in several parts", span.start);
         }
@@ -138,24 +146,27 @@ impl Sections {
                 ..section.clone()
             }
         };
-        let (head, tail) = (span.start..subject.span.start, subject.span.end..span.end);
+        let head = span.start..subject.span.start;
+        let tail = subject.span.end..span.end;
         let has_both = !head.is_empty() && !tail.is_empty();
         self.headers[old] = part(if head.is_empty() { tail.clone() } else { head });
         self.headers.extend(has_both.then(|| part(tail)));
-        self.parted = Some(Parted { old, subject: index, tail: if has_both { index + 1 } else { old } });
+        self.split = Some(SplitSection { old, subject: index, tail: if has_both { index + 1 } else { old } });
         Ok(())
     }
 
     /// Lays out the `unloaded` sections, the names and the table from `end` on, and returns where they end.
-    fn carry(&mut self, elf: &Elf, mut unloaded: Vec<usize>, mut end: u64) -> Result<u64> {
+    fn carry(&mut self, elf: &ElfFile, mut unloaded: Vec<usize>, mut end: u64) -> Result<u64> {
         unloaded.sort_by_key(|&index| elf.sections[index].sh_offset);
-        let (mut old_end, mut is_in_step) = (0, false);
+        let mut old_end = 0;
+        let mut keeps_page_offset = false;
         for index in unloaded {
-            let (span, header) = (elf.sections[index].in_file(), &mut self.headers[index]);
+            let span = elf.sections[index].in_file();
+            let header = &mut self.headers[index];
             end = end.next_multiple_of(header.sh_addralign.clamp(1, PAGE));
-            if span.size() >= LARGE_SECTION && !is_in_step {
+            if span.size() >= LARGE_SECTION && !keeps_page_offset {
                 end += span.start.wrapping_sub(end) % PAGE;
-                is_in_step = true;
+                keeps_page_offset = true;
             }
             header.sh_offset = end;
             if span.is_empty() {
@@ -165,7 +176,8 @@ impl Sections {
                 fail!(Unsupported, "its layout is not understood: two sections overlap at {:#x}", span.start);
             }
             self.carried.push((span.clone(), end));
-            (old_end, end) = (span.end, end + span.size());
+            old_end = span.end;
+            end = end + span.size();
         }
 
         self.names_offset = end;
@@ -173,8 +185,10 @@ impl Sections {
             self.names.clear();
         } else {
             let header = &mut self.headers[elf.names_index];
-            (header.sh_offset, header.sh_size) = (end, self.names.len() as u64);
-            (header.sh_flags, header.sh_addr) = (elf::SectionFlags(header.sh_flags.0 & !elf::SHF_ALLOC.0), 0);
+            header.sh_offset = end;
+            header.sh_size = self.names.len() as u64;
+            header.sh_flags = elf::SectionFlags(header.sh_flags.0 & !elf::SHF_ALLOC.0);
+            header.sh_addr = 0;
         }
         self.table_offset = (end + self.names.len() as u64).next_multiple_of(elf.word_size());
         Ok(self.table_offset + self.headers.len() as u64 * elf.encoder.section_header_size())
@@ -197,17 +211,20 @@ impl Sections {
     }
 
     /// patchelf makes its own room by moving sections from the top of the table, until it meets one that
-    /// lies far enough on. An evicted one would stop it early, and it would write over the next.
-    fn sort_leading(&mut self, elf: &Elf, layout: &Layout) {
+    /// lies far enough on. An evicted one would stop it early, and it would overwrite the next.
+    /// So the leading headers are sorted by their new offsets.
+    fn sort_leading(&mut self, elf: &ElfFile, layout: &Layout) {
         let is_leading = |section: &&SectionHeader| {
             let is_table = !matches!(section.sh_type, elf::SHT_PROGBITS | elf::SHT_NOBITS);
-            section.sh_flags.contains(elf::SHF_ALLOC) && (is_table || layout.place_of(&section.in_file()).is_some())
+            section.sh_flags.contains(elf::SHF_ALLOC)
+                && (is_table || layout.destination_of(&section.in_file()).is_some())
         };
         let mut order: Vec<usize> = (1..=elf.sections[1..].iter().take_while(is_leading).count()).collect();
         order.sort_by_key(|&old| self.headers[old].sh_offset);
         let headers = self.headers.clone();
         for (new, old) in (1..).zip(order) {
-            (self.headers[new], self.indices[old]) = (headers[old].clone(), new);
+            self.headers[new] = headers[old].clone();
+            self.indices[old] = new;
         }
 
         let renumber = |index: &mut u32| *index = self.indices.get(*index as usize).map_or(*index, |&new| new as u32);
@@ -220,6 +237,7 @@ impl Sections {
     }
 }
 
+/// Whether `section` lies in `load` but has no offset.
 /// mold leaves the offset of `.bss` at zero, and checkers then take it for a part of the first segment.
 fn has_no_offset_in(section: &SectionHeader, load: &ProgramHeader) -> bool {
     (section.sh_type, section.sh_offset, load.p_type) == (elf::SHT_NOBITS, 0, elf::PT_LOAD)

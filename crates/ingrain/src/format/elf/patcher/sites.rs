@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use object::elf;
 
-use super::headers::Elf;
+use super::headers::ElfFile;
 use super::notes::Note;
 use super::search;
 use crate::base::error::{Result, fail};
@@ -12,19 +12,19 @@ use crate::format::common::image::Site;
 use crate::model::anchor::FIXED_SIZE;
 
 /// Whether the file was made for an operating system's loader, as far as it shows.
-pub(super) fn is_hosted(elf: &Elf, notes: &[Note]) -> bool {
+pub(super) fn is_hosted(elf: &ElfFile, notes: &[Note]) -> bool {
     elf.segments.iter().any(|segment| matches!(segment.p_type, elf::PT_INTERP | elf::PT_DYNAMIC))
         || notes.iter().any(|note| note.is_ours() || note.identifies_system() || note.name == b"Go")
 }
 
 /// Whether it is a hosted file whose headers show no sign of an anchor. A linker script, or Go's
 /// linker, may still have merged some with other data.
-pub(super) fn is_unmarked(elf: &Elf, notes: &[Note]) -> bool {
+pub(super) fn is_unmarked(elf: &ElfFile, notes: &[Note]) -> bool {
     is_hosted(elf, notes) && !notes.iter().any(Note::is_ours) && search::payload_sections(elf).next().is_none()
 }
 
 /// The sites that notes lead to come first, in the order of those notes.
-pub(super) fn find(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
+pub(super) fn find(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
     if !is_hosted(elf, notes) {
         return search::all(elf, notes);
     }
@@ -36,20 +36,21 @@ pub(super) fn find(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
     Ok(sites)
 }
 
-fn through_notes(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
-    let (mut leads, mut cursor) = (Vec::new(), elf.file.cursor());
+fn through_notes(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
+    let mut pointers = Vec::new();
+    let mut cursor = elf.file.cursor();
     for note in notes.iter().filter(|note| note.leads_to_anchor(elf)) {
         let distance = &mut [0; 8][..elf.word_size() as usize];
         cursor.read_at(note.descriptor.start, distance)?;
         let from = elf.address_of(note.descriptor.start).unwrap_or_default();
-        leads.push(Lead { from, to: elf.step(from, elf.number(distance)) });
+        pointers.push(NotePointer { from, to: elf.add_wrapping(from, elf.number(distance)) });
     }
     cursor.finish()?;
 
-    if let Some(sites) = follow(elf, &leads, 0)? {
+    if let Some(sites) = follow(elf, &pointers, 0)? {
         return Ok(sites);
     }
-    match follow(elf, &leads, displacement(elf, notes, &leads)?)? {
+    match follow(elf, &pointers, displacement(elf, notes, &pointers)?)? {
         Some(sites) => Ok(sites),
         None if is_debug_file(elf) => fail!(Input, "holds only debug information; name the program itself"),
         None => fail!(Damaged, "damaged file: a note names an anchor that is not there"),
@@ -57,40 +58,42 @@ fn through_notes(elf: &Elf, notes: &[Note]) -> Result<Vec<Site>> {
 }
 
 /// A split debug file keeps the notes and the headers of all sections, but no code or data.
-fn is_debug_file(elf: &Elf) -> bool {
+fn is_debug_file(elf: &ElfFile) -> bool {
     elf.sections.iter().any(|code| code.sh_flags.contains(elf::SHF_EXECINSTR) && code.sh_type == elf::SHT_NOBITS)
 }
 
-/// The address of a note's distance, and the address that it points to.
-struct Lead {
+/// A note's pointer to its anchor: the address of the distance field, and the address that it gives.
+struct NotePointer {
     from: u64,
     to: u64,
 }
 
-/// `None` unless each lead, corrected by `displacement`, ends at an anchor.
-fn follow(elf: &Elf, leads: &[Lead], displacement: u64) -> Result<Option<Vec<Site>>> {
-    let site = |lead: &Lead| {
-        let Some(offset) = elf.offset_of(elf.step(lead.to, displacement), FIXED_SIZE as u64) else { return Ok(None) };
+/// `None` unless each pointer, corrected by `displacement`, ends at an anchor.
+fn follow(elf: &ElfFile, pointers: &[NotePointer], displacement: u64) -> Result<Option<Vec<Site>>> {
+    let site = |pointer: &NotePointer| {
+        let Some(offset) = elf.offset_of(elf.add_wrapping(pointer.to, displacement), FIXED_SIZE as u64) else {
+            return Ok(None);
+        };
         search::site_at(elf, offset)
     };
-    leads.iter().map(site).collect()
+    pointers.iter().map(site).collect()
 }
 
 /// How far the notes are from where they were linked: patchelf moves them, and corrects nothing.
 ///
 /// They move together, so one displacement must bring each to an anchor. An embedded program's
-/// anchors could match too, but only from a later place than the notes had, or from outside the image.
-fn displacement(elf: &Elf, notes: &[Note], leads: &[Lead]) -> Result<u64> {
+/// anchors could match too, but they would put the notes at a higher address, or outside the image.
+fn displacement(elf: &ElfFile, notes: &[Note], pointers: &[NotePointer]) -> Result<u64> {
     let anchors: HashSet<u64> =
         search::all(elf, notes)?.iter().filter_map(|site| elf.address_of(site.anchor_offset)).collect();
-    let first = &leads[0];
+    let first = &pointers[0];
     // From 0.17 on, patchelf leaves the notes' old addresses out of every segment.
     let lowest = elf.loads().map(|load| load.p_vaddr).min().unwrap_or(0);
     let top = elf.loads().map(|load| load.p_vaddr.saturating_add(load.p_filesz)).max().unwrap_or(0);
     let displacements = anchors.iter().map(|anchor| anchor.wrapping_sub(first.to));
     let best = displacements
-        .filter(|&by| (lowest..top).contains(&elf.step(first.from, by)))
-        .filter(|&by| leads.iter().all(|lead| anchors.contains(&elf.step(lead.to, by))))
-        .min_by_key(|&by| elf.step(first.from, by));
+        .filter(|&by| (lowest..top).contains(&elf.add_wrapping(first.from, by)))
+        .filter(|&by| pointers.iter().all(|pointer| anchors.contains(&elf.add_wrapping(pointer.to, by))))
+        .min_by_key(|&by| elf.add_wrapping(first.from, by));
     Ok(best.unwrap_or(0))
 }

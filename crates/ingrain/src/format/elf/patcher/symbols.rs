@@ -5,7 +5,7 @@ use std::ops::Range;
 use object::elf;
 use object::write::elf::SectionHeader;
 
-use super::headers::{Elf, Extent};
+use super::headers::{ElfFile, Extent};
 use crate::base::error::Result;
 
 const SYMBOLS_AT_ONCE: u64 = 4096;
@@ -13,7 +13,7 @@ const SYMBOLS_AT_ONCE: u64 = 4096;
 const MAX_NAME_SIZE: u64 = 2048;
 
 pub(super) struct Symbol<'a> {
-    elf: &'a Elf,
+    elf: &'a ElfFile,
     table: &'a SectionHeader,
     /// Where its record is in the file.
     pub offset: u64,
@@ -32,7 +32,7 @@ const FIELDS_32: Fields = Fields { info: 12, section: 14..16, value: 4..8, size:
 const FIELDS_64: Fields = Fields { info: 4, section: 6..8, value: 8..16, size: 16..24 };
 
 /// Visits `.symtab` and `.dynsym`.
-pub(super) fn for_each(elf: &Elf, mut visit: impl FnMut(&Symbol) -> Result<()>) -> Result<()> {
+pub(super) fn for_each(elf: &ElfFile, mut visit: impl FnMut(&Symbol) -> Result<()>) -> Result<()> {
     let size = elf.encoder.sym_size();
     for kind in [elf::SHT_SYMTAB, elf::SHT_DYNSYM] {
         let Some(table) = elf.sections.iter().find(|section| section.sh_type == kind) else { continue };
@@ -89,7 +89,7 @@ impl Symbol<'_> {
         Ok(name)
     }
 
-    /// The record of this symbol at another place.
+    /// The record of this symbol with a new section, value and size.
     pub fn moved(&self, section: usize, value: u64, size: u64) -> Vec<u8> {
         let fields = self.fields();
         let mut record = self.record.to_vec();

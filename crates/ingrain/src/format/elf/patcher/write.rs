@@ -1,11 +1,11 @@
-//! Puts the new file together, in the order that the parent module draws.
+//! Puts the new file together, in the order of the diagram in the parent module.
 
 use std::ops::Range;
 
 use object::write::elf::FileHeaderLayout;
 
 use super::blocks::without;
-use super::headers::{Elf, Extent, Span};
+use super::headers::{ElfFile, Extent, Span};
 use super::layout::Layout;
 use super::room;
 use super::sections::Sections;
@@ -15,7 +15,7 @@ use crate::format::common::patches::Patches;
 use crate::io::plan::{Piece, Plan};
 
 /// `old` is the old file, with its references already corrected.
-pub(super) fn plan(elf: &Elf, layout: &Layout, sections: &Sections, old: &Plan) -> Result<Plan> {
+pub(super) fn plan(elf: &ElfFile, layout: &Layout, sections: &Sections, old: &Plan) -> Result<Plan> {
     let counts = FileHeaderLayout {
         e_phoff: elf.segment_table.start,
         segment_num: narrow(layout.segments.len(), "the number of segments")?,
@@ -31,14 +31,14 @@ pub(super) fn plan(elf: &Elf, layout: &Layout, sections: &Sections, old: &Plan) 
     elf.encoder.file_header(&mut header, &elf.header, &counts)?;
     front.add(0, header);
     front.add(counts.e_phoff, segment_table(elf, layout, sections));
-    let (mut tenants, slid): (Vec<_>, Vec<_>) = layout.moved.iter().partition(|moved| moved.is_in_annex);
+    let (mut annexed, slid): (Vec<_>, Vec<_>) = layout.moved.iter().partition(|moved| moved.is_in_annex);
     for moved in slid {
         front.add(moved.offset, moved.block.contents(old)?);
     }
     file = front.apply(&file)?;
 
-    tenants.sort_by_key(|moved| moved.offset);
-    for moved in tenants {
+    annexed.sort_by_key(|moved| moved.offset);
+    for moved in annexed {
         append_at(&mut file, moved.offset, moved.block.contents(old)?)?;
     }
     for (span, offset) in &sections.carried {
@@ -60,17 +60,17 @@ pub(super) fn plan(elf: &Elf, layout: &Layout, sections: &Sections, old: &Plan) 
 }
 
 /// The loaded bytes, with zeros wherever something has moved away.
-fn loaded(elf: &Elf, layout: &Layout, old: &Plan) -> Result<Plan> {
+fn loaded(elf: &ElfFile, layout: &Layout, old: &Plan) -> Result<Plan> {
     let mut vacated = Patches::default();
-    let junk = room::junk(elf)?;
+    let leftovers = room::patchelf_leftovers(elf)?;
     let tables = [&elf.segment_table, &elf.section_table];
-    for span in layout.moved.iter().map(|moved| &moved.block.span).chain(tables).chain(&junk) {
+    for span in layout.moved.iter().map(|moved| &moved.block.span).chain(tables).chain(&leftovers) {
         vacated.add(span.start, Plan::of(span.size(), Piece::Fill(0)));
     }
     without(&vacated.apply(old)?, 0..layout.loaded_end, &layout.cuts)
 }
 
-fn segment_table(elf: &Elf, layout: &Layout, sections: &Sections) -> Vec<u8> {
+fn segment_table(elf: &ElfFile, layout: &Layout, sections: &Sections) -> Vec<u8> {
     let mut segments = layout.segments.clone();
     for &index in &layout.unloaded_segments {
         let segment = &mut segments[index];
