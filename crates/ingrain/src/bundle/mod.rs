@@ -4,6 +4,7 @@
 
 mod codec;
 mod index;
+mod member;
 pub(crate) mod path;
 #[cfg(feature = "update")]
 mod read;
@@ -14,6 +15,7 @@ mod verify;
 mod write;
 
 pub use codec::{Compression, Decoders, Encoding};
+pub(crate) use member::{Member, Origin};
 #[cfg(feature = "update")]
 pub(crate) use read::Bundle;
 pub(crate) use settings::Settings;

@@ -15,6 +15,7 @@ use crate::base::text::printable;
 use crate::base::threads::{self, lock};
 use crate::bundle::rule::{Glob, Rule, Rules, Unmatched};
 use crate::bundle::{Compression, Encoding, Settings, path};
+pub(crate) use crate::bundle::{Member, Origin};
 use crate::io::host;
 use crate::io::input::{Input, Stream, size_is_wrong};
 use crate::io::output::Destination;
@@ -57,31 +58,6 @@ impl Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.is_taken { "in " } else { "out" };
         write!(f, "{verdict} {}  ({})", printable(&self.path), printable(&self.reason))
-    }
-}
-
-/// A file on its way into a bundle.
-pub(crate) struct Member {
-    pub path: String,
-    pub origin: Origin,
-}
-
-pub(crate) enum Origin {
-    File(Source),
-    Stream(Stream),
-}
-
-impl Member {
-    /// 0 where it is not known yet.
-    pub fn len(&self) -> u64 {
-        if let Origin::File(source) = &self.origin { source.len() } else { 0 }
-    }
-
-    pub fn source_path(&self) -> &Path {
-        match &self.origin {
-            Origin::File(source) => source.path(),
-            Origin::Stream(stream) => stream.path(),
-        }
     }
 }
 

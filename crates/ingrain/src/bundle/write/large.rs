@@ -11,9 +11,9 @@ use crate::base::size::{add, align_up};
 use crate::base::threads::{self, Turns};
 use crate::bundle::codec::{ChunkPlace, Compressor, Trailer};
 use crate::bundle::{Compression, Encoding, Stored, shorten};
+use crate::bundle::{Member, Origin};
 use crate::io::input::Stream;
 use crate::io::plan::{Plan, cut};
-use crate::select::{Member, Origin};
 
 /// What must see a file's chunks in order.
 #[derive(Default)]

@@ -20,10 +20,10 @@ use layout::Layout;
 use super::{Encoding, MAX_FILES, Settings, index, path};
 use crate::base::error::{Result, fail};
 use crate::base::size::MIB;
+use crate::bundle::{Member, Origin};
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
-use crate::select::{Member, Origin};
 
 /// The most that is compressed at once. A file up to this size is held whole.
 const CHUNK: u64 = MIB;

@@ -8,8 +8,8 @@ use crate::base::size::KIB;
 use crate::base::threads::{self, Turns};
 use crate::bundle::codec::{ChunkPlace, Compressor, Trailer};
 use crate::bundle::{Encoding, Settings, Stored, shorten};
+use crate::bundle::{Member, Origin};
 use crate::io::output::Draft;
-use crate::select::{Member, Origin};
 
 /// Enough to make a turn and a write cheap, and little enough to stay in the processor's cache.
 const BATCH_SIZE: u64 = 256 * KIB;
