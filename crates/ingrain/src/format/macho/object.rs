@@ -13,7 +13,7 @@
 //!
 //! A file has at most 255 sections, so the module's sections of one kind share one. Linkers cut it
 //! apart again at each symbol, and drop the unused *atoms*. A symbol inside a resource, or at its
-//! end, is therefore marked as an alternative entry, which makes no cut.
+//! end, is therefore marked `N_ALT_ENTRY`, so that it does not start a new atom.
 
 use object::write::macho::{
     BuildVersionCommand, DysymtabCommand, Encoder, MachHeader, Nlist, SectionHeader, SegmentCommand, SymtabCommand,
@@ -30,28 +30,28 @@ use crate::model::module::{
 use crate::model::target::{MachO, Target};
 
 /// The name of a segment or a section, padded with zeros.
-pub(crate) type Name = [u8; 16];
+pub(super) type Name = [u8; 16];
 
-pub(crate) const TEXT: Name = fixed("__TEXT");
-pub(crate) const LINKEDIT: Name = fixed("__LINKEDIT");
-pub(crate) const ANCHORS: (Name, Name) = (TEXT, fixed("__ingrain"));
+pub(super) const TEXT: Name = fixed("__TEXT");
+pub(super) const LINKEDIT: Name = fixed("__LINKEDIT");
+pub(super) const ANCHORS: (Name, Name) = (TEXT, fixed("__ingrain"));
 /// Linkers put a segment that they don't know just before `__LINKEDIT`, where it is free to grow.
-pub(crate) const PAYLOADS: (Name, Name) = (fixed("__INGRAIN"), fixed("__payload"));
+pub(super) const PAYLOADS: (Name, Name) = (fixed("__INGRAIN"), fixed("__payload"));
 const DATA: Name = fixed("__DATA");
 const PAGEZERO: Name = fixed("__PAGEZERO");
 
 /// A relocation has 24 bits for its symbol.
 const MAX_SYMBOLS: usize = 1 << 24;
 
-/// A name that is known to fit.
-pub(crate) const fn fixed(text: &str) -> Name {
+/// Pads a name that is known to fit.
+pub(super) const fn fixed(text: &str) -> Name {
     let mut name = [0; 16];
     name.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
     name
 }
 
 /// The user's name for a segment or a section: `what` says which.
-pub(crate) fn name(text: &str, what: &str) -> Result<Name> {
+pub(super) fn name(text: &str, what: &str) -> Result<Name> {
     if text.is_empty() || text.contains(['\0', ',']) {
         fail!(Usage, "'{text}' cannot be the name of a Mach-O {what}");
     }
@@ -62,7 +62,7 @@ pub(crate) fn name(text: &str, what: &str) -> Result<Name> {
 }
 
 /// Also the greatest alignment, since the loader slides an image by any number of pages.
-pub(crate) fn page_size(cpu: macho::CpuType) -> u64 {
+pub(super) fn page_size(cpu: macho::CpuType) -> u64 {
     if cpu == macho::CPU_TYPE_X86_64 { 4 * KIB } else { 16 * KIB }
 }
 
@@ -72,7 +72,8 @@ pub(crate) fn plan(mut module: Module, target: &Target, abi: &MachO) -> Result<P
     let Module { sections, symbols } = module;
     let order = SymbolOrder::of(&symbols)?;
 
-    let (mut groups, mut atoms) = (Vec::new(), Vec::new());
+    let mut groups = Vec::new();
+    let mut atoms = Vec::new();
     for (section, start) in sections.into_iter().zip(starts) {
         let group = Group::find_or_add(&mut groups, &section.kind)?;
         let is_kept = matches!(section.kind, SectionKind::Anchor | SectionKind::Payload | SectionKind::Named { .. });
@@ -86,7 +87,7 @@ pub(crate) fn plan(mut module: Module, target: &Target, abi: &MachO) -> Result<P
     writer.finish(abi, &symtab, &order)
 }
 
-/// A symbol at the start of each section, which makes it an atom. One that has none gets a label.
+/// The symbol that starts each section's atom. A section with no such symbol is given a local one.
 fn start_symbols(module: &mut Module) -> Vec<SymbolId> {
     let mut starts = vec![None; module.sections.len()];
     for (at, symbol) in module.symbols.iter().enumerate() {
@@ -131,7 +132,7 @@ struct Atom {
     is_kept: bool,
 }
 
-/// A section of the file.
+/// A section of the object: all of the module's sections of one kind.
 struct Group {
     names: (Name, Name),
     align: u64,
@@ -148,7 +149,7 @@ impl Group {
             SectionKind::Pointers => (DATA, fixed("__const")),
             SectionKind::Anchor => ANCHORS,
             SectionKind::Payload => PAYLOADS,
-            SectionKind::Named { name, writable } => users_names(name, *writable)?,
+            SectionKind::Named { name, writable } => parse_section_name(name, *writable)?,
         };
         Ok(groups.iter().position(|group| group.names == names).unwrap_or_else(|| {
             groups.push(Self { names, align: 1, contents: Plan::default(), relocations: Vec::new() });
@@ -168,7 +169,8 @@ impl Group {
         self.align = self.align.max(section.align);
         let base = self.contents.align(section.align)?;
         for Relocation { offset, kind, symbol, mut addend } in section.relocations {
-            let (r_address, size) = (narrow(base + offset, "the offset of a relocation")?, kind.size(target));
+            let r_address = narrow(base + offset, "the offset of a relocation")?;
+            let size = kind.size(target);
             let record = |r_type, symbol: SymbolId| macho::RelocationInfo {
                 r_address,
                 r_symbolnum: order.indices[symbol.0],
@@ -177,7 +179,7 @@ impl Group {
                 r_extern: true,
                 r_type,
             };
-            // Data has no self-relative type, only a difference of two symbols.
+            // There is no PC-relative relocation for data, so the offset is a difference of two symbols.
             if kind == RelocationKind::Offset {
                 self.relocations.push(record(abi.subtract, start));
                 addend -= offset.cast_signed();
@@ -190,12 +192,11 @@ impl Group {
     }
 }
 
-fn users_names(text: &str, writable: bool) -> Result<(Name, Name)> {
+fn parse_section_name(text: &str, writable: bool) -> Result<(Name, Name)> {
     let Some((segment, section)) = text.split_once(',') else {
         fail!(Usage, "a Mach-O section is named SEGMENT,SECTION; for '{text}', try --section __TEXT,{text}");
     };
-    let (segment, section) = (segment.trim(), section.trim());
-    let names = (name(segment, "segment")?, name(section, "section")?);
+    let names = (name(segment.trim(), "segment")?, name(section.trim(), "section")?);
     if names == ANCHORS || [PAYLOADS.0, LINKEDIT, PAGEZERO].contains(&names.0) {
         fail!(Usage, "the section '{text}' is reserved; choose another name");
     }
@@ -228,14 +229,15 @@ impl Writer {
         narrow(self.file.len(), "the size of the object")
     }
 
-    /// Addresses keep step with offsets, as in an assembler's output.
+    /// A section's address is its distance in the file from the first section, as in an assembler's output.
     fn add_sections(&mut self, groups: Vec<Group>) -> Result<()> {
         let most_align = groups.iter().map(|group| group.align).max().unwrap_or(1);
-        let (mut origin, mut relocations) = (None, Vec::new());
+        let mut origin = None;
+        let mut relocations = Vec::new();
         for group in groups {
             let size = group.contents.len();
             let offset = self.file.place(group.contents, if origin.is_none() { most_align } else { group.align })?;
-            // The symbols ask to be kept too, but `strip -x` can take those from an object.
+            // The symbols are marked as no-dead-strip too, but `strip -x` may remove them from an object.
             let is_ours = [ANCHORS, PAYLOADS].contains(&group.names);
             self.headers.push(SectionHeader {
                 segname: group.names.0,
@@ -264,17 +266,23 @@ impl Writer {
     }
 
     fn add_symbols(&mut self, symbols: &[Symbol], order: &SymbolOrder, atoms: &[Atom]) -> Result<SymtabCommand> {
-        let (mut table, mut names) = (Vec::new(), Strings::new());
+        let mut table = Vec::new();
+        let mut names = Strings::new();
         for symbol in order.sorted.iter().map(|id| &symbols[id.0]) {
             let scope = match symbol.scope {
                 Scope::Local => macho::SymbolFlags(0),
                 Scope::Hidden => macho::N_EXT | macho::N_PEXT,
                 Scope::Exported => macho::N_EXT,
             };
-            // Local names get the underscore too: linkers take `l` and `L` to start a mere label.
+            // Local names get the underscore too: to a linker, a name that starts with `l` or `L` is temporary.
             let n_strx = names.add(&format!("_{}", symbol.name))?;
-            let (n_value, n_desc) = (symbol.value, macho::SymbolDesc(0));
-            let mut entry = Nlist { n_strx, n_type: macho::N_ABS | scope, n_sect: 0, n_desc, n_value };
+            let mut entry = Nlist {
+                n_strx,
+                n_type: macho::N_ABS | scope,
+                n_sect: 0,
+                n_desc: macho::SymbolDesc(0),
+                n_value: symbol.value,
+            };
             if let Some(atom) = symbol.section.map(|section| &atoms[section.0]) {
                 entry.n_type = macho::N_SECT | scope;
                 entry.n_sect = atom.group as u8 + 1;
@@ -319,8 +327,9 @@ impl Writer {
             flags: macho::SegmentFlags(0),
         };
         // No SDK went into this, and linkers warn of one that is newer than their own.
-        let (minos, sdk) = (macho::Version(abi.min_version), macho::Version(0));
-        let version = BuildVersionCommand { platform: abi.platform, minos, sdk, ntools: 0 };
+        let sdk = macho::Version(0);
+        let version =
+            BuildVersionCommand { platform: abi.platform, minos: macho::Version(abi.min_version), sdk, ntools: 0 };
         let ranges = DysymtabCommand {
             nlocalsym: order.locals,
             iextdefsym: order.locals,

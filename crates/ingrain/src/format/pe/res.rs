@@ -13,15 +13,16 @@ use crate::io::plan::Plan;
 use crate::model::module::Module;
 use crate::model::target::NEAR_LIMIT;
 
-/// The type of resource whose bytes mean nothing to Windows.
-pub(crate) const RCDATA: u16 = 10;
+/// The type of a Windows resource that holds raw data.
+pub(super) const RCDATA: u16 = 10;
+/// Marks a type or a name as a number.
 const NUMBER: u16 = 0xffff;
 /// "Movable" and "pure", which `rc` still writes and nothing reads.
 const MEMORY_FLAGS: u16 = 0x30;
 /// A directory in the linked program counts its names in 16 bits.
 const MAX_RESOURCES: usize = u16::MAX as usize;
 
-/// Each section becomes a resource of its name, in the neutral language.
+/// Each section becomes a Windows resource of the same name, in the neutral language.
 pub(crate) fn plan(module: Module) -> Result<Plan> {
     if module.sections.iter().any(|section| !section.relocations.is_empty()) {
         fail!(Usage, "a resource file holds plain files only; pack to a .ingrain file, and embed that");
@@ -47,8 +48,8 @@ pub(crate) fn plan(module: Module) -> Result<Plan> {
     Ok(file)
 }
 
-/// `FindResource` makes the name that it is given upper case, a letter for a letter, and then
-/// compares exactly.
+/// The name as it must be stored. `FindResource` converts its argument to upper case, one UTF-16
+/// unit at a time (so `ß` stays), and then compares exactly.
 pub(crate) fn resource_name(name: &str) -> Vec<u16> {
     let upper = |c: char| match c.to_uppercase() {
         mut upper if upper.len() == 1 && c.len_utf16() == 1 => upper.next().unwrap_or(c),

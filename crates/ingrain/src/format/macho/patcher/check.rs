@@ -1,10 +1,9 @@
-//! The rules that dyld and the signing tools hold a file's load commands to.
+//! Checks a file's load commands against the rules of dyld and the signing tools.
 
 use std::ops::Range;
 
 use object::macho;
 
-use super::emit::get;
 use super::linkedit::{self, ChainedFixups};
 use super::parse::{Binary, HEADER_SIZE, Segment, has_bytes, text};
 use crate::base::error::{Result, fail};
@@ -48,7 +47,7 @@ fn check_tables(binary: &Binary) -> Result<()> {
     let has_tables = |kind| ![macho::LC_SEGMENT_64, macho::LC_NOTE].contains(&kind);
     for command in binary.commands.iter().filter(|command| has_tables(command.kind)) {
         for &field in linkedit::offset_fields(command.kind)? {
-            let offset = get(command, field)?;
+            let offset = command.get(field)?;
             if offset != 0 && !(tables.start..=tables.end).contains(&offset) {
                 fail!(Damaged, "the table at {offset:#x} lies outside __LINKEDIT");
             }

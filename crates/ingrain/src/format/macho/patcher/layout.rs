@@ -7,8 +7,8 @@
 //! | has another after it, and does not fit  | it is left empty, and a new one is added            |
 //! | is not there                            | a new one is added just before `__LINKEDIT`         |
 //!
-//! A segment whose addresses the program may know never moves, and never gives addresses up.
-//! No other segment changes its address. Only `__LINKEDIT` changes its index, and no fixup names it.
+//! A segment whose addresses the program may know never moves, and never shrinks in memory.
+//! Of the other segments, only `__LINKEDIT` changes its address or index, and no fixup refers to it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -36,25 +36,25 @@ pub(super) struct Layout {
     /// With their new addresses and sizes. Their offsets are still those of the old file.
     pub segments: Vec<Segment>,
     pub linkedit: usize,
-    pub placed: Option<Placed>,
+    pub changed: Option<ChangedSegment>,
 }
 
 /// The segment with new contents.
-pub(super) struct Placed {
-    /// Its index before and after. They differ if a segment was added.
+pub(super) struct ChangedSegment {
+    /// Its index in the old file and in the new. They differ if a segment was added.
     pub old: Option<usize>,
     pub new: usize,
-    /// The bytes of the old file that go, and the offset there at which `contents` come in.
+    /// The span to remove from the old file, and the offset in that file at which to insert `contents`.
     pub removed: Range<u64>,
     pub inserted_at: u64,
-    /// Whole pages.
+    /// Padded to whole pages.
     pub contents: Plan,
-    /// For the old address of each part, its offset in `contents`.
+    /// For the old address of each payload or section, its offset in `contents`.
     pub moves: BTreeMap<u64, u64>,
 }
 
 impl Layout {
-    /// The layout as it is, if it is one that can be changed.
+    /// The file's present layout. Refuses one that cannot be changed.
     pub fn of(binary: &Binary) -> Result<Self> {
         if ![macho::MH_EXECUTE, macho::MH_DYLIB, macho::MH_BUNDLE, macho::MH_PRELOAD].contains(&binary.header.filetype)
         {
@@ -72,7 +72,7 @@ impl Layout {
         let Some(linkedit) = binary.segment_named(LINKEDIT).filter(is_last) else {
             fail!(Unsupported, "does not end with a __LINKEDIT segment, so it cannot be changed");
         };
-        Ok(Self { segments, linkedit, placed: None })
+        Ok(Self { segments, linkedit, changed: None })
     }
 
     /// Finds room for `refill`, and returns its address.
@@ -89,7 +89,8 @@ impl Layout {
         let (new, inserted_at) = match old {
             Some(old) if room.is_none_or(|room| size <= room) => (old, removed.end),
             Some(old) if !can_move => {
-                let (name, room) = (self.segments[old].name(), Size(room.unwrap_or(0)));
+                let name = self.segments[old].name();
+                let room = Size(room.unwrap_or(0));
                 fail!(Limit, "the linker left the segment {name} room for {room}; inject into a new segment");
             }
             _ => (self.add_segment(name, old), end.fileoff),
@@ -100,19 +101,21 @@ impl Layout {
 
         let segment = &mut self.segments[new];
         let address = segment.header.vmaddr;
-        if ![address, removed.start, inserted_at].iter().all(|place| place.is_multiple_of(binary.page_size())) {
+        if ![address, removed.start, inserted_at].iter().all(|start| start.is_multiple_of(binary.page_size())) {
             fail!(Unsupported, "its segments are not aligned to pages, so they cannot be changed");
         }
         let top = add(address, vmsize)?;
         sections.iter_mut().for_each(|section| section.addr += address);
-        (segment.header.vmsize, segment.header.filesize, segment.sections) = (vmsize, size, sections);
+        segment.header.vmsize = vmsize;
+        segment.header.filesize = size;
+        segment.sections = sections;
         if room.is_none() || old != Some(new) {
             self.segments[self.linkedit].header.vmaddr = top;
         }
 
         self.check_limits(data_size, end.vmaddr)?;
         self.check_header_room(binary, advice)?;
-        self.placed = Some(Placed { old, new, removed, inserted_at, contents, moves });
+        self.changed = Some(ChangedSegment { old, new, removed, inserted_at, contents, moves });
         Ok(address)
     }
 
@@ -122,7 +125,8 @@ impl Layout {
         let filled = |segments: &[Segment]| -> Vec<_> {
             segments.iter().map(Segment::offsets).filter(|offsets| !offsets.is_empty()).collect()
         };
-        let (earlier, later) = (filled(&self.segments[..index]), filled(&self.segments[index + 1..]));
+        let earlier = filled(&self.segments[..index]);
+        let later = filled(&self.segments[index + 1..]);
         let next =
             later.iter().map(|offsets| offsets.start).fold(self.segments[self.linkedit].header.fileoff, u64::min);
         let pages = if own.is_empty() { next..next } else { own.start..align_up(own.end, binary.page_size())? };
@@ -132,7 +136,7 @@ impl Layout {
         Ok(pages)
     }
 
-    /// How far a segment can grow before it meets another. `None` if that is `__LINKEDIT`, which yields.
+    /// How far a segment can grow before it meets another. `None` if that is `__LINKEDIT`, which can move.
     fn room_of(&self, index: usize) -> Option<u64> {
         let others = self.segments.iter().enumerate().filter(|(at, _)| ![index, self.linkedit].contains(at));
         let mapped = others.map(|(_, segment)| &segment.header).filter(|header| header.vmsize > 0);
@@ -142,10 +146,11 @@ impl Layout {
     /// Adds an empty segment where `__LINKEDIT` is, to take over from `old`, and returns its index.
     fn add_segment(&mut self, segname: Name, old: Option<usize>) -> usize {
         if let Some(old) = old {
-            // Its command stays, because fixups and symbols name later segments and sections by
-            // number. It gives up its name, because a search stops at the first match.
+            // The old command stays, because fixups and symbols refer to later segments and sections
+            // by number. It is renamed, because a search by name stops at the first match.
             let Segment { header, sections } = &mut self.segments[old];
-            (header.segname, header.filesize) = (fixed(&format!("__INGRAIN_{old}")), 0);
+            header.segname = fixed(&format!("__INGRAIN_{old}"));
+            header.filesize = 0;
             for section in sections {
                 let offset = header.fileoff as u32;
                 *section = SectionHeader { segname: header.segname, addr: header.vmaddr, size: 0, offset, ..*section };
@@ -162,13 +167,15 @@ impl Layout {
 
     fn check_limits(&self, data_size: u64, old_top: u64) -> Result<()> {
         if data_size > NEAR_LIMIT {
-            let (size, limit) = (Size(data_size), Size(NEAR_LIMIT));
+            let size = Size(data_size);
+            let limit = Size(NEAR_LIMIT);
             fail!(Limit, "{size:#} of data is more than a Mach-O program can hold; the limit is {limit:#}");
         }
         let top = self.segments[self.linkedit].header.vmaddr;
         let base = self.segments.iter().find(|it| it.header.filesize > 0).map_or(0, |first| first.header.vmaddr);
         if top > old_top && top.saturating_sub(base) > MAX_SPAN {
-            let (size, limit) = (Size(top - base), Size(MAX_SPAN));
+            let size = Size(top - base);
+            let limit = Size(MAX_SPAN);
             fail!(Limit, "the program would take {size:#} of memory and not launch; the limit is {limit}");
         }
         if self.segments.iter().map(|segment| segment.sections.len()).sum::<usize>() > MAX_SECTIONS {
@@ -183,7 +190,7 @@ impl Layout {
             segments.iter().map(|it| SEGMENT_COMMAND_SIZE + it.sections.len() as u64 * SECTION_HEADER_SIZE).sum()
         };
         let growth = size(&self.segments) - size(&binary.segments);
-        // With no room for its own command, a later signature would be refused, or written over code.
+        // Leave room for `LC_CODE_SIGNATURE`, or a signing tool would refuse the file or overwrite its code.
         let is_signed = binary.table(macho::LC_CODE_SIGNATURE)?.is_some();
         let for_signing = if growth == 0 || is_signed { 0 } else { SIGNATURE_COMMAND_SIZE };
         let needed = growth + for_signing;

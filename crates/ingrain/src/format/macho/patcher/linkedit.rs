@@ -1,25 +1,23 @@
-//! The tables in `__LINKEDIT`: which commands point to them, and which must follow a new layout.
+//! The tables in `__LINKEDIT`: which commands point to them, and what they say about each segment.
 
 use std::ops::Range;
 
 use object::read::macho::{BindOperation, RebaseOperation};
 use object::{Endianness, LittleEndian as LE, macho, pod};
 
-use super::layout::{Layout, Placed};
-use super::parse::{Binary, Segment};
+use super::parse::{Binary, Field, section_numbers};
 use super::sign;
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::base::size::{MIB, narrow};
-use crate::io::plan::{CHUNK, Plan, cut};
 use crate::io::reader::reader;
 
 /// Far more than the chain starts and imports of any real program.
 const MAX_FIXUPS_SIZE: u64 = 32 * MIB;
 
-/// Where a command holds offsets into the file: each field's position and width. A command that
-/// is not known here might hold one too, and would be left pointing at other bytes.
-pub(super) fn offset_fields(kind: macho::LoadCommandType) -> Result<&'static [(usize, usize)]> {
+/// The fields of a command that hold file offsets. An unknown command is refused: it might hold one
+/// too, which would be left pointing at the wrong bytes.
+pub(super) fn offset_fields(kind: macho::LoadCommandType) -> Result<&'static [Field]> {
     use macho::*;
     Ok(match kind {
         LC_SYMTAB => &[(8, 4), (16, 4)],
@@ -99,6 +97,8 @@ pub(super) fn has_fixups(binary: &Binary, segment: usize) -> Result<bool> {
     Ok(false)
 }
 
+/// The table of `LC_DYLD_CHAINED_FIXUPS`.
+///
 /// ```text
 /// version, starts_offset, imports_offset, symbols_offset, ...
 /// seg_count, and for each segment an offset from here, or 0     at starts_offset
@@ -143,13 +143,13 @@ impl ChainedFixups {
         self.starts.len()
     }
 
-    /// The table with a segment that has no fixups at `index`, just before `__LINKEDIT`.
-    /// dyld refuses an image whose count does not reach that far.
+    /// Returns the table with an empty entry for a new segment at `index`, just before `__LINKEDIT`.
+    /// dyld refuses an image whose `seg_count` leaves that segment out.
     pub fn with_segment(mut self, index: usize) -> Result<Vec<u8>> {
         let old = self.starts_offset..self.starts_offset + 4 * (1 + self.starts.len());
         self.starts.resize(self.starts.len().max(index + 1), 0);
         self.starts.insert(index, 0);
-        // All that follows keeps its alignment, as far as the signature, which must come with no gap.
+        // Growing by a multiple of the signature's alignment keeps all later tables aligned, with no gaps.
         let growth = (4 * (1 + self.starts.len()) - old.len()).next_multiple_of(sign::ALIGN as usize);
         let moved = |offset: u32| narrow::<u32>(u64::from(offset) + growth as u64, "an offset in the chained fixups");
 
@@ -174,7 +174,7 @@ fn word(bytes: &[u8], at: usize) -> Option<u32> {
 /// Whether a symbol of the segment with this index passes `test`. Exports have symbols too, even after `strip`.
 pub(super) fn any_symbol(binary: &Binary, segment: usize, test: impl Fn(&macho::Nlist64<LE>) -> bool) -> Result<bool> {
     let Some(symtab) = binary.find::<macho::SymtabCommand<LE>>(macho::LC_SYMTAB)? else { return Ok(false) };
-    let numbers = numbers_of(&binary.segments, segment);
+    let numbers = section_numbers(&binary.segments, segment);
     let len = u64::from(symtab.nsyms.get(LE)) * size_of::<macho::Nlist64<LE>>() as u64;
     let mut is_found = false;
     binary.file.slice(symtab.symoff.get(LE).into(), len)?.for_each_chunk(|chunk| {
@@ -183,47 +183,4 @@ pub(super) fn any_symbol(binary: &Binary, segment: usize, test: impl Fn(&macho::
         Ok(())
     })?;
     Ok(is_found)
-}
-
-/// Makes symbols follow what moved, and their sections' new numbers, for debuggers and `strip`.
-pub(super) fn move_symbols(binary: &Binary, layout: &Layout, placed: &Placed, file: &mut Plan) -> Result<()> {
-    let Some(symtab) = binary.find::<macho::SymtabCommand<LE>>(macho::LC_SYMTAB)? else { return Ok(()) };
-    let numbers = section_numbers(binary, layout, placed);
-    let old_numbers = placed.old.map_or(0..0, |old| numbers_of(&binary.segments, old));
-    let address = layout.segments[placed.new].header.vmaddr;
-
-    let entry_size = size_of::<macho::Nlist64<LE>>() as u64;
-    let (start, len) = (u64::from(symtab.symoff.get(LE)), u64::from(symtab.nsyms.get(LE)) * entry_size);
-    let mut table = Plan::default();
-    for span in cut(0..len, CHUNK) {
-        let old = file.slice(start + span.start, span.end - span.start)?;
-        let (mut bytes, mut has_changed) = (old.read(0, old.len())?, false);
-        for entry in pod::slice_from_all_bytes_mut::<macho::Nlist64<LE>>(&mut bytes).unwrap_or_default() {
-            let before @ (number, value) = (entry.n_sect, entry.n_value.get(LE));
-            entry.n_sect = numbers.get(usize::from(number)).copied().unwrap_or(number);
-            if old_numbers.contains(&number.into())
-                && let Some((from, to)) = placed.moves.range(..=value).next_back()
-            {
-                entry.n_value.set(LE, (address + to).wrapping_add(value - from));
-            }
-            has_changed |= before != (entry.n_sect, entry.n_value.get(LE));
-        }
-        table.append(if has_changed { bytes.into() } else { old })?;
-    }
-    file.overwrite(start, table)
-}
-
-/// The new number of each section, by its old one. 0 stands for none.
-fn section_numbers(binary: &Binary, layout: &Layout, placed: &Placed) -> Vec<u8> {
-    let is_added = layout.segments.len() > binary.segments.len();
-    let numbers = binary.segments.iter().enumerate().flat_map(|(old, segment)| {
-        let new = if placed.old == Some(old) { placed.new } else { old + usize::from(is_added && old >= placed.new) };
-        numbers_of(&layout.segments, new).take(segment.sections.len())
-    });
-    std::iter::once(0).chain(numbers.map(|number| number as u8)).collect()
-}
-
-fn numbers_of(segments: &[Segment], index: usize) -> Range<usize> {
-    let first = 1 + segments[..index].iter().map(|segment| segment.sections.len()).sum::<usize>();
-    first..first + segments[index].sections.len()
 }

@@ -14,17 +14,18 @@
 //! - `parse` reads the load commands;
 //! - `refill` works out what the segment is to hold;
 //! - `layout` decides where it goes;
-//! - `emit` plans the file, and `linkedit` knows the tables that must follow;
+//! - `write` plans the file, with `linkedit` and `symbols` for the tables that must be updated;
 //! - `sign` signs the result ad hoc;
-//! - `check` judges the written file's load commands.
+//! - `check` verifies the written file's load commands.
 
 mod check;
-mod emit;
 mod layout;
 mod linkedit;
 mod parse;
 mod refill;
 mod sign;
+mod symbols;
+mod write;
 
 use object::macho;
 use object::write::macho::SectionHeader;
@@ -37,10 +38,8 @@ use crate::format::common::scan::scan_section;
 use crate::format::macho::object::{ANCHORS, PAYLOADS};
 use crate::io::plan::Plan;
 use layout::Layout;
+use refill::INJECTED_PREFIX;
 use sign::Signer;
-
-/// postject puts this before a name to make that of a section.
-const INJECTED_PREFIX: &str = "__";
 
 impl Image for Binary {
     fn sites(&self) -> Result<Vec<Site>> {
@@ -73,7 +72,7 @@ impl Image for Binary {
     }
 
     fn is_signed(&self) -> Result<bool> {
-        Ok(Signer::like(self)?.is_some_and(|signer| signer.replaces_certificate))
+        Ok(Signer::read(self)?.is_some_and(|signer| signer.replaces_certificate))
     }
 
     fn can_move_payloads(&self) -> bool {
@@ -89,7 +88,7 @@ impl Image for Binary {
         match change {
             Change::InPlace => {}
             Change::Move { site, anchor, payload } => {
-                let (refill, anchors) = refill::payloads(self, &edited, site, anchor, payload)?;
+                let (refill, anchors) = refill::payloads(self, &edited, self.sites()?, site, anchor, payload)?;
                 let address = layout.place(self, refill)?;
                 anchors.point_into(address, &mut edited)?;
             }
@@ -101,7 +100,7 @@ impl Image for Binary {
         for segment in layout.segments.iter_mut().filter(|segment| segment.is_only(PAYLOADS)) {
             segment.make_read_only();
         }
-        emit::plan(self, edited, layout, Signer::like(self)?)
+        write::plan(self, edited, layout, Signer::read(self)?)
     }
 }
 

@@ -5,18 +5,19 @@ use std::ops::Range;
 
 use object::read::macho::{MachHeader as _, Segment as _};
 use object::write::macho::{MachHeader, SectionHeader, SegmentCommand};
-use object::{LittleEndian as LE, Pod, macho, pod};
+use object::{Endianness, LittleEndian as LE, Pod, macho, pod};
 
+use crate::base::endian::{decode, encode};
 use crate::base::error::{Result, fail};
-use crate::base::size::MIB;
+use crate::base::size::{MIB, narrow};
 use crate::format::macho::object::{Name, page_size};
-use crate::io::plan::Plan;
+use crate::io::plan::View;
 
 pub(super) const HEADER_SIZE: u64 = size_of::<macho::MachHeader64<LE>>() as u64;
 /// Far more than dyld loads.
 const MAX_COMMANDS_SIZE: u64 = 4 * MIB;
 
-/// What the names of the segments of toolchains, and ours, start with.
+/// Prefixes of the segment names that toolchains and ingrain use.
 const RESERVED_SEGMENTS: &[&str] = &[
     "__AUTH",
     "__CTF",
@@ -34,11 +35,11 @@ const RESERVED_SEGMENTS: &[&str] = &[
     "__UNIXSTACK",
 ];
 
-/// Each segment and each section with bytes lies within the file, and no address overflows.
+/// A parsed file. Its segments and sections lie within the file, and no address overflows.
 pub(crate) struct Binary {
-    pub(super) file: Plan,
+    pub(super) file: View,
     pub(super) header: MachHeader,
-    /// All of them, those of the segments too.
+    /// Every load command, including those that `segments` was parsed from.
     pub(super) commands: Vec<Command>,
     pub(super) segments: Vec<Segment>,
 }
@@ -49,6 +50,9 @@ pub(super) struct Command {
     pub bytes: Vec<u8>,
 }
 
+/// The position of a field in a load command, and its width.
+pub(super) type Field = (usize, usize);
+
 #[derive(Clone)]
 pub(super) struct Segment {
     pub header: SegmentCommand,
@@ -57,7 +61,7 @@ pub(super) struct Segment {
 
 impl Binary {
     /// `file` starts with a Mach-O magic number, of any width and byte order.
-    pub fn parse(file: &Plan) -> Result<Self> {
+    pub fn parse(file: &View) -> Result<Self> {
         let start = file.read(0, HEADER_SIZE)?;
         let Ok(header) = macho::MachHeader64::<LE>::parse(&start[..], 0).and_then(|it| it.endian().and(Ok(it))) else {
             fail!(Unsupported, "only 64-bit little-endian Mach-O is handled; `lipo -remove` drops other slices");
@@ -67,7 +71,8 @@ impl Binary {
             fail!(Damaged, "damaged file: it claims {commands_size} bytes of load commands");
         }
         let bytes = file.read(0, HEADER_SIZE + commands_size)?;
-        let (mut commands, mut segments) = (Vec::new(), Vec::new());
+        let mut commands = Vec::new();
+        let mut segments = Vec::new();
         let mut raw_commands = header.load_commands(LE, &bytes[..], 0)?;
         while let Some(command) = raw_commands.next()? {
             if let Some((segment, rest)) = command.segment_64()? {
@@ -142,6 +147,24 @@ impl Binary {
     }
 }
 
+impl Command {
+    pub fn get(&self, (at, width): Field) -> Result<u64> {
+        match self.bytes.get(at..at + width) {
+            Some(field) => Ok(decode(Endianness::Little, field)),
+            None => fail!(Damaged, "damaged file: the load command {:#x} is cut short", self.kind.0),
+        }
+    }
+
+    pub fn set(&mut self, field @ (at, width): Field, value: u64) -> Result<()> {
+        self.get(field)?;
+        if width == size_of::<u32>() {
+            narrow::<u32>(value, "an offset in the file")?;
+        }
+        self.bytes[at..at + width].copy_from_slice(&encode(Endianness::Little, value, width as u64));
+        Ok(())
+    }
+}
+
 impl Segment {
     pub fn name(&self) -> Cow<'_, str> {
         text(&self.header.segname)
@@ -166,15 +189,22 @@ impl Segment {
     }
 
     pub fn make_read_only(&mut self) {
-        (self.header.initprot, self.header.maxprot) = (macho::VM_PROT_READ, macho::VM_PROT_READ);
+        self.header.initprot = macho::VM_PROT_READ;
+        self.header.maxprot = macho::VM_PROT_READ;
     }
+}
+
+/// The numbers by which symbols refer to the sections of one segment. They count from 1, across all segments.
+pub(super) fn section_numbers(segments: &[Segment], index: usize) -> Range<usize> {
+    let first = 1 + segments[..index].iter().map(|segment| segment.sections.len()).sum::<usize>();
+    first..first + segments[index].sections.len()
 }
 
 pub(super) fn is_reserved(segment: &str) -> bool {
     RESERVED_SEGMENTS.iter().any(|prefix| segment.starts_with(prefix))
 }
 
-/// The offset is 0 in a debug companion, which keeps the headers of a program and not its bytes.
+/// Whether the file holds the section's contents. A dSYM file keeps only the headers, with an offset of 0.
 pub(super) fn has_bytes(section: &SectionHeader) -> bool {
     let is_zero_fill =
         matches!(section.flags.typ(), macho::S_ZEROFILL | macho::S_GB_ZEROFILL | macho::S_THREAD_LOCAL_ZEROFILL);

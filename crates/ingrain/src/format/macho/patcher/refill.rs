@@ -1,20 +1,23 @@
-//! What the changed segment is to hold, wherever it ends up.
+//! Builds the new contents of the changed segment, before its address is known.
 
 use std::collections::BTreeMap;
 
 use object::macho;
 use object::write::macho::SectionHeader;
 
+use super::linkedit;
 use super::parse::{Binary, Segment, has_bytes, is_reserved, text};
-use super::{INJECTED_PREFIX, linkedit};
 use crate::base::error::{Result, fail};
-use crate::format::common::image::{Image, Injection, Site};
+use crate::format::common::image::{Injection, Site};
 use crate::format::macho::object::{ANCHORS, Name, PAYLOADS, name};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::model::anchor::Anchor;
 
+/// postject puts this before an injection's name to make the name of its section.
+pub(super) const INJECTED_PREFIX: &str = "__";
 const INJECTED_ALIGN_LOG2: u32 = 4;
 
+/// A segment's new contents.
 pub(super) struct Refill {
     pub name: Name,
     /// The index of the segment that has this name now.
@@ -24,7 +27,7 @@ pub(super) struct Refill {
     /// The old sections, in order, then any new one. Addresses count from the segment's start.
     pub sections: Vec<SectionHeader>,
     pub contents: Plan,
-    /// For the old address of each part, its offset in `contents`.
+    /// For the old address of each payload or section, its offset in `contents`.
     pub moves: BTreeMap<u64, u64>,
     /// What the user can do, besides asking for padding, if no load command can be added.
     pub advice: &'static str,
@@ -36,11 +39,12 @@ pub(super) struct Anchors {
     records: Vec<(u64, Anchor, u64)>,
 }
 
-/// The other payloads close up, and the changed one comes last. It can then be streamed to its
-/// place before its size is known, and changing it again moves nothing else.
+/// Packs the other payloads together, and puts the changed one last. It can then be streamed to its
+/// offset before its size is known, and changing it again moves nothing else.
 pub(super) fn payloads(
     binary: &Binary,
-    edited: &Plan,
+    edited: &View,
+    mut sites: Vec<Site>,
     changed: &Site,
     anchor: Anchor,
     payload: Plan,
@@ -61,7 +65,6 @@ pub(super) fn payloads(
         fail!(Unsupported, "a global symbol lies beside '{}', so it cannot move; link with --reserve", anchor.name);
     }
     let section = &binary.segments[old].sections[0];
-    let mut sites = binary.sites()?;
     sites.retain(|site| holds(section, site.payload_offset));
     sites.sort_by_key(|site| site.payload_offset);
     check_all_known(binary, section, &sites)?;
@@ -73,7 +76,10 @@ pub(super) fn payloads(
     }
     parts.push((changed, anchor, payload));
 
-    let (mut contents, mut moves, mut records, mut align) = (Plan::default(), BTreeMap::new(), Vec::new(), 1);
+    let mut contents = Plan::default();
+    let mut moves = BTreeMap::new();
+    let mut records = Vec::new();
+    let mut align = 1;
     for (site, anchor, payload) in parts {
         if anchor.align > binary.page_size() {
             fail!(
@@ -105,18 +111,19 @@ impl Anchors {
             let within = anchor_offset - start;
             let distance = (address + payload_offset).wrapping_sub(self.section.addr + within).cast_signed();
             let record = Anchor { distance, ..anchor }.to_bytes()?;
-            let Some(place) = bytes.get_mut(within as usize..within as usize + record.len()) else {
+            let Some(old_record) = bytes.get_mut(within as usize..within as usize + record.len()) else {
                 fail!(Damaged, "damaged file: the anchor at {anchor_offset:#x} runs out of its section");
             };
-            place.copy_from_slice(&record);
+            old_record.copy_from_slice(&record);
         }
         file.overwrite(start, bytes)
     }
 }
 
-/// Bytes that no anchor claims would be lost, such as a payload whose anchor is damaged.
+/// Refuses bytes that belong to no anchor, such as a payload whose anchor is damaged: they would be lost.
 fn check_all_known(binary: &Binary, section: &SectionHeader, sites: &[Site]) -> Result<()> {
-    let (mut from, end) = (u64::from(section.offset), u64::from(section.offset) + section.size);
+    let mut from = u64::from(section.offset);
+    let end = from + section.size;
     for payload in sites.iter().map(Site::payload).chain(std::iter::once(end..end)) {
         let is_padding = match payload.start.checked_sub(from) {
             Some(gap) if gap < binary.page_size() => binary.file.read(from, gap)?.iter().all(|&byte| byte == 0),
@@ -130,12 +137,12 @@ fn check_all_known(binary: &Binary, section: &SectionHeader, sites: &[Site]) -> 
     Ok(())
 }
 
-/// The section `__NAME`, in the segment that the program will ask for.
-pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) -> Result<Refill> {
-    let Injection { name: resource, data, macho_segment, overwrite } = injection;
+/// Adds or replaces the section `__NAME`, in the segment that the program will ask for.
+pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) -> Result<Refill> {
+    let Injection { name: given_name, data, macho_segment, overwrite } = injection;
     let segname = name(macho_segment, "segment")?;
-    let bare_name = resource.strip_prefix(INJECTED_PREFIX).unwrap_or(resource);
-    // A long name is cut, as postject cuts it. The program's search compares no more than that.
+    let bare_name = given_name.strip_prefix(INJECTED_PREFIX).unwrap_or(given_name);
+    // A long name is truncated, as in postject. The program's lookup compares only these 16 bytes.
     let mut name_bytes = INJECTED_PREFIX.bytes().chain(bare_name.bytes());
     let sectname: Name = std::array::from_fn(|_| name_bytes.next().unwrap_or(0));
     let old = binary.segment_named(segname);
@@ -152,7 +159,7 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
     let changed = match sections.iter().position(|section| section.sectname == sectname) {
         Some(_) if !overwrite => {
             let section = text(&sectname);
-            fail!(Conflict, "already has '{resource}', as {macho_segment},{section}; give --overwrite to replace it");
+            fail!(Conflict, "already has '{given_name}', as {macho_segment},{section}; give --overwrite to replace it");
         }
         Some(changed) => changed,
         None => sections.len(),
@@ -160,7 +167,8 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
     let can_move = old.map_or(Ok(true), |old| is_found_only_by_name(binary, old))?;
     let origin = segment.map_or(0, |segment| segment.header.vmaddr);
 
-    let (mut contents, mut moves) = (Plan::default(), BTreeMap::new());
+    let mut contents = Plan::default();
+    let mut moves = BTreeMap::new();
     for (at, section) in sections.iter_mut().enumerate() {
         let old_offset = section.addr - origin;
         if at <= changed || !can_move {
@@ -168,7 +176,7 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
                 let next = text(&section.sectname);
                 fail!(
                     Unsupported,
-                    "'{resource}' cannot grow, because the linker put {next} after it; inject it in a segment of its own"
+                    "'{given_name}' cannot grow, because the linker put {next} after it; inject it in a segment of its own"
                 );
             };
             contents.fill(0, gap)?;
@@ -177,7 +185,8 @@ pub(super) fn injection(binary: &Binary, edited: &Plan, injection: Injection) ->
         }
         let bytes = if at == changed { data.clone() } else { edited.slice(section.offset.into(), section.size)? };
         moves.insert(section.addr, contents.len());
-        (section.addr, section.size) = (contents.len(), bytes.len());
+        section.addr = contents.len();
+        section.size = bytes.len();
         contents.append(bytes)?;
     }
     if changed == sections.len() {

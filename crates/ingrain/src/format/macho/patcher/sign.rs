@@ -8,7 +8,7 @@
 //! requirements, entitlements, ...                          taken from an old ad hoc signature
 //! ```
 //!
-//! The pages include the load commands, which give the signature's size. So that is settled first.
+//! The pages include the load commands, which give the signature's size, so that is computed first.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -23,7 +23,7 @@ use crate::base::error::{Result, fail};
 use crate::base::size::{MIB, align_up, narrow};
 use crate::base::threads::{self, lock};
 use crate::format::macho::object::{TEXT, fixed};
-use crate::io::plan::{CHUNK, Plan, cut};
+use crate::io::plan::{CHUNK, View, cut};
 
 pub(super) const ALIGN: u64 = 16;
 const PAGE_LOG2: u8 = 12;
@@ -46,13 +46,13 @@ type Hash = [u8; 32];
 
 /// All that a new signature takes from the old one.
 pub(super) struct Signer {
-    /// The old one was not ad hoc.
+    /// Whether the old signature was made with a certificate.
     pub replaces_certificate: bool,
     identifier: Vec<u8>,
-    /// With only the fields that do not depend on the file's size.
+    /// Only the fields that do not depend on the file's size are filled in.
     directory: CodeDirectory,
     runtime_version: Option<[u8; 4]>,
-    /// LLVM aligns the directory and its hashes, and Apple's tools don't. We keep to the old style.
+    /// LLVM aligns the directory and its hashes, and Apple's tools don't. The old signature's style is kept.
     is_padded: bool,
     /// By slot, each with its header.
     blobs: BTreeMap<u32, Vec<u8>>,
@@ -61,13 +61,15 @@ pub(super) struct Signer {
 
 impl Signer {
     /// `None` if the file is not signed at all.
-    pub fn like(binary: &Binary) -> Result<Option<Self>> {
+    pub fn read(binary: &Binary) -> Result<Option<Self>> {
         let Some(span) = binary.table(macho::LC_CODE_SIGNATURE)? else { return Ok(None) };
         if span.end - span.start > binary.file.len() / 64 + MAX_BLOBS_SIZE {
             fail!(Damaged, "damaged file: it claims a signature of {} bytes", span.end - span.start);
         }
         let bytes = binary.file.read(span.start, span.end - span.start)?;
-        let (mut blobs, mut directories, mut has_certificate) = (BTreeMap::new(), Vec::new(), false);
+        let mut blobs = BTreeMap::new();
+        let mut directories = Vec::new();
+        let mut has_certificate = false;
         let signature = CodeSignature::parse(&bytes)?;
         let mut old_blobs = signature.blobs();
         while let Some(blob) = old_blobs.next()? {
@@ -85,7 +87,7 @@ impl Signer {
         let old_flags = old.header().flags.get(BigEndian);
         let replaces_certificate = has_certificate || old_flags.0 & macho::CS_ADHOC.0 == 0;
 
-        // Info.plist and the list of resources are files of an app, so only their hashes are at hand.
+        // Info.plist and CodeResources are separate files in an app, so their old hashes are carried over.
         let mut special_hashes = BTreeMap::new();
         for slot in [macho::CSSLOT_INFOSLOT, macho::CSSLOT_RESOURCEDIR].into_iter().filter(|_| is_sha256(old)) {
             let hash = old.special_hash(slot).ok().and_then(|hash| Hash::try_from(hash).ok());
@@ -131,12 +133,12 @@ impl Signer {
     }
 
     /// A program that is not in an app has its Info.plist in a section, which `edited` may have changed.
-    pub fn with_info_plist(mut self, binary: &Binary, edited: &Plan) -> Result<Self> {
+    pub fn with_info_plist(mut self, binary: &Binary, edited: &View) -> Result<Self> {
         let section = binary.section_headers().find(|it| (it.segname, it.sectname) == (TEXT, fixed("__info_plist")));
         if let Some(section) = section.filter(|section| has_bytes(section))
             && let Some(hash) = self.special_hashes.get_mut(&macho::CSSLOT_INFOSLOT.0)
         {
-            let hash_in = |file: &Plan| -> Result<Hash> {
+            let hash_in = |file: &View| -> Result<Hash> {
                 let mut hasher = Sha256::new();
                 file.slice(section.offset.into(), section.size)?.for_each_chunk(|chunk| {
                     hasher.update(chunk);
@@ -157,7 +159,7 @@ impl Signer {
     }
 
     /// The signature of `code`, which is all of the file before it.
-    pub fn sign(&self, code: &Plan) -> Result<Vec<u8>> {
+    pub fn sign(&self, code: &View) -> Result<Vec<u8>> {
         let (mut signature, size) = self.start(code.len())?;
         let first_hash = signature.len();
         signature.reserve_exact(size as usize - first_hash);
@@ -167,7 +169,8 @@ impl Signer {
         let threads = threads::available(MAX_THREADS.min((code.len() / CHUNK) as usize));
         code.read_in_parallel(cut(0..code.len(), CHUNK), threads, |offset, chunk| {
             let hashes: Vec<Hash> = chunk.chunks(PAGE_SIZE as usize).map(|page| Sha256::digest(page).into()).collect();
-            let (at, hashes) = (first_hash + hashes_size(offset) as usize, hashes.as_flattened());
+            let hashes = hashes.as_flattened();
+            let at = first_hash + hashes_size(offset) as usize;
             lock(&signature)[at..at + hashes.len()].copy_from_slice(hashes);
             Ok(())
         })?;
@@ -208,7 +211,8 @@ impl Signer {
             directory[VERSION_FIELD].copy_from_slice(&macho::CS_SUPPORTSRUNTIME.0.to_be_bytes());
         }
 
-        let (mut index, mut end) = (Vec::new(), directory_offset as u64);
+        let mut index = Vec::new();
+        let mut end = directory_offset as u64;
         let others = self.blobs.iter().map(|(slot, blob)| (macho::CsSlot(*slot), blob.len() as u64));
         for (slot, size) in [(macho::CSSLOT_CODEDIRECTORY, header.length.into())].into_iter().chain(others) {
             encoder.blob_index(&mut index, slot, small(end)?);

@@ -9,14 +9,14 @@ use std::mem::offset_of;
 use object::pod::{bytes_of, bytes_of_slice};
 use object::{LittleEndian as LE, U16, U32, pe};
 
-use super::{FILE_ALIGN, PAGE, Part};
+use super::{DllSection, FILE_ALIGN, PAGE};
 use crate::base::error::Result;
 use crate::base::size::{KIB, MIB, align_up, narrow};
 use crate::format::pe::object::{check_image_size, field, short_name};
 use crate::model::target::{Coff, Target};
 
 const SIZE: &str = "a size in the DLL";
-/// As a linker leaves them: with room for tools that add sections.
+/// The size that linkers use. It leaves room for tools that add sections.
 const HEADERS_SIZE: u64 = 2 * FILE_ALIGN;
 
 /// Where the DLL asks to be loaded: link.exe's defaults.
@@ -24,15 +24,17 @@ pub(super) fn base(target: &Target) -> u64 {
     if target.is_64 { 0x1_8000_0000 } else { 0x1000_0000 }
 }
 
-pub(super) fn encode(parts: &[Part], target: &Target, abi: &Coff) -> Result<Vec<u8>> {
+pub(super) fn encode(parts: &[DllSection], target: &Target, abi: &Coff) -> Result<Vec<u8>> {
     let image_size = align_up(parts.last().map_or(0, |last| last.address + last.contents.len()), PAGE)?;
     check_image_size(image_size)?;
 
     let unused = pe::ImageDataDirectory { virtual_address: U32::default(), size: U32::default() };
     let mut directories = [unused; pe::IMAGE_NUMBEROF_DIRECTORY_ENTRIES];
-    let (mut sections, mut offset) = (Vec::new(), HEADERS_SIZE);
+    let mut sections = Vec::new();
+    let mut offset = HEADERS_SIZE;
     for part in parts {
-        let (virtual_address, size) = (field(part.address, SIZE)?, field(part.contents.len(), SIZE)?);
+        let virtual_address = field(part.address, SIZE)?;
+        let size = field(part.contents.len(), SIZE)?;
         if let Some(index) = part.directory {
             directories[index] = pe::ImageDataDirectory { virtual_address, size };
         }
@@ -70,7 +72,7 @@ pub(super) fn encode(parts: &[Part], target: &Target, abi: &Coff) -> Result<Vec<
     Ok(bytes)
 }
 
-/// As values and widths, since the 32-bit and the 64-bit header differ only in those.
+/// Written as pairs of value and width, so that one list serves for both 32 and 64 bits.
 fn optional_header(data_size: u64, image_size: u64, target: &Target, abi: &Coff) -> Vec<u8> {
     let word = target.word_size();
     let mut flags = pe::IMAGE_DLLCHARACTERISTICS_DYNAMIC_BASE
@@ -96,8 +98,8 @@ fn optional_header(data_size: u64, image_size: u64, target: &Target, abi: &Coff)
         (PAGE, 4),                  // SectionAlignment
         (FILE_ALIGN, 4),
         (windows, 4),               // the system's version
-        (0, 4),                     // the image's
-        (windows, 4),               // the subsystem's
+        (0, 4),                     // the image's version
+        (windows, 4),               // the subsystem's version
         (0, 4),                     // Win32VersionValue
         (image_size, 4),
         (HEADERS_SIZE, 4),

@@ -8,8 +8,8 @@
 //! $6   text
 //! ```
 //!
-//! Each symbol has a short record, from which the linker makes its entries. Three objects bring
-//! the rest.
+//! Each symbol has a short record, from which the linker makes its entries. Three small objects
+//! supply the descriptor and the terminating zeros.
 
 use std::mem::offset_of;
 
@@ -34,9 +34,10 @@ pub(crate) fn library(module: &Module, target: &Target, abi: &Coff, dll: Option<
     let Some(dll) = dll.filter(|name| !name.contains(char::is_control)) else {
         fail!(Usage, "Windows does not allow this name for a DLL; choose another");
     };
-    // A linker derives the first of these from a short record, and the object for it needs the others.
+    // A short record makes the linker look for the descriptor's symbol, whose object pulls in the other two.
     let stem = dll.rsplit_once('.').map_or(dll, |(stem, _)| stem);
-    let (descriptor, last_slot) = (format!("__IMPORT_DESCRIPTOR_{stem}"), format!("\x7f{stem}_NULL_THUNK_DATA"));
+    let descriptor = format!("__IMPORT_DESCRIPTOR_{stem}");
+    let last_slot = format!("\x7f{stem}_NULL_THUNK_DATA");
 
     let member = |symbol: &str, contents| Member { name: dll.to_owned(), symbols: vec![symbol.to_owned()], contents };
     let word = target.word_size();

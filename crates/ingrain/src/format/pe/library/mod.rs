@@ -3,7 +3,7 @@
 //! ```text
 //! headers
 //! .edata      the exported names
-//! .rdata      the pointers that they name
+//! .rdata      the exported pointers
 //! .ingra      anchors
 //! .ingrain    payloads, or the user's section; only .reloc follows, so `update` can resize it
 //! .reloc      where the pointers lie, for a loader that picks another base address
@@ -23,18 +23,18 @@ use crate::io::plan::Plan;
 use crate::model::module::{Module, RelocationKind, Scope, Section, SectionKind, Symbol};
 use crate::model::target::{Coff, Target};
 
-/// For a DLL that is written to a stream. Loaders go by the name of the file.
+/// The name in the export table of a DLL that is written to a stream. Loaders use the file's name instead.
 pub(crate) const DEFAULT_NAME: &str = "data.dll";
 const PAGE: u64 = MAX_ALIGN;
 const FILE_ALIGN: u64 = 512;
 
 /// A section of the image. Addresses count from the image's base.
-struct Part {
+struct DllSection {
     name: String,
     flags: pe::SectionFlags,
     address: u64,
     contents: Plan,
-    /// The data directory that this is.
+    /// The data directory that points to this section, if any.
     directory: Option<usize>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
     check_alignment(&module, target, MAX_ALIGN)?;
     let exports = exports(&module)?;
 
-    // Addresses first, since contents hold them. The size of the exports does not depend on them.
+    // Assign addresses first, since the contents hold them. They don't affect the size of the export table.
     let mut addresses = vec![0; module.sections.len()];
     let mut kinds: Vec<&SectionKind> = module.sections.iter().map(|section| &section.kind).collect();
     kinds.sort_by_key(|kind| rank(kind));
@@ -60,7 +60,8 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
     let address_of = |symbol: &Symbol| symbol.section.map_or(0, |section| addresses[section.0]) + symbol.value;
 
     let table = tables::exports(name, &exports, exports_address, address_of)?;
-    let mut parts = vec![Part::table(".edata", READ_ONLY, exports_address, table, pe::IMAGE_DIRECTORY_ENTRY_EXPORT)];
+    let mut parts =
+        vec![DllSection::table(".edata", READ_ONLY, exports_address, table, pe::IMAGE_DIRECTORY_ENTRY_EXPORT)];
     let mut pointers = Vec::new();
     for kind in kinds {
         let address = of_kind(&module, kind).next().map_or(0, |(id, _)| addresses[id]);
@@ -68,13 +69,13 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
         for (id, section) in of_kind(&module, kind) {
             let mut resolved = section.contents.clone();
             for relocation in &section.relocations {
-                let place = addresses[id] + relocation.offset;
+                let field_address = addresses[id] + relocation.offset;
                 let to = address_of(&module.symbols[relocation.symbol.0]).wrapping_add_signed(relocation.addend);
                 let value = if relocation.kind == RelocationKind::Pointer {
-                    pointers.push(place);
+                    pointers.push(field_address);
                     headers::base(target) + to
                 } else {
-                    to.wrapping_sub(place)
+                    to.wrapping_sub(field_address)
                 };
                 resolved.overwrite(relocation.offset, target.encode(value, relocation.kind.size(target)))?;
             }
@@ -82,10 +83,11 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
             contents.append(resolved)?;
         }
         let name = coff::name_in_image(coff::section_name(kind)?).to_owned();
-        parts.push(Part { name, flags: coff::section_flags(kind), address, contents, directory: None });
+        parts.push(DllSection { name, flags: coff::section_flags(kind), address, contents, directory: None });
     }
-    let (flags, table) = (READ_ONLY | pe::IMAGE_SCN_MEM_DISCARDABLE, tables::base_relocations(&pointers, target)?);
-    parts.push(Part::table(".reloc", flags, align_up(end, PAGE)?, table, pe::IMAGE_DIRECTORY_ENTRY_BASERELOC));
+    let flags = READ_ONLY | pe::IMAGE_SCN_MEM_DISCARDABLE;
+    let table = tables::base_relocations(&pointers, target)?;
+    parts.push(DllSection::table(".reloc", flags, align_up(end, PAGE)?, table, pe::IMAGE_DIRECTORY_ENTRY_BASERELOC));
 
     let mut file = Plan::from(headers::encode(&parts, target, abi)?);
     for part in parts {
@@ -95,7 +97,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
     Ok(file)
 }
 
-/// In order of name, since the loader searches them by halves.
+/// Sorted by name, for the loader's binary search.
 fn exports(module: &Module) -> Result<Vec<&Symbol>> {
     let mut exports: Vec<_> = module.symbols.iter().filter(|symbol| symbol.scope == Scope::Exported).collect();
     if exports.len() > u16::MAX.into() {
@@ -120,7 +122,7 @@ fn of_kind<'a>(module: &'a Module, kind: &'a SectionKind) -> impl Iterator<Item 
     module.sections.iter().enumerate().filter(move |(_, section)| section.kind == *kind)
 }
 
-impl Part {
+impl DllSection {
     fn table(name: &str, flags: pe::SectionFlags, address: u64, bytes: Vec<u8>, directory: usize) -> Self {
         Self { name: name.to_owned(), flags, address, contents: bytes.into(), directory: Some(directory) }
     }

@@ -15,7 +15,7 @@ const ADDRESS: &str = "an address in the DLL";
 /// The table that will lie at `start`:
 ///
 /// ```text
-/// directory | symbols' addresses | names' addresses | each name's symbol | the DLL's name | names
+/// directory | symbols' addresses | names' addresses | name ordinals | the DLL's name | names
 /// ```
 pub(super) fn exports(
     dll: &str,
@@ -25,8 +25,9 @@ pub(super) fn exports(
 ) -> Result<Vec<u8>> {
     let count = symbols.len() as u64;
     let addresses_at = start + size_of::<pe::ImageExportDirectory>() as u64;
-    let (names_at, indices_at, text_at) =
-        (addresses_at + 4 * count, addresses_at + 8 * count, addresses_at + 10 * count);
+    let names_at = addresses_at + 4 * count;
+    let indices_at = names_at + 4 * count;
+    let text_at = indices_at + 2 * count;
     let directory = pe::ImageExportDirectory {
         characteristics: U32::default(),
         time_date_stamp: U32::default(),
@@ -41,7 +42,10 @@ pub(super) fn exports(
         address_of_name_ordinals: field(indices_at, ADDRESS)?,
     };
 
-    let (mut addresses, mut names, mut indices, mut text) = (Vec::new(), Vec::new(), Vec::new(), format!("{dll}\0"));
+    let mut addresses = Vec::new();
+    let mut names = Vec::new();
+    let mut indices = Vec::new();
+    let mut text = format!("{dll}\0");
     for (index, symbol) in symbols.iter().enumerate() {
         addresses.extend(narrow::<u32>(address_of(symbol), ADDRESS)?.to_le_bytes());
         names.extend(narrow::<u32>(text_at + text.len() as u64, ADDRESS)?.to_le_bytes());

@@ -1,7 +1,7 @@
-//! The fields of an object that follow its contents: each section's checksum, and the time stamp.
+//! The fields of an object that depend on its contents: each section's checksum, and the time stamp.
 //!
-//! An incremental link by link.exe takes an object for unchanged if these are. They are filled in
-//! once the contents have been copied. The stamp is a hash and no time, so builds stay reproducible.
+//! An incremental link by link.exe skips an object if these have not changed. They are filled in once
+//! the contents have been copied. The stamp is a hash rather than a time, so builds stay reproducible.
 
 use std::mem::offset_of;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use object::read::coff::CoffHeader;
 use object::{LittleEndian as LE, pe, pod};
 
 use crate::base::error::Result;
-use crate::io::plan::Plan;
+use crate::io::plan::View;
 use crate::io::reader::reader;
 
 const SYMBOL_SIZE: usize = size_of::<pe::ImageSymbol>();
@@ -29,8 +29,8 @@ pub(crate) struct Checksums {
 }
 
 impl Checksums {
-    /// `output` is an object that we planned, or a static library of one.
-    pub fn locate(output: &Plan) -> Result<Self> {
+    /// `output` is an object that we planned, or a static library that holds one.
+    pub fn locate(output: &View) -> Result<Self> {
         let data = reader(output);
         let member = ArchiveFile::parse(&data).ok().and_then(|archive| archive.members().next()).transpose()?;
         let (start, len) = member.map_or((0, output.len()), |member| member.file_range());
@@ -53,7 +53,7 @@ impl Checksums {
     }
 
     /// The bytes to write, each with its offset. `crc` continues a CRC-32 over a span of `output`.
-    pub fn fill(self, output: &Plan, crc: impl Fn(Range<u64>, u32) -> Result<u32>) -> Result<[(u64, Vec<u8>); 2]> {
+    pub fn fill(self, output: &View, crc: impl Fn(Range<u64>, u32) -> Result<u32>) -> Result<[(u64, Vec<u8>); 2]> {
         // MSVC and clang start from a register of zeros and don't invert the result. LLVM calls it JamCRC.
         let sums = self.sections.iter().map(|span| Ok(!crc(span.clone(), !0)?)).collect::<Result<Vec<u32>>>()?;
 

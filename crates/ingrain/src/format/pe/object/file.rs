@@ -19,7 +19,7 @@ use crate::io::plan::Plan;
 /// A section header has room for `/` and seven digits.
 const MAX_SECTION_NAME_OFFSET: u32 = 9_999_999;
 
-pub(crate) struct File {
+pub(in crate::format::pe) struct File {
     machine: pe::Machine,
     sections: Vec<Section>,
     symbols: Vec<u8>,
@@ -34,7 +34,7 @@ struct Section {
 
 /// Counts from 1.
 #[derive(Clone, Copy)]
-pub(crate) struct SectionNumber(u16);
+pub(in crate::format::pe) struct SectionNumber(u16);
 
 impl SectionNumber {
     pub const UNDEFINED: Self = Self(0);
@@ -42,15 +42,15 @@ impl SectionNumber {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct SymbolIndex(u32);
+pub(in crate::format::pe) struct SymbolIndex(u32);
 
 /// `value` in a 32-bit field.
-pub(crate) fn field(value: impl TryInto<u64>, what: &str) -> Result<U32<LE>> {
+pub(in crate::format::pe) fn field(value: impl TryInto<u64>, what: &str) -> Result<U32<LE>> {
     Ok(U32::new(LE, narrow(value, what)?))
 }
 
 /// A name of at most 8 bytes, as a header holds it.
-pub(crate) fn short_name(name: &str) -> [u8; 8] {
+pub(in crate::format::pe) fn short_name(name: &str) -> [u8; 8] {
     std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0))
 }
 
@@ -91,7 +91,7 @@ impl File {
     /// Adds the section's own symbol. If the section is a COMDAT, the next symbol is its key.
     pub fn add_section_symbol(&mut self, name: &str, section: SectionNumber, relocations: usize) -> Result<()> {
         let header = self.section(section).header;
-        // With ANY, a linker would pick one of two files of the same name, in silence.
+        // With SELECT_ANY, a linker would silently pick one of two resources that have the same name.
         let is_comdat = header.characteristics.get(LE).contains(pe::IMAGE_SCN_LNK_COMDAT);
         let definition = pe::ImageAuxSymbolSection {
             length: header.size_of_raw_data,
@@ -106,7 +106,7 @@ impl File {
         self.add_record(name, pe::IMAGE_SYM_CLASS_STATIC, section, 0, bytes_of(&definition)).map(drop)
     }
 
-    /// `@feat.00` says that the object has no exception handler that is not registered. On i386,
+    /// `@feat.00` declares that all of the object's exception handlers are registered. On i386,
     /// `/SAFESEH` refuses an object without it.
     pub fn mark_safe(&mut self) -> Result<()> {
         if self.machine == pe::IMAGE_FILE_MACHINE_I386 {
@@ -213,7 +213,7 @@ impl File {
         Ok(offset)
     }
 
-    /// The table starts with its own size.
+    /// The offset of the next string. The table's first four bytes hold its size.
     fn next_string(&self) -> Result<u32> {
         narrow(size_of::<u32>() + self.strings.len(), "the size of all names")
     }

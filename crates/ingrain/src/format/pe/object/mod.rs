@@ -1,7 +1,7 @@
 //! COFF objects, for link.exe, lld and MinGW's ld.
 //!
 //! ```text
-//! .rdata, .data    COMDATs: a linker drops nothing else when it is unused
+//! .rdata, .data    COMDATs, the only sections that link.exe and lld drop when unused
 //! .ingrain         payloads, apart from all else so that `update` can give their space back
 //! .ingra           anchors
 //! .vectors         MinGW only: what --gc-sections must keep
@@ -12,7 +12,7 @@ mod checksums;
 mod file;
 
 pub(crate) use checksums::Checksums;
-pub(crate) use file::{File, SectionNumber, SymbolIndex, field, short_name};
+pub(super) use file::{File, SectionNumber, SymbolIndex, field, short_name};
 use object::pe;
 
 use crate::base::error::{Result, fail};
@@ -22,13 +22,13 @@ use crate::model::module::{Module, Relocation, RelocationKind, Scope, Section, S
 use crate::model::target::{Coff, Target};
 
 /// An image's sections are aligned to a page, and so nothing in them is aligned to more.
-pub(crate) const MAX_ALIGN: u64 = 4 * KIB;
-pub(crate) const ANCHOR_SECTION: &str = ".ingra";
-pub(crate) const PAYLOAD_SECTION: &str = ".ingrain";
-pub(crate) const READ_ONLY: pe::SectionFlags =
+pub(super) const MAX_ALIGN: u64 = 4 * KIB;
+pub(super) const ANCHOR_SECTION: &str = ".ingra";
+pub(super) const PAYLOAD_SECTION: &str = ".ingrain";
+pub(super) const READ_ONLY: pe::SectionFlags =
     pe::SectionFlags(pe::IMAGE_SCN_CNT_INITIALIZED_DATA.0 | pe::IMAGE_SCN_MEM_READ.0);
 
-/// GNU ld's time grows with the square of the number of sections. Past this, neighbours share one.
+/// GNU ld's time grows with the square of the number of sections. Past this many, resources share sections.
 const MAX_SECTIONS: usize = 2048;
 /// Windows refuses to map a larger image, on 64-bit machines too.
 const MAX_IMAGE_SIZE: u64 = 0x7700_0000;
@@ -36,10 +36,10 @@ const MAX_IMAGE_SIZE: u64 = 0x7700_0000;
 pub(crate) fn plan(module: Module, target: &Target, abi: &Coff) -> Result<Plan> {
     crate::format::common::limits::check_alignment(&module, target, MAX_ALIGN)?;
     let Module { sections, symbols } = module;
-    let (mut groups, places) = group(sections, target)?;
+    let (mut groups, positions) = group(sections, target)?;
     for (id, symbol) in symbols.iter().enumerate() {
         if let Some(section) = symbol.section {
-            groups[places[section.0].group].symbols.push(id);
+            groups[positions[section.0].group].symbols.push(id);
         }
     }
 
@@ -55,7 +55,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff) -> Result<Plan> 
     for (group, &number) in groups.iter().zip(&numbers) {
         file.add_section_symbol(section_name(&group.kind)?, number, group.relocations.len())?;
         for &id in &group.symbols {
-            let offset = symbols[id].section.map_or(0, |section| places[section.0].offset);
+            let offset = symbols[id].section.map_or(0, |section| positions[section.0].offset);
             indices[id] = add_symbol(&mut file, &symbols[id], number, offset, abi)?;
         }
     }
@@ -89,23 +89,24 @@ struct Group {
 }
 
 /// Where one of the module's sections went.
-struct Place {
+struct GroupPosition {
     group: usize,
     offset: u64,
 }
 
-fn group(sections: Vec<Section>, target: &Target) -> Result<(Vec<Group>, Vec<Place>)> {
-    let share = sections.len().div_ceil(MAX_SECTIONS);
-    let (mut groups, mut places) = (Vec::<Group>::new(), Vec::new());
+fn group(sections: Vec<Section>, target: &Target) -> Result<(Vec<Group>, Vec<GroupPosition>)> {
+    let max_members = sections.len().div_ceil(MAX_SECTIONS);
+    let mut groups = Vec::<Group>::new();
+    let mut positions = Vec::new();
     for section in sections {
         let last_of_kind = groups.iter().rposition(|group| group.kind == section.kind);
-        let group = last_of_kind.filter(|&last| groups[last].members < share).unwrap_or_else(|| {
+        let group = last_of_kind.filter(|&last| groups[last].members < max_members).unwrap_or_else(|| {
             groups.push(Group::new(section.kind.clone()));
             groups.len() - 1
         });
-        places.push(Place { group, offset: groups[group].take(section, target)? });
+        positions.push(GroupPosition { group, offset: groups[group].append(section, target)? });
     }
-    Ok((groups, places))
+    Ok((groups, positions))
 }
 
 impl Group {
@@ -113,8 +114,8 @@ impl Group {
         Self { kind, members: 0, align: 1, contents: Plan::default(), relocations: Vec::new(), symbols: Vec::new() }
     }
 
-    /// Returns the section's offset.
-    fn take(&mut self, mut section: Section, target: &Target) -> Result<u64> {
+    /// Appends `section`, and returns its offset in the group.
+    fn append(&mut self, mut section: Section, target: &Target) -> Result<u64> {
         let start = self.contents.align(section.align)?;
         for relocation in section.relocations {
             // The addend is kept in the field, and REL32 counts from the field's end.
@@ -130,6 +131,7 @@ impl Group {
         Ok(start)
     }
 
+    /// Whether the linker must keep it even if nothing refers to it.
     fn is_kept(&self) -> bool {
         matches!(self.kind, SectionKind::Anchor | SectionKind::Payload | SectionKind::Named { .. })
     }
@@ -143,7 +145,7 @@ impl Group {
     }
 }
 
-pub(crate) fn section_name(kind: &SectionKind) -> Result<&str> {
+pub(super) fn section_name(kind: &SectionKind) -> Result<&str> {
     Ok(match kind {
         SectionKind::ReadOnly | SectionKind::Pointers => ".rdata",
         SectionKind::Writable => ".data",
@@ -153,23 +155,24 @@ pub(crate) fn section_name(kind: &SectionKind) -> Result<&str> {
     })
 }
 
-pub(crate) fn section_flags(kind: &SectionKind) -> pe::SectionFlags {
+pub(super) fn section_flags(kind: &SectionKind) -> pe::SectionFlags {
     match kind {
         SectionKind::Writable | SectionKind::Named { writable: true, .. } => READ_ONLY | pe::IMAGE_SCN_MEM_WRITE,
         _ => READ_ONLY,
     }
 }
 
-pub(crate) fn check_image_size(size: u64) -> Result<()> {
+pub(super) fn check_image_size(size: u64) -> Result<()> {
     if size > MAX_IMAGE_SIZE {
-        let (size, limit) = (Size(size), Size(MAX_IMAGE_SIZE));
+        let size = Size(size);
+        let limit = Size(MAX_IMAGE_SIZE);
         fail!(Limit, "would take {size:#} of addresses, and Windows would not load it; the limit is {limit:#}");
     }
     Ok(())
 }
 
-/// What follows a `$` only orders the parts of a section.
-pub(crate) fn name_in_image(name: &str) -> &str {
+/// A linker drops the suffix that starts at `$`, which only sorts the parts of a section.
+pub(super) fn name_in_image(name: &str) -> &str {
     name.split('$').next().unwrap_or(name)
 }
 
@@ -187,8 +190,8 @@ fn add_symbol(
     file.add_symbol(&format!("{prefix}{}", symbol.name), class, section, offset + symbol.value)
 }
 
-/// GNU ld drops even a section that is no COMDAT, and COFF has no flag to stop it. But it keeps all
-/// that a section with this name points to, and the flag leaves the pointers out of the image.
+/// GNU ld's `--gc-sections` drops any unused section, and COFF has no flag to prevent that. But it
+/// keeps all that `.vectors` points to, and `LNK_REMOVE` leaves the pointers out of the image.
 fn add_roots(file: &mut File, count: usize, target: &Target) -> Result<SectionNumber> {
     let pointers = target.word(0).repeat(count);
     file.add_section(".vectors", READ_ONLY | pe::IMAGE_SCN_LNK_REMOVE, target.word_size(), pointers.into())

@@ -1,4 +1,4 @@
-//! The rules that Windows holds an image's headers to.
+//! Checks an image's headers against the rules of the Windows loader.
 
 use object::pe;
 

@@ -1,4 +1,4 @@
-//! Reads what the headers of a PE image say.
+//! Reads the headers and the section table of a PE image.
 
 use std::mem::offset_of;
 use std::ops::Range;
@@ -7,9 +7,9 @@ use object::pod::{self, Pod};
 use object::{LittleEndian as LE, U16, U32, pe};
 
 use crate::base::error::{ErrorKind, Result, fail};
-use crate::io::plan::{Cursor, Plan};
+use crate::io::plan::{Cursor, View};
 
-/// From the signature to the optional header.
+/// The distance from the PE signature to the optional header.
 const OPTIONAL_HEADER: u64 = offset_of!(pe::ImageNtHeaders64, optional_header) as u64;
 /// Longer than any name that a compiler gives a section.
 const MAX_NAME: u64 = 256;
@@ -20,7 +20,7 @@ pub(super) const RELOCATION_SECTION: &str = ".reloc";
 pub(super) struct Headers {
     /// The offset of `PE\0\0`.
     pub start: u64,
-    /// From the alignments to the checksum, the 32-bit header is the same.
+    /// Also used for a 32-bit header: the fields from the alignments to the checksum lie at the same offsets.
     pub optional: pe::ImageOptionalHeader64,
     pub directories_offset: u64,
     pub directories: Vec<pe::ImageDataDirectory>,
@@ -32,7 +32,7 @@ pub(super) struct Headers {
 /// Where the symbol table lies in the file.
 pub(super) struct Symbols {
     pub records: Range<u64>,
-    /// Of the strings, which follow the records.
+    /// The end of the string table, which follows the records.
     pub end: u64,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Symbols {
 #[derive(Clone)]
 pub(super) struct Section {
     pub name: String,
-    /// As it was read. The fields below replace its own.
+    /// The original header. Its address, offset and sizes are superseded by the fields below.
     pub header: pe::ImageSectionHeader,
     pub address: u64,
     pub size: u64,
@@ -48,6 +48,7 @@ pub(super) struct Section {
     pub file_size: u64,
 }
 
+/// Widens a 32-bit field, so that sums of fields cannot overflow.
 pub(super) fn wide(field: U32<LE>) -> u64 {
     field.get(LE).into()
 }
@@ -64,7 +65,7 @@ pub(super) fn records<T: Pod>(cursor: &mut Cursor, offset: u64, count: u16) -> R
 
 impl Headers {
     /// `None` for a DOS program, or any other file that only starts with `MZ`.
-    pub fn read(file: &Plan) -> Result<Option<Self>> {
+    pub fn read(file: &View) -> Result<Option<Self>> {
         if file.len() < size_of::<pe::ImageDosHeader>() as u64 {
             return Ok(None);
         }
@@ -125,14 +126,14 @@ impl Headers {
         self.sections_offset + (sections * size_of::<pe::ImageSectionHeader>()) as u64
     }
 
-    /// The addresses of a directory that is in use. For the certificate they are file offsets.
+    /// The addresses of a data directory, unless it is empty. The certificate's are file offsets instead.
     pub fn directory(&self, index: usize) -> Option<Range<u64>> {
         let directory = self.directories.get(index)?;
         let start = wide(directory.virtual_address);
         (start != 0 && wide(directory.size) != 0).then(|| start..start + wide(directory.size))
     }
 
-    /// Sections are in order of address; the loader insists on it.
+    /// The section that holds `address`, or ends at it. The loader requires sections to be sorted by address.
     pub fn section_at(&self, address: u64) -> Option<usize> {
         let index = self.sections.partition_point(|section| section.address <= address).checked_sub(1)?;
         (address <= self.sections[index].address + self.sections[index].size).then_some(index)
@@ -159,7 +160,7 @@ impl Headers {
     }
 
     /// The bytes of the signature. A tool that dropped them may have left the directory's entry.
-    pub fn certificate(&self, file: &Plan) -> Result<Option<Range<u64>>> {
+    pub fn certificate(&self, file: &View) -> Result<Option<Range<u64>>> {
         let Some(span) = self.directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).filter(|span| span.start < file.len())
         else {
             return Ok(None);
@@ -175,16 +176,17 @@ impl Headers {
 }
 
 impl Section {
-    fn new(file: &Plan, strings: Option<u64>, header: pe::ImageSectionHeader) -> Result<Self> {
+    fn new(file: &View, strings: Option<u64>, header: pe::ImageSectionHeader) -> Result<Self> {
         let name = long_name(file, strings, &header).unwrap_or_else(|| header.raw_name().to_vec());
         let name = String::from_utf8_lossy(&name).into_owned();
-        let (offset, stated) = (wide(header.pointer_to_raw_data), wide(header.size_of_raw_data));
-        let (offset, file_size) = if offset == 0 || stated == 0 { (0, 0) } else { (offset, stated) };
+        let raw_offset = wide(header.pointer_to_raw_data);
+        let raw_size = wide(header.size_of_raw_data);
+        let (offset, file_size) = if raw_offset == 0 || raw_size == 0 { (0, 0) } else { (raw_offset, raw_size) };
         if offset + file_size > file.len() {
             fail!(Damaged, "damaged or cut short: the section '{name}' lies outside the file");
         }
         // Old linkers state only the size in the file.
-        let size = if wide(header.virtual_size) == 0 { stated } else { wide(header.virtual_size) };
+        let size = if wide(header.virtual_size) == 0 { raw_size } else { wide(header.virtual_size) };
         Ok(Self { name, header, address: wide(header.virtual_address), size, offset, file_size })
     }
 
@@ -197,27 +199,28 @@ impl Section {
         self.header.characteristics.get(LE).contains(flag)
     }
 
-    /// What `strip` removes. The flag tells it from a user's section with such a name, as `.stable`.
+    /// Whether `strip` would remove it. The flag rules out a user's section with a similar name, such as `.stable`.
     pub fn is_debug(&self) -> bool {
-        // A `/` starts a long name whose string is lost.
+        // A name such as `/4` is an offset into a string table that has been stripped.
         let prefixes = [".debug_", ".zdebug_", ".stab", ".gnu_debug", "/"];
         self.has(pe::IMAGE_SCN_MEM_DISCARDABLE) && prefixes.iter().any(|prefix| self.name.starts_with(prefix))
     }
 }
 
-/// MinGW keeps the names of debug sections among the symbols' names, as in an object.
-fn long_name(file: &Plan, strings: Option<u64>, header: &pe::ImageSectionHeader) -> Option<Vec<u8>> {
+/// MinGW keeps the long names of debug sections in the string table, as an object does.
+fn long_name(file: &View, strings: Option<u64>, header: &pe::ImageSectionHeader) -> Option<Vec<u8>> {
     let offset = strings? + u64::from(header.name_offset().ok()??);
     let mut name = file.read(offset, file.len().checked_sub(offset)?.min(MAX_NAME)).ok()?;
     name.truncate(memchr::memchr(0, &name)?);
     Some(name)
 }
 
-/// The symbols follow the sections, or are one, as in Go. A resource editor may leave their offset pointing elsewhere.
-fn symbols(file: &Plan, header: &pe::ImageFileHeader, sections: &[pe::ImageSectionHeader]) -> Option<Symbols> {
+/// The symbol table follows the sections, or has a section to itself, as in Go's programs.
+/// An offset that points anywhere else was left stale by a resource editor, and is ignored.
+fn symbols(file: &View, header: &pe::ImageFileHeader, sections: &[pe::ImageSectionHeader]) -> Option<Symbols> {
     let start = wide(header.pointer_to_symbol_table);
     let strings = start + wide(header.number_of_symbols) * size_of::<pe::ImageSymbol>() as u64;
-    // The strings start with their size.
+    // The string table starts with its size.
     let end = strings + record(&mut file.cursor(), strings).map_or(0, wide);
     let is_inside = |section: &pe::ImageSectionHeader| {
         let offset = wide(section.pointer_to_raw_data);

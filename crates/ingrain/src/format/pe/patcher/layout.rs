@@ -3,14 +3,14 @@
 //! Code refers to most sections by address, so they must keep theirs. In order of preference:
 //!
 //! 1. If all later sections can move, the section is resized and they follow it.
-//! 2. If the contents fit in its addresses, only its size in the file changes.
-//! 3. It keeps its addresses and loses its bytes, and a new section is added.
+//! 2. If the contents fit in its address range, only its size in the file changes.
+//! 3. Otherwise it stays as an empty placeholder, and a new section is added at the end.
 //!
-//! After the third, the first applies, so no number of changes adds more.
+//! The new section can always be resized, so repeated changes add no more sections.
 //!
-//! The sections at the end that can move are put in one order: payloads, resources, the rest.
-//! A resource editor shifts all that follows `.rsrc`, and knows of no anchor. And `strip` would leave
-//! a gap before any section that follows the debug sections, which Windows refuses.
+//! The movable sections at the end are sorted: payloads, then `.rsrc`, then the rest. Payloads come
+//! first because a resource editor shifts all that follows `.rsrc` without updating anchors. Debug
+//! sections come last because `strip` leaves a gap where they were, and Windows refuses a gap.
 
 use std::ops::Range;
 
@@ -20,16 +20,16 @@ use super::headers::{Headers, RESOURCE_SECTION, Section, wide};
 use crate::base::error::{Result, fail};
 use crate::base::size::align_up;
 use crate::format::pe::object::{MAX_ALIGN, PAYLOAD_SECTION, READ_ONLY, check_image_size, short_name};
-use crate::io::plan::Plan;
+use crate::io::plan::View;
 
-/// `strip` takes the first section with a well-known name for the real one, so the old name must go.
+/// The name of a placeholder. With its old name, `strip` would mistake it for the section that replaced it.
 const VACATED: &str = ".vacant";
-/// The same goes for old resources that stay, because the program knows their address.
+/// Likewise, the name of a replaced `.rsrc` that keeps its bytes because the program refers to them.
 const OLD_RESOURCES: &str = ".oldrsrc";
 
 /// The section that gets new contents.
 pub(super) struct Request<'a> {
-    /// Where they were, if nothing else is there.
+    /// The section to reuse, if there is one that holds nothing but the old contents.
     pub old: Option<usize>,
     pub name: &'a str,
     pub len: u64,
@@ -44,14 +44,14 @@ pub(super) struct Layout<'a> {
     /// The new index of each section, by its old one.
     pub successors: Vec<usize>,
     pub image_size: u64,
-    /// In the file. Symbols that lay between the sections go here, and the tail follows them.
+    /// The file offset after the last section. Symbols that lay between sections go here, and then the tail.
     pub sections_end: u64,
     tail: u64,
 }
 
 impl<'a> Layout<'a> {
-    /// `can_move` is asked about sections by their index.
-    pub fn new(file: &Plan, old: &'a Headers, request: Request, can_move: impl Fn(usize) -> bool) -> Result<Self> {
+    /// `can_move` takes the index of a section in `old`.
+    pub fn new(file: &View, old: &'a Headers, request: Request, can_move: impl Fn(usize) -> bool) -> Result<Self> {
         check_understood(file, old)?;
         let section_align = wide(old.optional.section_alignment);
         let file_align = wide(old.optional.file_alignment);
@@ -89,12 +89,12 @@ impl<'a> Layout<'a> {
         Ok(Self { old, headers_size, sections, changed, successors, image_size, sections_end, tail })
     }
 
-    /// What became of the section that had this index.
+    /// The new section for an old index.
     pub fn successor(&self, index: usize) -> &Section {
         &self.sections[self.successors[index]]
     }
 
-    /// The section that the one with this index was, if it was not added.
+    /// The old section for a new index. `None` for a section that was added.
     pub fn predecessor(&self, index: usize) -> Option<&Section> {
         self.successors.iter().position(|&new| new == index).map(|old| &self.old.sections[old])
     }
@@ -167,8 +167,9 @@ fn end_of(sections: &[Section], align: u64) -> Result<u64> {
 }
 
 /// The headers can grow in the file, as far as the first section's address.
-fn headers_size(file: &Plan, old: &Headers, sections: usize) -> Result<u64> {
-    let (old_size, needed) = (wide(old.optional.size_of_headers), old.table_end(sections));
+fn headers_size(file: &View, old: &Headers, sections: usize) -> Result<u64> {
+    let old_size = wide(old.optional.size_of_headers);
+    let needed = old.table_end(sections);
     let size = align_up(old_size.max(needed), wide(old.optional.file_alignment))?;
     if size > old.sections[0].address || !is_zero(file, old.table_end(old.sections.len())..needed.min(old_size))? {
         fail!(Unsupported, "has no room for another section header; link it with fewer sections, or with --reserve");
@@ -176,10 +177,12 @@ fn headers_size(file: &Plan, old: &Headers, sections: usize) -> Result<u64> {
     Ok(size)
 }
 
-fn check_understood(file: &Plan, headers: &Headers) -> Result<()> {
+/// Refuses an image in which moving the sections could lose data or break it.
+fn check_understood(file: &View, headers: &Headers) -> Result<()> {
     let refuse = |why: &str| fail!(Unsupported, "cannot be laid out again, because {why}");
-    let (section_align, file_align) = (wide(headers.optional.section_alignment), wide(headers.optional.file_alignment));
-    // Below a page, each section's offset in the file must equal its address.
+    let section_align = wide(headers.optional.section_alignment);
+    let file_align = wide(headers.optional.file_alignment);
+    // With a smaller alignment, each section's offset in the file must equal its address.
     if section_align < MAX_ALIGN {
         return refuse("its sections are aligned to less than a page");
     }
@@ -211,6 +214,6 @@ fn check_understood(file: &Plan, headers: &Headers) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn is_zero(file: &Plan, span: Range<u64>) -> Result<bool> {
+pub(super) fn is_zero(file: &View, span: Range<u64>) -> Result<bool> {
     file.slice(span.start, span.end.saturating_sub(span.start))?.is_all(0)
 }

@@ -7,14 +7,22 @@
 //! ```
 //!
 //! Each change gives one section new contents: `.ingrain` all the payloads, or `.rsrc` all the
-//! resources. `references` says what cannot move, `layout` finds it a place, and `emit` plans the file.
+//! Windows resources.
+//!
+//! - `headers` and `resources` read the file;
+//! - `injection` puts injected data in the resource tree;
+//! - `references` finds the sections that cannot move;
+//! - `layout` decides where each section goes;
+//! - `write` plans the new file;
+//! - `check` verifies its headers once it is written.
 
 mod check;
-mod emit;
 mod headers;
+mod injection;
 mod layout;
 mod references;
 mod resources;
+mod write;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -29,24 +37,24 @@ use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Si
 use crate::format::common::patches::Patches;
 use crate::format::common::scan::scan_section;
 use crate::format::pe::object::{ANCHOR_SECTION, MAX_ALIGN, PAYLOAD_SECTION};
-use crate::io::plan::{Piece, Plan};
+use crate::io::plan::{Piece, Plan, View};
 use crate::model::anchor::Anchor;
 
 struct Pe {
-    file: Plan,
+    file: View,
     headers: Headers,
-    /// By section. Found only when something is to move.
+    /// For each section, whether the program refers to it. Computed only when a section has to move.
     referenced: OnceLock<Vec<bool>>,
 }
 
-/// A site with the addresses of its two parts.
+/// A site, with the addresses of its anchor and its payload.
 struct Mapped {
     site: Site,
     anchor: u64,
     payload: u64,
 }
 
-pub(crate) fn open(file: &Plan) -> Result<Option<Box<dyn Image>>> {
+pub(crate) fn open(file: &View) -> Result<Option<Box<dyn Image>>> {
     let Some(headers) = Headers::read(file)? else { return Ok(None) };
     Ok(Some(Box::new(Pe { file: file.clone(), headers, referenced: OnceLock::new() })))
 }
@@ -69,7 +77,7 @@ impl Image for Pe {
     }
 
     fn injected(&self) -> Result<Vec<Part>> {
-        Tree::read(&self.file, &self.headers)?.raw_data(&self.headers)
+        injection::list(&Tree::read(&self.file, &self.headers)?, &self.headers)
     }
 
     fn is_signed(&self) -> Result<bool> {
@@ -92,7 +100,7 @@ impl Image for Pe {
             Change::Move { site, anchor, payload } => self.move_payload(&edited, site, anchor, payload)?,
             Change::Inject(injection) => self.inject(&edited, injection)?,
         };
-        emit::finish(image, &self.file, &self.headers)
+        write::finish(image, &self.file, &self.headers)
     }
 }
 
@@ -113,14 +121,17 @@ impl Pe {
         Ok(scan_section(&self.file, section.contents(), locate)?.into_iter().map(map).collect())
     }
 
-    /// The payloads that share a section move together, so that all its old bytes are given back.
-    fn move_payload(&self, edited: &Plan, site: &Site, anchor: Anchor, payload: Plan) -> Result<Plan> {
-        let (sites, mut patches) = (self.mapped()?, Patches::default());
-        let home = self.payload_section(&sites)?;
-        let is_at_home = |mapped: &&Mapped| home.is_some() && self.headers.section_at(mapped.payload) == home;
+    /// Rebuilds the whole section of payloads, so that none of its old space is wasted.
+    fn move_payload(&self, edited: &View, site: &Site, anchor: Anchor, payload: Plan) -> Result<Plan> {
+        let sites = self.mapped()?;
+        let mut patches = Patches::default();
+        let old_section = self.payload_section(&sites)?;
+        let is_in_old_section =
+            |mapped: &&Mapped| old_section.is_some() && self.headers.section_at(mapped.payload) == old_section;
 
-        let (mut contents, mut places) = (Plan::default(), HashMap::new());
-        let mut place = |site: &Site, anchor: Anchor, payload: Plan| {
+        let mut contents = Plan::default();
+        let mut moved = HashMap::new();
+        let mut append = |site: &Site, anchor: Anchor, payload: Plan| {
             if anchor.align > MAX_ALIGN {
                 fail!(
                     Limit,
@@ -130,59 +141,62 @@ impl Pe {
                 );
             }
             let offset = contents.align(anchor.align)?;
-            places.insert(site.anchor_offset, (anchor, offset));
+            moved.insert(site.anchor_offset, (anchor, offset));
             contents.append(payload)
         };
-        let at_home: Vec<&Site> = sites.iter().filter(is_at_home).map(|mapped| &mapped.site).collect();
-        for other in at_home.iter().filter(|other| other.anchor_offset != site.anchor_offset) {
-            place(other, other.anchor.clone(), edited.slice(other.payload_offset, other.anchor.capacity)?)?;
+        let residents: Vec<&Site> = sites.iter().filter(is_in_old_section).map(|mapped| &mapped.site).collect();
+        for other in residents.iter().filter(|other| other.anchor_offset != site.anchor_offset) {
+            append(other, other.anchor.clone(), edited.slice(other.payload_offset, other.anchor.capacity)?)?;
         }
-        // Last, so that no place depends on its size.
-        place(site, anchor, payload)?;
-        if !at_home.iter().any(|other| other.anchor_offset == site.anchor_offset) {
+        // The changed payload comes last, so that no offset in the section depends on its size.
+        append(site, anchor, payload)?;
+        if !residents.iter().any(|other| other.anchor_offset == site.anchor_offset) {
             patches.add(site.payload_offset, Plan::of(site.anchor.capacity, Piece::Fill(0)));
         }
 
         // A tree that cannot be read stays where it is, and does not stop an update.
         let tree = Tree::read(&self.file, &self.headers).ok();
-        let resources = tree.as_ref().and(self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_RESOURCE, RESOURCE_SECTION));
+        let resources = tree.as_ref().and(self.dedicated_section(pe::IMAGE_DIRECTORY_ENTRY_RESOURCE, RESOURCE_SECTION));
         let layout =
-            self.layout(Request { old: home, name: PAYLOAD_SECTION, len: contents.len() }, resources, &sites)?;
-        for resource in tree.iter().flat_map(Tree::resources) {
-            if layout.address(resource.address) != resource.address {
-                patches.add_field(resource.entry_offset, layout.address(resource.address))?;
+            self.layout(Request { old: old_section, name: PAYLOAD_SECTION, len: contents.len() }, resources, &sites)?;
+        for entry in tree.iter().flat_map(Tree::data_entries) {
+            if layout.address(entry.address) != entry.address {
+                patches.add_field(entry.entry_offset, layout.address(entry.address))?;
             }
         }
         for mapped in &sites {
-            if let Some((anchor, offset)) = places.remove(&mapped.site.anchor_offset) {
+            if let Some((anchor, offset)) = moved.remove(&mapped.site.anchor_offset) {
                 mapped.point(anchor, layout.sections[layout.changed].address + offset, &mut patches)?;
             }
         }
-        emit::plan(edited, &layout, contents, None, patches)
+        write::plan(edited, &layout, contents, None, patches)
     }
 
-    fn inject(&self, edited: &Plan, Injection { name, data, overwrite, .. }: Injection) -> Result<Plan> {
+    fn inject(&self, edited: &View, injection: Injection) -> Result<Plan> {
         const DIRECTORY: usize = pe::IMAGE_DIRECTORY_ENTRY_RESOURCE;
-        let old = self.sole_use(DIRECTORY, RESOURCE_SECTION);
+        let old = self.dedicated_section(DIRECTORY, RESOURCE_SECTION);
         if self.headers.directories.len() <= DIRECTORY || old.is_none() && self.headers.directory(DIRECTORY).is_some() {
             fail!(Unsupported, "its resources cannot have a section to themselves; if it is packed, unpack it");
         }
-        let tree = Tree::read(&self.file, &self.headers)?.with(name, data, overwrite, edited, &self.headers)?;
+        let mut tree = Tree::read(&self.file, &self.headers)?;
+        injection::add(&mut tree, injection)?;
+        let rebuilt = tree.rebuild(edited, &self.headers)?;
 
-        let (sites, mut patches) = (self.mapped()?, Patches::default());
+        let sites = self.mapped()?;
+        let mut patches = Patches::default();
         let old = old.filter(|&index| !self.is_referenced(index) && !self.holds_payload(index, &sites));
-        let request = Request { old, name: RESOURCE_SECTION, len: tree.len() };
+        let request = Request { old, name: RESOURCE_SECTION, len: rebuilt.len() };
         let layout = self.layout(request, self.payload_section(&sites)?, &sites)?;
         for mapped in sites.iter().filter(|mapped| layout.address(mapped.payload) != mapped.payload) {
             mapped.point(mapped.site.anchor.clone(), layout.address(mapped.payload), &mut patches)?;
         }
-        let contents = tree.at(layout.sections[layout.changed].address)?;
-        emit::plan(edited, &layout, contents, Some(DIRECTORY), patches)
+        let contents = rebuilt.at(layout.sections[layout.changed].address)?;
+        write::plan(edited, &layout, contents, Some(DIRECTORY), patches)
     }
 
     /// `movable` is a section whose anchors or resource entries the caller will bring up to date.
     fn layout(&self, request: Request, movable: Option<usize>, sites: &[Mapped]) -> Result<Layout<'_>> {
-        let relocations = self.sole_use(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC, RELOCATION_SECTION);
+        let relocations = self.dedicated_section(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC, RELOCATION_SECTION);
         let can_move = |index| {
             let section = &self.headers.sections[index];
             ([movable, relocations].contains(&Some(index)) || section.is_debug())
@@ -200,8 +214,8 @@ impl Pe {
         sites.iter().any(|mapped| self.headers.section_at(mapped.payload) == Some(section))
     }
 
-    /// The section that a directory starts, if it has the usual name and no other directory is in it.
-    fn sole_use(&self, directory: usize, name: &str) -> Option<usize> {
+    /// The section with this name that starts with a data directory, and holds no other.
+    fn dedicated_section(&self, directory: usize, name: &str) -> Option<usize> {
         let headers = &self.headers;
         let start = headers.directory(directory)?.start;
         let index = headers.section_at(start)?;
@@ -212,7 +226,7 @@ impl Pe {
         (section.name == name && section.address == start && !is_shared).then_some(index)
     }
 
-    /// The section of payloads, unless it holds something else too, or more than anchors refer to it.
+    /// The section of payloads, if it can be rebuilt: it holds nothing else, and only anchors refer to it.
     fn payload_section(&self, sites: &[Mapped]) -> Result<Option<usize>> {
         let last = self.headers.sections.iter().rposition(|section| section.name == PAYLOAD_SECTION);
         let Some(index) = last.filter(|&index| !self.is_referenced(index)) else {
@@ -234,7 +248,7 @@ impl Pe {
 }
 
 impl Mapped {
-    /// Writes `anchor` over this site's, leading to `address`.
+    /// Replaces this site's anchor with `anchor`, pointed at `address`.
     fn point(&self, anchor: Anchor, address: u64, patches: &mut Patches) -> Result<()> {
         let anchor = Anchor { distance: address.wrapping_sub(self.anchor).cast_signed(), ..anchor };
         patches.add(self.site.anchor_offset, anchor.to_bytes()?);

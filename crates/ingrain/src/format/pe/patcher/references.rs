@@ -1,18 +1,18 @@
 //! Finds the sections whose addresses the program may know, which therefore cannot move.
 //!
 //! The evidence is the entry point, the exports, the base relocations and the global symbols.
-//! Directories, anchors and the resource tree don't count, since a change brings them up to date.
+//! Data directories, anchors and the resource tree don't count, since the patcher updates them.
 
 use object::{LittleEndian as LE, U16, U32, U64, pe, pod};
 
 use super::headers::{Headers, record, records, wide};
 use crate::base::error::{Result, fail};
-use crate::io::plan::{CHUNK, Plan, cut};
+use crate::io::plan::{CHUNK, View, cut};
 
 const SYMBOL_SIZE: u64 = size_of::<pe::ImageSymbol>() as u64;
 
 /// For each section, by its index, whether something refers to it.
-pub(super) fn referenced_sections(file: &Plan, headers: &Headers) -> Vec<bool> {
+pub(super) fn referenced_sections(file: &View, headers: &Headers) -> Vec<bool> {
     let mut search = Search { file, headers, is_referenced: vec![false; headers.sections.len()] };
     search.mark(wide(headers.optional.address_of_entry_point));
     match search.exports().and_then(|()| search.base_relocations()).and_then(|()| search.symbols()) {
@@ -23,7 +23,7 @@ pub(super) fn referenced_sections(file: &Plan, headers: &Headers) -> Vec<bool> {
 }
 
 struct Search<'a> {
-    file: &'a Plan,
+    file: &'a View,
     headers: &'a Headers,
     is_referenced: Vec<bool>,
 }
@@ -57,7 +57,7 @@ impl Search<'_> {
         })
     }
 
-    /// Each names a pointer: neither its own section nor the one that it points to can move.
+    /// Each relocation marks a pointer, which pins the section that holds it and the one that it points to.
     fn base_relocations(&mut self) -> Result<()> {
         const BLOCK_HEADER_SIZE: u64 = size_of::<pe::ImageBaseRelocation>() as u64;
         let Some(span) = self.headers.directory(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC) else { return Ok(()) };
@@ -107,7 +107,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Code that counts from its own address leaves no relocation, so a symbol is the only trace of it.
+    /// A PC-relative reference leaves no base relocation, so a symbol is the only trace of it.
     fn symbols(&mut self) -> Result<()> {
         let Some(table) = self.headers.symbols.as_ref().map(|symbols| symbols.records.clone()) else { return Ok(()) };
         let mut auxiliary = 0;
@@ -122,7 +122,7 @@ impl Search<'_> {
                 let index = usize::from(symbol.section_number.get(LE)).wrapping_sub(1);
                 if symbol.storage_class == pe::IMAGE_SYM_CLASS_EXTERNAL
                     && self.is_referenced.get(index) == Some(&false)
-                    && !self.is_linkers_own(symbol, table.end)?
+                    && !self.is_linker_defined(symbol, table.end)?
                 {
                     self.is_referenced[index] = true;
                 }
@@ -131,8 +131,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// GNU ld gives a mark such as `__end__` to whichever section lies near it.
-    fn is_linkers_own(&self, symbol: &pe::ImageSymbol, strings: u64) -> Result<bool> {
+    /// GNU ld assigns its own symbols, such as `__end__`, to whichever section lies near them.
+    fn is_linker_defined(&self, symbol: &pe::ImageSymbol, strings: u64) -> Result<bool> {
         Ok(match symbol.name {
             [0, 0, 0, 0, offset @ ..] => self.file.read(strings + u64::from(u32::from_le_bytes(offset)), 2)? == b"__",
             name => name.starts_with(b"__"),

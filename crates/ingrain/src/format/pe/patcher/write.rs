@@ -13,7 +13,7 @@ use crate::base::size::narrow;
 use crate::format::common::image::Rewritten;
 use crate::format::common::patches::Patches;
 use crate::format::pe::object::field;
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 
 const ADDRESS: &str = "an address in the image";
 const OFFSET: &str = "an offset in the image";
@@ -25,9 +25,9 @@ impl Patches {
     }
 }
 
-/// `contents` are those of the changed section. `directory` is the one that they are, if any.
+/// `contents` fill the changed section. `directory` is the data directory that must point to them, if any.
 pub(super) fn plan(
-    file: &Plan,
+    file: &View,
     layout: &Layout,
     mut contents: Plan,
     directory: Option<usize>,
@@ -59,12 +59,14 @@ pub(super) fn plan(
     Ok(image)
 }
 
-/// What every change ends with. All of `old` from its tail on is at the end of `image`.
-pub(super) fn finish(mut image: Plan, old: &Plan, headers: &Headers) -> Result<Rewritten> {
+/// The last step of every change: drops the certificate, and arranges for a new checksum.
+/// `image` ends with the tail of `old`, so the certificate lies at the same distance from the end of both.
+pub(super) fn finish(mut image: Plan, old: &View, headers: &Headers) -> Result<Rewritten> {
     if let Some(certificate) = headers.certificate(old)? {
-        let (from_start, from_end) = (old.len() - certificate.start, old.len() - certificate.end);
-        let after = image.slice(image.len() - from_end, from_end)?;
-        image = image.slice(0, image.len() - from_start)?;
+        let start = image.len() - (old.len() - certificate.start);
+        let after_len = old.len() - certificate.end;
+        let after = image.slice(image.len() - after_len, after_len)?;
+        image = image.slice(0, start)?;
         image.append(after)?;
     }
     if headers.directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).is_some() {
@@ -74,13 +76,13 @@ pub(super) fn finish(mut image: Plan, old: &Plan, headers: &Headers) -> Result<R
     narrow::<u32>(image.len(), "the size of the image")?;
     let offset = headers.optional_field(offset_of!(pe::ImageOptionalHeader64, check_sum));
     image.overwrite(offset, vec![0; 4])?;
-    let last_pass = move |written: &Plan| Ok((offset, checksum(written)?.to_le_bytes().to_vec()));
+    let last_pass = move |written: &View| Ok((offset, checksum(written)?.to_le_bytes().to_vec()));
     Ok(Rewritten { plan: image, last_pass: Some(Box::new(last_pass)) })
 }
 
 /// The sum of all 16-bit words, with carries added back in, plus the length. Summing them two at
 /// a time gives the same.
-fn checksum(image: &Plan) -> Result<u32> {
+fn checksum(image: &View) -> Result<u32> {
     let mut sum = 0;
     image.for_each_chunk(|chunk| {
         let (words, rest) = chunk.as_chunks();
@@ -154,7 +156,7 @@ fn patch_directories(layout: &Layout, changed: Option<(usize, u64)>, patches: &m
 }
 
 /// A debugger finds the name of the PDB file by its offset, not by its address.
-fn patch_debug_entries(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<()> {
+fn patch_debug_entries(file: &View, layout: &Layout, patches: &mut Patches) -> Result<()> {
     let Some(span) = layout.old.directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG) else { return Ok(()) };
     let len = span.end - span.start;
     let count = u16::try_from(len / size_of::<pe::ImageDebugDirectory>() as u64);
@@ -170,7 +172,7 @@ fn patch_debug_entries(file: &Plan, layout: &Layout, patches: &mut Patches) -> R
     Ok(())
 }
 
-fn patch_symbols(file: &Plan, layout: &Layout, patches: &mut Patches) -> Result<()> {
+fn patch_symbols(file: &View, layout: &Layout, patches: &mut Patches) -> Result<()> {
     let Some(span) = layout.old.symbols.as_ref().map(|symbols| &symbols.records) else { return Ok(()) };
     let at = offset_of!(pe::ImageNtHeaders64, file_header.pointer_to_symbol_table);
     patches.add_field(layout.old.start + at as u64, layout.offset(span.start))?;

@@ -1,24 +1,24 @@
-//! Plans the file for a layout: splices the bytes, then makes every offset follow.
+//! Plans the file for a layout: splices the new bytes in, then updates every file offset.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use object::write::macho::{Encoder, MachHeader, SegmentCommand};
-use object::{Endianness, LittleEndian, macho};
+use object::{LittleEndian, macho};
 
 use super::layout::Layout;
 use super::linkedit::{self, ChainedFixups};
-use super::parse::{Binary, Command, Segment, has_bytes};
+use super::parse::{Binary, Command, Field, Segment, has_bytes};
 use super::sign::{self, Signer};
-use crate::base::endian::{decode, encode};
+use super::symbols;
 use crate::base::error::{Result, fail};
 use crate::base::size::{align_up, narrow};
 use crate::format::common::image::{LastPass, Rewritten};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 
 /// Where a `linkedit_data_command` has its offset and size.
-const DATA_OFFSET: (usize, usize) = (8, 4);
-const DATA_SIZE: (usize, usize) = (12, 4);
+const DATA_OFFSET: Field = (8, 4);
+const DATA_SIZE: Field = (12, 4);
 
 pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer: Option<Signer>) -> Result<Rewritten> {
     let mut commands = binary.commands.clone();
@@ -30,28 +30,28 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
     };
 
     let mut splices = Splices::default();
-    if let Some(placed) = &layout.placed {
-        linkedit::move_symbols(binary, &layout, placed, &mut edited)?;
-        splices.add(placed.removed.clone(), Plan::default())?;
-        splices.add(placed.inserted_at..placed.inserted_at, placed.contents.clone())?;
+    if let Some(changed) = &layout.changed {
+        symbols::update(binary, &layout, changed, &mut edited)?;
+        splices.add(changed.removed.clone(), Plan::default())?;
+        splices.add(changed.inserted_at..changed.inserted_at, changed.contents.clone())?;
         if is_added && let Some(fixups) = ChainedFixups::of(binary)? {
             let span = fixups.span.clone();
             check_in_linkedit(&span)?;
-            let table = fixups.with_segment(placed.new)?;
+            let table = fixups.with_segment(changed.new)?;
             set_in_all(&mut commands, macho::LC_DYLD_CHAINED_FIXUPS, DATA_SIZE, table.len() as u64)?;
             splices.add(span, table.into())?;
         }
     }
     for command in commands.iter_mut().filter(|command| command.kind != macho::LC_SEGMENT_64) {
         for &field in linkedit::offset_fields(command.kind)? {
-            let offset = get(command, field)?;
-            set(command, field, splices.follow(offset))?;
+            let offset = command.get(field)?;
+            command.set(field, splices.new_offset(offset))?;
         }
     }
     move_segments(&mut layout, &splices)?;
 
     let mut file = splices.apply(&edited)?;
-    let mut linkedit_end = splices.follow(old_linkedit.end);
+    let mut linkedit_end = splices.new_offset(old_linkedit.end);
     let mut last_pass: Option<LastPass> = None;
     if let (Some(signer), Some(old)) = (signer, binary.table(macho::LC_CODE_SIGNATURE)?) {
         check_in_linkedit(&old)?;
@@ -60,7 +60,7 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
         }
         let appended = file.slice(linkedit_end, file.len() - linkedit_end)?;
         let signer = signer.with_info_plist(binary, &edited)?;
-        file = file.slice(0, splices.follow(old.start))?;
+        file = file.slice(0, splices.new_offset(old.start))?;
         let offset = file.align(sign::ALIGN)?;
         let size = signer.size(offset)?;
         file.fill(0, size)?;
@@ -78,7 +78,7 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
     Ok(Rewritten { plan: file, last_pass })
 }
 
-/// Spans of the old file, in order, each with what takes its place.
+/// Spans of the old file, in order, each with its replacement.
 #[derive(Default)]
 struct Splices(Vec<(Range<u64>, Plan)>);
 
@@ -92,8 +92,9 @@ impl Splices {
     }
 
     /// Where the byte at an old offset ends up. An offset within a span goes to the span's start.
-    fn follow(&self, offset: u64) -> u64 {
-        let (mut removed, mut inserted) = (0, 0);
+    fn new_offset(&self, offset: u64) -> u64 {
+        let mut removed = 0;
+        let mut inserted = 0;
         for (span, contents) in self.0.iter().take_while(|(span, _)| span.start <= offset) {
             removed += span.end.min(offset) - span.start;
             inserted += if span.end <= offset { contents.len() } else { 0 };
@@ -101,8 +102,9 @@ impl Splices {
         (offset - removed).saturating_add(inserted)
     }
 
-    fn apply(&self, old: &Plan) -> Result<Plan> {
-        let (mut new, mut from) = (Plan::default(), 0);
+    fn apply(&self, old: &View) -> Result<Plan> {
+        let mut new = Plan::default();
+        let mut from = 0;
         for (span, contents) in &self.0 {
             new.append(old.slice(from, span.start - from)?)?;
             new.append(contents.clone())?;
@@ -114,23 +116,23 @@ impl Splices {
 }
 
 fn move_segments(layout: &mut Layout, splices: &Splices) -> Result<()> {
-    let Some(placed) = &layout.placed else { return Ok(()) };
-    let placed_offset = splices.follow(placed.inserted_at) - placed.contents.len();
+    let Some(changed) = &layout.changed else { return Ok(()) };
+    let changed_offset = splices.new_offset(changed.inserted_at) - changed.contents.len();
     for (index, Segment { header, sections }) in layout.segments.iter_mut().enumerate() {
         let old_offset = header.fileoff;
-        header.fileoff = match index.cmp(&placed.new) {
-            // One with no bytes may lie just where the new ones go, and dyld wants offsets in order.
-            Ordering::Less => splices.follow(old_offset).min(placed_offset),
-            Ordering::Equal => placed_offset,
-            Ordering::Greater => splices.follow(old_offset),
+        header.fileoff = match index.cmp(&changed.new) {
+            // An empty segment at the point of insertion must stay before it: dyld wants offsets in order.
+            Ordering::Less => splices.new_offset(old_offset).min(changed_offset),
+            Ordering::Equal => changed_offset,
+            Ordering::Greater => splices.new_offset(old_offset),
         };
-        for section in sections.iter_mut().filter(|section| index == placed.new || has_bytes(section)) {
-            let within = match index == placed.new {
+        for section in sections.iter_mut().filter(|section| index == changed.new || has_bytes(section)) {
+            let within = match index == changed.new {
                 true => section.addr - header.vmaddr,
                 false => u64::from(section.offset).saturating_sub(old_offset),
             };
             section.offset = narrow(header.fileoff + within, "the offset of a section")?;
-            section.reloff = narrow(splices.follow(section.reloff.into()), "the offset of relocations")?;
+            section.reloff = narrow(splices.new_offset(section.reloff.into()), "the offset of relocations")?;
         }
     }
     Ok(())
@@ -138,7 +140,8 @@ fn move_segments(layout: &mut Layout, splices: &Splices) -> Result<()> {
 
 fn header_and_commands(binary: &Binary, layout: &Layout, commands: &[Command], is_added: bool) -> Result<Vec<u8>> {
     let encoder = Encoder::new(LittleEndian, true);
-    let (mut bytes, mut segments) = (Vec::new(), layout.segments.iter().enumerate());
+    let mut bytes = Vec::new();
+    let mut segments = layout.segments.iter().enumerate();
     for command in commands {
         if command.kind != macho::LC_SEGMENT_64 {
             bytes.extend(&command.bytes);
@@ -153,28 +156,13 @@ fn header_and_commands(binary: &Binary, layout: &Layout, commands: &[Command], i
             }
         }
     }
-    let (ncmds, sizeofcmds) = (commands.len() as u32 + u32::from(is_added), bytes.len() as u32);
+    let ncmds = commands.len() as u32 + u32::from(is_added);
+    let sizeofcmds = bytes.len() as u32;
     let mut header = Vec::new();
     encoder.mach_header(&mut header, &MachHeader { ncmds, sizeofcmds, ..binary.header });
     Ok([header, bytes].concat())
 }
 
-pub(super) fn get(command: &Command, (at, width): (usize, usize)) -> Result<u64> {
-    match command.bytes.get(at..at + width) {
-        Some(field) => Ok(decode(Endianness::Little, field)),
-        None => fail!(Damaged, "damaged file: the load command {:#x} is cut short", command.kind.0),
-    }
-}
-
-fn set(command: &mut Command, field @ (at, width): (usize, usize), value: u64) -> Result<()> {
-    get(command, field)?;
-    if width == size_of::<u32>() {
-        narrow::<u32>(value, "an offset in the file")?;
-    }
-    command.bytes[at..at + width].copy_from_slice(&encode(Endianness::Little, value, width as u64));
-    Ok(())
-}
-
-fn set_in_all(commands: &mut [Command], kind: macho::LoadCommandType, field: (usize, usize), value: u64) -> Result<()> {
-    commands.iter_mut().filter(|command| command.kind == kind).try_for_each(|command| set(command, field, value))
+fn set_in_all(commands: &mut [Command], kind: macho::LoadCommandType, field: Field, value: u64) -> Result<()> {
+    commands.iter_mut().filter(|command| command.kind == kind).try_for_each(|command| command.set(field, value))
 }
