@@ -167,6 +167,7 @@ INGRAIN_LOADER_ const unsigned char *ingrain_path_(const ingrain_index_ *table, 
             end = ingrain_u32_(field + INGRAIN_COMPACT_ENTRY_SIZE_) & INGRAIN_COMPACT_PATH_MASK_;
         offset = ingrain_u32_(field) & INGRAIN_COMPACT_PATH_MASK_;
         *size = end - offset - 1;
+        if (*size > UINT16_MAX) return NULL;
     }
     if (offset >= table->names_size || *size >= table->names_size - offset) return NULL;
     return table->names[offset + *size] ? NULL : table->names + offset;
