@@ -37,7 +37,7 @@ function(_ingrain_probe out)
 
   # Other options, such as -include, may need what is not built yet.
   set(options "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
-  set(machine "(aarch64|arm|thumb|x86_64|i[3-6]86|riscv|mips|powerpc|ppc|s390x|loongarch|wasm|xtensa)[^./]*(\\.[0-9].*)?$")
+  set(machine "(aarch64|arm|thumb|x86_64|i[3-6]86|riscv|mips|powerpc|ppc|s390x|sparc|loongarch|wasm|xtensa)[^./]*(\\.[0-9].*)?$")
   set(options "$<FILTER:${options},INCLUDE,^((SHELL:)?(-m|--target=|-target|-arch|-E[BL]$)|${machine})>")
   get_property(architectures TARGET "${target}" PROPERTY OSX_ARCHITECTURES)
   set_target_properties("${probe}" PROPERTIES

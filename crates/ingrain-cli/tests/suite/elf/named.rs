@@ -10,6 +10,14 @@ pub fn register(suite: &mut Suite) {
     let mut hosts = [toolchain::glibc(&["pie", "no_pie"]), toolchain::cross("bfd")[1..2].into()].concat();
     hosts.retain(|tools| tools.name.contains("bfd") || tools.name.contains("lld"));
     each(suite, "named::a_standard_note_that_is_read_by_address_stays", "", hosts, standard_note_stays);
+
+    // RELR and REL keep an addend in the pointer itself.
+    let pie = toolchain::glibc(&["pie"]).remove(0);
+    let packed = Toolchain { cc: format!("{} -Wl,-z,pack-relative-relocs", pie.cc), ..pie };
+    let hosts = vec![packed, toolchain::cross("bfd").remove(0), toolchain::cross("bfd").remove(2)];
+    each(suite, "named::a_pointer_with_no_explicit_addend_is_seen", "", hosts, pointer_is_seen);
+    let hosts = toolchain::glibc(&["no_pie"])[..1].into();
+    each(suite, "named::a_pointer_is_seen_without_section_headers", "llvm-objcopy-19", hosts, without_section_headers);
 }
 
 fn own_note_stays(dir: &Scratch, tools: &Toolchain) {
@@ -23,6 +31,21 @@ fn standard_note_stays(dir: &Scratch, tools: &Toolchain) {
     dir.write("id.ld", "build_id = ADDR(.note.gnu.build-id) + 16;\n");
     stays(dir, tools, "-O2 -Wl,--build-id id.ld");
     stays(dir, tools, r#"-O2 -DPOINTER -DOWNER='"FDO"' -DTYPE=1"#);
+}
+
+fn pointer_is_seen(dir: &Scratch, tools: &Toolchain) {
+    stays(dir, tools, r#"-O2 -DPOINTER -DOWNER='"FDO"' -DTYPE=1"#);
+}
+
+fn without_section_headers(dir: &Scratch, tools: &Toolchain) {
+    dir.write("named.c", include_str!("named.c"));
+    dir.write("find.c", include_str!("find.c"));
+    dir.write("a", "data");
+    dir.sh(&format!(r#"{} -O2 -DPOINTER -DOWNER='"FDO"' -DTYPE=1 find.c named.c -o app"#, tools.cc));
+    dir.sh("llvm-objcopy-19 --strip-sections app");
+    let output = dir.try_sh("ingrain inject app data a");
+    assert!(output.status.success() || String::from_utf8_lossy(&output.stderr).contains("no room"));
+    assert_eq!(dir.sh_bytes("./app > /dev/null && cat seen"), b"version 1.2.3\0\0\0");
 }
 
 fn stays(dir: &Scratch, tools: &Toolchain, flags: &str) {

@@ -27,7 +27,7 @@ const KINDS: [(&str, &str); 4] =
     [("pie", "-fPIE -pie"), ("no_pie", "-fno-pic -no-pie"), ("static", "-static"), ("static_pie", "-static-pie")];
 
 /// The triple, qemu's name for it, and the compiler's flags.
-const MACHINES: [(&str, &str, &str); 8] = [
+const MACHINES: [(&str, &str, &str); 9] = [
     ("i686-linux-gnu", "i386", ""),
     ("aarch64-linux-gnu", "aarch64", ""),
     ("arm-linux-gnueabihf", "arm", ""),
@@ -36,6 +36,7 @@ const MACHINES: [(&str, &str, &str); 8] = [
     ("powerpc64le-linux-gnu", "ppc64le", ""),
     ("s390x-linux-gnu", "s390x", ""),
     ("mips-linux-gnu", "mips", ""),
+    ("sparc64-linux-gnu", "sparc64", ""),
 ];
 
 fn native(name: String, needs: &str, cc: String) -> Toolchain {
@@ -96,7 +97,8 @@ pub fn cross(linker: &str) -> Vec<Toolchain> {
             strip: format!("{triple}-strip"),
         }
     };
-    MACHINES.into_iter().map(toolchain).collect()
+    // lld cannot link a whole program for SPARC.
+    MACHINES.into_iter().filter(|(_, qemu, _)| (linker, *qemu) != ("lld", "sparc64")).map(toolchain).collect()
 }
 
 pub fn all() -> Vec<Toolchain> {

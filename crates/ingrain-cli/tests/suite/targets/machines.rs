@@ -75,6 +75,8 @@ pub const MACHINES: &[Machine] = &[
         Run::Libc("ppc64le", "/usr/powerpc64le-linux-gnu")),
     row("s390x-unknown-linux-gnu", "clang-19 --target=s390x-linux-gnu",
         &["s390x-linux-gnu-ld", "s390x-linux-gnu-ld.gold", LLD, "mold"], Run::Libc("s390x", "/usr/s390x-linux-gnu")),
+    row("sparc64-unknown-linux-gnu", "clang-19 --target=sparc64-linux-gnu",
+        &["sparc64-linux-gnu-ld", "sparc64-linux-gnu-ld.gold", "mold"], Run::Libc("sparc64", "/usr/sparc64-linux-gnu")),
     row("mips-unknown-linux-gnu", "clang-19 --target=mips-linux-gnu",
         &["mips-linux-gnu-ld", LLD], Run::Libc("mips", "/usr/mips-linux-gnu")),
 

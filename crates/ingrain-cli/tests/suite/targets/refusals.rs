@@ -4,7 +4,7 @@ use crate::support::{Scratch, Suite, cases};
 
 /// Machines and ABIs of rustc's that the table leaves to `--like` or to C.
 const NOT_IN_THE_TABLE: &str = "amdgcn arm64_32 arm64ec armv7k armv7s avr bpf csky hexagon i386-apple i686-apple \
-    loongarch32 m68k msp430 nvptx powerpc64-ibm-aix sparc thumbv7a-pc thumbv7a-uwp wasm64";
+    loongarch32 m68k msp430 nvptx powerpc64-ibm-aix sparc- thumbv7a-pc thumbv7a-uwp wasm64";
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux":

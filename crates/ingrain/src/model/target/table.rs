@@ -63,6 +63,8 @@ pub(crate) struct ElfLoader {
     pub relative: elf::RelocationType,
     /// The largest page size that the machine's systems use.
     pub max_page: u64,
+    /// The loader adds the field's contents as well as the addend, so the field must be zero.
+    pub adds_field: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,7 +127,7 @@ impl Elf {
     }
 
     const fn loaded(self, relative: elf::RelocationType, max_page: u64) -> Self {
-        Self { loader: Some(ElfLoader { relative, max_page }), ..self }
+        Self { loader: Some(ElfLoader { relative, max_page, adds_field: false }), ..self }
     }
 }
 
@@ -319,6 +321,10 @@ pub(crate) const ARCHES: &[Arch] = &[
     // `larl` counts in units of two bytes.
     arch(&["s390x", "systemz"], "s390x-unknown-linux-gnu", 64, Big, Some(Elf {
         min_align: 2, ..rela(elf::EM_S390, elf::R_390_64, elf::R_390_PC64).loaded(elf::R_390_RELATIVE, 4 * KIB)
+    })),
+    arch(&["sparc64", "sparcv9"], "sparc64-unknown-linux-gnu", 64, Big, Some(Elf {
+        loader: Some(ElfLoader { relative: elf::R_SPARC_RELATIVE, max_page: 8 * KIB, adds_field: true }),
+        ..rela(elf::EM_SPARCV9, elf::R_SPARC_64, elf::R_SPARC_DISP64)
     })),
     arch(&["loongarch64"], "loongarch64-unknown-linux-gnu", 64, Little, Some(Elf {
         flags: LOONGARCH_DOUBLE,

@@ -46,16 +46,16 @@ pub(crate) fn is_supported(abi: &Elf) -> bool {
 }
 
 pub(crate) fn plan(module: Module, target: &Target, abi: &Elf, name: Option<&str>) -> Result<Plan> {
-    let Some(ElfLoader { relative, max_page }) = loader(abi) else {
+    let Some(loader) = loader(abi) else {
         return Err(crate::format::link::needs_linker(target));
     };
     check_alignment(&module, target, MAX_ALIGN)?;
     let encoder = Encoder::new(target.endian, target.is_64, abi.machine);
     let rela = abi.relocations.is_some_and(|types| types.rela);
     let exports = Exports::of(&module, abi, encoder, name)?;
-    let linker = Linker { module: &module, target, encoder, exports, relative, rela };
+    let linker = Linker { module: &module, target, encoder, exports, loader, rela };
 
-    let (mut image, slots) = linker.lay_out(abi, max_page.max(MIN_PAGE))?;
+    let (mut image, slots) = linker.lay_out(abi, loader.max_page.max(MIN_PAGE))?;
     linker.write_notes(&mut image, &slots);
     linker.write_sections(&mut image, &slots)?;
     linker.write_symbols(&mut image, &slots)?;
@@ -131,7 +131,7 @@ struct Linker<'a> {
     target: &'a Target,
     encoder: Encoder<Endianness>,
     exports: Exports<'a>,
-    relative: elf::RelocationType,
+    loader: ElfLoader,
     rela: bool,
 }
 
@@ -255,9 +255,9 @@ impl Linker<'_> {
                     RelocationKind::Offset => to.wrapping_sub(from),
                     RelocationKind::Pointer => {
                         let record =
-                            Rel { r_offset: from, r_sym: 0, r_type: self.relative, r_addend: to.cast_signed() };
+                            Rel { r_offset: from, r_sym: 0, r_type: self.loader.relative, r_addend: to.cast_signed() };
                         self.encoder.relocation(&mut records, self.rela, &record);
-                        to
+                        if self.loader.adds_field { 0 } else { to }
                     }
                 };
                 contents.overwrite(relocation.offset, self.target.encode(value, relocation.kind.size(self.target)))?;

@@ -14,7 +14,6 @@ const MOVABLE: [elf::DynamicTag; 7] =
 
 /// Far longer than any real chain or list of versions.
 const MAX_STEPS: u64 = 10_000;
-const RELOCATIONS_AT_ONCE: u64 = 4096;
 
 pub(super) struct Entry {
     tag: elf::DynamicTag,
@@ -64,28 +63,7 @@ pub(super) fn tables(elf: &ElfFile) -> Result<Vec<Table>> {
     Ok(tables)
 }
 
-/// Visits each address that the loader writes to, and each that it writes, as far as `DT_RELA` has them.
-pub(super) fn for_each_relocated(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()> {
-    let entries = entries(elf)?;
-    let size = value_of(&entries, elf::DT_RELASZ).unwrap_or(0);
-    let Some(table) = value_of(&entries, elf::DT_RELA).and_then(|address| elf.offset_of(address, size)) else {
-        return Ok(());
-    };
-    let word = elf.word_size() as usize;
-    let batch = RELOCATIONS_AT_ONCE * elf.encoder.rel_size(true);
-    for skip in (0..size).step_by(batch as usize) {
-        for record in elf.file.read(table + skip, batch.min(size - skip))?.chunks_exact(3 * word) {
-            visit(elf.number(&record[..word]));
-            // The addend is an address only if the record names no symbol.
-            if elf.number(&record[word..2 * word]) >> if word == 8 { 32 } else { 8 } == 0 {
-                visit(elf.number(&record[2 * word..]));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn value_of(entries: &[Entry], tag: elf::DynamicTag) -> Option<u64> {
+pub(super) fn value_of(entries: &[Entry], tag: elf::DynamicTag) -> Option<u64> {
     entries.iter().find(|entry| entry.tag == tag).map(|entry| entry.value)
 }
 

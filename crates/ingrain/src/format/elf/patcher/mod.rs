@@ -14,9 +14,9 @@
 //! whatever was appended to the file
 //! ```
 //!
-//! `headers`, `notes`, `dynamic`, `symbols`, `sites` and `search` read the old file. `blocks` finds what
-//! could move, and `named` and `code` what of that must not. `references` and `write` plan the new file.
-//! `annex` runs those passes in order, and `check` judges the result.
+//! `headers`, `notes`, `dynamic`, `relocations`, `symbols`, `sites` and `search` read the old file. `blocks`
+//! finds what could move, and `named` and `code` what of that must not. `references` and `write` plan
+//! the new file. `annex` runs those passes in order, and `check` judges the result.
 
 mod annex;
 mod blocks;
@@ -30,6 +30,7 @@ mod named;
 mod notes;
 mod reclaim;
 mod references;
+mod relocations;
 mod room;
 mod search;
 mod sections;

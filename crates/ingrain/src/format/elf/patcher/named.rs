@@ -11,7 +11,7 @@ use super::blocks::{Block, Kind};
 use super::headers::{ElfFile, Extent, Span};
 use super::notes::Note;
 use super::symbols::{self, Symbol};
-use super::{code, dynamic};
+use super::{code, relocations};
 use crate::base::error::Result;
 
 /// Only an address this near a note's header counts as a reference to it. A wider range would match ordinary numbers.
@@ -74,16 +74,29 @@ pub(super) fn remove_referenced(elf: &ElfFile, notes: &[Note], blocks: &mut Vec<
     });
     let mark = |address: u64| watchlist.at(address).into_iter().for_each(Watched::mark);
     code::for_each_operand(elf, mark)?;
-    dynamic::for_each_relocated(elf, mark)?;
+    relocations::for_each_address(elf, mark)?;
     if elf.header.e_type == elf::ET_EXEC {
-        // Without PIE, pointers have no relocations, so read the data. The dynamic section is left out: we correct it.
-        let data = elf.sections.iter().filter(|section| {
-            section.sh_type == elf::SHT_PROGBITS && section.sh_flags.contains(elf::SHF_ALLOC | elf::SHF_WRITE)
-        });
-        elf.read_words(&data.map(Extent::in_file).collect::<Vec<_>>(), mark)?;
+        // Without PIE, pointers have no relocations.
+        elf.read_words(&writable_data(elf), mark)?;
     }
     watchlist.remove_marked(blocks);
     Ok(())
+}
+
+/// The dynamic section is left out, since we correct its pointers.
+fn writable_data(elf: &ElfFile) -> Vec<Range<u64>> {
+    if elf.sections.is_empty() {
+        let dynamic = elf.segments_of(elf::PT_DYNAMIC).next().map(Extent::in_file).unwrap_or_default();
+        let loads = elf.loads().filter(|load| load.p_flags.contains(elf::PF_W)).map(Extent::in_file);
+        let around =
+            |span: Range<u64>| [span.start..span.end.min(dynamic.start), span.start.max(dynamic.end)..span.end];
+        // patchelf can leave the program headers, which hold the address of each block, in a writable segment.
+        return loads.filter(|span| !span.overlaps(&elf.segment_table)).flat_map(around).collect();
+    }
+    let data = elf.sections.iter().filter(|section| {
+        section.sh_type == elf::SHT_PROGBITS && section.sh_flags.contains(elf::SHF_ALLOC | elf::SHF_WRITE)
+    });
+    data.map(Extent::in_file).collect()
 }
 
 /// The address ranges that are watched for references, in order.

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use memchr::memmem::Finder;
 use object::elf;
 
-use super::dynamic;
 use super::headers::{ElfFile, Extent};
 use super::notes::Note;
+use super::relocations;
 use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::format::common::image::Site;
@@ -113,6 +113,6 @@ fn pointed_to(elf: &ElfFile, spans: &[Range<u64>], mut addresses: Vec<u64>) -> R
         elf.header.e_type == elf::ET_EXEC || elf.load_around(span).is_some_and(|load| load.p_flags.contains(elf::PF_W))
     };
     elf.read_words(&spans.iter().filter(can_hold_pointers).cloned().collect::<Vec<_>>(), visit)?;
-    dynamic::for_each_relocated(elf, visit)?;
+    relocations::for_each_address(elf, visit)?;
     Ok(std::mem::take(&mut lock(&found)))
 }

@@ -1,0 +1,98 @@
+//! Reads the dynamic relocations, for the addresses that they name.
+
+use object::elf;
+
+use super::dynamic::{self, Entry};
+use super::headers::{ElfFile, PAGE};
+use crate::base::error::Result;
+
+const RECORDS_AT_ONCE: u64 = 4096;
+
+/// Visits each address that the loader writes to, and each that it writes without looking up a symbol.
+pub(super) fn for_each_address(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()> {
+    let entries = dynamic::entries(elf)?;
+    let word = elf.word_size() as usize;
+    let symbol_shift = if elf.encoder.is_64() { 32 } else { 8 };
+    let has_symbol = |record: &[u8]| elf.number(&record[word..2 * word]) >> symbol_shift != 0;
+
+    for_each_record(elf, &entries, [elf::DT_RELA, elf::DT_RELASZ], 3, |record| {
+        visit(elf.number(&record[..word]));
+        if !has_symbol(record) {
+            visit(elf.number(&record[2 * word..]));
+        }
+        Ok(())
+    })?;
+
+    // REL and RELR keep the addend in the relocated word.
+    let mut memory = Memory { elf, start: 0, bytes: Vec::new() };
+    let mut visit_with_addend = |address: u64| {
+        visit(address);
+        memory.word_at(address).map(|addend| addend.into_iter().for_each(&visit))
+    };
+    for_each_record(elf, &entries, [elf::DT_REL, elf::DT_RELSZ], 2, |record| {
+        let address = elf.number(&record[..word]);
+        if has_symbol(record) {
+            visit(address);
+            return Ok(());
+        }
+        visit_with_addend(address)
+    })?;
+
+    // An even RELR record is an address. An odd one is a bitmap of the words that follow.
+    let bits = 8 * elf.word_size();
+    let mut next = 0;
+    for_each_record(elf, &entries, [elf::DT_RELR, elf::DT_RELRSZ], 1, |record| {
+        let record = elf.number(record);
+        if record & 1 == 0 {
+            next = elf.add_wrapping(record, elf.word_size());
+            return visit_with_addend(record);
+        }
+        for bit in (1..bits).filter(|bit| record >> bit & 1 == 1) {
+            visit_with_addend(elf.add_wrapping(next, (bit - 1) * elf.word_size()))?;
+        }
+        next = elf.add_wrapping(next, (bits - 1) * elf.word_size());
+        Ok(())
+    })
+}
+
+/// Visits the records, of `words` words each, in the table that has these tags for its address and size.
+fn for_each_record(
+    elf: &ElfFile,
+    entries: &[Entry],
+    [address_tag, size_tag]: [elf::DynamicTag; 2],
+    words: u64,
+    mut visit: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let size = dynamic::value_of(entries, size_tag).unwrap_or(0);
+    let Some(table) = dynamic::value_of(entries, address_tag).and_then(|address| elf.offset_of(address, size)) else {
+        return Ok(());
+    };
+    let record_size = words * elf.word_size();
+    let batch = RECORDS_AT_ONCE * record_size;
+    for skip in (0..size).step_by(batch as usize) {
+        let records = elf.file.read(table + skip, batch.min(size - skip))?;
+        records.chunks_exact(record_size as usize).try_for_each(&mut visit)?;
+    }
+    Ok(())
+}
+
+/// Reads loaded words through a one-page cache, which suffices because linkers sort relocations by address.
+struct Memory<'a> {
+    elf: &'a ElfFile,
+    /// The offset of `bytes` in the file.
+    start: u64,
+    bytes: Vec<u8>,
+}
+
+impl Memory<'_> {
+    /// `None` if the file holds no bytes for `address`.
+    fn word_at(&mut self, address: u64) -> Result<Option<u64>> {
+        let size = self.elf.word_size();
+        let Some(offset) = self.elf.offset_of(address, size) else { return Ok(None) };
+        if offset < self.start || offset + size > self.start + self.bytes.len() as u64 {
+            self.bytes = self.elf.file.read(offset, PAGE.min(self.elf.file.len() - offset))?;
+            self.start = offset;
+        }
+        Ok(Some(self.elf.number(&self.bytes[(offset - self.start) as usize..][..size as usize])))
+    }
+}
