@@ -15,12 +15,13 @@ use object::read::archive::ArchiveFile;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{Size, add, align_up, narrow};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::io::reader::reader;
 use crate::model::module::{Module, Scope};
 use crate::model::target::{Format, Target};
 
-const MAGIC: &[u8] = b"!<arch>\n";
+pub(super) const MAGIC: &[u8] = b"!<arch>\n";
+pub(super) const THIN_MAGIC: &[u8] = b"!<thin>\n";
 const HEADER_SIZE: u64 = 60;
 const NAME_WIDTH: usize = 16;
 /// A header has ten decimal digits for a size.
@@ -42,8 +43,12 @@ pub(crate) enum Flavour {
     Bsd,
 }
 
-/// A library of one object.
-pub(crate) fn plan(module: Module, target: &Target) -> Result<Plan> {
+/// A library of one object, which `plan_object` makes of `module`.
+pub(super) fn of_module(
+    module: Module,
+    target: &Target,
+    plan_object: impl FnOnce(Module) -> Result<Plan>,
+) -> Result<Plan> {
     let (flavour, prefix) = match target.format {
         Format::MachO(_) => (Flavour::Bsd, "_"),
         Format::Coff(coff) => (Flavour::Gnu, coff.symbol_prefix),
@@ -52,7 +57,7 @@ pub(crate) fn plan(module: Module, target: &Target) -> Result<Plan> {
     let globals = || module.symbols.iter().filter(|symbol| symbol.scope != Scope::Local).map(|symbol| &symbol.name);
     let name = format!("{:.MAX_STEM$}.o", globals().next().map_or("data", String::as_str));
     let symbols = globals().map(|name| format!("{prefix}{name}")).collect();
-    of_members(vec![Member { name, symbols, contents: super::write::plan(module, target)? }], flavour)
+    of_members(vec![Member { name, symbols, contents: plan_object(module)? }], flavour)
 }
 
 pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan> {
@@ -84,20 +89,15 @@ pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan>
     Ok(file)
 }
 
-/// Each member with its name, or `None` if the file is no archive.
-pub(crate) fn members(file: &Plan) -> Result<Option<Vec<(String, Plan)>>> {
-    match &file.read(0, file.len().min(MAGIC.len() as u64))?[..] {
-        MAGIC => {}
-        b"!<thin>\n" => fail!(Unsupported, "is a thin archive, which only names its members; use one of those"),
-        _ => return Ok(None),
-    }
+/// Each member with its name.
+pub(super) fn members(file: &View) -> Result<Vec<(String, View)>> {
     let data = reader(file);
     let members = ArchiveFile::parse(&data)?.members().map(|member| {
         let member = member?;
         let (offset, len) = member.file_range();
         Ok((String::from_utf8_lossy(member.name()).into_owned(), file.slice(offset, len)?))
     });
-    members.collect::<Result<_>>().map(Some)
+    members.collect()
 }
 
 impl Flavour {

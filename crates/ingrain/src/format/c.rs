@@ -8,10 +8,10 @@
 //! The bytes are numbers. A string would compile faster, but MSVC limits its length, and its
 //! meaning depends on the compiler's character set.
 
+use super::common::generated::first_line;
 use crate::base::error::{Result, fail};
 use crate::base::size::{Size, add};
 use crate::io::plan::Plan;
-use crate::job::outputs::header::first_line;
 use crate::model::module::{Module, Scope, Section, SectionKind, Symbol};
 use crate::model::target::FAR_FROM;
 
@@ -20,7 +20,7 @@ const BYTES_PER_LINE: usize = 120;
 /// Up to the default, an unknown compiler may place the bytes as it likes.
 const OPTIONAL_ALIGN: u64 = 16;
 /// What GCC takes for ELF. For other formats the compiler has a lower limit, and says so.
-const MAX_ALIGN: u64 = super::elf::object::MAX_ALIGN;
+const MAX_ALIGN: u64 = 1 << 28;
 
 const ALIGNED: &str = "
 #ifndef INGRAIN_ALIGNED

@@ -1,11 +1,23 @@
-//! All that ingrain knows of object files and programs: one folder for each format.
+//! All that ingrain knows of object files and programs. Each row imports only from those above it.
+//!
+//! | modules | job |
+//! |---|---|
+//! | `common` | the interfaces that formats implement, and tools that they share |
+//! | `archive` | static libraries |
+//! | `elf`, `pe`, `macho`, `wasm`, `c` | one format each; none imports another |
+//! | `detect` | what a file is |
+//! | `envelope` | files that wrap images |
+//! | `write`, `link`, `like`, `open`, `inspect` | one task each, handed to the right format |
 
 pub(crate) mod archive;
 pub(crate) mod c;
 pub(crate) mod common;
+pub(crate) mod detect;
 pub(crate) mod elf;
 pub(crate) mod envelope;
-pub(crate) mod like;
+#[cfg(feature = "update")]
+mod inspect;
+mod like;
 pub(crate) mod link;
 pub(crate) mod macho;
 #[cfg(feature = "update")]

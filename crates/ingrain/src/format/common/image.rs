@@ -4,7 +4,7 @@
 
 use crate::base::error::Result;
 use crate::io::plan::Plan;
-use crate::model::anchor::Anchor;
+use crate::model::anchor::{Anchor, PayloadKind};
 
 /// One program, library or object for one machine. Offsets count from its own first byte.
 pub(crate) trait Image {
@@ -67,6 +67,24 @@ pub(crate) struct Part {
     pub name: String,
     pub offset: u64,
     pub len: u64,
+}
+
+/// What a named run of bytes is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ItemKind {
+    /// A tree of files, from `pack`.
+    Bundle,
+    /// One file, from `embed`. A linked program shows only those that are updatable.
+    Resource,
+    /// Data from `inject` or postject, or a Windows RCDATA resource.
+    Injected,
+}
+
+impl From<PayloadKind> for ItemKind {
+    fn from(kind: PayloadKind) -> Self {
+        if kind == PayloadKind::Bundle { Self::Bundle } else { Self::Resource }
+    }
 }
 
 pub(crate) enum Change<'a> {

@@ -1,12 +1,9 @@
-//! What a linker sees in a file: for when a link fails, or a program is too large.
-//!
-//! Only tables are read, so the memory and time needed don't depend on the size of the contents.
-//! It is public for the command's sake, and not a stable interface: the `object` crate serves Rust programs.
+//! The records that `inspect` reports, and the part of reading them that is alike in every format.
 
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind, SymbolScope, SymbolSection};
 
+use super::image::ItemKind;
 use crate::base::error::{Result, fail};
-use crate::job::container::ItemKind;
 use crate::model::target::Target;
 
 /// One object, program or library, for one machine.

@@ -1,6 +1,6 @@
 //! What the formats share: the interfaces that they implement, and tools for doing so.
 
-#[cfg(feature = "update")]
+pub(crate) mod generated;
 pub(crate) mod image;
 #[cfg(feature = "update")]
 pub(crate) mod inspection;

@@ -22,17 +22,9 @@ pub(crate) struct Relocatable {
 }
 
 impl Relocatable {
-    /// `None` for any other kind of file.
-    pub fn open(file: &Plan) -> Result<Option<Self>> {
+    /// An ELF, COFF or Mach-O object.
+    pub fn parse(file: &Plan) -> Result<Self> {
         let reader = reader(file);
-        let is_object = match file.read(0, file.len().min(20))?[..] {
-            [0x7f, b'E', b'L', b'F', .., 1, 0, _, _] | [0x7f, b'E', b'L', b'F', .., 0, 1, _, _] => true,
-            [0xce | 0xcf, 0xfa, 0xed, 0xfe, .., 1, 0, 0, 0, _, _, _, _] => true,
-            _ => matches!(object::FileKind::parse(&reader), Ok(object::FileKind::Coff | object::FileKind::CoffBig)),
-        };
-        if !is_object {
-            return Ok(None);
-        }
         let object = object::File::parse(&reader)?;
 
         let (mut sections, mut spans) = (Vec::new(), HashMap::new());
@@ -58,7 +50,7 @@ impl Relocatable {
         };
         let symbols = object.symbols().filter_map(locate).collect();
         let word_size = object.architecture().address_size().map_or(4, |size| size.bytes().into());
-        Ok(Some(Self { file: file.clone(), sections, symbols, endian: object.endianness(), word_size }))
+        Ok(Self { file: file.clone(), sections, symbols, endian: object.endianness(), word_size })
     }
 
     /// For a format that the `object` crate does not read for us.

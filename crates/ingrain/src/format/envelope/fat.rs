@@ -10,17 +10,18 @@
 
 use object::{Endianness, macho};
 
+use super::{Closed, Envelope, EnvelopeKind, Member, Opened};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::base::size::{GIB, Size};
-use crate::io::plan::Plan;
+use crate::format::common::image::Rewritten;
+use crate::format::detect::Class;
+use crate::io::plan::{Plan, View};
 use crate::model::target::{Format, Target};
 
 const HEADER_SIZE: u64 = 8;
 const RECORD_SIZE: u64 = 20;
 const WIDE_RECORD_SIZE: u64 = 32;
-/// A Java class has the same magic, and its version, 45 or more, where the count would be.
-const MAX_SLICES: u64 = 44;
 /// The most that `lipo` takes.
 const MAX_ALIGN_LOG2: u32 = 15;
 /// 16 KiB, the largest page: the kernel maps a slice straight from the file.
@@ -28,22 +29,22 @@ const PAGE_LOG2: u32 = 14;
 const MAX_SIZE: u64 = 4 * GIB - 1;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Slice {
-    pub cpu: macho::CpuType,
-    pub subtype: macho::CpuSubtype,
-    pub align_log2: u32,
-    /// Where [`split`] found it. [`join`] takes no notice.
-    pub offset: u64,
-    pub contents: Plan,
+struct Slice {
+    cpu: macho::CpuType,
+    subtype: macho::CpuSubtype,
+    align_log2: u32,
+    /// Where [`split`] found it. [`join`] ignores it.
+    offset: u64,
+    contents: Plan,
 }
 
 impl Slice {
-    pub fn new(cpu: macho::CpuType, subtype: macho::CpuSubtype, contents: Plan) -> Self {
+    fn new(cpu: macho::CpuType, subtype: macho::CpuSubtype, contents: Plan) -> Self {
         Self { cpu, subtype, align_log2: PAGE_LOG2, offset: 0, contents }
     }
 
     /// The machine, as `lipo` names it.
-    pub fn arch(&self) -> String {
+    fn arch(&self) -> String {
         // The top byte holds capabilities, such as the version of pointer authentication.
         match (self.cpu, self.subtype.0 & 0x00ff_ffff) {
             (macho::CPU_TYPE_ARM64, 2) => "arm64e".into(),
@@ -76,27 +77,38 @@ pub(crate) fn plan(targets: &[Target], thin: impl Fn(&Target) -> Result<Plan>) -
     Ok(join(slices)?.0)
 }
 
-/// The slices in the order of their records, or `None` if the file is not fat.
-pub(crate) fn split(file: &Plan) -> Result<Option<Vec<Slice>>> {
-    if file.len() < HEADER_SIZE {
-        return Ok(None);
+struct Fat(Vec<Slice>);
+
+pub(in crate::format) fn open(file: &View, class: Class) -> Result<Opened> {
+    let slices = split(file, class)?;
+    let member =
+        |slice: &Slice| Member { label: Some(slice.arch()), bytes: slice.contents.clone(), is_in_archive: false };
+    Ok(Opened { members: slices.iter().map(member).collect(), envelope: Box::new(Fat(slices)) })
+}
+
+impl Envelope for Fat {
+    fn kind(&self) -> EnvelopeKind {
+        EnvelopeKind::Fat
     }
+
+    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
+        let refill = |(slice, member): (&Slice, &Rewritten)| Slice { contents: member.plan.clone(), ..*slice };
+        let (plan, offsets) = join(self.0.iter().zip(&members).map(refill).collect())?;
+        Ok(Closed::around(plan, members, &offsets))
+    }
+}
+
+/// The slices, in the order of their records.
+fn split(file: &View, class: Class) -> Result<Vec<Slice>> {
     let number = |bytes: &[u8]| decode(Endianness::Big, bytes);
-    let header = file.read(0, HEADER_SIZE)?;
-    let (width, record_size) = match number(&header[..4]) as u32 {
-        macho::FAT_MAGIC => (4, RECORD_SIZE),
-        macho::FAT_MAGIC_64 => (8, WIDE_RECORD_SIZE),
-        _ => return Ok(None),
-    };
-    let count = number(&header[4..]);
-    if !(1..=MAX_SLICES).contains(&count) {
-        return Ok(None);
-    }
+    let (width, record_size) = if class == Class::Bits64 { (8, WIDE_RECORD_SIZE) } else { (4, RECORD_SIZE) };
+    let count = number(&file.read(4, 4)?);
 
     let mut slices: Vec<Slice> = Vec::new();
     for record in file.read(HEADER_SIZE, count * record_size)?.chunks(record_size as usize) {
         let field = |at: usize, size: usize| number(&record[at..at + size]);
-        let (offset, size) = (field(8, width), field(8 + width, width));
+        let offset = field(8, width);
+        let size = field(8 + width, width);
         let slice = Slice {
             cpu: macho::CpuType(field(0, 4) as u32),
             subtype: macho::CpuSubtype(field(4, 4) as u32),
@@ -113,12 +125,13 @@ pub(crate) fn split(file: &Plan) -> Result<Option<Vec<Slice>>> {
         }
         slices.push(slice);
     }
-    Ok(Some(slices))
+    Ok(slices)
 }
 
 /// The fat file, and the offset of each slice in it.
-pub(crate) fn join(slices: Vec<Slice>) -> Result<(Plan, Vec<u64>)> {
-    let (mut file, mut offsets) = (Plan::default(), Vec::new());
+fn join(slices: Vec<Slice>) -> Result<(Plan, Vec<u64>)> {
+    let mut file = Plan::default();
+    let mut offsets = Vec::new();
     file.fill(0, HEADER_SIZE + slices.len() as u64 * RECORD_SIZE)?;
     let mut fields = vec![macho::FAT_MAGIC, slices.len() as u32];
     for Slice { cpu, subtype, align_log2, contents, .. } in slices {
@@ -141,17 +154,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_java_class_is_not_fat() {
-        let class = Plan::from(b"\xca\xfe\xba\xbe\0\0\0\x34 and a constant pool".to_vec());
-        assert!(split(&class).unwrap().is_none());
-    }
-
-    #[test]
     fn overlapping_slices_are_damage() {
         let slice = |cpu| Slice::new(cpu, macho::CpuSubtype(0), vec![7; 100].into());
         let (mut file, offsets) = join(vec![slice(macho::CPU_TYPE_X86_64), slice(macho::CPU_TYPE_ARM64)]).unwrap();
-        assert_eq!(split(&file).unwrap().unwrap()[1].offset, offsets[1]);
+        assert_eq!(split(&file, Class::Bits32).unwrap()[1].offset, offsets[1]);
         file.overwrite(HEADER_SIZE + RECORD_SIZE + 8, (offsets[0] as u32 + 99).to_be_bytes().to_vec()).unwrap();
-        assert_eq!(split(&file).unwrap_err().kind(), crate::ErrorKind::Damaged);
+        assert_eq!(split(&file, Class::Bits32).unwrap_err().kind(), crate::ErrorKind::Damaged);
     }
 }

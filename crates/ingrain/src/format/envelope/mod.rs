@@ -1,3 +1,145 @@
-//! Files that wrap images.
+//! Envelopes: files that wrap images. One is opened, its members are changed, and it is closed again.
+//!
+//! | envelope | members | closing it |
+//! |---|---|---|
+//! | fat file | one slice for each machine | lays the slices out again |
+//! | archive | its objects, and whatever else it holds | is refused |
+//! | optimised Wasm module | the same module, with our data in one piece | leaves the data in one piece |
+//!
+//! A file with no envelope is its own one member, so that callers have one case to handle.
 
+mod archive;
 pub(crate) mod fat;
+#[cfg(feature = "update")]
+mod wasm;
+
+use super::common::image::{LastPass, Rewritten};
+use super::detect::{FileType, detect};
+use crate::base::error::{Result, fail};
+use crate::io::plan::{Plan, View};
+
+/// What must be remembered of a file to write it back around new members.
+pub(crate) trait Envelope {
+    fn kind(&self) -> EnvelopeKind;
+
+    /// Gives the refusal of [`Envelope::close`] before any work is done.
+    fn check_can_close(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Plans the whole file. `members` has one entry for each that it was opened with, in order.
+    fn close(&self, members: Vec<Rewritten>) -> Result<Closed>;
+
+    /// Where the byte at `offset` of a member is stored. It differs only if opening decoded the member.
+    fn stored_offset(&self, offset: u64) -> u64 {
+        offset
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum EnvelopeKind {
+    None,
+    Fat,
+    /// Also a fat file that holds an archive.
+    Archive,
+    SplitWasm,
+}
+
+pub(crate) struct Opened {
+    pub envelope: Box<dyn Envelope>,
+    pub members: Vec<Member>,
+}
+
+pub(crate) struct Member {
+    /// Its name in an archive and its machine in a fat file. `None` where there can be only one member.
+    pub label: Option<String>,
+    pub bytes: View,
+    /// If so, it need not be an image: an archive can hold anything.
+    pub is_in_archive: bool,
+}
+
+/// The whole changed file.
+pub(crate) struct Closed {
+    pub plan: Plan,
+    pub last_passes: Vec<MemberPass>,
+}
+
+/// A member's last pass, and where that member lies in the whole file.
+pub(crate) struct MemberPass {
+    pub offset: u64,
+    pub len: u64,
+    pub run: LastPass,
+}
+
+/// Takes every envelope off `file`.
+#[cfg(feature = "update")]
+pub(crate) fn open(file: View) -> Result<Opened> {
+    match detect(&file)? {
+        FileType::Wasm => wasm::open(file),
+        _ => split(file),
+    }
+}
+
+/// Takes off only the envelopes that store their members byte for byte. It reads none of the members' data.
+pub(crate) fn split(file: View) -> Result<Opened> {
+    match detect(&file)? {
+        FileType::Fat { class } => open_archives(fat::open(&file, class)?),
+        _ => open_archives(Opened::bare(file)),
+    }
+}
+
+/// Puts the members of each archive in that archive's place.
+fn open_archives(outer: Opened) -> Result<Opened> {
+    let mut opened = Opened { envelope: outer.envelope, members: Vec::new() };
+    for member in outer.members {
+        match detect(&member.bytes)? {
+            FileType::Archive => {
+                opened.envelope = Box::new(archive::Archive);
+                opened.members.extend(archive::members(&member)?);
+            }
+            FileType::ThinArchive => {
+                fail!(Unsupported, "is a thin archive, which only names its members; use one of those")
+            }
+            _ => opened.members.push(member),
+        }
+    }
+    Ok(opened)
+}
+
+impl Opened {
+    fn bare(file: View) -> Self {
+        Self::of_one(NoEnvelope, file)
+    }
+
+    fn of_one(envelope: impl Envelope + 'static, bytes: View) -> Self {
+        Self { envelope: Box::new(envelope), members: vec![Member { label: None, bytes, is_in_archive: false }] }
+    }
+}
+
+impl Closed {
+    /// `plan` holds each of `members` byte for byte, at its entry in `offsets`.
+    fn around(plan: Plan, members: Vec<Rewritten>, offsets: &[u64]) -> Self {
+        let pass = |(member, &offset): (Rewritten, &u64)| {
+            Some(MemberPass { offset, len: member.plan.len(), run: member.last_pass? })
+        };
+        Self { plan, last_passes: members.into_iter().zip(offsets).filter_map(pass).collect() }
+    }
+}
+
+impl From<Plan> for Closed {
+    fn from(plan: Plan) -> Self {
+        Self { plan, last_passes: Vec::new() }
+    }
+}
+
+struct NoEnvelope;
+
+impl Envelope for NoEnvelope {
+    fn kind(&self) -> EnvelopeKind {
+        EnvelopeKind::None
+    }
+
+    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
+        Ok(Closed::around(members[0].plan.clone(), members, &[0]))
+    }
+}

@@ -1,7 +1,8 @@
 //! Mach-O: objects and programs for Apple systems.
 
 #[cfg(feature = "update")]
-pub(crate) mod inspect;
+mod inspect;
+pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;

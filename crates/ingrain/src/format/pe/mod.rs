@@ -1,8 +1,9 @@
 //! Windows: COFF objects, `.res` files, and PE programs and DLLs.
 
 #[cfg(feature = "update")]
-pub(crate) mod inspect;
+mod inspect;
 pub(crate) mod library;
+pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;

@@ -6,8 +6,6 @@ use crate::base::error::{Result, fail};
 use crate::format::common::inspection::{Inspection, Relocation, Section, Symbol};
 use crate::format::wasm::file::{self, File, SECTION_SYMBOL, SYMBOL_UNDEFINED};
 use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SYMBOL, IMPORT_SECTION, SYMBOL_HIDDEN, SYMBOL_LOCAL};
-use crate::format::wasm::rejoin;
-use crate::format::wasm::rejoin::offset_before_rejoining;
 use crate::format::wasm::stream::Stream;
 use crate::io::plan::Plan;
 
@@ -46,21 +44,6 @@ impl Inspection {
             Some(symbols) => self.read_linking(&file, symbols, imports),
             None => self.read_interface(&file, imports),
         }
-    }
-
-    /// An optimiser may have cut the anchors into pieces. Their offsets are still those of the file as it is.
-    pub(crate) fn read_wasm_anchors(&mut self, bytes: &Plan) -> Result<()> {
-        let joined = File::parse(&rejoin::rejoin(bytes.clone())?)?;
-        self.read_anchors(&joined.bytes)?;
-        let split = File::parse(bytes)?;
-        if split.segments.iter().map(|it| &it.bytes).eq(joined.segments.iter().map(|it| &it.bytes)) {
-            return Ok(());
-        }
-        let data_end = split.segments.last().map_or(0, |last| last.bytes.end);
-        for offset in self.anchors.iter_mut().flat_map(|anchor| [&mut anchor.offset, &mut anchor.payload_offset]) {
-            *offset = offset_before_rejoining(&split, &joined, *offset).unwrap_or(data_end);
-        }
-        Ok(())
     }
 
     fn read_interface(&mut self, file: &File, imports: Vec<(&str, String)>) -> Result<()> {

@@ -3,7 +3,8 @@
 #[cfg(feature = "update")]
 pub(crate) mod file;
 #[cfg(feature = "update")]
-pub(crate) mod inspect;
+mod inspect;
+pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;

@@ -14,13 +14,9 @@ use crate::io::plan::Plan;
 
 const MEMORY_SIZE: u64 = 1 << 32;
 
-/// `bytes` as they are, unless they are a Wasm module whose anchors or payloads are in pieces.
-pub(crate) fn rejoin(bytes: Plan) -> Result<Plan> {
-    if !bytes.starts_with(MAGIC)? {
-        return Ok(bytes);
-    }
-    let file = File::parse(&bytes)?;
-    let Some((memory, mut spans)) = memory(&file)? else { return Ok(bytes) };
+/// The module with its anchors and payloads made whole, or `None` if they are whole already.
+pub(crate) fn rejoin(file: &File) -> Result<Option<Plan>> {
+    let Some((memory, mut spans)) = memory(file)? else { return Ok(None) };
     let sites = scan(&memory, spans.clone(), |anchor, address| address.checked_add_signed(anchor.distance))?;
 
     let is_in_pieces = |wanted: &Range<u64>| {
@@ -31,7 +27,7 @@ pub(crate) fn rejoin(bytes: Plan) -> Result<Plan> {
         sites.iter().flat_map(|site| [site.anchor_offset..site.anchor_offset + site.anchor.len(), site.payload()]);
     let broken: Vec<_> = ours.filter(is_in_pieces).collect();
     if broken.is_empty() {
-        return Ok(bytes);
+        return Ok(None);
     }
 
     spans.extend(broken);
@@ -45,7 +41,7 @@ pub(crate) fn rejoin(bytes: Plan) -> Result<Plan> {
     });
     // Other sections may count the segments or name them by index, so there are never fewer.
     spans.resize(spans.len().max(file.segments.len()), 0..0);
-    with_segments(&file, &memory, &spans)
+    with_segments(file, &memory, &spans).map(Some)
 }
 
 /// Where `split` holds the data that `joined` has at `offset`, or the next byte that was not cut out.

@@ -14,16 +14,15 @@ pub use list::{Item, ItemFile};
 
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::progress::Progress;
-use crate::format::archive;
+pub use crate::format::common::image::ItemKind;
 use crate::format::common::image::{Image, Part, Site};
-use crate::format::envelope::fat;
+use crate::format::detect::{FileType, detect};
+use crate::format::envelope::{self, Envelope, EnvelopeKind, Member, Opened};
 use crate::format::open::open;
 use crate::format::pe::res::resource_name;
-use crate::format::wasm::rejoin::rejoin;
 use crate::io::hash;
-use crate::io::plan::Plan;
+use crate::io::plan::View;
 use crate::io::source::Source;
-use crate::model::anchor::PayloadKind;
 
 /// How many names a message lists.
 const NAMES_SHOWN: usize = 8;
@@ -39,40 +38,19 @@ const NAMES_SHOWN: usize = 8;
 /// ```
 pub struct Container {
     pub(crate) path: PathBuf,
-    pub(crate) shape: Shape,
+    pub(crate) envelope: Box<dyn Envelope>,
     pub(crate) units: Vec<Unit>,
     /// Advanced by [`Container::extract`] and [`Container::verify`].
     pub progress: Progress,
 }
 
-/// How the units make up the file.
-pub(crate) enum Shape {
-    /// The one unit is a bundle, and no image.
-    BareBundle,
-    Single,
-    /// One unit for each slice.
-    Fat(Vec<fat::Slice>),
-    /// One unit for each member that is an object, in any slice.
-    Archive,
-}
-
+/// A member of the file's envelope that is an image, or the whole of a bare bundle.
 pub(crate) struct Unit {
     /// The name of the slice or member, where there can be several.
     pub label: Option<String>,
-    pub bytes: Plan,
+    pub bytes: View,
+    /// `None` for a bare bundle.
     pub image: Option<Box<dyn Image>>,
-}
-
-/// What a named run of bytes is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ItemKind {
-    /// A tree of files, from `pack`.
-    Bundle,
-    /// One file, from `embed`. A linked program shows only those that are updatable.
-    Resource,
-    /// Data from `inject` or postject, or a Windows RCDATA resource.
-    Injected,
 }
 
 #[derive(Clone)]
@@ -81,7 +59,7 @@ pub(crate) struct Found {
     pub unit: usize,
     pub name: String,
     pub kind: ItemKind,
-    pub bytes: Plan,
+    pub bytes: View,
     pub site: Option<Site>,
 }
 
@@ -92,9 +70,14 @@ impl Container {
         Self::of(path.as_ref(), whole(path.as_ref(), file, &metadata))
     }
 
-    pub(crate) fn of(path: &Path, file: Plan) -> Result<Self> {
-        let (shape, units) = take_apart(file).map_err(|error| error.in_file(path))?;
-        Ok(Self { path: path.to_owned(), shape, units, progress: Progress::default() })
+    pub(crate) fn of(path: &Path, file: View) -> Result<Self> {
+        let Opened { envelope, members } = envelope::open(file).map_err(|error| error.in_file(path))?;
+        let units = units(envelope.kind(), members).map_err(|error| error.in_file(path))?;
+        Ok(Self { path: path.to_owned(), envelope, units, progress: Progress::default() })
+    }
+
+    pub(crate) fn is_bare_bundle(&self) -> bool {
+        self.units.first().is_some_and(|unit| unit.image.is_none())
     }
 
     pub(crate) fn in_file<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -124,8 +107,8 @@ impl Container {
         match matches.find(|matches| !matches.is_empty()) {
             Some(matches) if matches.iter().all(|other| other.name == matches[0].name) => Ok(matches),
             Some(matches) => fail!(Usage, "'{name}' could be any of {}; give the whole name", names(&matches)),
-            // It has no name of its own.
-            None if matches!(self.shape, Shape::BareBundle) => Ok(all),
+            // A bare bundle has no name of its own, so any name will do.
+            None if self.is_bare_bundle() => Ok(all),
             None => fail!(NotFound, "holds nothing named '{name}', only {}", names(&all)),
         }
     }
@@ -153,7 +136,7 @@ impl Container {
         Ok(distinct)
     }
 
-    /// The error for several things of which one is needed. `--name` cannot part those that share a name.
+    /// The error for several things of which one is needed. `--name` cannot tell apart those that share a name.
     fn ambiguity(&self, lead: &str, found: &[&Found]) -> Error {
         let all = names(found.iter().copied());
         if found.iter().any(|other| other.name != found[0].name) {
@@ -161,9 +144,9 @@ impl Container {
         }
         let labels = found.iter().filter_map(|found| self.units[found.unit].label.as_deref());
         let labels = labels.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
-        let way_out = match self.shape {
-            Shape::Archive => format!(", in {labels}; take one member out with `ar x`"),
-            Shape::Fat(_) => format!(", in {labels}; take one slice out with `lipo -thin`"),
+        let way_out = match self.envelope.kind() {
+            EnvelopeKind::Archive => format!(", in {labels}; take one member out with `ar x`"),
+            EnvelopeKind::Fat => format!(", in {labels}; take one slice out with `lipo -thin`"),
             _ => "; link each with its own --prefix".to_owned(),
         };
         ErrorKind::Conflict.because(format_args!("{lead} {} different things named {all}{way_out}", found.len()))
@@ -172,7 +155,7 @@ impl Container {
     /// A warning, if `name` was asked for and could choose nothing.
     #[doc(hidden)]
     pub fn check_name_is_used(&self, name: Option<&str>) -> Option<String> {
-        let is_ignored = matches!(self.shape, Shape::BareBundle) && self.path.file_stem()? != name?;
+        let is_ignored = self.is_bare_bundle() && self.path.file_stem()? != name?;
         is_ignored.then(|| format!("--name has no effect: {} is one bare bundle, with no name", self.path.display()))
     }
 
@@ -182,7 +165,7 @@ impl Container {
             return Ok(vec![Found { unit: at, name, kind: ItemKind::Bundle, bytes: unit.bytes.clone(), site: None }]);
         };
         let anchored = image.sites()?.into_iter().map(|site| {
-            let kind = if site.anchor.kind == PayloadKind::Bundle { ItemKind::Bundle } else { ItemKind::Resource };
+            let kind = ItemKind::from(site.anchor.kind);
             (
                 Part { name: site.anchor.name.clone(), offset: site.payload_offset, len: site.anchor.size },
                 kind,
@@ -205,7 +188,7 @@ impl Container {
             parts.retain(|part| part.name == name || part.name.split_once(',').is_some_and(|(_, last)| last == name));
             found.extend(parts.into_iter().map(|part| (at, part)));
         }
-        let is_fat = matches!(self.shape, Shape::Fat(_));
+        let is_fat = self.envelope.kind() == EnvelopeKind::Fat;
         if found.array_windows().any(|[a, b]| a.0 == b.0 || !is_fat) {
             fail!(Unsupported, "has {} sections named '{name}', and ingrain cannot tell which is meant", found.len());
         }
@@ -217,7 +200,7 @@ impl Container {
 }
 
 impl Found {
-    /// Passes a resource's bytes to `take`. They count only if this succeeds: the hash comes last.
+    /// Passes a resource's bytes to `take`. Trust them only if this succeeds: the hash is checked last.
     fn read(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let Some(site) = &self.site else { return self.bytes.for_each_chunk(take) };
         let mut hasher = blake3::Hasher::new();
@@ -232,7 +215,7 @@ impl Found {
     }
 }
 
-/// For a message.
+/// Their names, quoted and sorted, for a message.
 pub(crate) fn names<'a>(found: impl IntoIterator<Item = &'a Found>) -> String {
     let mut names: Vec<_> = found.into_iter().map(|found| format!("'{}'", found.name)).collect();
     names.sort();
@@ -254,42 +237,20 @@ pub(crate) fn open_file(path: &Path) -> Result<(Arc<File>, Metadata)> {
     Ok((Arc::new(file), metadata))
 }
 
-pub(crate) fn whole(path: &Path, file: Arc<File>, metadata: &Metadata) -> Plan {
-    Plan::range(Source::held(path.to_owned(), file, Some(metadata)), 0, metadata.len())
+pub(crate) fn whole(path: &Path, file: Arc<File>, metadata: &Metadata) -> View {
+    View::range(Source::held(path.to_owned(), file, Some(metadata)), 0, metadata.len())
 }
 
-fn take_apart(file: Plan) -> Result<(Shape, Vec<Unit>)> {
-    if file.starts_with(&ingrain_runtime::format::MAGIC)? {
-        return Ok((Shape::BareBundle, vec![Unit { label: None, bytes: file, image: None }]));
-    }
-    let (mut shape, slices) = match fat::split(&file)? {
-        Some(slices) => {
-            let labelled = slices.iter().map(|slice| (Some(slice.arch()), slice.contents.clone())).collect();
-            (Shape::Fat(slices), labelled)
-        }
-        None => (Shape::Single, vec![(None, rejoin(file)?)]),
-    };
+fn units(envelope: EnvelopeKind, members: Vec<Member>) -> Result<Vec<Unit>> {
     let mut units = Vec::new();
-    for (label, bytes) in slices {
-        if let Some(members) = archive::members(&bytes)? {
-            shape = Shape::Archive;
-            units.extend(objects(members, label.as_deref())?);
-            continue;
-        }
-        let Some(image) = open(&bytes)? else {
+    for Member { label, bytes, is_in_archive } in members {
+        let image = open(&bytes)?;
+        if image.is_some() || envelope == EnvelopeKind::None && detect(&bytes)? == FileType::Bundle {
+            units.push(Unit { label, bytes, image });
+        } else if !is_in_archive {
+            // An archive may hold other things, such as a Rust library's metadata. Nothing else may.
             fail!(Unsupported, "is not an ELF, PE, COFF, Mach-O or Wasm file, an archive or a bundle");
-        };
-        units.push(Unit { label, bytes, image: Some(image) });
-    }
-    Ok((shape, units))
-}
-
-/// Members that are not objects, such as a Rust library's metadata, hold nothing of ours.
-fn objects(members: Vec<(String, Plan)>, slice: Option<&str>) -> Result<Vec<Unit>> {
-    let mut units = Vec::new();
-    for (name, bytes) in members {
-        let label = Some(slice.map_or(name.to_string(), |slice| format!("{name} ({slice})")));
-        units.extend(open(&bytes)?.map(|image| Unit { label, bytes, image: Some(image) }));
+        }
     }
     Ok(units)
 }

@@ -17,7 +17,7 @@ use crate::base::progress::Progress;
 use crate::format::envelope::fat;
 use crate::format::pe::object::Checksums;
 use crate::format::pe::res;
-use crate::format::{archive, c, link, write};
+use crate::format::{c, link, write};
 use crate::io::host::{self, FileId};
 use crate::io::output::{self, Crcs, Destination, Draft, Finished};
 use crate::io::plan::Plan;
@@ -195,7 +195,7 @@ impl Job {
     pub fn plan(&self, module: impl Fn(&Target) -> Result<Module>) -> Result<Plan> {
         let plan = fat::plan(&self.targets, |target| match self.kind {
             OutputKind::Object => write::plan(module(target)?, target),
-            OutputKind::Static => archive::plan(module(target)?, target),
+            OutputKind::Static => write::static_library(module(target)?, target),
             OutputKind::Res => res::plan(module(target)?),
             OutputKind::Shared => link::plan(module(target)?, target, self.file_name()),
             // Only a place to keep streams: `write_c` makes the text from them.

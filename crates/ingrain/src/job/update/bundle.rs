@@ -8,6 +8,7 @@ use super::{Update, place};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::bundle::rule::Globs;
 use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
+use crate::format::detect::{FileType, detect};
 use crate::job::container::Found;
 use crate::job::lua;
 use crate::job::outputs::Report;
@@ -149,7 +150,7 @@ fn check_clashes<'a>(kept: impl Iterator<Item = &'a Record>, members: &'a [Membe
 
 /// Stops what is plainly too large before it is written. The image has the last word.
 fn limit(original: &Original, found: &[Found]) -> u64 {
-    let is_elf = original.container.units[found[0].unit].bytes.starts_with(&object::elf::ELFMAG).unwrap_or(false);
+    let is_elf = matches!(detect(&original.container.units[found[0].unit].bytes), Ok(FileType::Elf { .. }));
     match &found[0].site {
         Some(site) if !(is_elf && site.anchor.is_64) => NEAR_LIMIT,
         _ => FAR_LIMIT,

@@ -1,19 +1,19 @@
-//! The file that is being changed: locking it, putting its parts together again, and replacing it.
+//! The file that is being changed: locking it, closing its envelope, and replacing it.
 
 use std::fs::{self, File, Metadata};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::check::{self, Intent};
-use crate::base::error::{Cannot, ErrorKind, Result, fail};
-use crate::format::common::image::{Image, LastPass, Rewritten};
-use crate::format::envelope::fat;
+use crate::base::error::{Cannot, Result, fail};
+use crate::format::common::image::{Image, Rewritten};
+use crate::format::envelope::{Closed, MemberPass};
 use crate::io::host::{self, UpdateLock};
 use crate::io::input::Contents;
 use crate::io::output::{self, Destination, Draft};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::io::source::{self, Source};
-use crate::job::container::{self, Container, Shape};
+use crate::job::container::{self, Container};
 use crate::job::outputs::Report;
 
 /// Nobody else may read the draft before it has the original's owner and mode.
@@ -33,21 +33,8 @@ struct Replaced {
     source: Arc<Source>,
     /// As we found it.
     metadata: Metadata,
-    /// Without one, the look at the file before the rename is the only guard.
+    /// Without one, the check just before the rename is the only guard.
     _lock: Option<UpdateLock>,
-}
-
-/// The whole changed file.
-pub(crate) struct Changed {
-    pub plan: Plan,
-    /// Each with the offset and length of the slice that it is for.
-    last_passes: Vec<(u64, u64, LastPass)>,
-}
-
-impl From<Plan> for Changed {
-    fn from(plan: Plan) -> Self {
-        Self { plan, last_passes: Vec::new() }
-    }
 }
 
 impl Original {
@@ -66,7 +53,7 @@ impl Original {
         let lock = UpdateLock::take(resolved);
         let (file, metadata) = container::open_file(path)?;
         let source = Source::held(path.to_owned(), file, Some(&metadata));
-        let container = Container::of(path, Plan::range(Arc::clone(&source), 0, metadata.len()))?;
+        let container = Container::of(path, View::range(Arc::clone(&source), 0, metadata.len()))?;
         Self::new(container, destination, PRIVATE, Some(Replaced { source, metadata, _lock: lock }))
     }
 
@@ -75,10 +62,7 @@ impl Original {
     }
 
     fn new(container: Container, destination: Destination, mode: u32, replaced: Option<Replaced>) -> Result<Self> {
-        if matches!(container.shape, Shape::Archive) {
-            let message = "is a static library; change the program that it is linked into, or write it again";
-            return Err(ErrorKind::Unsupported.because(message).in_file(&container.path));
-        }
+        container.in_file(|| container.envelope.check_can_close())?;
         Ok(Self { container, destination, remove_signature: false, mode, replaced })
     }
 
@@ -106,35 +90,23 @@ impl Original {
     }
 
     /// `change` gets each image with its position and bytes, and returns `None` to leave it alone.
-    pub fn rewrite(&self, change: impl Fn(usize, &dyn Image, &Plan) -> Result<Option<Rewritten>>) -> Result<Changed> {
+    pub fn rewrite(&self, change: impl Fn(usize, &dyn Image, &View) -> Result<Option<Rewritten>>) -> Result<Closed> {
         let mut images = Vec::new();
         for (at, unit) in self.container.units.iter().enumerate() {
             let Some(image) = &unit.image else { fail!(Unsupported, "is a bare bundle, and not a program") };
             images.push(change(at, image.as_ref(), &unit.bytes)?.unwrap_or_else(|| unit.bytes.clone().into()));
         }
-        let (plan, offsets) = match &self.container.shape {
-            Shape::Fat(slices) => {
-                let fill = |(slice, image): (&fat::Slice, &Rewritten)| fat::Slice {
-                    contents: image.plan.clone(),
-                    ..slice.clone()
-                };
-                fat::join(slices.iter().zip(&images).map(fill).collect())?
-            }
-            _ => (images[0].plan.clone(), vec![0]),
-        };
-        let last_passes = offsets.into_iter().zip(images);
-        let last_passes = last_passes.filter_map(|(at, image)| Some((at, image.plan.len(), image.last_pass?)));
-        Ok(Changed { plan, last_passes: last_passes.collect() })
+        self.container.envelope.close(images)
     }
 
-    pub fn commit(&self, draft: Draft, changed: Changed, intent: Intent, mut report: Report) -> Result<Report> {
+    pub fn commit(&self, draft: Draft, changed: Closed, intent: Intent, mut report: Report) -> Result<Report> {
         if draft.is_trial() {
             return check::read_back(&self.container, &changed.plan, &intent).map(|()| report);
         }
         let mut output = draft.finish(changed.plan)?;
-        for (start, len, last_pass) in changed.last_passes {
-            let (offset, bytes) = last_pass(&output.contents().slice(start, len)?)?;
-            output.amend(start + offset, bytes)?;
+        for MemberPass { offset, len, run } in changed.last_passes {
+            let (within, bytes) = run(&output.contents().slice(offset, len)?)?;
+            output.amend(offset + within, bytes)?;
         }
         check::read_back(&self.container, output.contents(), &intent)?;
         let Some(Replaced { source, metadata, .. }) = &self.replaced else {
@@ -154,7 +126,8 @@ impl Original {
         source.release();
         output::commit([output])?;
         if let Some(folder) = self.destination.resolved().and_then(Path::parent) {
-            let _not_every_system_can = File::open(folder).and_then(|folder| folder.sync_all());
+            // Not every system can sync a folder.
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
         }
         Ok(report)
     }

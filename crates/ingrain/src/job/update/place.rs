@@ -1,9 +1,10 @@
 //! Decides whether a new payload takes the old one's place or moves.
 
-use super::original::{Changed, Original};
+use super::original::Original;
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::size::KIB;
 use crate::format::common::image::{Change, Image, Rewritten, Site};
+use crate::format::envelope::Closed;
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
@@ -14,7 +15,7 @@ use crate::model::anchor::Anchor;
 const MAX_SLACK: u64 = 32 * KIB;
 
 /// The file with `payload` in place of what was found.
-pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash: Hash) -> Result<Changed> {
+pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash: Hash) -> Result<Closed> {
     if original.container.units.iter().all(|unit| unit.image.is_none()) {
         return Ok(payload.clone().into());
     }

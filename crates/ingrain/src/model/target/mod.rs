@@ -103,6 +103,12 @@ impl Target {
     }
 }
 
+impl table::Arch {
+    pub(crate) fn target(&self, format: Format) -> Target {
+        Target { name: self.names[0].to_owned(), is_64: self.is_64, endian: self.endian, format }
+    }
+}
+
 impl Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.name)

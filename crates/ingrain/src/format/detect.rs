@@ -1,0 +1,123 @@
+//! The one place that tells what a file is. It goes by contents, never by name.
+
+use object::{Endianness, FileKind, elf, macho};
+
+use super::{archive, wasm};
+use crate::base::endian::decode;
+use crate::base::error::Result;
+use crate::io::plan::View;
+use crate::io::reader::reader;
+
+/// Enough for every magic number, and for the type of an ELF or Mach-O file.
+const START_SIZE: u64 = 20;
+/// A Java class has a fat file's magic, and its version, 45 or more, where the count would be.
+const MAX_SLICES: u64 = 44;
+
+/// What a file claims to be. Its parser may yet find it damaged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FileType {
+    Elf {
+        class: Class,
+        is_object: bool,
+    },
+    MachO {
+        class: Class,
+        is_object: bool,
+    },
+    /// With an unknown class, it may be a mere MS-DOS program.
+    Pe {
+        class: Class,
+    },
+    Coff,
+    /// COFF with 32-bit section numbers, from `/bigobj`.
+    CoffBig,
+    /// A short member of an import library.
+    CoffImport,
+    /// What MSVC makes for link-time code generation.
+    CoffLtcg,
+    /// A module or an object.
+    Wasm,
+    /// Wasm's magic with any other version.
+    WasmComponent,
+    LlvmBitcode,
+    Archive,
+    ThinArchive,
+    Fat {
+        class: Class,
+    },
+    Bundle,
+    Unknown,
+}
+
+/// The width of the addresses and offsets in a file's headers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Class {
+    Bits32,
+    Bits64,
+    /// The header is cut short, or names neither.
+    Unknown,
+}
+
+pub(crate) fn detect(file: &View) -> Result<FileType> {
+    let start = file.read(0, file.len().min(START_SIZE))?;
+    let kind = FileKind::parse(&reader(file)).ok();
+    let class = match kind {
+        Some(FileKind::Elf32 | FileKind::MachO32 | FileKind::Pe32) => Class::Bits32,
+        Some(FileKind::Elf64 | FileKind::MachO64 | FileKind::Pe64) => Class::Bits64,
+        _ => Class::Unknown,
+    };
+    Ok(match start[..] {
+        _ if start.starts_with(&ingrain_runtime::format::MAGIC) => FileType::Bundle,
+        _ if start.starts_with(&elf::ELFMAG) => {
+            // `e_type` is `ET_REL`, in either byte order.
+            FileType::Elf { class, is_object: matches!(start.get(16..18), Some([1, 0] | [0, 1])) }
+        }
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] => {
+            // `filetype` is `MH_OBJECT`.
+            FileType::MachO { class, is_object: matches!(start.get(12..16), Some([1, 0, 0, 0])) }
+        }
+        [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => FileType::MachO { class, is_object: false },
+        [b'M', b'Z', ..] => FileType::Pe { class },
+        _ if kind == Some(FileKind::Coff) => FileType::Coff,
+        _ if kind == Some(FileKind::CoffBig) => FileType::CoffBig,
+        _ if kind == Some(FileKind::CoffImport) => FileType::CoffImport,
+        [0, 0, 0xff, 0xff, ..] => FileType::CoffLtcg,
+        _ if start.starts_with(wasm::object::MAGIC) => FileType::Wasm,
+        [0, b'a', b's', b'm', ..] => FileType::WasmComponent,
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => FileType::LlvmBitcode,
+        _ if start.starts_with(archive::MAGIC) => FileType::Archive,
+        _ if start.starts_with(archive::THIN_MAGIC) => FileType::ThinArchive,
+        _ => fat_class(&start).map_or(FileType::Unknown, |class| FileType::Fat { class }),
+    })
+}
+
+fn fat_class(start: &[u8]) -> Option<Class> {
+    let number = |at: usize| Some(decode(Endianness::Big, start.get(at..at + 4)?));
+    let class = match number(0)? as u32 {
+        macho::FAT_MAGIC => Class::Bits32,
+        macho::FAT_MAGIC_64 => Class::Bits64,
+        _ => return None,
+    };
+    (1..=MAX_SLICES).contains(&number(4)?).then_some(class)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn type_of(bytes: &[u8]) -> FileType {
+        detect(&bytes.to_vec().into()).unwrap()
+    }
+
+    #[test]
+    fn a_java_class_is_not_fat() {
+        assert_eq!(type_of(b"\xca\xfe\xba\xbe\0\0\0\x34 and a constant pool"), FileType::Unknown);
+        assert_eq!(type_of(b"\xca\xfe\xba\xbe\0\0\0\x02 and two records"), FileType::Fat { class: Class::Bits32 });
+    }
+
+    #[test]
+    fn a_file_that_is_cut_short_is_known_by_its_magic() {
+        assert_eq!(type_of(b"\x7fELF\x02"), FileType::Elf { class: Class::Unknown, is_object: false });
+        assert_eq!(type_of(b""), FileType::Unknown);
+    }
+}

@@ -1,0 +1,36 @@
+//! A static library as an envelope. It can be read, but not changed: its members are not linked yet.
+
+use super::{Closed, Envelope, EnvelopeKind, Member};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::format::archive;
+use crate::format::common::image::Rewritten;
+
+pub(super) struct Archive;
+
+/// `library` is the whole file, or a slice of a fat one.
+pub(super) fn members(library: &Member) -> Result<Vec<Member>> {
+    let label = |name: String| match &library.label {
+        Some(slice) => format!("{name} ({slice})"),
+        None => name,
+    };
+    let members = archive::members(&library.bytes)?.into_iter();
+    Ok(members.map(|(name, bytes)| Member { label: Some(label(name)), bytes, is_in_archive: true }).collect())
+}
+
+impl Envelope for Archive {
+    fn kind(&self) -> EnvelopeKind {
+        EnvelopeKind::Archive
+    }
+
+    fn check_can_close(&self) -> Result<()> {
+        Err(refusal())
+    }
+
+    fn close(&self, _: Vec<Rewritten>) -> Result<Closed> {
+        Err(refusal())
+    }
+}
+
+fn refusal() -> Error {
+    ErrorKind::Unsupported.because("is a static library; change the program that it is linked into, or write it again")
+}
