@@ -1,4 +1,4 @@
-//! `@FILE`: more arguments, as a rule one a line.
+//! `@FILE`: more arguments, usually one on each line.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use ingrain::{Input, Size};
 
-/// Room for a million long paths. It is what stops a wrong or endless file.
+/// Room for a million long paths. The limit stops a wrong or endless file.
 const MAX_SIZE: Size = Size(256 << 20);
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// The arguments with each `@FILE` replaced, and those files. After `--`, and inside a file, an `@`
 /// is an ordinary character.
 pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString>, Vec<PathBuf>)> {
-    let (mut expanded, mut files, mut literal) = (Vec::new(), Vec::new(), false);
+    let mut expanded = Vec::new();
+    let mut files = Vec::new();
+    let mut literal = false;
     for argument in arguments {
         literal |= argument == "--";
         match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|path| !literal && !path.is_empty()) {

@@ -46,9 +46,10 @@ pub fn remove() {
 /// Returns whether to go on.
 fn draw(progress: &Progress) -> bool {
     let mut state = STATE.lock().unwrap_or_else(PoisonError::into_inner);
-    let (done, total) = (progress.done(), progress.total());
+    let done = progress.done();
+    let total = progress.total();
     match &*state {
-        // Until something has been read, the user may be typing it.
+        // Until something has been read, the user may be typing the input.
         State::Waiting if done > 0 => *state = State::Shown(ProgressBar::new(total)),
         State::Waiting => {}
         State::Shown(bar) => {

@@ -1,4 +1,4 @@
-//! Shapes for what the reading commands print.
+//! Formatting for what the reading commands print.
 
 use std::io::{self, BufWriter, Write};
 
@@ -13,7 +13,7 @@ pub fn to_stdout(print: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow
     print(&mut out).and_then(|()| out.flush()).context("standard output: cannot write")
 }
 
-/// `part` as a share of `whole`. Only nothing at all is empty.
+/// `part` as a share of `whole`. It rounds up, so only a size of 0 gives an empty bar.
 pub fn bar(part: u64, whole: u64) -> String {
     let filled = (u128::from(part) * BAR_WIDTH).div_ceil(whole.max(part).max(1).into()) as usize;
     "#".repeat(filled) + &".".repeat(BAR_WIDTH as usize - filled)

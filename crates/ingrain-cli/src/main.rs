@@ -1,5 +1,6 @@
 //! The `ingrain` command: arguments in, messages out. The work is the library's.
 
+mod advice;
 mod argfile;
 mod bar;
 mod commands;

@@ -3,25 +3,26 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use ingrain::{ErrorKind, Report, printable};
+use ingrain::{ErrorKind, Message, Report, printable};
 
-use crate::display;
+use crate::{advice, display};
 
 pub fn say(message: &str) {
     crate::bar::remove();
     let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
 
-pub fn warn(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
+pub fn warn(warnings: impl IntoIterator<Item = Message>) {
     for warning in warnings {
-        say(&format!("warning: {warning}"));
+        say(&format!("warning: {}", advice::line(&warning)));
     }
 }
 
 /// Warnings, and on standard output what a dry run found.
 pub fn report(report: &Report) -> anyhow::Result<()> {
-    warn(&report.warnings);
-    display::to_stdout(|out| report.choices.iter().try_for_each(|choice| writeln!(out, "{choice}")))
+    warn(report.messages());
+    let mut lines = report.choices.iter().map(|choice| advice::line(&choice.message()));
+    display::to_stdout(|out| lines.try_for_each(|line| writeln!(out, "{}", printable(&line))))
 }
 
 pub fn fail(error: &anyhow::Error) -> ExitCode {
@@ -32,7 +33,7 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
     }
     match error.downcast_ref::<ingrain::Error>() {
         Some(error) => {
-            say(&error.to_string());
+            say(&advice::error_line(error));
             ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
         }
         None => {

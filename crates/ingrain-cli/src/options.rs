@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ingrain::{Alignment, Compression, Glob, Header, Input, Output, OutputKind, Result, Rule, Select, Size, Target};
 
 use crate::commands::Context;
-use crate::wildcards;
+use crate::{advice, wildcards};
 
 pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
     let parse = |argument: OsString| {
@@ -25,9 +25,9 @@ pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
     Ok(arguments.into_iter().map(parse).collect::<anyhow::Result<Vec<_>>>()?.concat())
 }
 
-/// Parses a glob, or a rule with one. On Windows `\` is a separator here, and no escape.
-fn typed<T: FromStr<Err = ingrain::Error>>(text: &str) -> Result<T> {
-    ingrain::with_slashes(text).parse()
+/// Parses a glob, or a rule with one. On Windows `\` is a separator here, and not an escape.
+fn typed<T: FromStr<Err = ingrain::Error>>(text: &str) -> Result<T, String> {
+    advice::parse(&ingrain::with_slashes(text))
 }
 
 /// What was meant by an `A=B` that names no file, if one of its halves does.
@@ -62,7 +62,7 @@ pub struct OutputArgs {
     #[arg(long, conflicts_with = "header")]
     no_header: bool,
     /// The machine to write for; several Apple targets make a fat file [default: this one]
-    #[arg(long, value_name = "TRIPLE")]
+    #[arg(long, value_name = "TRIPLE", value_parser = advice::parse::<Target>)]
     target: Vec<Target>,
     /// Write for the machine that this object, library or program was built for
     #[arg(long, value_name = "OBJECT", conflicts_with = "target")]

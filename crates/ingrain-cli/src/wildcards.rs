@@ -31,7 +31,7 @@ pub fn expand(input: Input) -> Result<Vec<Input>> {
     Ok(paths.into_iter().map(with_path).collect())
 }
 
-/// The `?` of a `\\?\` prefix is none.
+/// The `?` of a `\\?\` prefix is not a wildcard.
 fn pattern_in(part: Component<'_>) -> Option<&str> {
     let Component::Normal(name) = part else { return None };
     name.to_str().filter(|name| name.contains(['*', '?']))

@@ -11,6 +11,8 @@
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
+//! Messages state facts, and name an option by its field. An error also carries what it takes to
+//! recover, such as [`Error::size_to_reserve`].
 
 #![cfg_attr(
     not(feature = "update"),
@@ -25,7 +27,11 @@ mod job;
 mod model;
 mod select;
 
+#[doc(hidden)]
+pub use base::advice::Advice;
 pub use base::error::{Error, ErrorKind, Result};
+#[doc(hidden)]
+pub use base::message::{Message, OptionName};
 pub use base::progress::Progress;
 pub use base::size::Size;
 #[doc(hidden)]
@@ -45,8 +51,9 @@ pub use job::embed::{Embed, Symbols};
 #[cfg(feature = "update")]
 #[doc(hidden)]
 pub use job::inspect;
-pub use job::outputs::{Header, Output, OutputKind, Report};
+pub use job::outputs::{Header, Output, OutputKind};
 pub use job::pack::Pack;
+pub use job::report::Report;
 pub use job::runtime::write_runtime;
 #[cfg(feature = "update")]
 pub use job::{inject::Inject, lua::LuaProgram, update::Update};

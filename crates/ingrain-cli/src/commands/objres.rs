@@ -74,9 +74,9 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     messages::report(&embed.run()?)
 }
 
-/// objres replaces only `.o`. After any other ending it adds `.h`.
+/// objres replaces only `.o`. After any other extension it adds `.h`.
 fn header_for(object: &Path) -> Option<PathBuf> {
-    object.extension().filter(|ending| *ending != "o").map(|_| object.with_added_extension("h"))
+    object.extension().filter(|extension| *extension != "o").map(|_| object.with_added_extension("h"))
 }
 
 fn relative_of_host(bits: &str) -> Result<Target> {

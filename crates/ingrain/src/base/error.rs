@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::base::advice::Advice;
+use crate::base::message::Message;
 use crate::base::text::printable;
 
 /// The result of anything that can fail here.
@@ -40,7 +42,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
-    message: String,
+    message: Message,
     #[source]
     cause: Option<io::Error>,
 }
@@ -56,9 +58,40 @@ impl Error {
         self.path.as_deref()
     }
 
-    /// The cause, without the file's name.
-    pub(crate) fn message(&self) -> &str {
+    /// If a payload has outgrown its room and cannot move: the least [`reserve`](crate::Output::reserve)
+    /// with which the program must be linked for the update to succeed.
+    pub fn size_to_reserve(&self) -> Option<u64> {
+        match self.message.advice()? {
+            Advice::Reserve { size } => Some(*size),
+            _ => None,
+        }
+    }
+
+    /// If the program cannot decompress what it was to be given: the name of that codec, which parses
+    /// as [`Decoders`](crate::Decoders).
+    pub fn missing_decoder(&self) -> Option<&str> {
+        match self.message.advice()? {
+            Advice::LinkDecoder { codec, .. } | Advice::MatchLauncher { codec, .. } => Some(codec),
+            _ => None,
+        }
+    }
+
+    /// The cause and its advice, without the file's name.
+    #[doc(hidden)]
+    pub fn message(&self) -> &Message {
         &self.message
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: Message) -> Self {
+        Self { kind, path: None, message, cause: None }
+    }
+
+    pub(crate) fn advising(self, advice: Advice) -> Self {
+        self.reworded(|message| message.advising(advice))
+    }
+
+    pub(crate) fn reworded(self, reword: impl FnOnce(Message) -> Message) -> Self {
+        Self { message: reword(self.message), ..self }
     }
 
     /// Names the file, unless code nearer to the fault already has.
@@ -70,7 +103,7 @@ impl Error {
 
 impl ErrorKind {
     pub(crate) fn because(self, message: impl Display) -> Error {
-        Error { kind: self, path: None, message: message.to_string(), cause: None }
+        Error::new(self, message.to_string().into())
     }
 }
 
@@ -79,11 +112,11 @@ impl Display for Error {
         if let Some(path) = &self.path {
             write!(f, "{}: ", printable(&path.to_string_lossy()))?;
         }
-        write!(f, "{}", printable(&self.message))
+        write!(f, "{}", printable(&self.message.to_string()))
     }
 }
 
-/// A build script's `main` shows its error this way, so it too is for people to read.
+/// A `main` that returns an error prints it with `Debug`, so this too is written for people.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self} ({:?})", self.kind)
@@ -102,10 +135,10 @@ impl From<object::write::Error> for Error {
     }
 }
 
-/// Returns an error of the given kind with a formatted message.
+/// Returns an error of the given kind with a message, which is written as for `message!`.
 macro_rules! fail {
     ($kind:ident, $($message:tt)+) => {
-        return Err($crate::ErrorKind::$kind.because(format_args!($($message)+)))
+        return Err($crate::Error::new($crate::ErrorKind::$kind, $crate::base::message::message!($($message)+)))
     };
 }
 pub(crate) use fail;

@@ -1,7 +1,9 @@
 //! Errors, sizes and other small tools that know nothing of files or formats.
 
+pub(crate) mod advice;
 pub(crate) mod endian;
 pub(crate) mod error;
+pub(crate) mod message;
 pub(crate) mod progress;
 pub(crate) mod size;
 pub(crate) mod text;

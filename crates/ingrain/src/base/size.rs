@@ -29,7 +29,8 @@ pub(crate) fn narrow<T: TryFrom<u64>>(value: impl TryInto<u64>, what: &str) -> R
 }
 
 /// A number of bytes. It parses from `4096`, `0x1000`, `64K`, `1.5MiB` or `2G`, in powers of 1024,
-/// and displays rounded, with a unit. `{:#}` is exact, so that a size differs from the limit that it just passes.
+/// and displays rounded, with a unit. `{:#}` picks a unit that needs no rounding, so that a size just
+/// over a limit does not print the same as the limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Size(pub u64);
 
@@ -64,7 +65,8 @@ impl Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bits = if f.alternate() { self.0.max(1).trailing_zeros() } else { self.0.max(1).ilog2() };
         let power = (bits as usize / 10).min(UNITS.len() - 1);
-        let (scale, unit) = (1u64 << (10 * power), UNITS[power]);
+        let scale = 1u64 << (10 * power);
+        let unit = UNITS[power];
         let decimals = usize::from(!self.0.is_multiple_of(scale));
         f.pad(&format!("{:.decimals$} {unit}", self.0 as f64 / scale as f64))
     }

@@ -28,7 +28,7 @@ impl Inspection {
             FileType::Pe { class: Bits32 } => self.read_pe::<pe::ImageNtHeaders32>(data),
             FileType::Pe { class: Bits64 } => self.read_pe::<pe::ImageNtHeaders64>(data),
             FileType::Wasm | FileType::WasmComponent => self.read_wasm(file),
-            FileType::Bundle => fail!(Unsupported, "is a bare bundle; `ingrain list` shows what it holds"),
+            FileType::Bundle => fail!(Unsupported, advice: ListContents, "is a bare bundle"),
             _ => {
                 // Its error may say more, as it does for LLVM bitcode.
                 target?;

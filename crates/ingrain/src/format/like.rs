@@ -30,7 +30,7 @@ impl Target {
                 _ => Ok(vec![of_thin(file)?]),
             },
             Err(error) if error.kind() != ErrorKind::Input => Err(error),
-            _ => fail!(Input, "is not a regular file; --like takes an object, a library or a program"),
+            _ => fail!(Input, advice: NameModelFile, "is not a regular file"),
         };
         targets().map_err(|error| error.in_file(path))
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 pub(crate) use super::pe::library::import::library as import_library;
 use super::{elf, pe};
+use crate::base::advice::Advice;
 
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::format::common::limits::check_size;
@@ -30,7 +31,7 @@ pub(crate) fn check(path: &Path, target: &Target) -> Result<()> {
     match &target.format {
         _ if ends_in("dylib") => Err(needs_apple_linker()),
         Format::Elf(_) if ends_in("dll") => {
-            fail!(Usage, "a .dll is for Windows, and the target is {target}; give --target x86_64-pc-windows-msvc")
+            fail!(Usage, advice: TargetWindows, "a .dll is for Windows, and the target is {target}")
         }
         Format::Coff(_) if ends_in("so") => fail!(Usage, "a library for {target} ends in .dll"),
         Format::Coff(_) => Ok(()),
@@ -51,8 +52,6 @@ fn needs_apple_linker() -> Error {
     link_it_yourself("a .dylib", "cc -dynamiclib data.o -o libdata.dylib")
 }
 
-fn link_it_yourself(what: &str, command: &str) -> Error {
-    ErrorKind::Unsupported.because(format_args!(
-        "{what} takes a linker; write data.o with --export (and, for embed, --updatable), then run: {command}"
-    ))
+fn link_it_yourself(what: &str, command: &'static str) -> Error {
+    ErrorKind::Unsupported.because(format_args!("{what} takes a linker")).advising(Advice::LinkItYourself { command })
 }

@@ -5,6 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::io::host::{self, FileId};
 use crate::io::plan::Plan;
@@ -106,8 +107,7 @@ impl Contents {
         }
         let metadata = fs::metadata(path).cannot("read", path)?;
         if metadata.is_dir() {
-            let message = "is a folder; `ingrain pack` puts a whole folder in a program";
-            return Err(ErrorKind::Input.because(message).in_file(path));
+            return Err(ErrorKind::Input.because("is a folder").advising(Advice::PackTheFolder).in_file(path));
         }
         if !metadata.is_file() {
             return Ok((Self::Stream(stream), None));

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::pack::Pack;
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result};
+use crate::base::message::Message;
 use crate::base::size::Size;
 use crate::base::text::printable;
 use crate::io::input::Input;
@@ -51,7 +53,7 @@ impl Build {
         self
     }
 
-    /// Takes only the files that match this glob, or another that is given so.
+    /// Takes only the files that match this glob, or the glob of another call.
     pub fn include(&mut self, glob: &str) -> &mut Self {
         self.set(glob, |pack, glob| pack.select.include.push(glob))
     }
@@ -77,7 +79,7 @@ impl Build {
         self.set(size, |pack, Size(size)| pack.output.reserve = size)
     }
 
-    /// Takes this triple and not Cargo's, which may be the name of a custom target.
+    /// Uses this triple in place of Cargo's target, whose name we cannot read if it is a custom one.
     pub fn target(&mut self, triple: &str) -> &mut Self {
         self.set(triple, |pack, target| pack.output.targets = vec![target])
     }
@@ -120,10 +122,11 @@ impl Build {
             // With a `/` at its end, Cargo would not see that the input is a link.
             directives.push(format!("rerun-if-changed={}", one_line(input.path.components().as_path())?));
         }
-        let report = pack.run()?;
+        let report = pack.run().map_err(|error| error.reworded(with_advice))?;
         let watched = report.links.iter().filter_map(|link| one_line(to_watch(link, &folder)?).ok());
         directives.extend(watched.map(|path| format!("rerun-if-changed={path}")));
-        directives.extend(report.warnings.iter().map(|warning| format!("warning={}", printable(warning))));
+        let warnings = report.messages().map(|warning| with_advice(warning).to_string());
+        directives.extend(warnings.map(|warning| format!("warning={}", printable(&warning))));
 
         let expression = format!("::ingrain_runtime::__linked_bundle!(\"{library}_anchor\")\n").into_bytes();
         write_files([(folder.join(format!("{name}.ingrain.rs")), expression)])?;
@@ -138,6 +141,21 @@ impl Build {
         }
         self
     }
+}
+
+/// Adds the advice to the fact, where a method of [`Build`] can follow it.
+fn with_advice(message: Message) -> Message {
+    let advice = match message.advice() {
+        Some(Advice::Exclude) => "; `exclude` leaves it out",
+        Some(Advice::ExcludeGit) => "; `exclude(\".git\")` leaves it out",
+        Some(Advice::RenameOrExclude) => "; rename it, or leave it out with `exclude`",
+        Some(Advice::MountElsewhere) => "; give one another place with `mount`",
+        Some(Advice::NameAnInput) => "; call `input`, or `allow_empty`",
+        Some(Advice::AllowEmpty) => "; `allow_empty` allows it",
+        Some(Advice::NameSegment { section }) => &format!("; try `section(\"__TEXT,{section}\")`"),
+        _ => "",
+    };
+    message.then(advice)
 }
 
 /// What Cargo must watch to see a link pointed elsewhere. It reads a link's own time only while it

@@ -7,21 +7,19 @@ use std::sync::Mutex;
 
 use super::update::original::Original;
 use super::update::{Update, bundle};
-use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::base::message::{OptionName, message};
 use crate::base::progress::Progress;
 use crate::base::threads;
 use crate::bundle::{Decoders, Encoding};
 use crate::io::input::Input;
 use crate::io::{host, output};
 use crate::job::container::{Found, ItemKind};
-use crate::job::outputs::Report;
+use crate::job::launcher::{BUNDLE, HOOK_IO, MAIN, OVERLAY};
+use crate::job::outputs::earlier;
 use crate::job::outputs::links::folder_of;
-use crate::select::{self, Member, Origin, Select, Selection};
-
-/// The bundle that `ingrain_launcher.c` reads.
-const BUNDLE: &str = "scripts";
-/// The setting that names the script to run.
-pub(super) const MAIN: &str = "lua.main";
+use crate::job::report::Report;
+use crate::select::{FilteredFolder, Member, Origin, Select, Selection};
 
 /// A thread pays for itself with this many files to compile.
 const FILES_PER_THREAD: usize = 16;
@@ -59,7 +57,7 @@ pub struct LuaProgram {
 }
 
 impl LuaProgram {
-    /// Starts from a launcher that was built from the source that `ingrain runtime` writes.
+    /// Starts from a launcher that was built from the source that [`write_runtime`](crate::write_runtime) writes.
     pub fn run(&self, launcher: &Path) -> Result<Report> {
         let mut magic = [0; 2];
         if launcher.is_file() {
@@ -73,7 +71,7 @@ impl LuaProgram {
         self.fill(original)
     }
 
-    /// The same for a launcher that is at hand.
+    /// The same for a launcher that is in memory.
     pub fn run_on(&self, launcher: &[u8]) -> Result<Report> {
         self.fill(Original::in_memory(&self.output, launcher, &self.output_for(launcher))?)
     }
@@ -90,20 +88,23 @@ impl LuaProgram {
     }
 
     fn fill(&self, mut original: Original) -> Result<Report> {
-        // The folder is walked, and so gives each script under its stored name.
+        // Walking the folder gives each script the name that it has on disk, so the main one must match.
         let main = host::as_stored(&self.main);
         let (folder, name) = split_main(&main)?;
         let mut inputs = self.inputs.iter().map(|input| mounted(input, folder)).collect::<Result<Vec<_>>>()?;
         // `bin/tool` often has its modules in `tool/`. As `tool.lua` it would hide `tool/init.lua`.
-        let ending = if inputs.iter().any(|input| makes_folder(input, name)) { ".main" } else { "" };
-        let name = &*format!("{name}{ending}");
+        let suffix = if inputs.iter().any(|input| makes_folder(input, name)) { ".main" } else { "" };
+        let name = &*format!("{name}{suffix}");
         // A script named `-` is not standard input.
         inputs.push(Input::named(name, Path::new(".").join(&main)));
 
-        let selection = Selection::with_scripts(Some(folder), &inputs, &self.select, &[&original.destination])?;
+        let scripts = FilteredFolder { path: folder, is_wanted: is_lua };
+        let outputs = earlier::own_outputs([&original.destination]);
+        let selection = Selection::with_folder(Some(scripts), &inputs, &self.select, &outputs)?;
         if !selection.members.iter().any(|member| member.path == name) {
-            let message = "is the script to run, and --include or --exclude leaves it out";
-            return Err(ErrorKind::Input.because(message).in_file(&self.main));
+            let options = message!([OptionName::Include, " or ", OptionName::Exclude]);
+            let message = message!(["is the script to run, and ", options, " leaves it out"]);
+            return Err(Error::new(ErrorKind::Input, message).in_file(&self.main));
         }
         if let Some(check) = self.check_syntax.filter(|_| !self.select.dry_run) {
             check_scripts(&selection.members, name, check)?;
@@ -111,7 +112,7 @@ impl LuaProgram {
 
         // Every key is set, since the launcher may be an earlier program with values of its own.
         let hook_io = if self.hook_io { "1" } else { "0" };
-        let settings = [(MAIN, name), ("lua.overlay", &self.absolute_overlay()?), ("lua.hook-io", hook_io)];
+        let settings = [(MAIN, name), (OVERLAY, &self.absolute_overlay()?), (HOOK_IO, hook_io)];
         let update = Update {
             name: Some(BUNDLE.into()),
             select: self.select.clone(),
@@ -126,8 +127,11 @@ impl LuaProgram {
                 found => found?,
             };
             if !found.first().is_some_and(|found| found.kind == ItemKind::Bundle && found.site.is_some()) {
-                let way_out = "build one from the ingrain_launcher.c that `ingrain runtime` writes";
-                fail!(NotFound, "is not a Lua launcher, which is a program with a bundle named {BUNDLE}; {way_out}");
+                fail!(
+                    NotFound,
+                    advice: BuildLauncher,
+                    "is not a Lua launcher, which is a program with a bundle named {BUNDLE}"
+                );
             }
             self.check_launcher_decodes(&found)?;
             bundle::store(&update, &original, &found, selection)
@@ -139,12 +143,12 @@ impl LuaProgram {
             let mut codecs = self.select.compress.iter().map(|rule| rule.value.encoding);
             let Some(codec) = codecs.find(|codec| !decoders.contains(*codec)) else { continue };
             let other = [Encoding::Zstd, Encoding::Gzip].into_iter().find(|other| decoders.contains(*other));
-            let easy_way = other.map_or("leave --compress out".into(), |other| format!("give --compress {other}"));
+            let available = other.map(|other| other.to_string());
             let library = if codec == Encoding::Gzip { "-lz" } else { "-lzstd" };
             fail!(
                 Unsupported,
-                "the launcher cannot decompress {codec}; {easy_way}, \
-                 or give --launcher one that you built with `ingrain pack --empty --decoders {codec}` and {library}"
+                advice: MatchLauncher { codec: codec.to_string(), library, available },
+                "the launcher cannot decompress {codec}"
             );
         }
         Ok(())
@@ -155,7 +159,8 @@ impl LuaProgram {
         let Some(overlay) = &self.overlay else { return Ok(String::new()) };
         let wrong = |why: &str| ErrorKind::Input.because(why).in_file(overlay);
         if overlay.exists() && !overlay.is_dir() {
-            return Err(wrong("is not a folder, as --overlay needs"));
+            let message = message!(["is not a folder, as ", OptionName::Overlay, " needs"]);
+            return Err(Error::new(ErrorKind::Input, message).in_file(overlay));
         }
         let absolute = path::absolute(host::without_verbatim_prefix(overlay))
             .cannot("read", overlay)?
@@ -163,6 +168,10 @@ impl LuaProgram {
             .into_string();
         absolute.map_err(|_| wrong("the overlay's full path is not UTF-8; move or rename it"))
     }
+}
+
+fn is_lua(path: &str) -> bool {
+    path.ends_with(".lua")
 }
 
 /// The script's folder, and its path in the bundle.
@@ -192,7 +201,7 @@ fn mounted(input: &Input, folder: &Path) -> Result<Input> {
         || within(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?), fs::canonicalize(folder).ok()?);
     let Some(rest) = as_spelled().or_else(by_real_folder).or_else(|| within(real, fs::canonicalize(folder).ok()?))
     else {
-        let (folder, typed) = (folder.display(), path.display());
+        let [folder, typed] = [folder, path.as_ref()].map(Path::display);
         let message = format!("is not under {folder}, the main script's folder; give it a place, as in PATH={typed}");
         return Err(ErrorKind::Input.because(message).in_file(path));
     };
@@ -214,7 +223,7 @@ fn makes_folder(input: &Input, name: &str) -> bool {
 
 /// Reports the first faulty script in the bundle's order, whichever thread meets one first.
 fn check_scripts(members: &[Member], main: &str, check: fn(&[u8]) -> Result<(), String>) -> Result<()> {
-    let is_script = |member: &&Member| member.path == main || select::is_lua(&member.path);
+    let is_script = |member: &&Member| member.path == main || is_lua(&member.path);
     // A stream can be read only once.
     let scripts = members.iter().filter(|member| matches!(member.origin, Origin::File(_))).filter(is_script);
     let count = threads::available((scripts.clone().count() / FILES_PER_THREAD).min(MAX_THREADS));
@@ -236,7 +245,7 @@ fn check_scripts(members: &[Member], main: &str, check: fn(&[u8]) -> Result<(), 
         Ok(())
     })?;
     match threads::lock(&faults).iter().min() {
-        Some((_, path, complaint)) => fail!(Input, "{}{complaint}; fix it, or use --exclude", path.display()),
+        Some((_, path, complaint)) => fail!(Input, advice: FixOrExclude, "{}{complaint}", path.display()),
         None => Ok(()),
     }
 }

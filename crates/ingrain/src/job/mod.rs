@@ -9,9 +9,12 @@ pub(crate) mod inject;
 #[cfg(feature = "update")]
 pub mod inspect;
 #[cfg(feature = "update")]
+mod launcher;
+#[cfg(feature = "update")]
 pub(crate) mod lua;
 pub(crate) mod outputs;
 pub(crate) mod pack;
+pub(crate) mod report;
 pub(crate) mod runtime;
 #[cfg(feature = "update")]
 pub(crate) mod update;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use ingrain_runtime::sources::{FILES, ZSTD_SOURCE};
 
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Result};
 use crate::base::progress::Progress;
 use crate::io::output;
@@ -19,7 +20,7 @@ pub fn write_runtime(folder: impl AsRef<Path>) -> Result<()> {
         let path = folder.as_ref().join(name);
         let parent = path.parent().unwrap_or(folder.as_ref());
         fs::create_dir_all(parent).cannot("make the folder", parent)?;
-        let destination = derived_destination(&path, "name another folder")?;
+        let destination = derived_destination(&path, Advice::FreeFolder)?;
         files.extend(if_changed(destination, text.as_bytes().to_vec(), &Progress::default())?);
     }
     output::commit(files)

@@ -1,6 +1,8 @@
 //! Which names are safe in a C or C++ program, and how to make one from a file's name.
 
+use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
+use crate::base::message::{Message, message};
 
 /// Far above any real name, and within what every format and linker takes.
 const MAX_LEN: usize = 1024;
@@ -53,9 +55,8 @@ pub(crate) fn derive(text: &str) -> String {
 }
 
 /// A warning, if the linker would take data of this name in place of one of the C library's functions.
-pub(crate) fn hides_another(name: &str, way_out: &str) -> Option<String> {
-    is_among(IN_THE_C_LIBRARY, name)
-        .then(|| format!("'{name}' is also a name in the C library; choose another {way_out}"))
+pub(crate) fn hides_another(name: &str, advice: Advice) -> Option<Message> {
+    is_among(IN_THE_C_LIBRARY, name).then(|| message!("'{name}' is also a name in the C library").advising(advice))
 }
 
 /// Refuses a name that a header could not declare.

@@ -1,15 +1,20 @@
 //! Which files go into a bundle, and under what paths.
 
+mod choice;
+mod own;
 mod walk;
 
-use std::fmt::{self, Display};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
 
+pub use choice::Choice;
+pub(crate) use own::OwnOutputs;
 use walk::Walker;
 
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::base::size::Size;
 use crate::base::text::printable;
 use crate::base::threads::{self, lock};
@@ -18,9 +23,6 @@ use crate::bundle::{Compression, Encoding, Settings, path};
 pub(crate) use crate::bundle::{Member, Origin};
 use crate::io::host;
 use crate::io::input::{Input, Stream, size_is_wrong};
-use crate::io::output::Destination;
-use crate::io::source::Source;
-use crate::job::outputs::earlier;
 
 /// Which of the inputs' files to take, and how to store them. Globs match the path in the bundle.
 #[derive(Clone, Debug, Default)]
@@ -36,89 +38,67 @@ pub struct Select {
     pub dry_run: bool,
 }
 
-/// What a job would do with one file or folder. It displays as one line that is safe on a terminal.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Choice {
-    /// The path in the bundle. A folder's ends in `/`.
-    pub path: String,
-    /// Whether it goes in.
-    pub is_taken: bool,
-    /// Where it comes from and how it is stored, or why it is left out.
-    pub reason: String,
-}
-
-impl Choice {
-    pub(crate) fn left_out(path: impl Into<String>, reason: impl Display) -> Self {
-        Self { path: path.into(), is_taken: false, reason: reason.to_string() }
-    }
-}
-
-impl Display for Choice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verdict = if self.is_taken { "in " } else { "out" };
-        write!(f, "{verdict} {}  ({})", printable(&self.path), printable(&self.reason))
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Selection {
     /// Sorted as a bundle's entries are.
     pub members: Vec<Member>,
     /// A file that is added to one of these, or removed, changes the result.
     folders: Vec<PathBuf>,
-    /// The inputs, and the symbolic links found in them: all the paths that can bring a link in.
+    /// The inputs, and the symbolic links found in them. Any link that was followed is on one of these paths.
     pub entrances: Vec<PathBuf>,
     unmatched_includes: Vec<Glob>,
     pub unmatched_excludes: Vec<Glob>,
     /// Kept only for a dry run.
     left_out: Vec<Choice>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
-/// More would wait for the one that walks.
+/// One thread walks the folders, and cannot keep more than two others busy.
 const MAX_THREADS: usize = 3;
 
-pub(crate) fn is_lua(path: &str) -> bool {
-    path.ends_with(".lua")
+/// A folder of which only some files are wanted. They go at the bundle's root.
+#[derive(Clone, Copy)]
+pub(crate) struct FilteredFolder<'a> {
+    pub path: &'a Path,
+    /// Is given a file's path in the bundle.
+    pub is_wanted: fn(&str) -> bool,
 }
 
 impl Selection {
-    /// Never selects one of `outputs`, of which the main one comes first.
-    pub fn of(inputs: &[Input], select: &Select, outputs: &[&Destination]) -> Result<Self> {
-        Self::with_scripts(None, inputs, select, outputs)
+    /// Never selects one of `outputs`.
+    pub fn of(inputs: &[Input], select: &Select, outputs: &OwnOutputs) -> Result<Self> {
+        Self::with_folder(None, inputs, select, outputs)
     }
 
-    /// Also takes the `.lua` files under the folder `scripts`, which the inputs may name again.
-    pub fn with_scripts(
-        scripts: Option<&Path>,
+    /// Also takes the wanted files of `extra`, which the inputs may name again.
+    pub fn with_folder(
+        extra: Option<FilteredFolder>,
         inputs: &[Input],
         select: &Select,
-        outputs: &[&Destination],
+        outputs: &OwnOutputs,
     ) -> Result<Self> {
         Input::check_stdin_is_read_once(inputs)?;
         let walk = |walker: &mut Walker| {
             inputs.iter().try_for_each(|input| walker.add(input))?;
-            scripts.into_iter().try_for_each(|folder| walker.add_scripts(folder))
+            extra.into_iter().try_for_each(|folder| walker.add_folder(folder.path, "", folder.is_wanted))
         };
         let mut selection = Self::gather(select, outputs, walk)?;
-        let inputs = &[inputs, scripts.map(Input::new).as_slice()].concat();
+        let inputs = &[inputs, extra.map(|folder| Input::new(folder.path)).as_slice()].concat();
         if let Some(glob) = selection.unmatched_includes.first() {
             // The files that it was meant for were passed over, so it takes another walk to see them.
-            let everything = Self::gather(&Select { include: Vec::new(), ..select.clone() }, &[], walk);
+            let none = OwnOutputs { destinations: Vec::new(), ..*outputs };
+            let everything = Self::gather(&Select { include: Vec::new(), ..select.clone() }, &none, walk);
             let everything = everything.unwrap_or_default();
             let mut paths: Vec<_> = everything.paths().collect();
             paths.sort_unstable();
-            fail!(
-                Input,
-                "{}",
-                Unmatched::explain(&[Unmatched::new("--include", glob)], paths.into_iter(), inputs)?.concat()
-            );
+            let mut lines =
+                Unmatched::explain(&[Unmatched::new(OptionName::Include, glob)], paths.into_iter(), inputs)?;
+            fail!(Input, [lines.remove(0)]);
         }
 
         let by_source = |a: &Member, b: &Member| a.source_path().cmp(b.source_path());
         selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
-        if scripts.is_some() {
+        if extra.is_some() {
             selection.members.dedup_by(|a, b| a.path == b.path && host::is_same_file(a.source_path(), b.source_path()));
         }
         selection.folders.sort_unstable();
@@ -127,7 +107,7 @@ impl Selection {
         let suspects = selection.members.iter().filter(|member| member.path.contains(".git/"));
         if let Some(folder) = suspects.flat_map(|member| path::folders(&member.path)).find(is_git) {
             let folder = printable(folder);
-            selection.warnings.push(format!("{folder} holds a Git history; --exclude .git leaves it out"));
+            selection.warnings.push(message!(advice: ExcludeGit, "{folder} holds a Git history"));
         }
         selection.warn_of_unused_globs(select, inputs)?;
         Ok(selection)
@@ -138,11 +118,16 @@ impl Selection {
     }
 
     fn warn_of_unused_globs(&mut self, select: &Select, inputs: &[Input]) -> Result<()> {
-        let excludes: Vec<_> = self.unmatched_excludes.iter().map(|glob| Unmatched::new("--exclude", glob)).collect();
+        let excludes: Vec<_> =
+            self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob)).collect();
         self.warnings.extend(Unmatched::explain(&excludes, self.paths(), inputs)?);
-        // A bundle keeps its rules, so an empty one has them for the files that will fill it.
+        // The rules of an empty bundle are not unused: it keeps them for the files that an update adds.
         if !self.members.is_empty() {
-            self.warnings.extend(Rules::new(&select.compress)?.check_used("--compress", self.paths(), inputs)?);
+            self.warnings.extend(Rules::new(&select.compress)?.check_used(
+                OptionName::Compress,
+                self.paths(),
+                inputs,
+            )?);
         }
         Ok(())
     }
@@ -150,20 +135,20 @@ impl Selection {
     /// One thread walks. Meanwhile the others learn each file's size, which takes as long again.
     fn gather(
         select: &Select,
-        outputs: &[&Destination],
+        outputs: &OwnOutputs,
         walk: impl FnOnce(&mut Walker) -> Result<()> + Send,
     ) -> Result<Self> {
-        let (sender, steps) = mpsc::channel();
+        let (sender, batches) = mpsc::channel();
         let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender)?)));
         let selection = Mutex::new(Self::default());
-        threads::share(steps.into_iter(), threads::available(MAX_THREADS), |steps| {
-            let first_come = lock(&walk).take();
-            if let Some((walk, mut walker)) = first_come {
+        threads::share(batches.into_iter(), threads::available(MAX_THREADS), |batches| {
+            let unstarted = lock(&walk).take();
+            if let Some((walk, mut walker)) = unstarted {
                 walk(&mut walker)?;
                 let found = walker.finish();
                 lock(&selection).absorb(found);
             }
-            for members in steps {
+            for members in batches {
                 let measured = Self::measure(members, outputs)?;
                 lock(&selection).absorb(measured);
             }
@@ -172,20 +157,14 @@ impl Selection {
         Ok(std::mem::take(&mut lock(&selection)))
     }
 
-    fn measure(members: Vec<Member>, outputs: &[&Destination]) -> Result<Self> {
+    fn measure(members: Vec<Member>, outputs: &OwnOutputs) -> Result<Self> {
         let mut measured = Self::default();
         for mut member in members {
             if let Origin::File(source) = &mut member.origin {
                 let metadata = fs::metadata(source.path()).cannot("read", source.path())?;
                 source.stamp(&metadata);
-                let (path, id) = (source.path(), host::identity(source.path(), &metadata));
-                if let Some(at) = outputs.iter().position(|output| output.replaces(path, id)) {
-                    // A typo in an output's name must not cost the user a source file.
-                    let is_ours =
-                        if at == 0 { earlier::is_output(path) } else { earlier::is_companion(path, outputs[0]) };
-                    if !is_ours? {
-                        outputs[at].spare(path, id)?;
-                    }
+
+                if outputs.include(source.path(), host::identity(source.path(), &metadata))? {
                     measured.left_out.push(Choice::left_out(member.path, "an output of this command"));
                     continue;
                 }
@@ -209,13 +188,13 @@ impl Selection {
 
     fn check_paths_differ(&self) -> Result<()> {
         let Some((first, second)) = path::find_clash(&self.members, |member| &member.path) else { return Ok(()) };
-        let (path, a, b) = (&first.path, first.source_path().display(), second.source_path().display());
-        let way_out = "give one another place, as in PATH=INPUT";
+        let path = &first.path;
+        let [a, b] = [first, second].map(|member| member.source_path().display());
         if *path == second.path {
-            fail!(Conflict, "{a} and {b} would both be '{path}' in the bundle; {way_out}");
+            fail!(Conflict, advice: MountElsewhere, "{a} and {b} would both be '{path}' in the bundle");
         }
-        let message = format!("would be the file '{path}' in the bundle, where {b} needs a folder; {way_out}");
-        Err(ErrorKind::Conflict.because(message).in_file(first.source_path()))
+        let message = format!("would be the file '{path}' in the bundle, where {b} needs a folder");
+        Err(ErrorKind::Conflict.because(message).advising(Advice::MountElsewhere).in_file(first.source_path()))
     }
 
     /// Everything that was found, in the order of the paths.
@@ -230,7 +209,7 @@ impl Selection {
             if compression.encoding != Encoding::None {
                 reason += &format!(", {compression} if smaller");
             }
-            Choice { path: member.path.clone(), is_taken: true, reason }
+            Choice::taken(member.path.clone(), reason)
         });
         let mut choices: Vec<_> = taken.chain(self.left_out.iter().cloned()).collect();
         choices.sort_by(|a, b| a.path.cmp(&b.path));

@@ -6,32 +6,34 @@ use std::sync::mpsc::Sender;
 
 use walkdir::WalkDir;
 
-use super::{Choice, Member, Origin, Select, Selection};
+use super::{Choice, Member, Origin, OwnOutputs, Select, Selection};
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::bundle::rule::{Glob, Globs};
 use crate::bundle::{MAX_FILES, path};
 use crate::io::host;
 use crate::io::input::{Contents, Input, Stream};
-use crate::io::output::Destination;
+
 use crate::io::source::Source;
 
-/// Links can make a few folders into billions, all of them empty.
+/// Symbolic links can multiply a few empty folders into billions, which no limit on files would stop.
 const MAX_FOLDERS: usize = MAX_FILES;
-/// How many files are handed on at once.
-const FILES_PER_STEP: usize = 256;
+/// How many files go to a measuring thread at once.
+const FILES_PER_BATCH: usize = 256;
 
 pub(super) struct Walker<'a> {
     select: &'a Select,
-    outputs: &'a [&'a Destination],
+    outputs: &'a OwnOutputs<'a>,
     include: Tally<'a>,
     exclude: Tally<'a>,
-    /// Its members are those that have not gone to `steps` yet.
+    /// Its members are those that have not gone to `batches` yet.
     found: Selection,
     file_count: usize,
-    steps: Sender<Vec<Member>>,
+    batches: Sender<Vec<Member>>,
 }
 
-/// The globs of one flag, and which of them have matched so far.
+/// The globs of one option, and which of them have matched so far.
 struct Tally<'a> {
     list: &'a [Glob],
     globs: Globs,
@@ -55,10 +57,10 @@ impl<'a> Tally<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(select: &'a Select, outputs: &'a [&'a Destination], steps: Sender<Vec<Member>>) -> Result<Self> {
+    pub fn new(select: &'a Select, outputs: &'a OwnOutputs<'a>, batches: Sender<Vec<Member>>) -> Result<Self> {
         let include = Tally::new(&select.include)?;
         let exclude = Tally::new(&select.exclude)?;
-        Ok(Self { select, outputs, include, exclude, found: Selection::default(), file_count: 0, steps })
+        Ok(Self { select, outputs, include, exclude, found: Selection::default(), file_count: 0, batches })
     }
 
     pub fn add(&mut self, input: &Input) -> Result<()> {
@@ -77,14 +79,14 @@ impl<'a> Walker<'a> {
         };
         let origin = match metadata.filter(fs::Metadata::is_file) {
             Some(metadata) => {
-                self.outputs.iter().try_for_each(|output| output.spare(from, host::identity(from, &metadata)))?;
+                self.outputs.spare(from, host::identity(from, &metadata))?;
                 self.found.entrances.push(from.clone());
                 Origin::File(Source::unstamped(from.clone()))
             }
             None => {
                 // Standard input may be redirected from a file.
                 if let (_, id @ Some(_)) = Contents::of(from)? {
-                    self.outputs.iter().try_for_each(|output| output.spare(from, id))?;
+                    self.outputs.spare(from, id)?;
                 }
                 Origin::Stream(Stream::at(from))
             }
@@ -92,16 +94,12 @@ impl<'a> Walker<'a> {
         if self.takes(&path) { self.take(Member { path, origin }) } else { Ok(()) }
     }
 
-    pub fn add_scripts(&mut self, folder: &Path) -> Result<()> {
-        self.add_folder(folder, "", super::is_lua)
-    }
-
-    /// All that was found, but for the files.
+    /// Sends the last files on, and returns everything else that was found.
     pub fn finish(mut self) -> Selection {
-        self.hand_on();
+        self.send_batch();
         let unmatched_includes = self.include.unmatched();
         let mut unmatched_excludes = self.exclude.unmatched();
-        // One that lies in an excluded folder had no chance to match, and has its way all the same.
+        // A glob for files in an excluded folder had no chance to match. They are left out anyway.
         unmatched_excludes.retain(|glob| {
             let excluders = self.exclude.globs.covering(glob.folder());
             !excluders.into_iter().any(|at| self.exclude.has_matched[at])
@@ -109,7 +107,7 @@ impl<'a> Walker<'a> {
         Selection { unmatched_includes, unmatched_excludes, ..self.found }
     }
 
-    fn add_folder(&mut self, root: &Path, mount: &str, is_wanted: fn(&str) -> bool) -> Result<()> {
+    pub fn add_folder(&mut self, root: &Path, mount: &str, is_wanted: fn(&str) -> bool) -> Result<()> {
         let mut entries = WalkDir::new(root).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             let from = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |entry| entry.path());
@@ -122,7 +120,7 @@ impl<'a> Walker<'a> {
                         self.found.entrances.push(entry.into_path());
                     }
                 }
-                // A folder that cannot be read may hold files that an `--include` asks for.
+                // A folder that cannot be read may hold files that `include` asks for.
                 Err(error) if from.is_dir() && self.exclude.first_match(&path).is_none() => {
                     return Err(fault(error, root));
                 }
@@ -134,8 +132,8 @@ impl<'a> Walker<'a> {
                     self.take(Member { path, origin: Origin::File(Source::unstamped(entry.into_path())) })?;
                 }
                 Ok(_) => {
-                    let message = "is a device, FIFO or socket, and not a file; --exclude leaves it out";
-                    return Err(ErrorKind::Input.because(message).in_file(from));
+                    let error = ErrorKind::Input.because("is a device, FIFO or socket, and not a file");
+                    return Err(error.advising(Advice::Exclude).in_file(from));
                 }
             }
         }
@@ -144,7 +142,7 @@ impl<'a> Walker<'a> {
 
     fn enters(&mut self, from: &Path, path: String) -> Result<bool> {
         if let Some(glob) = self.exclude.first_match(&path) {
-            self.leave_out(path + "/", format_args!("excluded by '{glob}'"));
+            self.leave_out(path + "/", message!("excluded by '{glob}'"));
             return Ok(false);
         }
         path::check_limits(&path).map_err(|error| error.in_file(from))?;
@@ -152,7 +150,7 @@ impl<'a> Walker<'a> {
             fail!(Limit, "the inputs hold more than {MAX_FOLDERS} folders, which is the limit");
         }
         if self.select.dry_run && fs::read_dir(from).is_ok_and(|mut entries| entries.next().is_none()) {
-            self.leave_out(path + "/", format_args!("an empty folder; only files are stored"));
+            self.leave_out(path + "/", message!("an empty folder; only files are stored"));
         }
         self.found.folders.push(from.to_owned());
         Ok(true)
@@ -161,9 +159,10 @@ impl<'a> Walker<'a> {
     fn takes(&mut self, path: &str) -> bool {
         let is_included = self.include.list.is_empty() || self.include.first_match(path).is_some();
         match self.exclude.first_match(path) {
-            Some(glob) => self.leave_out(path, format_args!("excluded by '{glob}'")),
             None if is_included => return true,
-            None => self.leave_out(path, format_args!("matches no --include")),
+            _ if !self.select.dry_run => {}
+            Some(glob) => self.leave_out(path, message!("excluded by '{glob}'")),
+            None => self.leave_out(path, message!(["matches no ", OptionName::Include])),
         }
         false
     }
@@ -175,17 +174,17 @@ impl<'a> Walker<'a> {
         }
         self.file_count += 1;
         self.found.members.push(member);
-        if self.found.members.len() == FILES_PER_STEP {
-            self.hand_on();
+        if self.found.members.len() == FILES_PER_BATCH {
+            self.send_batch();
         }
         Ok(())
     }
 
-    fn hand_on(&mut self) {
-        let _the_thread_that_failed_says_why = self.steps.send(std::mem::take(&mut self.found.members));
+    fn send_batch(&mut self) {
+        let _the_thread_that_failed_says_why = self.batches.send(std::mem::take(&mut self.found.members));
     }
 
-    fn leave_out(&mut self, path: impl Into<String>, reason: std::fmt::Arguments) {
+    fn leave_out(&mut self, path: impl Into<String>, reason: Message) {
         if self.select.dry_run {
             self.found.left_out.push(Choice::left_out(path, reason));
         }
@@ -201,7 +200,7 @@ fn path_in_bundle(from: &Path, root: &Path, mount: &str) -> (String, bool) {
 }
 
 fn not_text(from: &Path) -> Error {
-    ErrorKind::Input.because("the name is not UTF-8; rename it, or leave it out with --exclude").in_file(from)
+    ErrorKind::Input.because("the name is not UTF-8").advising(Advice::RenameOrExclude).in_file(from)
 }
 
 fn fault(error: walkdir::Error, root: &Path) -> Error {
@@ -212,5 +211,5 @@ fn fault(error: walkdir::Error, root: &Path) -> Error {
         (_, Some(cause), _) => format!("cannot read: {cause}"),
         _ => error.to_string(),
     };
-    ErrorKind::Input.because(format_args!("{message}; --exclude leaves it out")).in_file(from)
+    ErrorKind::Input.because(message).advising(Advice::Exclude).in_file(from)
 }

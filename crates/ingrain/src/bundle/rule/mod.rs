@@ -12,6 +12,7 @@ pub(crate) use set::Globs;
 pub(crate) use unmatched::Unmatched;
 
 use crate::base::error::{Error, Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::base::size::Size;
 use crate::io::input::Input;
 
@@ -68,7 +69,7 @@ pub struct Rule<T> {
     pub(crate) value: T,
 }
 
-/// The rules that one flag gave, in order.
+/// The rules that one option gave, in order.
 #[derive(Clone, Debug)]
 pub(crate) struct Rules<T> {
     pub list: Vec<Rule<T>>,
@@ -94,10 +95,10 @@ impl<T: Clone + Display> Rules<T> {
     /// A warning for each glob that decides nothing for `paths`, which are the files that `inputs` gave.
     pub fn check_used<'p>(
         &self,
-        flag: &str,
+        option: OptionName,
         paths: impl Iterator<Item = &'p str> + Clone,
         inputs: &[Input],
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Message>> {
         let mut is_used: Vec<_> = self.list.iter().map(|rule| rule.glob.is_none()).collect();
         let mut unused = is_used.iter().filter(|is_used| !**is_used).count();
         let mut beaten_by = vec![None; self.list.len()];
@@ -114,13 +115,13 @@ impl<T: Clone + Display> Rules<T> {
         let mut warnings = Vec::new();
         let mut unmatched = Vec::new();
         for (at, rule) in self.list.iter().enumerate().filter(|(at, _)| !is_used[*at]) {
-            let argument = format!("{flag} '{rule}'");
+            let argument = message!([option, format!(" '{rule}'")]);
             match beaten_by[at] {
                 // The files get what was asked for.
                 Some(later) if later.value.to_string() == rule.value.to_string() => {}
                 Some(later) => {
-                    warnings
-                        .push(format!("{argument} has no effect, since the last match wins; put it after '{later}'"));
+                    let rest = format!(" has no effect, since the last match wins; put it after '{later}'");
+                    warnings.push(argument.then(rest));
                 }
                 None => unmatched.extend(rule.glob.as_ref().map(|glob| Unmatched { glob, argument })),
             }

@@ -6,6 +6,7 @@ use std::path::{Path, absolute};
 
 use super::{Glob, Globs};
 use crate::base::error::Result;
+use crate::base::message::{Message, OptionName, message};
 use crate::bundle::path;
 use crate::io::input::Input;
 
@@ -15,8 +16,8 @@ const MAX_WARNINGS: usize = 8;
 /// A glob that matched nothing.
 pub(crate) struct Unmatched<'a> {
     pub glob: &'a Glob,
-    /// The flag and its value, as in `--align '*.gpu=256'`.
-    pub argument: String,
+    /// The option and its value, as messages name them.
+    pub argument: Message,
 }
 
 struct Guess {
@@ -28,24 +29,25 @@ struct Guess {
 }
 
 impl<'a> Unmatched<'a> {
-    pub fn new(flag: &str, glob: &'a Glob) -> Self {
-        Self { glob, argument: format!("{flag} '{glob}'") }
+    pub fn new(option: OptionName, glob: &'a Glob) -> Self {
+        Self { glob, argument: message!([option, format!(" '{glob}'")]) }
     }
 
     /// One line for each, those with a likely mistake first. `paths` are the files that `inputs` gave.
-    pub fn explain<'p>(all: &[Self], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Result<Vec<String>> {
+    pub fn explain<'p>(all: &[Self], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Result<Vec<Message>> {
         if all.is_empty() {
             return Ok(Vec::new());
         }
         let mut lines: Vec<_> = all.iter().zip(hints(all, paths, inputs)?).collect();
         lines.sort_by_key(|(_, hint)| hint.is_none());
         let line = |(unmatched, hint): &(&Self, Option<String>)| match hint {
-            Some(hint) => format!("{} matches no file; {hint}", unmatched.argument),
-            None => format!("{} matches no file", unmatched.argument),
+            Some(hint) => unmatched.argument.clone().then(format!(" matches no file; {hint}")),
+            None => unmatched.argument.clone().then(" matches no file"),
         };
         let mut shown: Vec<_> = lines.iter().take(MAX_WARNINGS).map(line).collect();
         if let Some((next, _)) = lines.get(MAX_WARNINGS) {
-            shown.push(format!("{} more match no file, from {} on", lines.len() - MAX_WARNINGS, next.argument));
+            let more = lines.len() - MAX_WARNINGS;
+            shown.push(message!([format!("{more} more match no file, from "), next.argument.clone(), " on"]));
         }
         Ok(shown)
     }

@@ -194,14 +194,14 @@ impl Group {
 
 fn parse_section_name(text: &str, writable: bool) -> Result<(Name, Name)> {
     let Some((segment, section)) = text.split_once(',') else {
-        fail!(Usage, "a Mach-O section is named SEGMENT,SECTION; for '{text}', try --section __TEXT,{text}");
+        fail!(Usage, advice: NameSegment { section: text.into() }, "a Mach-O section is named SEGMENT,SECTION");
     };
     let names = (name(segment.trim(), "segment")?, name(section.trim(), "section")?);
     if names == ANCHORS || [PAYLOADS.0, LINKEDIT, PAGEZERO].contains(&names.0) {
         fail!(Usage, "the section '{text}' is reserved; choose another name");
     }
     if writable && ([TEXT, fixed("__DATA_CONST")].contains(&names.0) || names == (DATA, fixed("__const"))) {
-        fail!(Usage, "the section '{text}' is read-only in a program; for --writable, name another in __DATA");
+        fail!(Usage, advice: UseWritableSection, "the section '{text}' is read-only in a program");
     }
     Ok(names)
 }

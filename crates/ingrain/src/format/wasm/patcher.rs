@@ -95,7 +95,7 @@ impl Image for File {
         match change {
             Change::InPlace => {}
             Change::Move { anchor, .. } => {
-                fail!(Limit, "data cannot grow in a Wasm module; link it again with --reserve {}", anchor.size)
+                fail!(Limit, advice: Reserve { size: anchor.size }, "data cannot grow in a Wasm module")
             }
             Change::Inject(_) => fail!(Unsupported, "is Wasm, for which postject's conventions have no place"),
         }

@@ -32,13 +32,10 @@ impl Container {
             let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
             return match whole[..] {
                 [only] if found.iter().all(|other| other.name == only.name) => only.read(take),
-                [] => fail!(Usage, "holds a bundle; give the path of a file in it, as `ingrain list` shows it"),
-                [only] => fail!(
-                    Usage,
-                    "holds {}; give the path of a file in a bundle, or --name {} for the resource",
-                    names(&found),
-                    only.name
-                ),
+                [] => fail!(Usage, advice: GivePath, "holds a bundle"),
+                [only] => {
+                    fail!(Usage, advice: GivePathOrName { resource: only.name.clone() }, "holds {}", names(&found))
+                }
                 _ => Err(self.ambiguity("holds", &whole)),
             };
         };
@@ -57,7 +54,7 @@ impl Container {
             {
                 self.cat_item(Some(path), None, take)
             }
-            [] => fail!(NotFound, "holds no file '{path}'; `ingrain list` shows what it holds"),
+            [] => fail!(NotFound, advice: ListContents, "holds no file '{path}'"),
             _ => {
                 let holders: Vec<_> = holders.iter().map(|holder| holder.0).collect();
                 Err(self.ambiguity(&format!("'{path}' is in"), &holders))

@@ -37,7 +37,7 @@ impl Container {
 
 struct Folder<'a> {
     root: PathBuf,
-    /// The last subfolder that was found to be one, and no link.
+    /// The last subfolder that was checked to be a real folder, and not a link.
     checked: PathBuf,
     source: (&'a Path, Option<FileId>),
     /// The files written so far. Only the system knows which names it takes for the same.
@@ -51,7 +51,7 @@ struct Folder<'a> {
 #[derive(PartialEq, Eq, Hash)]
 enum Entry {
     Id(FileId),
-    /// For a drive that numbers no files.
+    /// For a file system that has no file ids.
     FoldedPath(Box<str>),
 }
 
@@ -66,11 +66,11 @@ impl<'a> Folder<'a> {
     fn create(root: &Path, container: &'a Container) -> Result<Self> {
         fs::create_dir_all(root).cannot("make the folder", root)?;
         let id = fs::metadata(&container.path).ok().and_then(|metadata| host::identity(&container.path, &metadata));
-        let (root, source) = (root.to_owned(), (container.path.as_path(), id));
+
         Ok(Self {
-            checked: root.clone(),
-            root,
-            source,
+            checked: root.to_owned(),
+            root: root.to_owned(),
+            source: (&container.path, id),
             written: HashMap::new(),
             progress: &container.progress,
             decodable: Ok(()),
@@ -101,7 +101,8 @@ impl<'a> Folder<'a> {
         self.check_is_unused(&path)?;
         let destination = Destination::exactly(&path)?;
         destination.spare(self.source.0, self.source.1)?;
-        let (draft, mut len) = (Draft::create(destination, output::DATA, self.progress)?, 0);
+        let draft = Draft::create(destination, output::DATA, self.progress)?;
+        let mut len = 0;
         read(&mut |chunk| {
             draft.write_at(len, chunk)?;
             len += chunk.len() as u64;
@@ -120,7 +121,7 @@ impl<'a> Folder<'a> {
         let [earlier, later] = [earlier, path.strip_prefix(&self.root).unwrap_or(path)].map(Path::to_string_lossy);
         let [earlier, later] = [&earlier, &later].map(|path| host::with_slashes(path));
         let folder = self.root.display();
-        fail!(Conflict, "'{earlier}' and '{later}' are one name in {folder}; `ingrain cat` can read each")
+        fail!(Conflict, advice: ReadEach, "'{earlier}' and '{later}' are one name in {folder}")
     }
 
     fn make_folders(&mut self, relative: &Path) -> Result<()> {
@@ -151,7 +152,7 @@ impl<'a> Folder<'a> {
 fn relative<'a>(parts: impl IntoIterator<Item = &'a str>) -> Result<PathBuf> {
     let check = |part: &'a str| match Path::new(part).components().next() {
         Some(Component::Normal(name)) if name == part && host::is_plain_name(part) => Ok(part),
-        _ => fail!(Input, "'{part}' cannot be the name of a file here; `ingrain cat` can still read it"),
+        _ => fail!(Input, advice: ReadAlone, "'{part}' cannot be the name of a file here"),
     };
     parts.into_iter().map(check).collect()
 }

@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 pub use list::{Item, ItemFile};
 
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
 pub use crate::format::common::image::ItemKind;
 use crate::format::common::image::{Image, Part, Site};
@@ -136,27 +138,29 @@ impl Container {
         Ok(distinct)
     }
 
-    /// The error for several things of which one is needed. `--name` cannot tell apart those that share a name.
+    /// The error for several things of which one is needed. A name cannot choose among those that share it.
     fn ambiguity(&self, lead: &str, found: &[&Found]) -> Error {
         let all = names(found.iter().copied());
         if found.iter().any(|other| other.name != found[0].name) {
-            return ErrorKind::Usage.because(format_args!("{lead} {all}; choose one with --name"));
+            return ErrorKind::Usage.because(format_args!("{lead} {all}")).advising(Advice::ChooseByName);
         }
         let labels = found.iter().filter_map(|found| self.units[found.unit].label.as_deref());
         let labels = labels.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
-        let way_out = match self.envelope.kind() {
-            EnvelopeKind::Archive => format!(", in {labels}; take one member out with `ar x`"),
-            EnvelopeKind::Fat => format!(", in {labels}; take one slice out with `lipo -thin`"),
-            _ => "; link each with its own --prefix".to_owned(),
+        let (place, advice) = match self.envelope.kind() {
+            EnvelopeKind::Archive => (format!(", in {labels}"), Advice::TakeMemberOut),
+            EnvelopeKind::Fat => (format!(", in {labels}"), Advice::TakeSliceOut),
+            _ => (String::new(), Advice::UsePrefixes),
         };
-        ErrorKind::Conflict.because(format_args!("{lead} {} different things named {all}{way_out}", found.len()))
+        let count = found.len();
+        ErrorKind::Conflict.because(format_args!("{lead} {count} different things named {all}{place}")).advising(advice)
     }
 
     /// A warning, if `name` was asked for and could choose nothing.
     #[doc(hidden)]
-    pub fn check_name_is_used(&self, name: Option<&str>) -> Option<String> {
+    pub fn check_name_is_used(&self, name: Option<&str>) -> Option<Message> {
         let is_ignored = self.is_bare_bundle() && self.path.file_stem()? != name?;
-        is_ignored.then(|| format!("--name has no effect: {} is one bare bundle, with no name", self.path.display()))
+        let reason = format!(" has no effect: {} is one bare bundle, with no name", self.path.display());
+        is_ignored.then(|| message!([OptionName::Name, reason]))
     }
 
     fn found_in(&self, at: usize, unit: &Unit) -> Result<Vec<Found>> {
@@ -193,7 +197,7 @@ impl Container {
             fail!(Unsupported, "has {} sections named '{name}', and ingrain cannot tell which is meant", found.len());
         }
         if found.is_empty() {
-            fail!(NotFound, "has no section '{name}' with bytes in it; `ingrain inspect` shows the sections");
+            fail!(NotFound, advice: ListSections, "has no section '{name}' with bytes in it");
         }
         Ok(found)
     }

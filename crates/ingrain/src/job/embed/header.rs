@@ -5,8 +5,8 @@ use crate::base::text::c_comment;
 use crate::job::outputs::header::{frame, import_macro};
 use crate::model::anchor::Anchor;
 
-/// The part of an anchor that a program reads (docs/format.md). The address is worked out as a
-/// number, since the payload is no part of the anchor and a compiler may assume that it is.
+/// The part of an anchor that a program reads (docs/format.md). The address is computed as an
+/// integer: pointer arithmetic would let a compiler assume that the payload lies inside the anchor.
 /// The members have our prefix because a resource named `size` becomes a macro.
 const ANCHOR_VIEW: &str = "
 #ifndef INGRAIN_RESOURCE

@@ -12,14 +12,17 @@ use std::path::Path;
 use names::Names;
 pub use names::Symbols;
 
+use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
+use crate::base::message::OptionName;
 use crate::base::progress::Progress;
 use crate::bundle::rule::{Alignment, Rules};
 use crate::io::hash::Hash;
 use crate::io::input::{Contents, Input};
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
-use crate::job::outputs::{Job, Output, OutputKind, Report};
+use crate::job::outputs::{Job, Output, OutputKind};
+use crate::job::report::Report;
 use crate::model::anchor::Anchor;
 use crate::model::module::Module;
 use crate::model::symbol;
@@ -70,7 +73,7 @@ struct Resource<'a> {
 impl Embed {
     /// Writes every output, or none.
     pub fn run(&self) -> Result<Report> {
-        // An exported array would be copied into the program at the size that it had then.
+        // A copy relocation would fix an exported array's size when the program is linked. An anchor does not.
         if self.output.is_shared() && !self.updatable {
             return Self { updatable: true, ..self.clone() }.run();
         }
@@ -89,17 +92,22 @@ impl Embed {
         }
 
         if job.kind != OutputKind::Res {
-            let hides_another = |names: &Names| symbol::hides_another(&names.start, "with SYMBOL=FILE");
-            job.report.warnings.extend(names.iter().filter_map(hides_another));
+            let hides_another = |names: &Names| symbol::hides_another(&names.start, Advice::RenameSymbol);
+            job.report.warn(names.iter().filter_map(hides_another));
         }
 
-        job.ignores(self.sized && job.header.is_none(), "--sized", "it changes only the header, and none is written");
+        job.ignores(
+            self.sized && job.header.is_none(),
+            OptionName::Sized,
+            "it changes only the header, and none is written",
+        );
         let alignments = Rules::new(&self.output.align)?;
         let paths: Vec<_> = self.inputs.iter().map(|input| path_for_globs(&input.path)).collect();
-        job.report.warnings.extend(alignments.check_used("--align", paths.iter().map(AsRef::as_ref), &[])?);
+        job.report.warn(alignments.check_used(OptionName::Align, paths.iter().map(AsRef::as_ref), &[])?);
 
         let draft = job.draft()?;
-        let (mut resources, mut to_stream) = (Vec::with_capacity(names.len()), Vec::new());
+        let mut resources = Vec::with_capacity(names.len());
+        let mut to_stream = Vec::new();
         for (at, (input, names)) in self.inputs.iter().zip(names).enumerate() {
             let (contents, id) = Contents::of(&input.path)?;
             match contents {
@@ -142,8 +150,10 @@ impl Embed {
         resources: &mut [Resource],
         to_stream: Vec<(usize, Contents)>,
     ) -> Result<()> {
-        let (mut places, mut places_are_stale) = (HashMap::new(), true);
-        let (mut streams, mut end) = (0, 0);
+        let mut places = HashMap::new();
+        let mut places_are_stale = true;
+        let mut streams = 0;
+        let mut end = 0;
         for (at, contents) in to_stream {
             if places_are_stale && streams < MAX_PLACED_STREAMS {
                 places = draft.places(&job.plan(|target| self.module(job.kind, resources, target))?);
@@ -180,25 +190,38 @@ impl Embed {
             fail!(Limit, "there are {} files; the limit for one object is {MAX_FILES}", self.inputs.len());
         }
         Input::check_stdin_is_read_once(&self.inputs)?;
-        let fixed = [(self.sized, "--sized"), (self.writable, "--writable"), (!self.symbols.is_plain(), "--symbols")];
+        let fixed = [
+            (self.sized, OptionName::Sized),
+            (self.writable, OptionName::Writable),
+            (!self.symbols.is_plain(), OptionName::Symbols),
+        ];
         match fixed.iter().find(|(is_set, _)| *is_set) {
             Some((_, option)) if self.output.is_shared() => {
-                fail!(Usage, "{option} does not go with a shared library, whose data is read-only and may be swapped")
+                fail!(
+                    Usage,
+                    [*option, " does not go with a shared library, whose data is read-only and may be swapped"]
+                )
             }
             Some((_, option)) if self.updatable => {
-                fail!(Usage, "{option} does not go with updatable resources, which are read-only and may move or grow")
+                fail!(
+                    Usage,
+                    [*option, " does not go with updatable resources, which are read-only and may move or grow"]
+                )
             }
-            _ if self.output.reserve > 0 && !self.updatable => fail!(Usage, "--reserve needs --updatable"),
+            _ if self.output.reserve > 0 && !self.updatable => {
+                fail!(Usage, [OptionName::Reserve, " needs ", OptionName::Updatable])
+            }
             _ => Ok(()),
         }
     }
 
     fn check_c_can_express(&self) -> Result<()> {
         if self.updatable {
-            fail!(Usage, "--updatable needs a relocation that C cannot express; write an object");
+            fail!(Usage, [OptionName::Updatable, " needs a relocation that C cannot express; write an object"]);
         }
         if self.symbols.has_end_symbol() {
-            fail!(Usage, "--symbols needs a symbol at an array's end, which C cannot define; write an object");
+            let fault = " needs a symbol at an array's end, which C cannot define; write an object";
+            fail!(Usage, [OptionName::Symbols, fault]);
         }
         Ok(())
     }

@@ -20,12 +20,12 @@ pub(super) fn build(embed: &Embed, resources: &[Resource], target: &Target) -> R
         resources.iter().try_for_each(|resource| builder.add_updatable(resource))?;
         return Ok(builder.module);
     }
-    let places = match &embed.output.section {
+    let spans = match &embed.output.section {
         Some(name) => builder.add_named_section(name, resources)?,
         None => resources.iter().map(|resource| builder.add_section(resource)).collect::<Result<_>>()?,
     };
-    for (resource, place) in resources.iter().zip(places) {
-        builder.add_symbols(resource, place);
+    for (resource, span) in resources.iter().zip(spans) {
+        builder.add_symbols(resource, span);
     }
     Ok(builder.module)
 }
@@ -38,7 +38,7 @@ struct Builder<'a> {
 }
 
 /// Where a resource starts, and how many bytes its symbol covers.
-struct Place {
+struct SymbolSpan {
     section: SectionId,
     offset: u64,
     extent: u64,
@@ -49,42 +49,47 @@ impl Builder<'_> {
         let output = &self.embed.output;
         let anchor = Anchor::new(PayloadKind::Resource, &output.prefix, &resource.names.start, self.target);
         let anchor = Anchor { align: resource.align, reserve: output.reserve, hash: resource.hash, ..anchor };
-        let (payload, section) = (resource.contents.clone(), output.section.as_deref());
+        let payload = resource.contents.clone();
+        let section = output.section.as_deref();
         anchor.define(&mut self.module, payload, section, self.far, output.scope(), self.target)
     }
 
     /// The symbol covers the NUL, because a copy relocation copies only what the symbol covers.
-    fn add_section(&mut self, resource: &Resource) -> Result<Place> {
+    fn add_section(&mut self, resource: &Resource) -> Result<SymbolSpan> {
         let mut contents = resource.contents.clone();
         contents.push(&[0])?;
         let extent = contents.len();
         let kind = if self.embed.writable { SectionKind::Writable } else { SectionKind::ReadOnly };
         let section = Section::new(&self.embed.link_name(&resource.names.start), kind, resource.align, contents);
-        Ok(Place { section: self.module.add_section(Section { far: self.far, ..section }), offset: 0, extent })
+        Ok(SymbolSpan { section: self.module.add_section(Section { far: self.far, ..section }), offset: 0, extent })
     }
 
     /// With no NUL and no padding at the end, so that the section is as long as a lone file.
-    fn add_named_section(&mut self, name: &str, resources: &[Resource]) -> Result<Vec<Place>> {
+    fn add_named_section(&mut self, name: &str, resources: &[Resource]) -> Result<Vec<SymbolSpan>> {
         let section = SectionId(self.module.sections.len());
         let least = if let Format::Elf(abi) = self.target.format { abi.min_align } else { 1 };
-        let (mut contents, mut places, mut align) = (Plan::default(), Vec::new(), least);
+        let mut contents = Plan::default();
+        let mut spans = Vec::new();
+        let mut align = least;
         for resource in resources {
             align = align.max(resource.align);
             let offset = contents.align(resource.align.max(least))?;
             contents.append(resource.contents.clone())?;
-            places.push(Place { section, offset, extent: resource.contents.len() });
+            spans.push(SymbolSpan { section, offset, extent: resource.contents.len() });
         }
         let kind = SectionKind::Named { name: name.to_owned(), writable: self.embed.writable };
         let first = self.embed.link_name(&resources[0].names.start);
         self.module.add_section(Section { far: self.far, ..Section::new(&first, kind, align, contents) });
-        Ok(places)
+        Ok(spans)
     }
 
-    fn add_symbols(&mut self, resource: &Resource, place: Place) {
-        let (names, len, scope) = (&resource.names, resource.contents.len(), self.embed.output.scope());
-        self.add_address(&names.start, place.section, place.offset, place.extent);
+    fn add_symbols(&mut self, resource: &Resource, span: SymbolSpan) {
+        let names = &resource.names;
+        let len = resource.contents.len();
+        let scope = self.embed.output.scope();
+        self.add_address(&names.start, span.section, span.offset, span.extent);
         if self.embed.symbols.has_end_symbol() {
-            self.add_address(&names.end, place.section, place.offset + len, 0);
+            self.add_address(&names.end, span.section, span.offset + len, 0);
         }
         let Some(name) = names.size.as_ref().map(|name| self.embed.link_name(name)) else { return };
         if self.embed.symbols.has_absolute_size() {
@@ -96,10 +101,11 @@ impl Builder<'_> {
     }
 
     fn add_address(&mut self, name: &str, section: SectionId, value: u64, size: u64) {
-        let (scope, section) = (self.embed.output.scope(), Some(section));
+        let scope = self.embed.output.scope();
+        let section = Some(section);
         self.module.add_symbol(Symbol { name: self.embed.link_name(name), scope, section, value, size });
         if self.far {
-            // Through a local name, so that a copy relocation never moves gigabytes.
+            // The pointer refers to a local symbol, so that no copy relocation can copy gigabytes.
             let pointer = self.embed.far_name(name);
             let local = Symbol { name: format!("{pointer}.data"), scope: Scope::Local, section, value, size: 0 };
             let local = self.module.add_symbol(local);

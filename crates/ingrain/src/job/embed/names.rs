@@ -118,9 +118,9 @@ pub(super) fn check_distinct(inputs: &[Input], claims: impl Iterator<Item = (usi
             owners.insert(name, second);
             continue;
         };
-        let (first_path, second_path) = (inputs[first].path.display(), inputs[second].path.display());
+        let [first_path, second_path] = [first, second].map(|at| inputs[at].path.display());
         if first == second {
-            fail!(Conflict, "{first_path} needs the symbol '{name}' for two things; change --symbols or --prefix");
+            fail!(Conflict, advice: ChangeSymbols, "{first_path} needs the symbol '{name}' for two things");
         }
         fail!(
             Conflict,

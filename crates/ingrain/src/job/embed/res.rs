@@ -3,21 +3,22 @@
 use super::names::{self, Names};
 use super::{Embed, Resource, Symbols};
 use crate::base::error::{Result, fail};
+use crate::base::message::OptionName;
 use crate::job::outputs::header::frame;
 use crate::model::module::{Module, Section, SectionKind};
 
 pub(super) fn check(embed: &Embed, names: &[Names]) -> Result<()> {
     let options = [
-        (embed.writable, "--writable"),
-        (embed.sized, "--sized"),
-        (embed.updatable, "--updatable"),
-        (embed.symbols != Symbols::default(), "--symbols"),
-        (embed.output.export, "--export"),
-        (embed.output.section.is_some(), "--section"),
-        (!embed.output.align.is_empty(), "--align"),
+        (embed.writable, OptionName::Writable),
+        (embed.sized, OptionName::Sized),
+        (embed.updatable, OptionName::Updatable),
+        (embed.symbols != Symbols::default(), OptionName::Symbols),
+        (embed.output.export, OptionName::Export),
+        (embed.output.section.is_some(), OptionName::Section),
+        (!embed.output.align.is_empty(), OptionName::Align),
     ];
     if let Some((_, option)) = options.iter().find(|(is_set, _)| *is_set) {
-        fail!(Usage, "{option} has no meaning for Windows resources; leave it out, or write an object");
+        fail!(Usage, [*option, " has no meaning for Windows resources; leave it out, or write an object"]);
     }
     names::check_distinct(&embed.inputs, names.iter().map(|names| name(embed, names)).enumerate())
 }

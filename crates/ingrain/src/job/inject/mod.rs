@@ -11,11 +11,12 @@ use memchr::memmem::Finder;
 use super::update::check::Intent;
 use super::update::original::Original;
 use crate::base::error::{Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
 use crate::base::threads::{self, lock};
 use crate::format::common::image::{Change, Image, Injection, Site};
 use crate::io::plan::{CHUNK, Plan};
-use crate::job::outputs::Report;
+use crate::job::report::Report;
 
 const POSTJECT_SEGMENT: &str = "__POSTJECT";
 const MAX_NAME_LEN: usize = 1024;
@@ -88,28 +89,31 @@ impl Inject {
             let changed = original.rewrite(|_, image, bytes| {
                 let mut edited = bytes.clone();
                 edited.overwrite(self.find_fuse(image, bytes)?, vec![b'1'])?;
-                let (name, macho_segment, overwrite) = (&self.name, &self.macho_segment, self.overwrite);
-                let injection = Injection { name, data: data.clone(), macho_segment, overwrite };
+                let Self { name, macho_segment, overwrite, .. } = self;
+                let injection = Injection { name, data: data.clone(), macho_segment, overwrite: *overwrite };
                 image.rewrite(edited, Change::Inject(injection)).map(Some)
             })?;
-            let mut report = Report::default();
+            let mut warnings = Vec::new();
             for unit in &original.container.units {
                 if let Some(image) = &unit.image {
-                    report.warnings.extend(node::missing_blob(self, image.as_ref(), &unit.bytes)?);
-                    report.warnings.extend(self.unused_segment(&unit.bytes)?);
+                    warnings.extend(node::missing_blob(self, image.as_ref(), &unit.bytes)?);
+                    warnings.extend(self.unused_segment(&unit.bytes)?);
                 }
             }
-            report.warnings.dedup();
+            warnings.dedup();
+            let mut report = Report::default();
+            report.warn(warnings);
             original.commit(draft, changed, Intent::Injection(data), report)
         })
     }
 
-    /// A warning, if a segment was named for a format that has none. Node's is spared, so that one
+    /// A warning, if a segment was named for a format that has none. Node's gets no warning, so that one
     /// command builds its programs for every system.
-    fn unused_segment(&self, bytes: &Plan) -> Result<Option<String>> {
+    fn unused_segment(&self, bytes: &Plan) -> Result<Option<Message>> {
         let is_named = ![POSTJECT_SEGMENT, node::SEGMENT].contains(&self.macho_segment.as_str());
         let is_unused = is_named && !bytes.starts_with(&object::macho::MH_MAGIC_64.to_le_bytes())?;
-        Ok(is_unused.then(|| format!("--macho-segment-name has no effect: {} is not Mach-O", self.file.display())))
+        let fact = format!(" has no effect: {} is not Mach-O", self.file.display());
+        Ok(is_unused.then(|| message!([OptionName::MachoSegment, fact])))
     }
 
     /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.
@@ -119,12 +123,12 @@ impl Inject {
         let fuse = &self.fuse;
         let end = match search(bytes, fuse.as_bytes(), &data)?[..] {
             [only] => only + fuse.len() as u64,
-            [] => fail!(NotFound, "does not hold the fuse '{fuse}'; give the program's own with --sentinel-fuse"),
+            [] => fail!(NotFound, advice: GiveOwnFuse, "does not hold the fuse '{fuse}'"),
             _ => fail!(Conflict, "holds the fuse '{fuse}' more than once, so ingrain cannot tell which one it reads"),
         };
         match bytes.read(end, (bytes.len() - end).min(2))?[..] {
             [b':', b'0' | b'1'] => Ok(end + 1),
-            _ => fail!(NotFound, "holds '{fuse}', but no ':0' follows it; give the whole fuse with --sentinel-fuse"),
+            _ => fail!(NotFound, advice: GiveWholeFuse, "holds '{fuse}', but no ':0' follows it"),
         }
     }
 }
@@ -136,7 +140,8 @@ fn search(bytes: &Plan, text: &[u8], skipped: &[Range<u64>]) -> Result<Vec<u64>>
     let windows = (0..bytes.len()).step_by(step as usize).map(|start| start..bytes.len().min(start + CHUNK));
     let windows =
         windows.filter(|window| !skipped.iter().any(|span| span.start <= window.start && window.end <= span.end));
-    let (finder, found) = (Finder::new(text), Mutex::new(Vec::new()));
+    let finder = Finder::new(text);
+    let found = Mutex::new(Vec::new());
     let threads = threads::available((bytes.len() / CHUNK / 4).min(MAX_THREADS) as usize);
     bytes.read_in_parallel(windows, threads, |start, window| {
         let offsets = finder.find_iter(window).map(|at| start + at as u64);

@@ -11,7 +11,7 @@ use crate::io::output::Destination;
 const WILDCARD: &[u8] = b"[!a]";
 /// Make reads these as keywords, even among a rule's inputs.
 const KEYWORDS: [&str; 6] = ["define", "export", "override", "private", "undefine", "unexport"];
-/// Make's own rules turn a file with the first ending into one with the second, over whatever is there.
+/// Make's own rules turn a file with the first extension into one with the second, over whatever is there.
 const BUILT_IN_RULES: &str = "sh: c: cc: cpp: C: o: s: S: f: F: p: r: mod: y:c l:c";
 /// More than any path takes, with every byte escaped.
 const MAX_LINE: u64 = 1 << 20;
@@ -24,12 +24,13 @@ pub(super) fn rule(output: &Destination, inputs: &[PathBuf]) -> Vec<u8> {
     let mut text = head(output);
     for input in &inputs {
         text.extend(b" \\\n  ");
-        text.extend(word(input, Place::Input));
+        text.extend(word(input, Role::Input));
     }
     text.push(b'\n');
     for input in inputs.iter().filter(|input| !is_special_target(input)) {
-        text.extend(word(input, Place::Input));
-        // An empty recipe keeps those rules off. On every input, it would keep the user's own off too.
+        text.extend(word(input, Role::Input));
+        // An empty recipe turns the built-in rules off. It would turn the user's rules off too, so it
+        // is given only where needed.
         text.extend(if endangered.contains(input.as_path()) { &b":\n\t\n"[..] } else { b":\n" });
     }
     text
@@ -60,17 +61,18 @@ pub(super) fn is_rule(mut text: impl BufRead, output: &Destination) -> io::Resul
 
 fn head(output: &Destination) -> Vec<u8> {
     let target = if matches!(output, Destination::Stdout) { Path::new("-") } else { output.path() };
-    [word(target, Place::Target), vec![b':']].concat()
+    [word(target, Role::Target), vec![b':']].concat()
 }
 
 fn made_by_built_in_rule(source: &Path) -> Option<PathBuf> {
-    let ending = source.extension()?;
+    let extension = source.extension()?;
     let mut rules = BUILT_IN_RULES.split(' ').filter_map(|rule| rule.split_once(':'));
-    rules.find(|(from, _)| ending == *from).map(|(_, to)| source.with_extension(to))
+    rules.find(|(from, _)| extension == *from).map(|(_, to)| source.with_extension(to))
 }
 
+/// Which side of the colon a path is on.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Role {
     Target,
     Input,
 }
@@ -80,7 +82,7 @@ enum Place {
 /// Some characters have no escape that both Make and Ninja read, and would start a recipe, an
 /// assignment or a new line. A wildcard stands for each: Make expands it to the same file, and Ninja,
 /// finding no such file, rebuilds. Neither misses a change.
-fn word(path: &Path, place: Place) -> Vec<u8> {
+fn word(path: &Path, role: Role) -> Vec<u8> {
     let path = &*host::without_verbatim_prefix(path);
     let bytes = path.as_os_str().as_encoded_bytes();
     let mut word = Vec::with_capacity(bytes.len());
@@ -88,7 +90,8 @@ fn word(path: &Path, place: Place) -> Vec<u8> {
         word.extend(b"./");
     }
     for (at, &byte) in bytes.iter().enumerate() {
-        let (is_first, is_last) = (at == 0, at + 1 == bytes.len());
+        let is_first = at == 0;
+        let is_last = at + 1 == bytes.len();
         match byte {
             b'\\' if std::path::is_separator('\\') => word.push(b'/'),
             b':' if at == 1 && std::path::is_separator('\\') => word.push(byte),
@@ -99,8 +102,8 @@ fn word(path: &Path, place: Place) -> Vec<u8> {
             b'~' if is_first => word.extend(WILDCARD),
             b')' | b'&' | b' ' | b':' if is_last => word.extend(WILDCARD),
             // CMake drops the escape of a colon, and then writes a rule that stops Make.
-            b':' if place == Place::Input => word.extend(WILDCARD),
-            b'[' if place == Place::Input && may_match_another_file(path) => word.extend(WILDCARD),
+            b':' if role == Role::Input => word.extend(WILDCARD),
+            b'[' if role == Role::Input && may_match_another_file(path) => word.extend(WILDCARD),
             b' ' | b'#' | b':' => word.extend([b'\\', byte]),
             b'$' => word.extend(b"$$"),
             _ => word.push(byte),

@@ -11,14 +11,20 @@ use crate::base::error::{Cannot, ErrorKind, Result};
 use crate::io::output::Destination;
 use crate::io::plan::{CHUNK, Plan};
 use crate::io::source::Source;
+use crate::select::OwnOutputs;
+
+/// A job's outputs, with the main one first, as the selection needs to know them.
+pub(crate) fn own_outputs<'a>(destinations: impl IntoIterator<Item = &'a Destination>) -> OwnOutputs<'a> {
+    OwnOutputs { destinations: destinations.into_iter().collect(), is_main_output: is_output, is_companion }
+}
 
 /// Whether the file could be the main output of a command that writes a bundle.
-pub(crate) fn is_output(path: &Path) -> Result<bool> {
+fn is_output(path: &Path) -> Result<bool> {
     Ok(is_empty(path)? || header::is_generated(path)? || contains(path, &MAGIC)?)
 }
 
 /// Whether the file could be a header, depfile or import library that went with `output`.
-pub(crate) fn is_companion(path: &Path, output: &Destination) -> Result<bool> {
+fn is_companion(path: &Path, output: &Destination) -> Result<bool> {
     let is_depfile = || File::open(path).and_then(|file| depfile::is_rule(BufReader::new(file), output));
     Ok(is_empty(path)?
         || header::is_generated(path)?
@@ -42,7 +48,7 @@ fn is_import_library(path: &Path, dll: &Path) -> Result<bool> {
     contains(path, format!("__IMPORT_DESCRIPTOR_{stem}\0").as_bytes())
 }
 
-/// Nothing is lost with it, and `mktemp` leaves such a file.
+/// An empty file may always be replaced: nothing is lost, and `mktemp` makes outputs that way.
 fn is_empty(path: &Path) -> Result<bool> {
     Ok(fs::metadata(path).cannot("read", path)?.len() == 0)
 }

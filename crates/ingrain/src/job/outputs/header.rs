@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::Output;
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::base::message::{Message, message};
 use crate::base::text::printable;
 use crate::format::common::generated::{MARK, first_line};
 use crate::io::output::Destination;
@@ -29,7 +31,8 @@ pub(crate) fn frame(symbol: &str, before: &str, declarations: &str, after: &str)
 }
 
 /// Defines `INGRAIN_API_symbol`, to go before an exported declaration, and returns it with a space.
-/// MSVC reaches data in another DLL only if it is told so. Of an object, only the user knows that.
+/// MSVC needs `dllimport` to reach data in another DLL. Only the user knows whether an object ends up
+/// in a DLL, so there it takes `INGRAIN_DLLIMPORT`.
 pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -> String {
     let if_asked = if output.is_shared() { "" } else { " && defined(INGRAIN_DLLIMPORT)" };
     *before += &format!(
@@ -40,7 +43,7 @@ pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -
 }
 
 /// A path that the user did not name may be taken only if it is free or holds a file of ours.
-pub(crate) fn derived_destination(path: &Path, way_out: &str) -> Result<Destination> {
+pub(crate) fn derived_destination(path: &Path, advice: Advice) -> Result<Destination> {
     let destination = Destination::of(path)?;
     let start = match destination.resolved().map_or(Ok(Vec::new()), start_of) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(destination),
@@ -49,8 +52,7 @@ pub(crate) fn derived_destination(path: &Path, way_out: &str) -> Result<Destinat
     if has_mark(&start) {
         return Ok(destination);
     }
-    let message = format!("exists, and ingrain did not generate it; move it, or {way_out}");
-    Err(ErrorKind::Conflict.because(message).in_file(path))
+    Err(ErrorKind::Conflict.because("exists, and ingrain did not generate it").advising(advice).in_file(path))
 }
 
 pub(super) fn is_generated(path: &Path) -> Result<bool> {
@@ -68,9 +70,9 @@ fn has_mark(start: &[u8]) -> bool {
 }
 
 /// A warning, if a header at `path` would hide a well-known one.
-pub(super) fn hides_another(path: &Path) -> Option<String> {
+pub(super) fn hides_another(path: &Path) -> Option<Message> {
     let stem = path.file_stem()?;
     let known = WELL_KNOWN.split(' ').find(|known| stem.eq_ignore_ascii_case(known))?;
     let path = path.to_string_lossy();
-    Some(format!("{}: may hide the well-known <{known}.h>; choose another path with --header", printable(&path)))
+    Some(message!(advice: RenameHeader, "{}: may hide the well-known <{known}.h>", printable(&path)))
 }

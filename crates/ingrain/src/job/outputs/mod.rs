@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 pub use options::{Header, Output, OutputKind};
 
+use crate::base::advice::Advice;
 use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::message::{OptionName, message};
 use crate::base::progress::Progress;
 use crate::format::envelope::fat;
 use crate::format::pe::object::Checksums;
@@ -21,26 +23,12 @@ use crate::format::{c, link, write};
 use crate::io::host::{self, FileId};
 use crate::io::output::{self, Crcs, Destination, Draft, Finished};
 use crate::io::plan::Plan;
+use crate::job::report::Report;
 use crate::model::module::Module;
 use crate::model::symbol;
 use crate::model::target::{Format, Target};
-use crate::select::Choice;
 
 pub(crate) const NOT_LINKED: &str = "a bare bundle is not linked, and has no symbols or sections";
-
-/// What a job that succeeded has to say.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Report {
-    /// One line for each thing that the user may not have meant.
-    pub warnings: Vec<String>,
-    /// The files and folders that the result depends on.
-    pub dependencies: Vec<PathBuf>,
-    /// After a dry run: what would go in, what would not, and why.
-    pub choices: Vec<Choice>,
-    /// The symbolic links on the way to the inputs.
-    pub(crate) links: Vec<PathBuf>,
-}
 
 /// [`Output`] with every default filled in and every path checked.
 pub(crate) struct Job {
@@ -72,8 +60,8 @@ impl Job {
         let destination = Destination::of(&path)?;
         let kind = match options.kind {
             Some(kind) => kind,
-            None if destination.is_file() => OutputKind::from_ending(&path)?,
-            None => OutputKind::from_ending(&path).unwrap_or(default_kind),
+            None if destination.is_file() => OutputKind::from_extension(&path)?,
+            None => OutputKind::from_extension(&path).unwrap_or(default_kind),
         };
 
         if kind == OutputKind::C {
@@ -84,7 +72,7 @@ impl Job {
         }
 
         if kind == OutputKind::Res && targets.len() > 1 {
-            fail!(Usage, "a .res file suits every Windows target; give no --target");
+            fail!(Usage, advice: OmitTarget, "a .res file suits every Windows target");
         }
 
         let mut report = Report::default();
@@ -93,8 +81,8 @@ impl Job {
             Header::At(path) => Some(Destination::of(path)?),
             Header::Beside if destination.is_file() && kind != OutputKind::Bundle => {
                 let path = path.with_extension("h");
-                report.warnings.extend(header::hides_another(&path));
-                Some(header::derived_destination(&path, "choose a path with --header, or give --no-header")?)
+                report.warn(header::hides_another(&path));
+                Some(header::derived_destination(&path, Advice::FreeHeaderPath)?)
             }
             Header::Beside | Header::None => None,
         };
@@ -122,7 +110,7 @@ impl Job {
         job.check_outputs_differ()?;
         job.warn_of_ignored_options(options);
         for path in &options.dependencies {
-            // A pipe that gave arguments is gone by now.
+            // Only regular files count: a pipe that supplied arguments has been read and is gone.
             if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
                 job.depend_on(path, host::identity(path, &metadata))?;
             }
@@ -130,23 +118,23 @@ impl Job {
         Ok(job)
     }
 
-    /// Says that a flag, if it was given, changes nothing, and why.
-    pub fn ignores(&mut self, is_given: bool, flag: &str, reason: &str) {
-        self.report.warnings.extend(is_given.then(|| format!("{flag} has no effect: {reason}")));
+    /// Warns that an option, if it was given, changes nothing, and says why.
+    pub fn ignores(&mut self, is_given: bool, option: OptionName, reason: &str) {
+        self.report.warn(is_given.then(|| message!([option, " has no effect: ", reason])));
     }
 
     fn warn_of_ignored_options(&mut self, options: &Output) {
         let has_target = !options.targets.is_empty();
         if matches!(self.kind, OutputKind::C | OutputKind::Bundle) {
-            self.ignores(has_target, "--target or --like", "this kind of output is the same for every machine");
+            self.ignores(has_target, OptionName::Targets, "this kind of output is the same for every machine");
         }
         if self.kind == OutputKind::Res && !matches!(self.target().format, Format::Coff(_)) {
-            self.ignores(has_target, "--target or --like", "a .res file is always for Windows");
+            self.ignores(has_target, OptionName::Targets, "a .res file is always for Windows");
         }
         if self.kind == OutputKind::Bundle {
-            self.ignores(options.section.is_some(), "--section", NOT_LINKED);
-            self.ignores(options.export, "--export", NOT_LINKED);
-            self.ignores(!options.prefix.is_empty(), "--prefix", NOT_LINKED);
+            self.ignores(options.section.is_some(), OptionName::Section, NOT_LINKED);
+            self.ignores(options.export, OptionName::Export, NOT_LINKED);
+            self.ignores(!options.prefix.is_empty(), OptionName::Prefix, NOT_LINKED);
         }
     }
 
@@ -174,7 +162,7 @@ impl Job {
     /// Writes a file that the header includes, if the header is written to a file.
     pub fn add_beside_header(&mut self, name: &str, text: &str) -> Result<()> {
         let Some(header) = self.header.as_ref().filter(|header| header.is_file()) else { return Ok(()) };
-        let destination = header::derived_destination(&header.path().with_file_name(name), "give --no-runtime")?;
+        let destination = header::derived_destination(&header.path().with_file_name(name), Advice::FreeRuntimePath)?;
         self.companions.push((destination, text.into()));
         self.check_outputs_differ()
     }
@@ -198,9 +186,9 @@ impl Job {
             OutputKind::Static => write::static_library(module(target)?, target),
             OutputKind::Res => res::plan(module(target)?),
             OutputKind::Shared => link::plan(module(target)?, target, self.file_name()),
-            // Only a place to keep streams: `write_c` makes the text from them.
+            // This plan only gives streams a place in the draft. `write_c` later turns them into text.
             OutputKind::C => c::check(&module(target)?),
-            OutputKind::Bundle => fail!(Usage, "resources cannot be a bare bundle; `ingrain pack` writes one"),
+            OutputKind::Bundle => fail!(Usage, advice: PackInstead, "resources cannot be a bare bundle"),
         });
         plan.map_err(|error| error.in_file(self.destination.path()))
     }
@@ -250,9 +238,10 @@ impl Job {
         Ok(self.report)
     }
 
-    /// Text is no copy of its inputs, so it goes to a draft of its own.
+    /// C source is generated from the first draft, which holds the raw bytes, so it needs a second one.
     fn write_c(&self, module: &Module) -> Result<(Draft, Plan)> {
-        let (draft, mut len) = (self.draft()?, 0);
+        let draft = self.draft()?;
+        let mut len = 0;
         let append = |text: &[u8]| {
             draft.write_at(len, text)?;
             len += text.len() as u64;
@@ -301,11 +290,11 @@ fn check_names(options: &Output) -> Result<()> {
 
 fn check_c_output(options: &Output, path: &Path) -> Result<()> {
     if options.targets.len() > 1 {
-        fail!(Usage, "a C file suits every target; give no --target");
+        fail!(Usage, advice: OmitTarget, "a C file suits every target");
     }
-    // A name that the user did not give may well be that of their own source.
+    // The default name may well be that of one of the user's own sources.
     if options.path.is_none() {
-        header::derived_destination(path, "name another output with -o")?;
+        header::derived_destination(path, Advice::FreeOutputPath)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::base::advice::Advice;
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::bundle::rule::{Alignment, Rule};
 use crate::model::module::Scope;
@@ -14,7 +15,7 @@ use crate::model::target::{Format, Target};
 pub struct Output {
     /// The file to write; `-` is standard output. By default it is named after the first symbol.
     pub path: Option<PathBuf>,
-    /// By default the ending of `path` decides.
+    /// By default the extension of `path` decides.
     pub kind: Option<OutputKind>,
     /// Where the C header goes.
     pub header: Header,
@@ -46,7 +47,7 @@ impl Output {
     }
 
     pub(crate) fn is_shared(&self) -> bool {
-        self.kind.or_else(|| OutputKind::from_ending(self.path.as_ref()?).ok()) == Some(OutputKind::Shared)
+        self.kind.or_else(|| OutputKind::from_extension(self.path.as_ref()?).ok()) == Some(OutputKind::Shared)
     }
 }
 
@@ -54,7 +55,7 @@ impl Output {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Header {
-    /// Beside the output, ending in `.h`. There is none when the output is not a file.
+    /// Beside the output, extension in `.h`. There is none when the output is not a file.
     #[default]
     Beside,
     /// At this path.
@@ -63,7 +64,7 @@ pub enum Header {
     None,
 }
 
-/// The kind of file to write. It parses from the names that `--emit` takes.
+/// The kind of file to write. It parses from the names that [`OutputKind::names`] gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OutputKind {
@@ -81,7 +82,7 @@ pub enum OutputKind {
     Res,
 }
 
-/// Each kind with its name and its endings. Of several endings, the second is the one for MSVC.
+/// Each kind with its name and its extensions. Of several extensions, the second is the one for MSVC.
 const KINDS: &[(OutputKind, &str, &[&str])] = &[
     (OutputKind::Object, "object", &["o", "obj", "coff"]),
     (OutputKind::Static, "static", &["a", "lib"]),
@@ -97,17 +98,18 @@ impl OutputKind {
         KINDS.iter().map(|(_, name, _)| *name)
     }
 
-    pub(super) fn from_ending(path: &Path) -> Result<Self> {
-        let ending = path.extension().unwrap_or_default();
-        // Known, so that the message for it can give the link command.
-        if ending.eq_ignore_ascii_case("dylib") {
+    pub(super) fn from_extension(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default();
+        // We cannot write one, but recognising it lets the error give the link command.
+        if extension.eq_ignore_ascii_case("dylib") {
             return Ok(Self::Shared);
         }
-        let found = KINDS.iter().find(|(.., endings)| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+        let found =
+            KINDS.iter().find(|(.., extensions)| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)));
         found.map(|(kind, ..)| *kind).ok_or_else(|| {
-            let known: Vec<_> = KINDS.iter().flat_map(|(.., endings)| endings.iter().copied()).collect();
-            let message = format!("the ending does not say what to write; use .{}, or give --emit", known.join(", ."));
-            ErrorKind::Usage.because(message).in_file(path)
+            let known: Vec<_> = KINDS.iter().flat_map(|(.., extensions)| extensions.iter().copied()).collect();
+            let error = ErrorKind::Usage.because("the ending does not say what to write");
+            error.advising(Advice::ChooseKind { extensions: known }).in_file(path)
         })
     }
 
@@ -116,9 +118,9 @@ impl OutputKind {
             let is_windows = matches!(target.format, Format::Coff(_));
             return if is_windows { format!("{stem}.dll") } else { format!("lib{stem}.so") }.into();
         }
-        let endings = KINDS.iter().find(|(kind, ..)| *kind == self).map_or(&[][..], |(.., endings)| endings);
-        let ending = endings.get(usize::from(target.is_msvc())).or(endings.first());
-        Path::new(stem).with_extension(ending.unwrap_or(&""))
+        let extensions = KINDS.iter().find(|(kind, ..)| *kind == self).map_or(&[][..], |(.., extensions)| extensions);
+        let extension = extensions.get(usize::from(target.is_msvc())).or(extensions.first());
+        Path::new(stem).with_extension(extension.unwrap_or(&""))
     }
 }
 

@@ -4,14 +4,18 @@ mod header;
 
 use std::path::Path;
 
+use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
 use crate::bundle::{self, Decoders, Encoding, Settings};
 use crate::io::hash::Hash;
 use crate::io::input::Input;
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
-use crate::job::outputs::{Job, NOT_LINKED, Output, OutputKind, Report};
+use crate::job::outputs::earlier;
+use crate::job::outputs::{Job, NOT_LINKED, Output, OutputKind};
+use crate::job::report::Report;
 use crate::model::anchor::{Anchor, PayloadKind};
 use crate::model::module::{Module, Section, SectionKind};
 use crate::model::symbol;
@@ -65,7 +69,7 @@ impl Pack {
     /// Writes every output, or none.
     pub fn run(&self) -> Result<Report> {
         if self.inputs.is_empty() && !self.empty {
-            fail!(Usage, "there is nothing to pack; name a folder or a file, or give --empty");
+            fail!(Usage, advice: NameAnInput, "there is nothing to pack");
         }
         let name = self.name()?;
         let mut job = Job::new(&self.output, &name, &self.progress)?;
@@ -75,18 +79,18 @@ impl Pack {
             Packer { output: &self.output, kind: job.kind, name, settings, decoders, standalone: self.standalone };
         packer.check_options()?;
         self.warn_of_ignored_options(&mut job, decoders);
-        job.report.warnings.extend(self.needs_library_on_bare_metal(&job, decoders));
+        job.report.warn(self.needs_library_on_bare_metal(&job, decoders));
         if job.header.is_some() {
-            job.report.warnings.extend(symbol::hides_another(&packer.name, "with --name"));
+            job.report.warn(symbol::hides_another(&packer.name, Advice::RenameBundle));
         }
         if !self.no_runtime {
             header::add_runtime(&packer, &mut job)?;
         }
 
-        let mut selection = Selection::of(&self.inputs, &self.select, &job.outputs().collect::<Vec<_>>())?;
-        job.report.warnings.append(&mut selection.warnings);
+        let mut selection = Selection::of(&self.inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
+        job.report.warn(selection.warnings.drain(..));
         if !selection.members.is_empty() {
-            job.report.warnings.extend(packer.settings.align.check_used("--align", selection.paths(), &self.inputs)?);
+            job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &self.inputs)?);
         }
         if self.select.dry_run {
             job.report.choices = selection.choices(&packer.settings);
@@ -94,7 +98,7 @@ impl Pack {
         }
         if let (Some(input), [], false) = (self.inputs.first(), &selection.members[..], self.empty) {
             let input = input.path.display();
-            fail!(Input, "{input}: there is no file to pack; --dry-run says why, and --empty allows it");
+            fail!(Input, advice: AllowEmpty, "{input}: there is no file to pack");
         }
 
         let draft = job.draft()?;
@@ -110,20 +114,28 @@ impl Pack {
 
     fn warn_of_ignored_options(&self, job: &mut Job, decoders: Decoders) {
         if job.header.is_none() {
-            job.ignores(self.standalone, "--standalone", "it changes only the header and the files beside it");
+            job.ignores(self.standalone, OptionName::Standalone, "it changes only the header and the files beside it");
         } else if !decoders.contains(Encoding::Zstd) && !decoders.contains(Encoding::Gzip) {
-            job.ignores(self.standalone, "--standalone", "the program needs no decoder for zstd or gzip");
+            job.ignores(self.standalone, OptionName::Standalone, "the program needs no decoder for zstd or gzip");
         }
         if job.kind == OutputKind::Bundle {
-            job.ignores(self.name.is_some(), "--name", NOT_LINKED);
-            job.ignores(self.decoders.is_some(), "--decoders", "the program that loads a bare bundle brings its own");
+            job.ignores(self.name.is_some(), OptionName::Name, NOT_LINKED);
+            job.ignores(
+                self.decoders.is_some(),
+                OptionName::Decoders,
+                "the program that loads a bare bundle brings its own",
+            );
         } else if job.kind == OutputKind::C && job.header.is_none() {
-            job.ignores(self.decoders.is_some(), "--decoders", "for C it changes only the header, and none is written");
+            job.ignores(
+                self.decoders.is_some(),
+                OptionName::Decoders,
+                "for C it changes only the header, and none is written",
+            );
         }
     }
 
     /// A warning, if the header will include a codec's own header that the toolchain is unlikely to have.
-    fn needs_library_on_bare_metal(&self, job: &Job, decoders: Decoders) -> Option<String> {
+    fn needs_library_on_bare_metal(&self, job: &Job, decoders: Decoders) -> Option<Message> {
         let is_bare_metal = matches!(job.target().format, Format::Elf(abi) if !abi.hosted);
         if !is_bare_metal || job.header.is_none() || self.decoders.is_some() || self.standalone {
             return None;
@@ -132,13 +144,8 @@ impl Pack {
         let needed = libraries.into_iter().filter(|(codec, _)| decoders.contains(*codec));
         let (codecs, libraries): (Vec<_>, Vec<_>) = needed.map(|(codec, name)| (codec.to_string(), name)).unzip();
         (!codecs.is_empty()).then(|| {
-            format!(
-                "the program will need {} built for {}; give --decoders {} if it has that, --standalone if not, \
-                 or --decoders none if it only passes the compressed bytes on",
-                libraries.join(" and "),
-                job.target(),
-                codecs.join(",")
-            )
+            let libraries = libraries.join(" and ");
+            message!(advice: StateDecoders { codecs }, "the program will need {libraries} built for {}", job.target())
         })
     }
 
@@ -152,7 +159,7 @@ impl Pack {
         let input = self.inputs.first().filter(|input| !input.is_stdin()).and_then(|input| resolve(&input.path));
         match output.and_then(Path::file_stem).or(input.as_deref().and_then(Path::file_name)) {
             Some(stem) => Ok(symbol::derive(&stem.to_string_lossy())),
-            None => fail!(Usage, "the bundle has no name; give --name, or -o"),
+            None => fail!(Usage, advice: NameTheBundle, "the bundle has no name"),
         }
     }
 }
@@ -161,7 +168,7 @@ impl Packer<'_> {
     fn check_options(&self) -> Result<()> {
         let is_linked = !matches!(self.kind, OutputKind::Bundle | OutputKind::C);
         if self.output.reserve > 0 && !is_linked {
-            fail!(Usage, "--reserve needs an output that is linked as it is, such as an object");
+            fail!(Usage, [OptionName::Reserve, " needs an output that is linked as it is, such as an object"]);
         }
         Ok(())
     }
@@ -180,7 +187,8 @@ impl Packer<'_> {
     }
 
     fn module(&self, bundle: Plan, hash: Hash, target: &Target) -> Result<Module> {
-        let (output, align) = (self.output, self.settings.widest_alignment());
+        let output = self.output;
+        let align = self.settings.widest_alignment();
         let mut module = Module::default();
         if self.kind == OutputKind::C {
             // Portable C cannot say how far one object is from another, so there is no anchor.

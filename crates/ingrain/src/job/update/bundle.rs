@@ -6,17 +6,20 @@ use super::check::Intent;
 use super::original::Original;
 use super::{Update, place};
 use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::message::{Message, OptionName, message};
 use crate::bundle::rule::Globs;
 use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
 use crate::format::detect::{FileType, detect};
 use crate::job::container::Found;
-use crate::job::lua;
-use crate::job::outputs::Report;
+use crate::job::launcher;
+use crate::job::outputs::earlier;
+use crate::job::report::Report;
 use crate::model::target::{FAR_LIMIT, NEAR_LIMIT};
 use crate::select::{Choice, Member, Selection};
 
 pub(crate) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
-    store(update, original, found, Selection::of(&update.inputs, &update.select, &[&original.destination])?)
+    let outputs = earlier::own_outputs([&original.destination]);
+    store(update, original, found, Selection::of(&update.inputs, &update.select, &outputs)?)
 }
 
 /// The same, for files that are selected already.
@@ -24,10 +27,11 @@ pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut s
     let old = Bundle::open(&found[0].bytes)?;
     let hash_of = |found: &Found| found.site.as_ref().map(|site| site.anchor.hash);
     if !update.clear && found.iter().any(|other| hash_of(other) != hash_of(&found[0])) {
-        fail!(Unsupported, "its slices hold different bundles; update each before joining them, or give --clear");
+        fail!(Unsupported, advice: UpdateSlicesOrClear, "its slices hold different bundles");
     }
     let settings = new_settings(update, &old, found)?;
-    let mut report = Report { warnings: std::mem::take(&mut selection.warnings), ..Report::default() };
+    let mut report = Report::default();
+    report.warn(selection.warnings.drain(..));
     if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
         return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));
     }
@@ -36,17 +40,14 @@ pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut s
     let replaced = replaced(update, &old, &selection.members)?;
     let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
     check_clashes(old.records.iter().filter(|record| stays(record)), &selection.members)?;
-    report
-        .warnings
-        .extend(check_excludes(update, &selection, &old, |path| removed.contains(path) && !replaced.contains(path))?);
-    report.warnings.extend(original.container.check_name_is_used(update.name.as_deref()));
+    report.warn(check_excludes(update, &selection, &old, |path| removed.contains(path) && !replaced.contains(path))?);
+    report.warn(original.container.check_name_is_used(update.name.as_deref()));
     if !update.select.compress.is_empty() && selection.members.is_empty() && old.records.iter().any(stays) {
-        report.warnings.push("--compress applies only to files that are put in; those that stay are unchanged".into());
+        let fact = " applies only to files that are put in; those that stay are unchanged";
+        report.warn([message!([OptionName::Compress, fact])]);
     }
-    let is_gone = |path: &&str| removed.contains(path) && selection.members.iter().all(|member| member.path != *path);
-    if let Some(script) = settings.get(lua::MAIN).filter(is_gone) {
-        report.warnings.push(format!("{script} is the script that this program runs, and is no longer in it"));
-    }
+    let is_gone = |path: &str| removed.contains(path) && selection.members.iter().all(|member| member.path != path);
+    report.warn(launcher::check_still_runs(&settings, is_gone));
     if update.select.dry_run {
         report.choices = selection.choices(&settings);
         report.choices.extend(removed.difference(&replaced).map(|path| Choice::left_out(*path, "removed")));
@@ -76,8 +77,11 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
         let usable = Decoders(site.anchor.decoders | old.settings.codecs().0);
         let mut codecs = update.select.compress.iter().map(|rule| rule.value.encoding);
         if let Some(codec) = codecs.find(|codec| !usable.contains(*codec)) {
-            let way_out = if usable.contains(Encoding::Zstd) { "use zstd, or link" } else { "link" };
-            fail!(Unsupported, "the program cannot decompress {codec}; {way_out} its bundle with --decoders {codec}");
+            fail!(
+                Unsupported,
+                advice: LinkDecoder { codec: codec.to_string(), has_zstd: usable.contains(Encoding::Zstd) },
+                "the program cannot decompress {codec}"
+            );
         }
     }
     let mut settings = old.settings.clone();
@@ -100,27 +104,26 @@ fn removed<'a>(update: &Update, old: &'a Bundle) -> Result<HashSet<&'a str>> {
     Ok(removed)
 }
 
-/// `--exclude` chooses among the inputs. It may be taken for a way to keep files from being removed.
+/// `exclude` only chooses among the inputs. Users may mistake it for a way to keep files from being removed.
 fn check_excludes(
     update: &Update,
     selection: &Selection,
     old: &Bundle,
     goes: impl Fn(&str) -> bool,
-) -> Result<Option<String>> {
+) -> Result<Option<Message>> {
     let globs = Globs::new(&selection.unmatched_excludes)?;
     let mut going = old.records.iter().map(|record| &record.path).filter(|path| goes(path));
     let Some((path, at)) = going.find_map(|path| Some((path, *globs.covering(path).first()?))) else { return Ok(None) };
-    let fact = format!(
-        "--exclude '{}' chooses among the inputs, and does not keep '{path}'",
-        selection.unmatched_excludes[at]
-    );
+    let glob = &selection.unmatched_excludes[at];
+    let fact =
+        message!([OptionName::Exclude, format!(" '{glob}' chooses among the inputs, and does not keep '{path}'")]);
     if selection.members.is_empty() {
-        fail!(Usage, "{fact}; name only what is to go, each with --remove");
+        fail!(Usage, advice: RemoveEach, [fact]);
     }
-    Ok((!update.inputs.is_empty()).then(|| format!("{fact}, which is removed")))
+    Ok((!update.inputs.is_empty()).then(|| fact.then(", which is removed")))
 }
 
-/// A slip in a path must not leave the old file in use, so a new path has to be asked for.
+/// A typo in a path must not leave the old file in use, so a new path has to be asked for.
 fn replaced<'a>(update: &Update, old: &'a Bundle, members: &[Member]) -> Result<HashSet<&'a str>> {
     let mut replaced = HashSet::new();
     for member in members {
@@ -130,9 +133,9 @@ fn replaced<'a>(update: &Update, old: &'a Bundle, members: &[Member]) -> Result<
             None => {
                 let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
                 let namesake = old.records.iter().find(|record| name(&record.path) == name(&member.path));
-                let from = member.source_path().display();
-                let hint = namesake.map(|record| format!(", or {}={from} to replace that file", record.path));
-                fail!(NotFound, "'{}' is not in the bundle; give --add{}", member.path, hint.unwrap_or_default());
+                let namesake = namesake.map(|record| record.path.clone());
+                let input = member.source_path().to_owned();
+                fail!(NotFound, advice: Add { namesake, input }, "'{}' is not in the bundle", member.path);
             }
         }
     }
@@ -148,7 +151,7 @@ fn check_clashes<'a>(kept: impl Iterator<Item = &'a Record>, members: &'a [Membe
     Ok(())
 }
 
-/// Stops what is plainly too large before it is written. The image has the last word.
+/// A first limit, to stop what is plainly too large before it is written. The patcher checks exactly.
 fn limit(original: &Original, found: &[Found]) -> u64 {
     let is_elf = matches!(detect(&original.container.units[found[0].unit].bytes), Ok(FileType::Elf { .. }));
     match &found[0].site {

@@ -26,7 +26,7 @@ pub(crate) enum Intent {
     Sections,
 }
 
-/// Enough of some data to tell that a name leads to it, and not to its neighbour.
+/// Enough of some data to tell it from its neighbours.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Sample {
     len: u64,
@@ -44,7 +44,7 @@ impl Sample {
 }
 
 /// A payload or injected data, and the parts of the file that belong to it.
-struct Held {
+struct Located {
     name: String,
     sample: Sample,
     spans: Vec<Range<u64>>,
@@ -76,8 +76,8 @@ fn compare(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
             return check_bare_bundle(&new.bytes);
         };
         new_image.check().or_else(|error| if old_image.check().is_ok() { Err(error) } else { Ok(()) })?;
-        let before = held(old_image.as_ref(), &old.bytes, intent)?;
-        let after = held(new_image.as_ref(), &new.bytes, intent)?;
+        let before = locate(old_image.as_ref(), &old.bytes, intent)?;
+        let after = locate(new_image.as_ref(), &new.bytes, intent)?;
         check_contents(&before, &after, wanted.as_ref())?;
         check_overlaps(&before, &after)?;
         has_wanted |= after.iter().any(|held| Some(&held.sample) == wanted.as_ref());
@@ -95,7 +95,7 @@ fn check_bare_bundle(bytes: &Plan) -> Result<()> {
     }
 }
 
-fn held(image: &dyn Image, bytes: &Plan, intent: &Intent) -> Result<Vec<Held>> {
+fn locate(image: &dyn Image, bytes: &Plan, intent: &Intent) -> Result<Vec<Located>> {
     let mut all = Vec::new();
     // An injection moves no payload that only a search of the whole program would find.
     let sites = if matches!(intent, Intent::Injection(_)) { image.marked_sites()? } else { image.sites()? };
@@ -103,20 +103,20 @@ fn held(image: &dyn Image, bytes: &Plan, intent: &Intent) -> Result<Vec<Held>> {
         let anchor = &site.anchor;
         let sample = Sample::of(bytes, site.payload_offset..site.payload_offset + anchor.size, Some(anchor.hash))?;
         let spans = vec![site.payload(), site.anchor_offset..site.anchor_offset + anchor.len()];
-        all.push(Held { name: site.anchor.name, sample, spans });
+        all.push(Located { name: site.anchor.name, sample, spans });
     }
     // A section that the user replaces may well be one that was injected.
     if !matches!(intent, Intent::Sections) {
         for part in image.injected()? {
             let span = part.offset..part.offset + part.len;
-            all.push(Held { name: part.name, sample: Sample::of(bytes, span.clone(), None)?, spans: vec![span] });
+            all.push(Located { name: part.name, sample: Sample::of(bytes, span.clone(), None)?, spans: vec![span] });
         }
     }
     Ok(all)
 }
 
 /// Every name is still there, and all but one lead to what they led to before.
-fn check_contents(before: &[Held], after: &[Held], wanted: Option<&Sample>) -> Result<()> {
+fn check_contents(before: &[Located], after: &[Located], wanted: Option<&Sample>) -> Result<()> {
     let names: HashSet<_> = after.iter().map(|held| &held.name).collect();
     if let Some(lost) = before.iter().find(|held| !names.contains(&held.name)) {
         fail!(Damaged, "'{}' is missing", lost.name);
@@ -130,8 +130,8 @@ fn check_contents(before: &[Held], after: &[Held], wanted: Option<&Sample>) -> R
     }
 }
 
-/// A linker may have folded equal payloads into one, and those may stay so.
-fn check_overlaps(before: &[Held], after: &[Held]) -> Result<()> {
+/// Overlaps that were there before are allowed: a linker may have folded equal payloads into one.
+fn check_overlaps(before: &[Located], after: &[Located]) -> Result<()> {
     let folded = overlapping(before);
     match overlapping(after).difference(&folded).min() {
         Some(name) => fail!(Damaged, "'{name}' lies over other data"),
@@ -139,7 +139,7 @@ fn check_overlaps(before: &[Held], after: &[Held]) -> Result<()> {
     }
 }
 
-fn overlapping(all: &[Held]) -> HashSet<&str> {
+fn overlapping(all: &[Located]) -> HashSet<&str> {
     let mut spans: Vec<_> = all.iter().flat_map(|held| held.spans.iter().map(|span| (span, &*held.name))).collect();
     spans.retain(|(span, _)| !span.is_empty());
     spans.sort_by_key(|(span, _)| span.start);
@@ -205,7 +205,7 @@ mod tests {
     fn only_an_overlap_that_the_change_made_is_a_fault() {
         let held = |name: &str, span: Range<u64>| {
             let sample = Sample { len: 0, ends: Default::default(), hash: None };
-            Held { name: name.into(), sample, spans: vec![span] }
+            Located { name: name.into(), sample, spans: vec![span] }
         };
         let folded = [held("a", 0..8), held("b", 0..8), held("c", 8..16)];
         check_overlaps(&folded, &folded).unwrap();

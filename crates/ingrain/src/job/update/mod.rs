@@ -1,8 +1,11 @@
 //! Changes the data inside a linked program or a bare bundle.
 //!
-//! `original` opens the file and replaces it; `bundle`, `resource` and `section` make the new data,
-//! `inject` adds some, and `lua` fills a launcher; `place` decides where a payload goes, and leaves
-//! the rest to `image`; `check` reads the result back.
+//! Each module uses only those below it. The `inject` and `lua` jobs build on them too.
+//!
+//! - `bundle`, `resource` and `section` make the new data.
+//! - `place` decides whether a payload stays or moves. The format's patcher does the rest.
+//! - `original` opens and locks the file, and replaces it.
+//! - `check` reads the result back before that.
 
 pub(super) mod bundle;
 pub(super) mod check;
@@ -16,11 +19,12 @@ use std::path::PathBuf;
 use original::Original;
 
 use crate::base::error::{Result, fail};
+use crate::base::message::OptionName;
 use crate::base::progress::Progress;
 use crate::bundle::Bundle;
 use crate::io::input::Input;
 use crate::job::container::{Found, ItemKind, names};
-use crate::job::outputs::Report;
+use crate::job::report::Report;
 use crate::select::Select;
 
 /// Replaces files of a bundle, an updatable resource or a section, with no relink.
@@ -80,7 +84,7 @@ impl Update {
             match found[0].kind {
                 ItemKind::Bundle => bundle::update(self, &original, &found),
                 ItemKind::Resource => resource::update(self, &original, &found),
-                ItemKind::Injected => fail!(Usage, "{} was injected; use `ingrain inject --overwrite`", names(&found)),
+                ItemKind::Injected => fail!(Usage, advice: InjectAgain, "{} was injected", names(&found)),
             }
         })
     }
@@ -104,10 +108,10 @@ impl Update {
             }
         }
         if found.iter().any(|other| other.name != found[0].name) {
-            fail!(Usage, "holds {}; choose one with --name", names(&found));
+            fail!(Usage, advice: ChooseByName, "holds {}", names(&found));
         }
         if found.array_windows().any(|[a, b]| a.unit == b.unit) {
-            fail!(Unsupported, "holds {} twice; link each with its own --prefix", names(&found));
+            fail!(Unsupported, advice: UsePrefixes, "holds {} twice", names(&found));
         }
         Ok(found)
     }
@@ -121,10 +125,10 @@ impl Update {
     fn check_options(&self) -> Result<()> {
         if self.sections.is_empty() {
             if self.inputs.is_empty() && self.remove.is_empty() && !self.clear {
-                fail!(Usage, "there is nothing to change; give a file, --remove, --clear or --section");
+                fail!(Usage, advice: NameAChange, "there is nothing to change");
             }
         } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
-            fail!(Usage, "--section does not go with changes to a bundle or a resource; run update twice");
+            fail!(Usage, advice: UpdateTwice, [OptionName::Sections, " does not go with changes to a bundle or a resource"]);
         }
         Ok(())
     }

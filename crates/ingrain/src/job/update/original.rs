@@ -14,7 +14,7 @@ use crate::io::output::{self, Destination, Draft};
 use crate::io::plan::{Plan, View};
 use crate::io::source::{self, Source};
 use crate::job::container::{self, Container};
-use crate::job::outputs::Report;
+use crate::job::report::Report;
 
 /// Nobody else may read the draft before it has the original's owner and mode.
 const PRIVATE: u32 = 0o600;
@@ -46,7 +46,7 @@ impl Original {
             return Self::new(container, destination, host::mode(&metadata), None);
         }
         let Some(resolved) = destination.resolved() else {
-            fail!(Usage, "{}: cannot be replaced; give -o", path.display());
+            fail!(Usage, advice: WriteElsewhere, "{}: cannot be replaced", path.display());
         };
         // The update that we may wait for replaces the file, and on Windows our handle would be in its way.
         drop(file);
@@ -70,7 +70,7 @@ impl Original {
     pub fn draft(&self, dry_run: bool) -> Result<Draft> {
         for image in self.container.units.iter().filter_map(|unit| unit.image.as_ref()) {
             if !self.remove_signature && image.is_signed()? {
-                fail!(Signed, "is signed, and any change breaks that; give --remove-signature, then sign it again");
+                fail!(Signed, advice: RemoveSignature, "is signed, and any change breaks that");
             }
         }
         if dry_run {

@@ -2,6 +2,7 @@
 
 use super::original::Original;
 use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::message::OptionName;
 use crate::base::size::KIB;
 use crate::format::common::image::{Change, Image, Rewritten, Site};
 use crate::format::envelope::Closed;
@@ -22,7 +23,8 @@ pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash
     original.rewrite(|unit, image, bytes| {
         let Some(found) = found.iter().find(|found| found.unit == unit) else { return Ok(None) };
         let Some(site) = &found.site else {
-            fail!(Unsupported, "'{}' was embedded without --updatable, so it cannot be changed", found.name);
+            let fact = format!("'{}' was embedded without ", found.name);
+            fail!(Unsupported, [fact, OptionName::Updatable, ", so it cannot be changed"]);
         };
         replace_in(image, bytes, site, payload, hash).map(Some)
     })
@@ -48,20 +50,20 @@ fn replace_in(image: &dyn Image, bytes: &Plan, site: &Site, payload: &Plan, hash
         if can_move && image.can_leave_payloads() {
             return move_away();
         }
-        fail!(Unsupported, "'{}' shares its bytes with {other}, and cannot move; link without --icf", anchor.name);
+        fail!(Unsupported, advice: AvoidFolding, "'{}' shares its bytes with {other}, and cannot move", anchor.name);
     }
     if can_move && slack.is_none_or(|slack| slack > MAX_SLACK) {
         match move_away() {
-            // The space is not given back, but the update is as good.
+            // Moving would only have saved space. The payload still fits where it is.
             Err(error) if slack.is_some() && matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Limit) => {}
             moved => return moved,
         }
     }
     if slack.is_none() {
-        let (name, size, room) = (&anchor.name, anchor.size, site.anchor.capacity);
+        let Anchor { name, size, capacity: room, .. } = &anchor;
         let why = if anchor.pinned { "is in a section of its own" } else { "cannot move in this kind of program" };
-        let reserve = size.div_ceil(KIB);
-        fail!(Limit, "'{name}' needs {size} bytes, has room for {room}, and {why}; link it with --reserve {reserve}K");
+
+        fail!(Limit, advice: Reserve { size: *size }, "'{name}' needs {size} bytes, has room for {room}, and {why}");
     }
 
     let mut edited = bytes.clone();

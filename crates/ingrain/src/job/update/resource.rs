@@ -5,7 +5,7 @@ use super::original::Original;
 use super::{Update, place};
 use crate::base::error::{Result, fail};
 use crate::job::container::Found;
-use crate::job::outputs::Report;
+use crate::job::report::Report;
 
 pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
     let name = &found[0].name;
@@ -13,7 +13,8 @@ pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> R
         [input] if !update.has_bundle_options() && (input.name.is_none() || update.name.is_none()) => input,
         _ => fail!(
             Usage,
-            "'{name}' is a resource, and not a bundle; give one file and no more, as in --name {name} FILE"
+            advice: GiveOneFile { resource: name.clone() },
+            "'{name}' is a resource, and not a bundle"
         ),
     };
     let draft = original.draft(update.select.dry_run)?;

@@ -1,26 +1,29 @@
-//! New bytes for a section of any program. Code holds its size, so that cannot change.
+//! New bytes for a section of any program. Its size is compiled into the program, so it cannot change.
 
 use super::Update;
 use super::check::Intent;
 use super::original::Original;
 use crate::base::error::{Result, fail};
+use crate::base::message::OptionName;
 use crate::format::common::image::{Change, Image, Part};
 use crate::io::input::Input;
-use crate::job::outputs::Report;
+use crate::job::report::Report;
 
 pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
     Input::check_stdin_is_read_once(&update.sections)?;
     let draft = original.draft(update.select.dry_run)?;
     let mut edits = Vec::new();
     for Input { name, path } in &update.sections {
-        let Some(name) = name else { fail!(Usage, "--section takes NAME=INPUT, and not '{}'", path.display()) };
+        let Some(name) = name else {
+            fail!(Usage, [OptionName::Sections, format!(" takes NAME=INPUT, and not '{}'", path.display())])
+        };
         let parts = original.container.find_section(name)?;
         let contents = original.input(path, &draft)?;
         if let Some((_, part)) = parts.iter().find(|(_, part)| part.len != contents.len()) {
             fail!(
                 Limit,
-                "the section '{name}' has {} bytes and {} has {}, but the program's code holds the old size; \
-                 to change data at any size, link it with `ingrain embed --updatable` or `ingrain pack`",
+                advice: LinkUpdatable,
+                "the section '{name}' has {} bytes and {} has {}, but the program's code holds the old size",
                 part.len,
                 path.display(),
                 contents.len()
@@ -40,12 +43,13 @@ pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
     original.commit(draft, changed, Intent::Sections, Report::default())
 }
 
-/// Its anchor would be left with the old size and hash.
+/// Overwriting a payload as a section would leave its anchor with the old size and hash.
 fn check_holds_no_payload(image: &dyn Image, part: &Part) -> Result<()> {
     let span = part.offset..part.offset + part.len;
     match image.sites()?.iter().find(|site| span.contains(&site.payload_offset) || span.contains(&site.anchor_offset)) {
         Some(site) => {
-            fail!(Usage, "the section '{}' holds '{1}'; change that with --name {1}", part.name, site.anchor.name)
+            let name = &site.anchor.name;
+            fail!(Usage, advice: UpdateByName { name: name.clone() }, "the section '{}' holds '{name}'", part.name)
         }
         None => Ok(()),
     }

@@ -222,12 +222,8 @@ impl FromStr for Target {
         if let Some(target) = parse(text) {
             return Ok(target);
         }
-        let guess = suggest(text).map(|near| format!(" did you mean '{near}'?")).unwrap_or_default();
-        fail!(
-            Usage,
-            "unknown target '{text}';{guess} `ingrain targets` lists the known ones, and --like OBJECT or a .c output \
-             serves others"
-        )
+        let guess = suggest(text).map(|near| format!("; did you mean '{near}'?")).unwrap_or_default();
+        fail!(Usage, advice: PickKnownTarget, "unknown target '{text}'{guess}")
     }
 }
 

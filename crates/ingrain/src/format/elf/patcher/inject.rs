@@ -71,7 +71,7 @@ fn replaced<'a>(elf: &ElfFile, notes: &'a [Note], name: &str, overwrite: bool) -
             );
         }
         if !overwrite {
-            fail!(Conflict, "already has a resource named '{name}'; give --overwrite to replace it");
+            fail!(Conflict, advice: Overwrite, "already has a resource named '{name}'");
         }
         found = Some(note);
     }

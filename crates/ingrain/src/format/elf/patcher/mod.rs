@@ -47,7 +47,7 @@ use headers::{ElfFile, Extent, Span};
 use notes::Note;
 
 use crate::base::error::{Result, fail};
-use crate::base::size::KIB;
+
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
 use crate::io::plan::{Plan, View};
 use crate::model::anchor::Anchor;
@@ -80,13 +80,13 @@ impl ElfImage {
             Outcome::Moved(plan) => Ok(plan),
             Outcome::NoRoom { .. } if anchor.capacity <= site.anchor.capacity => fail!(
                 Unsupported,
-                "'{name}' must move, and there is no room for another program header; link without --icf"
+                advice: AvoidFolding,
+                "'{name}' must move, and there is no room for another program header"
             ),
             Outcome::NoRoom { obstacle } => fail!(
                 Unsupported,
-                "'{name}' must move, and there is no room for another program header before {obstacle}; \
-                 link it with --reserve {}K",
-                anchor.size.div_ceil(KIB)
+                advice: Reserve { size: anchor.size },
+                "'{name}' must move, and there is no room for another program header before {obstacle}"
             ),
         }
     }
@@ -98,8 +98,8 @@ impl ElfImage {
             Outcome::Moved(plan) => Ok(plan),
             Outcome::NoRoom { obstacle } => fail!(
                 Unsupported,
-                "has no room for another program header before {obstacle}; \
-                 link the data in with `ingrain embed --updatable --reserve SIZE` instead"
+                advice: LinkInsteadOfInjecting,
+                "has no room for another program header before {obstacle}"
             ),
         }
     }
@@ -155,8 +155,8 @@ impl Image for ElfImage {
     fn rewrite(&self, edited: Plan, change: Change) -> Result<Rewritten> {
         let plan = match change {
             Change::InPlace => edited,
-            Change::Move { site, .. } if site.anchor.pinned || site.payload().is_empty() => {
-                fail!(Unsupported, "'{}' must stay where it was linked; link with a larger --reserve", site.anchor.name)
+            Change::Move { site, anchor, .. } if site.anchor.pinned || site.payload().is_empty() => {
+                fail!(Unsupported, advice: Reserve { size: anchor.size }, "'{}' must stay where it was linked", anchor.name)
             }
             Change::Move { site, anchor, payload } => self.move_payload(edited, site, &anchor, &payload)?,
             Change::Inject(injection) => self.inject(&edited, &injection)?,

@@ -18,7 +18,8 @@ use object::write::macho::{SectionHeader, SegmentCommand};
 
 use super::parse::{Binary, HEADER_SIZE, Segment, has_bytes};
 use super::refill::Refill;
-use crate::base::error::{Result, fail};
+use crate::base::advice::Advice;
+use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::size::{GIB, Size, add, align_up};
 use crate::format::macho::object::{LINKEDIT, Name, fixed};
 use crate::io::plan::Plan;
@@ -185,7 +186,7 @@ impl Layout {
     }
 
     /// Load commands can grow only into the padding before the first section: code cannot move.
-    fn check_header_room(&self, binary: &Binary, advice: &str) -> Result<()> {
+    fn check_header_room(&self, binary: &Binary, advice: Advice) -> Result<()> {
         let size = |segments: &[Segment]| -> u64 {
             segments.iter().map(|it| SEGMENT_COMMAND_SIZE + it.sections.len() as u64 * SECTION_HEADER_SIZE).sum()
         };
@@ -202,11 +203,9 @@ impl Layout {
         let room = padding.iter().take_while(|&&byte| byte == 0).count() as u64;
         if room < needed {
             let signing = if is_signed { String::new() } else { format!(", signing {for_signing} more") };
-            fail!(
-                Limit,
-                "a new load command needs {growth} bytes of header padding{signing}, and there are {room}; \
-                 link with -Wl,-headerpad,0x1000{advice}"
-            );
+            let fact =
+                format!("a new load command needs {growth} bytes of header padding{signing}, and there are {room}");
+            return Err(ErrorKind::Limit.because(fact).advising(advice));
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use object::write::macho::SectionHeader;
 
 use super::linkedit;
 use super::parse::{Binary, Segment, has_bytes, is_reserved, text};
+use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Injection, Site};
 use crate::format::macho::object::{ANCHORS, Name, PAYLOADS, name};
@@ -30,7 +31,7 @@ pub(super) struct Refill {
     /// For the old address of each payload or section, its offset in `contents`.
     pub moves: BTreeMap<u64, u64>,
     /// What the user can do, besides asking for padding, if no load command can be added.
-    pub advice: &'static str,
+    pub advice: Advice,
 }
 
 /// The anchors of the payloads in a [`Refill`], each with its offset in the file and that of its payload.
@@ -56,13 +57,15 @@ pub(super) fn payloads(
     let (Some(old), Some(anchors), None) = (old, anchor_sections.next(), anchor_sections.next()) else {
         fail!(
             Unsupported,
-            "'{}' was not linked into a segment of its own, so it cannot move; link with --reserve",
+            advice: Reserve { size: anchor.size },
+            "'{}' was not linked into a segment of its own, so it cannot move",
             anchor.name
         );
     };
     check_only_data(binary, old)?;
     if linkedit::any_symbol(binary, old, |symbol| symbol.n_type.is_ext())? {
-        fail!(Unsupported, "a global symbol lies beside '{}', so it cannot move; link with --reserve", anchor.name);
+        let Anchor { name, size, .. } = anchor;
+        fail!(Unsupported, advice: Reserve { size }, "a global symbol lies beside '{name}', so it cannot move");
     }
     let section = &binary.segments[old].sections[0];
     sites.retain(|site| holds(section, site.payload_offset));
@@ -97,7 +100,7 @@ pub(super) fn payloads(
         records.push((site.anchor_offset, anchor, offset));
     }
     let sections = vec![SectionHeader { addr: 0, size: contents.len(), align: align.ilog2(), ..section.clone() }];
-    let advice = ", or give the data room to grow with --reserve";
+    let advice = Advice::ReserveOrPadHeader;
     let refill = Refill { name: PAYLOADS.0, old: Some(old), can_move: true, sections, contents, moves, advice };
     Ok((refill, Anchors { section: anchors.clone(), records }))
 }
@@ -148,10 +151,7 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
     let old = binary.segment_named(segname);
     let segment = old.map(|old| &binary.segments[old]);
     if is_reserved(macho_segment) || segment.is_some_and(|segment| !segment.is_custom()) {
-        fail!(
-            Unsupported,
-            "the segment {macho_segment} is not one for injected data; name another with --macho-segment-name"
-        );
+        fail!(Unsupported, advice: UseAnotherSegment, "the segment {macho_segment} is not one for injected data");
     }
     old.map_or(Ok(()), |old| check_only_data(binary, old))?;
 
@@ -159,7 +159,7 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
     let changed = match sections.iter().position(|section| section.sectname == sectname) {
         Some(_) if !overwrite => {
             let section = text(&sectname);
-            fail!(Conflict, "already has '{given_name}', as {macho_segment},{section}; give --overwrite to replace it");
+            fail!(Conflict, advice: Overwrite, "already has '{given_name}', as {macho_segment},{section}");
         }
         Some(changed) => changed,
         None => sections.len(),
@@ -206,7 +206,7 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
         });
         contents.append(data)?;
     }
-    Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: "" })
+    Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: Advice::PadHeader })
 }
 
 /// Whether the segment is just as `inject` leaves it. Code may know addresses in one that a linker

@@ -28,7 +28,7 @@ pub(super) fn add(tree: &mut Tree, Injection { name, data, overwrite, .. }: Inje
     let key = Key::parse(name);
     let languages: Vec<Key> = tree.languages(&KIND, &key).cloned().collect();
     if !languages.is_empty() && !overwrite {
-        fail!(Conflict, "already has a resource named '{key}'; give --overwrite to replace it");
+        fail!(Conflict, advice: Overwrite, "already has a resource named '{key}'");
     }
     for language in &languages {
         tree.remove(&KIND, &key, language);

@@ -172,7 +172,7 @@ fn headers_size(file: &View, old: &Headers, sections: usize) -> Result<u64> {
     let needed = old.table_end(sections);
     let size = align_up(old_size.max(needed), wide(old.optional.file_alignment))?;
     if size > old.sections[0].address || !is_zero(file, old.table_end(old.sections.len())..needed.min(old_size))? {
-        fail!(Unsupported, "has no room for another section header; link it with fewer sections, or with --reserve");
+        fail!(Unsupported, advice: ReserveOrDropSections, "has no room for another section header");
     }
     Ok(size)
 }

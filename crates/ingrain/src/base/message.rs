@@ -1,0 +1,129 @@
+//! The text of an error or a warning: a fact, and perhaps advice.
+
+use std::fmt::{self, Display};
+
+use crate::base::advice::Advice;
+
+/// A fact and its advice. It displays as the fact alone, with options under their Rust names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub(crate) fact: Vec<Phrase>,
+    pub(crate) advice: Option<Box<Advice>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Phrase {
+    Text(String),
+    Option(OptionName),
+}
+
+/// An option that a fact mentions. Each caller spells it in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is the field of that name in a job")]
+pub enum OptionName {
+    Align,
+    Compress,
+    Decoders,
+    Exclude,
+    Export,
+    Include,
+    MachoSegment,
+    Name,
+    Overlay,
+    Prefix,
+    Reserve,
+    Section,
+    Sections,
+    Sized,
+    Standalone,
+    Symbols,
+    Targets,
+    Updatable,
+    Writable,
+}
+
+impl OptionName {
+    /// The name of the field: the variant's, in snake case.
+    pub fn field(self) -> String {
+        let mut field = String::new();
+        for letter in format!("{self:?}").chars() {
+            if letter.is_ascii_uppercase() && !field.is_empty() {
+                field.push('_');
+            }
+            field.push(letter.to_ascii_lowercase());
+        }
+        field
+    }
+}
+
+impl Message {
+    /// The fact, with each option as `spell` gives it.
+    pub fn fact(&self, spell: impl Fn(OptionName) -> String) -> String {
+        let text = |phrase: &Phrase| match phrase {
+            Phrase::Text(text) => text.clone(),
+            Phrase::Option(option) => spell(*option),
+        };
+        self.fact.iter().map(text).collect()
+    }
+
+    /// What the caller can do about it.
+    pub fn advice(&self) -> Option<&Advice> {
+        self.advice.as_deref()
+    }
+
+    pub(crate) fn advising(self, advice: Advice) -> Self {
+        Self { advice: Some(advice.into()), ..self }
+    }
+
+    /// Continues the fact with another's. The advice is the other's.
+    pub(crate) fn then(mut self, rest: impl Into<Self>) -> Self {
+        let Self { fact, advice } = rest.into();
+        self.fact.extend(fact);
+        Self { advice, ..self }
+    }
+}
+
+impl From<String> for Message {
+    fn from(text: String) -> Self {
+        Self { fact: vec![Phrase::Text(text)], advice: None }
+    }
+}
+
+impl From<&str> for Message {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<OptionName> for Message {
+    fn from(option: OptionName) -> Self {
+        Self { fact: vec![Phrase::Option(option)], advice: None }
+    }
+}
+
+impl Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.fact(|option| format!("`{}`", option.field())))
+    }
+}
+
+/// Makes a [`Message`] from a format string, or from a list of texts and options. Either may follow
+/// a variant of [`Advice`]:
+///
+/// ```text
+/// message!("'{name}' is missing")
+/// message!([OptionName::Reserve, " needs ", OptionName::Updatable])
+/// message!(advice: Reserve { size }, "'{name}' cannot move")
+/// ```
+macro_rules! message {
+    (advice: $variant:ident $({ $($fields:tt)* })?, $($fact:tt)+) => {
+        $crate::base::message::message!($($fact)+).advising($crate::base::advice::Advice::$variant $({ $($fields)* })?)
+    };
+    ([$first:expr $(, $rest:expr)* $(,)?]) => {
+        $crate::base::message::Message::from($first)$(.then($rest))*
+    };
+    ($($format:tt)+) => {
+        $crate::base::message::Message::from(format!($($format)+))
+    };
+}
+pub(crate) use message;
