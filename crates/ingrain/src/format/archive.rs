@@ -16,7 +16,7 @@ use object::read::archive::ArchiveFile;
 use crate::base::error::{Result, fail};
 use crate::base::size::{Size, add, align_up, narrow};
 use crate::io::plan::{Plan, View};
-use crate::io::reader::reader;
+use crate::io::tables::with_tables;
 use crate::model::module::{Module, Scope};
 use crate::model::target::{Format, Target};
 
@@ -91,13 +91,14 @@ pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan>
 
 /// Each member with its name.
 pub(super) fn members(file: &View) -> Result<Vec<(String, View)>> {
-    let data = reader(file);
-    let members = ArchiveFile::parse(&data)?.members().map(|member| {
-        let member = member?;
-        let (offset, len) = member.file_range();
-        Ok((String::from_utf8_lossy(member.name()).into_owned(), file.slice(offset, len)?))
-    });
-    members.collect()
+    with_tables(file, |data| {
+        let members = ArchiveFile::parse(data)?.members().map(|member| {
+            let member = member?;
+            let (offset, len) = member.file_range();
+            Ok((String::from_utf8_lossy(member.name()).into_owned(), file.slice(offset, len)?))
+        });
+        members.collect()
+    })
 }
 
 impl Flavour {

@@ -6,7 +6,7 @@ use super::{archive, wasm};
 use crate::base::endian::decode;
 use crate::base::error::Result;
 use crate::io::plan::View;
-use crate::io::reader::reader;
+use crate::io::tables::with_tables;
 
 /// Enough for every magic number, and for the type of an ELF or Mach-O file.
 const START_SIZE: u64 = 20;
@@ -60,7 +60,7 @@ pub(crate) enum Class {
 
 pub(crate) fn detect(file: &View) -> Result<FileType> {
     let start = file.read(0, file.len().min(START_SIZE))?;
-    let kind = FileKind::parse(&reader(file)).ok();
+    let kind = with_tables(file, |tables| Ok(FileKind::parse(tables).ok()))?;
     let class = match kind {
         Some(FileKind::Elf32 | FileKind::MachO32 | FileKind::Pe32) => Class::Bits32,
         Some(FileKind::Elf64 | FileKind::MachO64 | FileKind::Pe64) => Class::Bits64,

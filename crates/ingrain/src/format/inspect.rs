@@ -10,14 +10,13 @@ use super::envelope::{self, Opened};
 use super::open::open;
 use crate::base::error::{Result, fail};
 use crate::io::plan::View;
-use crate::io::reader::reader;
+use crate::io::tables::with_tables;
 use crate::model::target::Target;
 
 impl Inspection {
     pub(crate) fn read(&mut self, file: &View) -> Result<()> {
-        let data = &reader(file);
-        let target = Target::of_file(file);
-        match detect(file)? {
+        let file_type = detect(file)?;
+        with_tables(file, |data| match file_type {
             FileType::Elf { class: Bits32, .. } => self.read_elf::<elf::FileHeader32<_>>(data),
             FileType::Elf { class: Bits64, .. } => self.read_elf::<elf::FileHeader64<_>>(data),
             FileType::MachO { class: Bits32, .. } => self.read_macho::<macho::MachHeader32<_>>(data),
@@ -31,11 +30,11 @@ impl Inspection {
             FileType::Bundle => fail!(Unsupported, advice: ListContents, "is a bare bundle"),
             _ => {
                 // Its error may say more, as it does for LLVM bitcode.
-                target?;
+                Target::of_file(file)?;
                 fail!(Unsupported, "is not an ELF, COFF, PE, Mach-O or Wasm file")
             }
-        }?;
-        self.target = target.ok().flatten();
+        })?;
+        self.target = Target::of_file(file).ok().flatten();
         if let Err(error) = self.read_anchors(file) {
             self.warnings.push(format!("cannot look for anchors: {error}"));
         }

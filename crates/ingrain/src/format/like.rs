@@ -12,7 +12,7 @@ use super::{elf, macho, pe, wasm};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::io::input::Contents;
 use crate::io::plan::View;
-use crate::io::reader::reader;
+use crate::io::tables::with_tables;
 use crate::model::target::{Format, Target};
 
 impl Target {
@@ -38,9 +38,9 @@ impl Target {
     /// `None` for a file that is no object or image.
     pub(super) fn of_file(file: &View) -> Result<Option<Self>> {
         let target = match detect(file)? {
-            FileType::Elf { class: Bits32, .. } => elf::like::target::<FileHeader32<Endianness>>(&reader(file)),
-            FileType::Elf { class: Bits64, .. } => elf::like::target::<FileHeader64<Endianness>>(&reader(file)),
-            FileType::MachO { class: Bits64, .. } => macho::like::target(&reader(file)),
+            FileType::Elf { class: Bits32, .. } => with_tables(file, elf::like::target::<FileHeader32<Endianness>>),
+            FileType::Elf { class: Bits64, .. } => with_tables(file, elf::like::target::<FileHeader64<Endianness>>),
+            FileType::MachO { class: Bits64, .. } => with_tables(file, macho::like::target),
             FileType::MachO { class: Bits32, .. } => {
                 fail!(Unsupported, "is 32-bit Mach-O, which ingrain does not write; use a .c output")
             }

@@ -5,5 +5,5 @@ pub(crate) mod host;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod plan;
-pub(crate) mod reader;
 pub(crate) mod source;
+pub(crate) mod tables;

@@ -9,7 +9,7 @@ use super::image::{Change, Image, Part, Rewritten, Site};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::io::plan::Plan;
-use crate::io::reader::reader;
+use crate::io::tables::{Tables, with_tables};
 use crate::model::anchor::Anchor;
 
 pub(crate) struct Relocatable {
@@ -24,10 +24,12 @@ pub(crate) struct Relocatable {
 impl Relocatable {
     /// An ELF, COFF or Mach-O object.
     pub fn parse(file: &Plan) -> Result<Self> {
-        let reader = reader(file);
-        let object = object::File::parse(&reader)?;
+        with_tables(file, |tables| Self::of_object(file, &object::File::parse(tables)?))
+    }
 
-        let (mut sections, mut spans) = (Vec::new(), HashMap::new());
+    fn of_object<'a>(file: &Plan, object: &object::File<'a, &'a Tables>) -> Result<Self> {
+        let mut sections = Vec::new();
+        let mut spans = HashMap::new();
         for section in object.sections() {
             let Some((offset, len)) = section.file_range() else { continue };
             file.slice(offset, len)?;

@@ -5,11 +5,11 @@ use object::{Endianness, Object, SectionIndex, SymbolIndex, elf};
 
 use crate::base::error::Result;
 use crate::format::common::inspection::{Inspection, Relocation, kind_name, text};
-use crate::io::reader::Reader;
+use crate::io::tables::Tables;
 use crate::model::target::R_MIPS_PC32;
 
 impl Inspection {
-    pub(crate) fn read_elf<Header: FileHeader<Endian = Endianness>>(&mut self, data: &Reader) -> Result<()> {
+    pub(crate) fn read_elf<Header: FileHeader<Endian = Endianness>>(&mut self, data: &Tables) -> Result<()> {
         let file = ElfFile::<Header, _>::parse(data)?;
         let (header, endian) = (file.elf_header(), file.endian());
         self.read_tables("ELF", &file)?;
@@ -61,7 +61,7 @@ impl Inspection {
     /// A section's symbol has no name of its own.
     fn elf_symbol_name<'a, Header: FileHeader>(
         &self,
-        table: &SymbolTable<'a, Header, &'a Reader>,
+        table: &SymbolTable<'a, Header, &'a Tables>,
         endian: Header::Endian,
         index: u32,
     ) -> Option<String> {

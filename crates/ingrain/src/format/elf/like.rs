@@ -4,14 +4,14 @@ use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
 use object::{Endianness, Object, ObjectSection, elf};
 
 use crate::base::error::Result;
-use crate::io::reader::Reader;
+use crate::io::tables::Tables;
 use crate::model::target::table::{ARCHES, ARM_EABI_MASK};
 use crate::model::target::{Elf, ElfRelocations, Format, Target, abi};
 
 /// The n32 ABI: 32-bit files with the relocation records of 64-bit ones.
 const MIPS_N32: u32 = 0x20;
 
-pub(crate) fn target<Header: FileHeader<Endian = Endianness>>(data: &Reader) -> Result<Target> {
+pub(crate) fn target<Header: FileHeader<Endian = Endianness>>(data: &Tables) -> Result<Target> {
     let file = ElfFile::<Header, _>::parse(data)?;
     let header = file.elf_header();
     let endian = file.endian();

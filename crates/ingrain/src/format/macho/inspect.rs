@@ -7,15 +7,15 @@ use object::{Endianness, Object, ObjectSegment, ObjectSymbol, SymbolIndex, macho
 use crate::base::error::{Result, fail};
 use crate::base::size::{MIB, Size};
 use crate::format::common::inspection::{Inspection, Relocation, kind_name, text};
-use crate::io::reader::Reader;
+use crate::io::tables::Tables;
 
 /// Chained fixups lie among the data, so following them means holding their segment.
 const MAX_CHAINED_SEGMENT: u64 = 32 * MIB;
 
-type File<'a, 'b, Header> = MachOFile<'a, Header, &'a Reader<'b>>;
+type File<'a, 'b, Header> = MachOFile<'a, Header, &'a Tables<'b>>;
 
 impl Inspection {
-    pub(crate) fn read_macho<Header: MachHeader<Endian = Endianness>>(&mut self, data: &Reader) -> Result<()> {
+    pub(crate) fn read_macho<Header: MachHeader<Endian = Endianness>>(&mut self, data: &Tables) -> Result<()> {
         let file = File::<Header>::parse(data)?;
         let endian = file.endian();
         self.read_tables("Mach-O", &file)?;

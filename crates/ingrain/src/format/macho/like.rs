@@ -4,11 +4,11 @@ use object::read::macho::{LoadCommandVariant, MachHeader};
 use object::{Endianness, macho};
 
 use crate::base::error::{Result, fail};
-use crate::io::reader::Reader;
+use crate::io::tables::Tables;
 use crate::model::target::table::ARCHES;
 use crate::model::target::{Format, MachO, Target};
 
-pub(crate) fn target(data: &Reader) -> Result<Target> {
+pub(crate) fn target(data: &Tables) -> Result<Target> {
     let header = macho::MachHeader64::<Endianness>::parse(data, 0)?;
     let endian = header.endian()?;
     let cpu = header.cputype(endian);

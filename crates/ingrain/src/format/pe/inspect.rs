@@ -6,10 +6,10 @@ use object::{LittleEndian as LE, Object, ObjectSymbol, ReadRef, pe};
 
 use crate::base::error::{ErrorKind, Result};
 use crate::format::common::inspection::{Inspection, Relocation, Symbol, kind_name, text};
-use crate::io::reader::Reader;
+use crate::io::tables::Tables;
 
 impl Inspection {
-    pub(crate) fn read_coff<Header: CoffHeader>(&mut self, data: &Reader) -> Result<()> {
+    pub(crate) fn read_coff<Header: CoffHeader>(&mut self, data: &Tables) -> Result<()> {
         let file = CoffFile::<_, Header>::parse(data)?;
         self.read_tables("COFF", &file)?;
         let names = pe::machine_names(file.coff_header().machine()).rel;
@@ -25,14 +25,14 @@ impl Inspection {
         Ok(())
     }
 
-    pub(crate) fn read_import(&mut self, data: &Reader) -> Result<()> {
+    pub(crate) fn read_import(&mut self, data: &Tables) -> Result<()> {
         (self.format, self.kind) = ("COFF", "import");
         let name = text(Ok(ImportFile::parse(data)?.symbol()));
         self.symbols.push(Symbol { name, scope: "global", section: None, value: 0, size: 0 });
         Ok(())
     }
 
-    pub(crate) fn read_pe<Headers: ImageNtHeaders>(&mut self, data: &Reader) -> Result<()> {
+    pub(crate) fn read_pe<Headers: ImageNtHeaders>(&mut self, data: &Tables) -> Result<()> {
         let file = PeFile::<Headers, _>::parse(data)?;
         self.read_tables("PE", &file)?;
         let base = file.relative_address_base();

@@ -5,7 +5,7 @@ use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind, pe};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::io::plan::View;
-use crate::io::reader::reader;
+use crate::io::tables::with_tables;
 use crate::model::target::table::ARCHES;
 use crate::model::target::{Coff, Format, Target};
 
@@ -50,12 +50,14 @@ fn target(machine: u64, gnu: bool) -> Result<Target> {
 
 /// Only GCC names the source file and defines no `@feat.00`. clang and ingrain leave other traces of MinGW.
 fn is_from_mingw(file: &View) -> Result<bool> {
-    let data = reader(file);
-    let file = object::File::parse(&data)?;
-    let has = |wanted: fn(&str) -> bool| file.symbols().any(|symbol| symbol.name().is_ok_and(wanted));
-    let is_from_gcc = file.symbols().any(|symbol| symbol.kind() == SymbolKind::File) && !has(|name| name == "@feat.00");
-    let directives = file.section_by_name(".drectve").and_then(|section| section.data_range(0, 2).ok().flatten());
-    Ok(is_from_gcc
-        || directives == Some(b" -")
-        || has(|name| name.ends_with("__main") || name.contains(".refptr") || name.contains("__mingw")))
+    with_tables(file, |data| {
+        let file = object::File::parse(data)?;
+        let has = |wanted: fn(&str) -> bool| file.symbols().any(|symbol| symbol.name().is_ok_and(wanted));
+        let is_from_gcc =
+            file.symbols().any(|symbol| symbol.kind() == SymbolKind::File) && !has(|name| name == "@feat.00");
+        let directives = file.section_by_name(".drectve").and_then(|section| section.data_range(0, 2).ok().flatten());
+        Ok(is_from_gcc
+            || directives == Some(b" -")
+            || has(|name| name.ends_with("__main") || name.contains(".refptr") || name.contains("__mingw")))
+    })
 }

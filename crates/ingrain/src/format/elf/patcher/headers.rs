@@ -12,7 +12,7 @@ use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, MIB};
 use crate::base::threads;
 use crate::io::plan::{CHUNK, View, cut};
-use crate::io::reader::reader;
+use crate::io::tables::{Tables, with_tables};
 
 /// The smallest page size of any system.
 pub(super) const PAGE: u64 = 4 * KIB;
@@ -78,9 +78,9 @@ impl Span for Range<u64> {
 impl ElfFile {
     pub fn parse(file: &View) -> Result<Self> {
         let mut elf = if file.read(4, 1)? == [elf::ELFCLASS64.0] {
-            Self::parse_class::<elf::FileHeader64<Endianness>>(file)?
+            with_tables(file, |data| Self::parse_class::<elf::FileHeader64<Endianness>>(file, data))?
         } else {
-            Self::parse_class::<elf::FileHeader32<Endianness>>(file)?
+            with_tables(file, |data| Self::parse_class::<elf::FileHeader32<Endianness>>(file, data))?
         };
         let extents = elf.loads().map(Extent::in_file).chain(elf.sections.iter().map(Extent::in_file));
         if let Some(end) = extents.filter(|span| !span.is_empty()).map(|span| span.end).find(|&end| end > file.len()) {
@@ -94,8 +94,7 @@ impl ElfFile {
         Ok(elf)
     }
 
-    fn parse_class<Raw: RawHeader<Endian = Endianness>>(file: &View) -> Result<Self> {
-        let data = &reader(file);
+    fn parse_class<Raw: RawHeader<Endian = Endianness>>(file: &View, data: &Tables) -> Result<Self> {
         let raw = Raw::parse(data)?;
         let endian = raw.endian()?;
         let segments = raw.program_headers(endian, data)?;

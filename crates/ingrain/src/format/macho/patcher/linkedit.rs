@@ -10,7 +10,7 @@ use super::sign;
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::base::size::{MIB, narrow};
-use crate::io::reader::reader;
+use crate::io::tables::{Tables, with_tables};
 
 /// Far more than the chain starts and imports of any real program.
 const MAX_FIXUPS_SIZE: u64 = 32 * MIB;
@@ -77,7 +77,10 @@ pub(super) fn has_fixups(binary: &Binary, segment: usize) -> Result<bool> {
     }
     let info = binary.find::<macho::DyldInfoCommand<LE>>(macho::LC_DYLD_INFO_ONLY)?;
     let Some(info) = info.or(binary.find(macho::LC_DYLD_INFO)?) else { return Ok(false) };
-    let file = &reader(&binary.file);
+    with_tables(&binary.file, |file| opcodes_name_segment(info, file, segment))
+}
+
+fn opcodes_name_segment(info: &macho::DyldInfoCommand<LE>, file: &Tables, segment: usize) -> Result<bool> {
     let mut rebases = info.rebase_operations(LE, file)?;
     while let Some((_, operation)) = rebases.next()? {
         if matches!(operation, RebaseOperation::SetSegmentAndOffset { index, .. } if usize::from(index) == segment) {

@@ -12,7 +12,7 @@ use object::{LittleEndian as LE, pe, pod};
 
 use crate::base::error::Result;
 use crate::io::plan::View;
-use crate::io::reader::reader;
+use crate::io::tables::with_tables;
 
 const SYMBOL_SIZE: usize = size_of::<pe::ImageSymbol>();
 const HEADER_SIZE: u64 = size_of::<pe::ImageFileHeader>() as u64;
@@ -31,24 +31,29 @@ pub(crate) struct Checksums {
 impl Checksums {
     /// `output` is an object that we planned, or a static library that holds one.
     pub fn locate(output: &View) -> Result<Self> {
-        let data = reader(output);
-        let member = ArchiveFile::parse(&data).ok().and_then(|archive| archive.members().next()).transpose()?;
-        let (start, len) = member.map_or((0, output.len()), |member| member.file_range());
+        let (start, len) = with_tables(output, |data| {
+            let member = ArchiveFile::parse(data).ok().and_then(|archive| archive.members().next()).transpose()?;
+            Ok(member.map_or((0, output.len()), |member| member.file_range()))
+        })?;
 
         let object = output.slice(start, len)?;
-        let data = reader(&object);
-        let header = pe::ImageFileHeader::parse(&data, &mut 0)?;
-        let table = header.sections(&data, HEADER_SIZE)?;
-        let span = |offset: u32, len: u64| start + u64::from(offset)..start + u64::from(offset) + len;
-        let contents = |section: &pe::ImageSectionHeader| {
-            span(section.pointer_to_raw_data.get(LE), section.size_of_raw_data.get(LE).into())
-        };
-        Ok(Self {
-            start,
-            headers: object.read(0, HEADER_SIZE + (table.len() * size_of::<pe::ImageSectionHeader>()) as u64)?,
-            sections: table.iter().map(contents).collect(),
-            symbols: span(header.pointer_to_symbol_table(), u64::from(header.number_of_symbols()) * SYMBOL_SIZE as u64),
-            end: start + len,
+        with_tables(&object, |data| {
+            let header = pe::ImageFileHeader::parse(data, &mut 0)?;
+            let table = header.sections(data, HEADER_SIZE)?;
+            let span = |offset: u32, len: u64| start + u64::from(offset)..start + u64::from(offset) + len;
+            let contents = |section: &pe::ImageSectionHeader| {
+                span(section.pointer_to_raw_data.get(LE), section.size_of_raw_data.get(LE).into())
+            };
+            Ok(Self {
+                start,
+                headers: object.read(0, HEADER_SIZE + (table.len() * size_of::<pe::ImageSectionHeader>()) as u64)?,
+                sections: table.iter().map(contents).collect(),
+                symbols: span(
+                    header.pointer_to_symbol_table(),
+                    u64::from(header.number_of_symbols()) * SYMBOL_SIZE as u64,
+                ),
+                end: start + len,
+            })
         })
     }
 
