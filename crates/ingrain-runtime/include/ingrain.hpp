@@ -11,6 +11,8 @@
 //     for (const ingrain::entry &entry : files.list("img"))
 //         use(entry.name());
 //     ingrain::istream settings{files.stream("settings.txt")};
+//
+// With INGRAIN_WARN_DANGLING defined, clang warns of a view that outlives an opened file.
 
 #ifndef INGRAIN_HPP
 #define INGRAIN_HPP
@@ -25,7 +27,7 @@
 
 #include "ingrain.h"
 
-#if defined(__clang__) && defined(__has_cpp_attribute)
+#if defined(INGRAIN_WARN_DANGLING) && defined(__clang__) && defined(__has_cpp_attribute)
 #if __has_cpp_attribute(clang::lifetimebound)
 #define INGRAIN_LIFETIME_BOUND_ [[clang::lifetimebound]]
 #endif
@@ -100,6 +102,7 @@ private:
 #ifdef INGRAIN_LIFETIME_BOUND_
 // What bundle::open returns, so that clang warns of a view that outlives the contents. `file` cannot have the
 // attribute itself, since views of what bundle::find returns point into the bundle and stay valid.
+// It is opt-in because a second type breaks code that deduces one type from both calls.
 class opened_file_ : public file {
 public:
     opened_file_() noexcept = default;

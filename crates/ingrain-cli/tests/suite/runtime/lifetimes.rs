@@ -3,7 +3,11 @@
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux c++ clang-19": a_view_that_outlives_an_opened_file_is_a_warning, sound_views_are_clean);
+    cases!(suite, "host:linux c++ clang-19":
+        a_view_that_outlives_an_opened_file_is_a_warning,
+        sound_views_are_clean,
+        open_and_find_return_one_type,
+    );
 }
 
 fn write_source(dir: &Scratch, lines: &str) {
@@ -19,7 +23,7 @@ fn a_view_that_outlives_an_opened_file_is_a_warning(dir: &Scratch) {
         r#"std::string_view d(bundle files) { auto file = files.open("s"); return file.text(); }"#,
     ];
     write_source(dir, &mistakes.join("\n"));
-    let messages = dir.sh("clang-19 -std=c++17 -fsyntax-only use.cpp 2>&1");
+    let messages = dir.sh("clang-19 -std=c++17 -DINGRAIN_WARN_DANGLING -fsyntax-only use.cpp 2>&1");
     for (mistake, line) in mistakes.iter().zip(4..) {
         let warns = |message: &str| message.starts_with(&format!("use.cpp:{line}:")) && message.contains("warning");
         assert!(messages.lines().any(warns), "{mistake}\n{messages}");
@@ -51,8 +55,24 @@ fn sound_views_are_clean(dir: &Scratch) {
             list.push_back(files.open("s"));
             ingrain::istream stream{files.open("s")}, moved{std::move(opened)};
         }"#;
+    assert_clean(dir, source, &["clang-19", "clang-19 -DINGRAIN_WARN_DANGLING", "c++ -DINGRAIN_WARN_DANGLING"]);
+}
+
+fn open_and_find_return_one_type(dir: &Scratch) {
+    let source = r#"
+        ingrain::file (bundle::*member)(std::string_view, const char *) const = &bundle::open;
+        bool all(bundle files) {
+            auto either = [&](bool open) { if (open) return files.open("s"); return files.find("s"); };
+            auto opened = files.open("s"), found = files.find("s");
+            std::swap(opened, found);
+            return either(true).exists();
+        }"#;
+    assert_clean(dir, source, &["clang-19", "c++"]);
+}
+
+fn assert_clean(dir: &Scratch, source: &str, compilers: &[&str]) {
     write_source(dir, source);
-    for compiler in ["clang-19", "c++"] {
+    for compiler in compilers {
         dir.sh(&format!("{compiler} -std=c++17 -Wall -Wextra -Werror -fsyntax-only use.cpp"));
     }
 }
