@@ -5,7 +5,7 @@ use alloc::borrow::Cow;
 use core::fmt;
 
 use crate::format::{self, Header, Index};
-use crate::{Encoding, Error, File, Listing};
+use crate::{Encoding, Error, File, Listing, Stream};
 
 /// A tree of files, from [`bundle!`](crate::bundle) or [`Bundle::from_bytes`].
 ///
@@ -59,6 +59,16 @@ impl<'a> Bundle<'a> {
             Err(Error::NotFound) => self.open(path),
             result => result.map(Cow::Owned),
         }
+    }
+
+    /// Starts to read a file piece by piece, whether it is compressed or not.
+    pub fn stream(&self, path: impl AsRef<[u8]>) -> Result<Stream<'a>, Error> {
+        self.find(path)?.stream()
+    }
+
+    /// The hash in the bundle's header. It changes with any path, setting or stored byte.
+    pub fn hash(&self) -> Result<&'a [u8; 32], Error> {
+        self.view()?.contents[format::HASHED_HEADER_SIZE..].first_chunk().ok_or(Error::Damaged)
     }
 
     /// All files, by folder and then name. A damaged header gives one error.
@@ -126,11 +136,15 @@ impl<'a> View<'a> {
             return Err(Error::Damaged);
         }
         let stored = self.contents.get(entry.offset as usize..(entry.offset + entry.stored_size) as usize);
-        let hash = self.index.hashes(position).and_then(|hashes| hashes.first_chunk());
-        let (Some(stored), Some(hash)) = (stored, hash) else {
-            return Err(Error::Damaged);
-        };
-        let size = entry.size.try_into().map_err(|_| Error::NoMemory)?;
-        Ok(File { path, stored, size, encoding: Encoding::of(entry.encoding), hash })
+        let encoding = Encoding::of(entry.encoding);
+        Ok(File {
+            path,
+            stored: stored.ok_or(Error::Damaged)?,
+            size: entry.size.try_into().map_err(|_| Error::NoMemory)?,
+            encoding,
+            position: position as u32,
+            hashes: self.index.hashes(position),
+            dictionary: if encoding == Encoding::ZstdDictionary { self.index.dictionary } else { &[] },
+        })
     }
 }

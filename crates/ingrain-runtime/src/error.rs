@@ -12,7 +12,7 @@ pub enum Error {
     NotFound,
     /// The bytes don't start as a bundle does.
     NotABundle,
-    /// The bundle has another format version.
+    /// The bundle has a later format version.
     UnknownVersion,
     /// An offset, a size or a compressed stream is wrong.
     Damaged,
@@ -46,6 +46,25 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+/// The [`Error`] stays inside, for `downcast`.
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind;
+
+        let kind = match error {
+            Error::NotFound => ErrorKind::NotFound,
+            Error::NotABundle | Error::Damaged => ErrorKind::InvalidData,
+            Error::UnknownVersion | Error::NoDecoder => ErrorKind::Unsupported,
+            Error::BufferTooSmall => ErrorKind::InvalidInput,
+            Error::NoMemory => ErrorKind::OutOfMemory,
+            #[cfg(feature = "overlay")]
+            Error::Io(kind) => kind,
+        };
+        Self::new(kind, error)
+    }
+}
 
 impl Error {
     pub(crate) fn of_header(fault: HeaderFault) -> Self {

@@ -4,7 +4,12 @@
 use alloc::{borrow::Cow, vec::Vec};
 use core::fmt;
 
-use crate::{Error, decode};
+use crate::format::HASHES_SIZE;
+use crate::{Error, Stream, decode};
+
+/// Brotli's ratio is so high that a damaged entry can claim gigabytes for a small file.
+#[cfg(feature = "alloc")]
+const TRUSTED_SIZE: usize = 1 << 20;
 
 /// How a file's bytes are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +21,10 @@ pub enum Encoding {
     Zstd = 1,
     /// As one gzip member.
     Gzip = 2,
+    /// As one brotli stream.
+    Brotli = 3,
+    /// As Zstandard frames that need the bundle's dictionary, and so are of no use to an HTTP client.
+    ZstdDictionary = 4,
     /// With a codec from a later version of ingrain. Reading the contents gives [`Error::NoDecoder`].
     Unknown = 255,
 }
@@ -23,7 +32,8 @@ pub enum Encoding {
 impl Encoding {
     #[inline]
     pub(crate) fn of(number: u8) -> Self {
-        [Self::None, Self::Zstd, Self::Gzip].get(usize::from(number)).copied().unwrap_or(Self::Unknown)
+        let known = [Self::None, Self::Zstd, Self::Gzip, Self::Brotli, Self::ZstdDictionary];
+        known.get(usize::from(number)).copied().unwrap_or(Self::Unknown)
     }
 }
 
@@ -34,7 +44,12 @@ pub struct File<'a> {
     pub(crate) stored: &'a [u8],
     pub(crate) size: usize,
     pub(crate) encoding: Encoding,
-    pub(crate) hash: &'a [u8; 32],
+    pub(crate) position: u32,
+    /// `None` in a compact index.
+    pub(crate) hashes: Option<&'a [u8; HASHES_SIZE]>,
+    /// Empty unless the encoding uses it.
+    #[cfg_attr(not(feature = "zstd"), expect(dead_code))]
+    pub(crate) dictionary: &'a [u8],
 }
 
 impl<'a> File<'a> {
@@ -63,15 +78,41 @@ impl<'a> File<'a> {
         self.encoding
     }
 
-    /// The BLAKE3 hash of the contents, worked out when they were packed.
+    /// The BLAKE3 hash of the contents, worked out when they were packed. It is all zeros in a compact index.
     pub fn hash(&self) -> &'a [u8; 32] {
-        self.hash
+        self.try_hash().unwrap_or(&[0; 32])
+    }
+
+    /// As [`hash`](Self::hash), but `None` in a compact index, which has no hash for each file.
+    pub fn try_hash(&self) -> Option<&'a [u8; 32]> {
+        self.hashes?.first_chunk()
+    }
+
+    /// The first half of the BLAKE3 hash of the [`stored`](Self::stored) bytes. `None` in a compact index.
+    pub fn stored_hash(&self) -> Option<&'a [u8; 16]> {
+        self.hashes?.last_chunk()
+    }
+
+    /// Its place among [`Bundle::files`](crate::Bundle::files), from 0. With [`Bundle::hash`](crate::Bundle::hash)
+    /// it identifies the stored bytes, in a compact index too.
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
+
+    /// Starts to read the contents piece by piece. Only a compressed file takes any heap.
+    pub fn stream(&self) -> Result<Stream<'a>, Error> {
+        Stream::open(*self)
+    }
+
+    /// The most heap that a [`stream`](Self::stream) of this file takes, in bytes.
+    pub fn stream_workspace(&self) -> Result<usize, Error> {
+        self.stream()?.workspace()
     }
 
     /// Copies or decompresses the contents into the start of `buffer`, and returns that part.
     pub fn read_into<'b>(&self, buffer: &'b mut [u8]) -> Result<&'b mut [u8], Error> {
         let out = buffer.get_mut(..self.size).ok_or(Error::BufferTooSmall)?;
-        decode::decoder(self.encoding)?(self.stored, out)?;
+        decode::all_at_once(self)?(self, out)?;
         Ok(out)
     }
 
@@ -81,12 +122,32 @@ impl<'a> File<'a> {
         if let Some(data) = self.data() {
             return Ok(Cow::Borrowed(data));
         }
-        let decode = decode::decoder(self.encoding)?;
+        let decode_all = decode::all_at_once(self)?;
+        if self.encoding == Encoding::Brotli && self.size > TRUSTED_SIZE {
+            return self.contents_in_steps().map(Cow::Owned);
+        }
         let mut out = Vec::new();
-        out.try_reserve_exact(self.size).map_err(|_| Error::NoMemory)?;
-        out.resize(self.size, 0);
-        decode(self.stored, &mut out)?;
+        decode::resize(&mut out, self.size)?;
+        decode_all(self, &mut out)?;
         Ok(Cow::Owned(out))
+    }
+
+    /// Takes memory only as the contents bear the size out.
+    #[cfg(feature = "alloc")]
+    fn contents_in_steps(&self) -> Result<Vec<u8>, Error> {
+        let mut stream = self.stream()?;
+        let mut out = Vec::new();
+        while out.len() < self.size {
+            let filled = out.len();
+            decode::resize(&mut out, self.size.min(TRUSTED_SIZE.max(filled * 2)))?;
+            stream.read_bytes(&mut out[filled..])?;
+        }
+        Ok(out)
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn whole(&self) -> decode::Frame<'a> {
+        decode::Frame { stored: self.stored, size: self.size }
     }
 }
 

@@ -22,15 +22,16 @@
 //! | feature | adds | needs |
 //! |---|---|---|
 //! | `alloc` | `Bundle::open`, `File::contents` | a heap |
+//! | `std` | `Read` and `Seek` for [`Stream`] | `std` |
 //! | `zstd` | that decoder | a heap, a C compiler |
-//! | `gzip` | that decoder | `std` |
+//! | `gzip`, `brotli` | that decoder | a heap |
 //! | `overlay` | `Bundle::open_with_overlay` | `std` |
 
 #![no_std]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(any(feature = "gzip", feature = "overlay"))]
+#[cfg(feature = "std")]
 extern crate std;
 
 mod bundle;
@@ -39,14 +40,18 @@ mod error;
 mod file;
 #[doc(hidden)]
 pub mod format;
+#[cfg(feature = "alloc")]
+mod frames;
 #[doc(hidden)]
 pub mod linked;
 mod listing;
 #[cfg(feature = "overlay")]
 mod overlay;
 pub mod sources;
+mod stream;
 
 pub use bundle::Bundle;
 pub use error::Error;
 pub use file::{Encoding, File};
 pub use listing::{Entry, Listing};
+pub use stream::Stream;

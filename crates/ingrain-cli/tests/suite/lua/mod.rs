@@ -14,12 +14,13 @@ use crate::support::Suite;
 
 static READER: Reader = Reader {
     name: "lua",
-    needs: "host:linux cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h",
+    needs: "host:linux cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h /usr/include/brotli",
     verbs: "load overlay open list",
     has_decoders: true,
     driver: Driver::program(
         "cc -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -I. $SUITE/lua/driver.c \
-           -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP $(pkg-config --cflags --libs lua5.4) -lzstd -lz -o $DRIVER",
+           -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP -DWITH_BROTLI $(pkg-config --cflags --libs lua5.4) \
+           -lzstd -lz -lbrotlidec -o $DRIVER",
         "$DRIVER",
     ),
 };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::{Query, Reader, hex, text};
+use super::reader::{QUARTERS, Query, Reader, SIP, hex, text};
 use crate::support::{Scratch, Suite, noise, version_1_files};
 
 type Script = Vec<(Query, String)>;
@@ -105,6 +105,12 @@ fn opens(path: impl AsRef<[u8]>, contents: &str) -> (Query, String) {
     step("open", path, format!("0 {}", hex(contents.as_bytes())))
 }
 
+fn streams(path: &str, contents: &[u8], is_readable: bool) -> (Query, String) {
+    let sips = QUARTERS.iter().flat_map(|quarter| contents[contents.len() * quarter / 4..].iter().take(SIP));
+    let all: Vec<u8> = contents.iter().chain(sips).copied().collect();
+    step("stream", path, if is_readable { format!("0 {}", hex(&all)) } else { "7".into() })
+}
+
 fn answers_match_the_packed_tree(dir: &Scratch, reader: &Reader) {
     let tree = Tree::large();
     let all: String = tree.in_order().iter().map(|path| format!(";{}", tree.describe(path))).collect();
@@ -118,6 +124,7 @@ fn answers_match_the_packed_tree(dir: &Scratch, reader: &Reader) {
             step("open", path, &opened),
             step("open", format!("/{path}"), &opened),
             step("read", path, &opened),
+            streams(path, contents, opened != "7"),
             step("cramp", path, if contents.is_empty() { "0" } else { "8" }),
             step("list", path, "1"),
         ]);
@@ -132,16 +139,17 @@ fn answers_match_the_packed_tree(dir: &Scratch, reader: &Reader) {
     for absent in
         ["TOP", "to", "top/", "//top", "./top", "a//one", "a\\one", "a/../top", "top\0", "//", "a//", "zz", &long]
     {
-        script.extend(["find", "open", "read", "list"].map(|verb| step(verb, absent, "1")));
+        script.extend(["find", "open", "read", "stream", "list"].map(|verb| step(verb, absent, "1")));
     }
     reader.check(dir, script);
 }
 
 fn a_version_1_bundle_opens(dir: &Scratch, reader: &Reader) {
     dir.write("v1.ingrain", include_bytes!("../../fixtures/v1.ingrain"));
-    let files = version_1_files().into_iter().map(|(path, contents)| {
+    let files = version_1_files().into_iter().flat_map(|(path, contents)| {
         let is_readable = reader.has_decoders || !path.contains(".js");
-        step("open", path, if is_readable { format!("0 {}", hex(&contents)) } else { "7".into() })
+        let opened = if is_readable { format!("0 {}", hex(&contents)) } else { "7".into() };
+        [step("open", &path, opened), streams(&path, &contents, is_readable)]
     });
     reader.check(dir, [step("load", "v1.ingrain", "0")].into_iter().chain(files));
 }
@@ -176,7 +184,8 @@ fn only_that_file_lacks_a_decoder(dir: &Scratch, reader: &Reader) {
     let number = |at: usize| u32::from_le_bytes(*sound[at..].first_chunk().unwrap()) as usize;
     let entries = number(32) + 4 * number(16);
     let mut script = Script::new();
-    for (path, unknown, start) in [("a/p.z", 3, "28b5"), ("a/b/q.g", 4, "1f8b"), ("a.txt", 255, "612e")] {
+    // 4 is known, but this bundle has no dictionary.
+    for (path, unknown, start) in [("a/p.z", 4, "28b5"), ("a/b/q.g", 5, "1f8b"), ("a.txt", 255, "612e")] {
         let position = tree.in_order().iter().position(|other| *other == path).unwrap();
         let mut bytes = sound.clone();
         bytes[entries + 32 * position + 30] = unknown;
@@ -184,10 +193,12 @@ fn only_that_file_lacks_a_decoder(dir: &Scratch, reader: &Reader) {
         dir.write(&name, bytes);
 
         let contents = &tree.0[path];
-        let found = format!("2 {} {} 255 {} {start}", text(path.as_bytes()), contents.len(), blake3::hash(contents));
+        let shown = if unknown == 4 { 4 } else { 255 };
+        let hash = blake3::hash(contents);
+        let found = format!("2 {} {} {shown} {hash} {start}", text(path.as_bytes()), contents.len());
         let describe = |other: &&str| format!(";{}", if *other == path { found.clone() } else { tree.describe(other) });
         script.extend([step("load", name, "0"), step("find", path, &found), opens("top", "top")]);
-        script.extend([step("open", path, "7"), step("read", path, "7")]);
+        script.extend(["open", "read", "stream"].map(|verb| step(verb, path, "7")));
         script.push(step("files", "", tree.in_order().iter().map(describe).collect::<String>()));
         script.extend(tree.folders().iter().map(|folder| step("list", folder, tree.listing(folder))));
     }

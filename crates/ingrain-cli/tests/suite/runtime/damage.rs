@@ -15,7 +15,7 @@ pub fn gives_the_same_answers_as_in_rust(dir: &Scratch, reader: &Reader) {
     let tree = Tree::small();
     tree.pack(dir);
     let sound = dir.read("tree.ingrain");
-    let verbs: &[_] = if reader.has_decoders { &["find", "open"] } else { &["find"] };
+    let verbs: &[_] = if reader.has_decoders { &["find", "open", "stream"] } else { &["find"] };
     let mut queries: Vec<Query> = Vec::new();
     for seed in 0..BUNDLES {
         let (name, bytes) = (format!("damaged{seed}"), damaged(&sound, seed));

@@ -7,7 +7,7 @@ static void describe(ingrain_status status, const ingrain_file *file) {
     if (status != INGRAIN_OK && status != INGRAIN_COMPRESSED) return;
     print_hex(" =", file->path, strlen(file->path));
     printf(" %lu %d", (unsigned long)file->size, encoding_number(file->encoding));
-    print_hex(" ", file->hash, INGRAIN_HASH_SIZE);
+    print_hex(" ", file->hash, file->hash ? INGRAIN_HASH_SIZE : 0);
     if (file->data)
         print_hex(" ", file->data, file->size);
     else
@@ -39,6 +39,24 @@ static void answer_read(const char *path, size_t size, int has_room) {
     free(buffer);
 }
 
+static void answer_stream(const char *path, size_t size) {
+    static const size_t quarters[SEEKS] = QUARTERS;
+    ingrain_stream stream;
+    ingrain_status status = ingrain_stream_open_n(&handle, path, size, &stream);
+    char *all = (char *)malloc(stream.file.size + PIECE + SEEKS * SIP);
+    size_t total = 0, got = PIECE, seek;
+    for (; status == INGRAIN_OK && got == PIECE; total += got)
+        status = ingrain_stream_read(&stream, all + total, PIECE, &got);
+    for (seek = 0; status == INGRAIN_OK && seek < SEEKS; seek++, total += got) {
+        if (ingrain_stream_seek(&stream, stream.file.size * quarters[seek] / 4) != INGRAIN_OK) abort();
+        status = ingrain_stream_read(&stream, all + total, SIP, &got);
+    }
+    printf("%d", (int)status);
+    if (status == INGRAIN_OK) print_hex(" ", all, total);
+    ingrain_stream_close(&stream);
+    free(all);
+}
+
 static void answer_list(const char *path, size_t size) {
     ingrain_listing listing;
     ingrain_entry entry;
@@ -62,6 +80,7 @@ static void answer(const char *verb, const char *path, size_t size) {
     if (!strcmp(verb, "open")) answer_open(path, size);
     if (!strcmp(verb, "read")) answer_read(path, size, 1);
     if (!strcmp(verb, "cramp")) answer_read(path, size, 0);
+    if (!strcmp(verb, "stream")) answer_stream(path, size);
     if (!strcmp(verb, "list")) answer_list(path, size);
     for (position = 0; !strcmp(verb, "files") && position < ingrain_count(&handle); position++) {
         putchar(';');

@@ -29,6 +29,25 @@ static void answer_open(ingrain::file file) {
     print(" ", contents);
 }
 
+static void answer_stream(ingrain::stream source) {
+    const auto size = static_cast<std::streamoff>(source.size());
+    ingrain::istream stream{std::move(source)};
+    std::string all;
+    auto take = [&](std::streamsize count) {
+        char piece[PIECE];
+        all.append(piece, static_cast<size_t>(stream.read(piece, count).gcount()));
+    };
+    while (stream) take(PIECE);
+    for (int quarter : QUARTERS) {
+        if (stream.status() != INGRAIN_OK) break;
+        stream.clear();
+        if (!stream.seekg(size * quarter / 4)) abort();
+        take(SIP);
+    }
+    printf("%d", stream.status());
+    if (stream.status() == INGRAIN_OK) print(" ", all);
+}
+
 static void answer(const char *verb_text, const char *path_text, size_t size) {
     const ingrain::bundle bundle{&handle};
     std::string_view verb{verb_text}, path{path_text, size};
@@ -42,6 +61,8 @@ static void answer(const char *verb_text, const char *path_text, size_t size) {
         ingrain_status status = bundle.read(file, buffer.data(), buffer.size());
         printf("%d", status);
         if (status == INGRAIN_OK && verb == "read") print(" ", buffer);
+    } else if (verb == "stream") {
+        answer_stream(bundle.stream(path));
     } else if (verb == "files") {
         for (const ingrain::file &file : bundle) {
             putchar(';');

@@ -13,6 +13,27 @@ static const ingrain_decoders both = {ingrain_decode_zstd, ingrain_decode_gzip},
 static const ingrain_decoders *const decoders = NULL;
 #endif
 
+#ifdef WITH_BROTLI
+#include <brotli/decode.h>
+
+/* A decoder of the program's own. Like ours, it refuses bytes after the end of the stream. */
+static ingrain_status decode_brotli(const void *stored, size_t stored_size, void *out, size_t size) {
+    BrotliDecoderState *state = BrotliDecoderCreateInstance(NULL, NULL, NULL);
+    const uint8_t *from = (const uint8_t *)stored;
+    uint8_t *to = (uint8_t *)out;
+    BrotliDecoderResult result = BrotliDecoderDecompressStream(state, &stored_size, &from, &size, &to, NULL);
+    BrotliDecoderDestroyInstance(state);
+    return result == BROTLI_DECODER_RESULT_SUCCESS && !stored_size && !size ? INGRAIN_OK : INGRAIN_DAMAGED;
+}
+#else
+#define decode_brotli NULL
+#endif
+
+/* For `stream`: the size of a read on the way through a file, the quarters that it then seeks to, and the size
+ * of a read there. */
+enum { PIECE = 777, SEEKS = 4, SIP = 40 };
+#define QUARTERS {2, 0, 3, 1}
+
 static ingrain_bundle handle;
 static char overlay[4096];
 static int is_damaged;
@@ -30,7 +51,7 @@ static void print_hex(const char *before, const void *bytes, size_t size) {
 }
 
 /* Rust has one number for all the encodings that it does not know. */
-#define encoding_number(encoding) ((int)(encoding) > INGRAIN_ENCODING_GZIP ? 255 : (int)(encoding))
+#define encoding_number(encoding) ((int)(encoding) > INGRAIN_ENCODING_ZSTD_DICTIONARY ? 255 : (int)(encoding))
 
 static void load(const char *name) {
     static char *block;
@@ -45,6 +66,7 @@ static void load(const char *name) {
     if (fread(block + 1, 1, size, stream) != size) abort();
     fclose(stream);
     printf("%d", (int)ingrain_from_memory(block + 1, size, decoders, &handle));
+    if (ingrain_set_decoder(&handle, INGRAIN_BROTLI, decode_brotli) != INGRAIN_OK) abort();
 }
 
 static int digit(char letter) { return letter <= '9' ? letter - '0' : letter - 'a' + 10; }

@@ -1,8 +1,10 @@
 //! The driver for the Rust reader. reader.rs describes the queries.
 
-use ingrain_runtime::{Bundle, Entry, Error, File};
+use std::io::{self, Read, Seek, SeekFrom};
 
-use super::reader::{Query, hex, text};
+use ingrain_runtime::{Bundle, Entry, Error, File, Stream};
+
+use super::reader::{QUARTERS, Query, SIP, hex, text};
 use crate::support::Scratch;
 
 pub fn answer_all(dir: &Scratch, queries: &[Query]) -> Vec<String> {
@@ -23,6 +25,10 @@ pub fn answer_all(dir: &Scratch, queries: &[Query]) -> Vec<String> {
                     format!("0 {}", hex(file.read_into(&mut vec![0; file.size()])?))
                 }
                 "cramp" => bundle.find(argument)?.read_into(&mut []).map(|_| "0".into())?,
+                "stream" => {
+                    let all = tour(bundle.stream(argument)?).map_err(|error| error.downcast::<Error>().unwrap())?;
+                    format!("0 {}", hex(&all))
+                }
                 "files" => bundle.files().map(|file| format!(";{}", describe(file))).collect(),
                 "list" => {
                     bundle.list(argument)?.map(describe_entry).fold("0".into(), |all, one| format!("{all};{one}"))
@@ -35,11 +41,23 @@ pub fn answer_all(dir: &Scratch, queries: &[Query]) -> Vec<String> {
     queries.iter().map(answer).collect()
 }
 
+fn tour(mut stream: Stream) -> io::Result<Vec<u8>> {
+    let mut all = Vec::new();
+    let size = stream.read_to_end(&mut all)?;
+    for quarter in QUARTERS {
+        stream.seek(SeekFrom::Start((size * quarter / 4) as u64))?;
+        stream.by_ref().take(SIP as u64).read_to_end(&mut all)?;
+    }
+    Ok(all)
+}
+
 fn describe(file: Result<File, Error>) -> String {
     file.map_or_else(status, |file| {
         let (status, shown) = file.data().map_or_else(|| (2, file.stored().get(..2).unwrap_or(&[])), |data| (0, data));
         let (path, size, encoding) = (text(file.path().as_bytes()), file.size(), file.encoding() as u8);
-        format!("{status} {path} {size} {encoding} {} {}", hex(file.hash()), hex(shown))
+        assert_eq!(file.hash(), file.try_hash().unwrap_or(&[0; 32]));
+        let hash = file.try_hash().map(|hash| hex(hash)).unwrap_or_default();
+        format!("{status} {path} {size} {encoding} {hash} {}", hex(shown))
     })
 }
 

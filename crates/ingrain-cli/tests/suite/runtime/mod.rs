@@ -21,9 +21,9 @@ macro_rules! checked {
         concat!(
             $compiler,
             " -Wall -Wextra -pedantic -Werror -fsanitize=address,undefined -fno-sanitize-recover=all",
-            " -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP -I. $SUITE/runtime/",
+            " -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP -DWITH_BROTLI -I. $SUITE/runtime/",
             $source,
-            " -lzstd -lz -o $DRIVER"
+            " -lzstd -lz -lbrotlidec -o $DRIVER"
         )
     };
 }
@@ -48,7 +48,7 @@ const fn native(name: &'static str, needs: &'static str, driver: Driver) -> Read
     Reader { name, needs, verbs: ALL_VERBS, has_decoders: true, driver }
 }
 
-const C_NEEDS: &str = "host:linux cc c++ /usr/include/zstd.h /usr/include/zlib.h";
+const C_NEEDS: &str = "host:linux cc c++ /usr/include/zstd.h /usr/include/zlib.h /usr/include/brotli";
 
 static READERS: [Reader; 6] = [
     native("rust", "host:linux", Driver::Function(driver::answer_all)),

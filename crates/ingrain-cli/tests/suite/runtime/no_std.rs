@@ -23,6 +23,9 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 extern "C" fn main() -> i32 {
     let packed = ASSETS.find("packed").unwrap();
     assert!(packed.data().is_none() && packed.read_into(&mut [0; 500]) == Err(Error::NoDecoder));
+    assert!(packed.stream().err() == Some(Error::NoDecoder));
+    let mut streamed = [0; 2];
+    assert!(ASSETS.stream("plain").unwrap().read_bytes(&mut streamed) == Ok(1) && streamed == [42, 0]);
     ASSETS.find("plain").unwrap().data().unwrap()[0].into()
 }
 "#;
@@ -33,9 +36,10 @@ fn the_core_needs_no_std_heap_or_decoder(dir: &Scratch) {
     dir.write("main.rs", PROGRAM);
     let runtime = Scratch::repository().join("crates/ingrain-runtime/src/lib.rs");
     let rustc = "rustc --edition 2024 -D warnings -C panic=abort -C opt-level=1";
+    // `ingrain runtime` writes the sources that the crate's build script would.
     dir.sh(&format!(
-        "ingrain pack packed plain -o assets.o --compress gzip
-         {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime:?}
+        "ingrain pack packed plain -o assets.o --compress gzip; ingrain runtime joined
+         OUT_DIR=$PWD/joined {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime:?}
          {rustc} -C lto --extern ingrain_runtime -L. -C link-arg=assets.o -lc main.rs"
     ));
     assert_eq!(dir.try_sh("./main").status.code(), Some(42));

@@ -2,8 +2,8 @@
 //!
 //! A driver reads one query a line, `VERB HEX`, and prints one line for each. In the answers, `TEXT`
 //! is `=` and hex, and `FILE` is `TEXT(path) SIZE ENCODING HEX(hash) HEX(data)`, with the first two
-//! stored bytes in place of the data when it is compressed. A status is its number in ingrain.h, and
-//! ends the answer unless it is 0 or 2.
+//! stored bytes in place of the data when it is compressed, and no digits for a hash that is not there. A status
+//! is its number in ingrain.h, and ends the answer unless it is 0 or 2.
 //!
 //! | query | does | answer |
 //! |---|---|---|
@@ -13,6 +13,7 @@
 //! | `open PATH` | | `STATUS HEX(contents)` |
 //! | `read PATH` | finds, and reads into a buffer of the exact size | `STATUS HEX(contents)` |
 //! | `cramp PATH` | the same, into an empty buffer | `STATUS` |
+//! | `stream PATH` | streams all, then up to 40 bytes at 1/2, 0, 3/4 and 1/4 | `STATUS HEX(all of those)` |
 //! | `files` | | `;STATUS FILE` for each |
 //! | `list FOLDER` | | `STATUS`, `;file TEXT(path) TEXT(name)` or `;folder ...` for each, `;STATUS` on damage |
 
@@ -23,7 +24,11 @@ use crate::support::Scratch;
 
 pub type Query = (&'static str, Vec<u8>);
 
-pub const ALL_VERBS: &str = "load overlay find open read cramp files list";
+pub const ALL_VERBS: &str = "load overlay find open read cramp stream files list";
+
+/// After reading a whole file, `stream` seeks to each of these quarters of it, and reads up to `SIP` bytes.
+pub const QUARTERS: [usize; 4] = [2, 0, 3, 1];
+pub const SIP: usize = 40;
 
 pub struct Reader {
     pub name: &'static str,
