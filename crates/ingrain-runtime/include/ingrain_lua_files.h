@@ -9,6 +9,8 @@
 #ifndef INGRAIN_LUA_FILES_H
 #define INGRAIN_LUA_FILES_H
 
+#include "ingrain_path.h"
+
 #if LUA_VERSION_NUM == 501
 #define ingrain_lua_length_(L, index) ((int)lua_objlen(L, index))
 #else
@@ -51,32 +53,13 @@ INGRAIN_INLINE_ const ingrain_lua_mount_ *ingrain_lua_mount_at_(lua_State *L, in
     return (const ingrain_lua_mount_ *)mount;
 }
 
-INGRAIN_INLINE_ int ingrain_lua_is_separator_(char c) {
-#ifdef _WIN32
-    if (c == '\\') return 1;
-#endif
-    return c == '/';
-}
-
 /* Pushes `path` as a bundle spells it, with no empty, `.` or `..` part. Pushes nil and returns NULL
  * if it climbs out of the bundle. */
 INGRAIN_INLINE_ const char *ingrain_lua_push_clean_path_(lua_State *L, const char *path) {
-    char *clean = (char *)lua_newuserdata(L, strlen(path) + 1);
-    size_t used = 0;
-    while (*path) {
-        size_t length = 0;
-        while (path[length] && !ingrain_lua_is_separator_(path[length])) length++;
-        if (length == 2 && path[0] == '.' && path[1] == '.') {
-            if (used == 0) break;
-            while (used > 0 && clean[--used] != '/') continue;
-        } else if (length > 1 || (length == 1 && path[0] != '.')) {
-            if (used > 0) clean[used++] = '/';
-            memcpy(clean + used, path, length);
-            used += length;
-        }
-        path += length + (path[length] != '\0');
-    }
-    if (*path) {
+    size_t size = strlen(path);
+    char *clean = (char *)lua_newuserdata(L, size + 1);
+    size_t used = ingrain_clean_path_(path, size, clean);
+    if (used == SIZE_MAX) {
         lua_pushnil(L);
     } else {
         lua_pushlstring(L, clean, used);

@@ -10,56 +10,7 @@
 #ifndef INGRAIN_LUA_IO_H
 #define INGRAIN_LUA_IO_H
 
-#include <errno.h>
-
-#ifdef _WIN32
-#include <fcntl.h>
-#include <io.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-#define INGRAIN_LUA_NULL_DEVICE_ "NUL"
-
-/* Windows has no stream over memory, and its tmpfile writes to the root of the drive. This file is in
- * the user's temporary folder, and goes when it is closed. */
-INGRAIN_INLINE_ FILE *ingrain_lua_stream_(const void *bytes, size_t size, int is_text) {
-    const int flags = _O_CREAT | _O_EXCL | _O_RDWR | _O_BINARY | _O_TEMPORARY | _O_SHORT_LIVED | _O_NOINHERIT;
-    FILE *stream = NULL;
-    size_t done = 0;
-    int descriptor = -1, attempt, written = 1;
-    for (attempt = 0; descriptor < 0 && attempt < 100; attempt++) {
-        wchar_t *name = _wtempnam(NULL, L"ingrain");
-        if (name) descriptor = _wopen(name, flags, _S_IREAD | _S_IWRITE);
-        free(name);
-    }
-    if (descriptor < 0) return NULL;
-    while (done < size && written > 0) {
-        written = _write(descriptor, (const char *)bytes + done, size - done < 65536 ? (unsigned)(size - done) : 65536);
-        if (written > 0) done += (size_t)written;
-    }
-    if (done == size && _lseek(descriptor, 0, SEEK_SET) == 0) {
-        _setmode(descriptor, is_text ? _O_TEXT : _O_BINARY);
-        stream = _fdopen(descriptor, is_text ? "r" : "rb");
-    }
-    if (!stream) _close(descriptor);
-    return stream;
-}
-#else
-#define INGRAIN_LUA_NULL_DEVICE_ "/dev/null"
-
-/* -std=c99 or an older level of POSIX hides fmemopen, and it is too late here to ask for it. */
-#if defined(_POSIX_C_SOURCE) && _POSIX_C_SOURCE - 0 < 200809L
-INGRAIN_EXTERN_C_ FILE *fmemopen(void *, size_t, const char *);
-#elif !defined(_POSIX_C_SOURCE) && defined(__STRICT_ANSI__) && !defined(__cplusplus)
-INGRAIN_EXTERN_C_ FILE *fmemopen(void *, size_t, const char *);
-#endif
-
-INGRAIN_INLINE_ FILE *ingrain_lua_stream_(const void *bytes, size_t size, int is_text) {
-    (void)is_text;
-    /* Some C libraries refuse an empty buffer. */
-    return size ? fmemopen((void *)(uintptr_t)bytes, size, "r") : fopen(INGRAIN_LUA_NULL_DEVICE_, "r");
-}
-#endif
+#include "ingrain_stdio.h"
 
 /* Does what the replaced function does with the first `count` values. A plain C function runs in this
  * very frame, so that its messages and tracebacks are those of an unhooked call. */
@@ -78,7 +29,7 @@ INGRAIN_INLINE_ int ingrain_lua_pass_on_(lua_State *L, int count) {
 INGRAIN_INLINE_ ingrain_status ingrain_lua_open_argument_(lua_State *L, ingrain_file **file) {
     size_t length = 0;
     const char *path = lua_isstring(L, 1) ? lua_tolstring(L, 1, &length) : "";
-    if (length == 0 || ingrain_lua_is_separator_(path[0]) || ingrain_lua_is_separator_(path[length - 1])) {
+    if (length == 0 || ingrain_is_separator_(path[0]) || ingrain_is_separator_(path[length - 1])) {
         return INGRAIN_NOT_FOUND;
     }
     path = ingrain_lua_push_clean_path_(L, path);
@@ -162,14 +113,14 @@ INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, i
     ingrain_close(file);
 
     lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.io.open");
-    lua_pushliteral(L, INGRAIN_LUA_NULL_DEVICE_);
+    lua_pushliteral(L, INGRAIN_NULL_DEVICE_);
     lua_call(L, 1, 2);
     if (lua_isnil(L, -2)) return 2;
     lua_pop(L, 1);
     slot = (FILE **)luaL_checkudata(L, -1, LUA_FILEHANDLE);
     ingrain_lua_keep_with_handle_(L, lua_gettop(L) - 1);
 
-    stream = ingrain_lua_stream_(bytes, size, is_text);
+    stream = ingrain_fopen_memory_(bytes, size, is_text);
     if (!stream) {
         error = errno;
         lua_pushnil(L);

@@ -44,7 +44,7 @@ INGRAIN_INLINE_ int ingrain_lua_search_in_(lua_State *L, const ingrain_bundle *b
         const char *path, *clean;
         ingrain_status status;
         int compiled = 0;
-        if (pattern == end || ingrain_lua_is_separator_(pattern[0]) || pattern[1] == ':') continue;
+        if (pattern == end || ingrain_is_separator_(pattern[0]) || pattern[1] == ':') continue;
         lua_pushlstring(L, pattern, (size_t)(end - pattern));
         path = luaL_gsub(L, lua_tostring(L, -1), "?", stem);
         clean = ingrain_lua_push_clean_path_(L, path);

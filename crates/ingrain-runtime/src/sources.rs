@@ -13,10 +13,22 @@ pub const ZSTD_SOURCE: Option<&str> = {
     if text.is_empty() { None } else { Some(text) }
 };
 
+/// The name and text of `ingrain_fs.c`, and of each header that it needs beside `ingrain.h`.
+pub const FS_FILES: [(&str, &str); 4] = [
+    ("ingrain_fs.c", include_str!(concat!(env!("OUT_DIR"), "/ingrain_fs.c"))),
+    ("ingrain_fs.h", include_str!("../include/ingrain_fs.h")),
+    ("ingrain_path.h", include_str!("../include/ingrain_path.h")),
+    ("ingrain_stdio.h", include_str!("../include/ingrain_stdio.h")),
+];
+
 /// The name and text of each file that `ingrain runtime` writes, beside [`ZSTD_SOURCE`].
 pub const FILES: &[(&str, &str)] = &[
     ("ingrain.h", C_HEADER),
     ("ingrain.hpp", include_str!("../include/ingrain.hpp")),
+    FS_FILES[0],
+    FS_FILES[1],
+    FS_FILES[2],
+    FS_FILES[3],
     ("ingrain_inflate.c", INFLATE_SOURCE),
     ("ingrain_lua.h", include_str!("../include/ingrain_lua.h")),
     ("ingrain_lua_files.h", include_str!("../include/ingrain_lua_files.h")),

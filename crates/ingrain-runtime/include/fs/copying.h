@@ -1,0 +1,35 @@
+/* ---- Copying a packed file to the disk ------------------------------------------------------- */
+
+#ifndef INGRAIN_WINDOWS_
+static int ingrain_write_all_(int descriptor, const void *bytes, size_t size) {
+    const size_t most_at_once = (size_t)1 << 30;
+    size_t done = 0;
+    while (done < size) {
+        size_t wanted = size - done < most_at_once ? size - done : most_at_once;
+        ssize_t written = write(descriptor, (const char *)bytes + done, wanted);
+        if (written < 0 && errno != EINTR) return 0;
+        if (written > 0) done += (size_t)written;
+    }
+    return 1;
+}
+#endif
+
+/* Writes all of a stream that has just been opened. */
+INGRAIN_INLINE_ ingrain_status copy_stream(ingrain_stream *stream, int descriptor) {
+    const ingrain_file *file = &stream->file;
+    const size_t most_at_once = (size_t)1 << 18;
+    const size_t capacity = file->size < most_at_once ? file->size : most_at_once;
+    ingrain_status status;
+    void *piece;
+    if (file->data) return ingrain_write_all_(descriptor, file->data, file->size) ? INGRAIN_OK : system_error();
+
+    piece = malloc(capacity + 1);
+    status = piece ? INGRAIN_OK : INGRAIN_NO_MEMORY;
+    while (status == INGRAIN_OK && stream->position < file->size) {
+        size_t got;
+        status = ingrain_stream_read(stream, piece, capacity, &got);
+        if (status == INGRAIN_OK && !ingrain_write_all_(descriptor, piece, got)) status = system_error();
+    }
+    free_keeping_errno(piece);
+    return status;
+}
