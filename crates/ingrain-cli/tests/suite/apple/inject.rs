@@ -23,6 +23,7 @@ pub fn register(suite: &mut Suite) {
         a_linkers_segment_keeps_its_addresses_when_its_data_shrinks,
         a_read_only_segment_that_code_refers_to_does_not_move,
     );
+    cases!(suite, (&format!("{NEEDS} postject-1.0")): what_postject_put_in_can_grow_and_move);
 }
 
 /// Compiles a program that runs `body` only if its fuse has been flipped.
@@ -62,6 +63,18 @@ fn several_resources_share_a_segment(dir: &Scratch) {
     }
     assert!(!holds_any_of(dir, "a.out", "large"));
     assert_eq!(dir.sh_bytes("ingrain cat a.out --name c"), dir.read("small"));
+}
+
+fn what_postject_put_in_can_grow_and_move(dir: &Scratch) {
+    compile_fused(dir, LLD_X86, FUSE, r#"PRINT_SECTION("__POSTJECT", "__a"); PRINT_SECTION("__POSTJECT", "__b")"#);
+    LLD_X86.link(dir, "main.o -headerpad 0x400");
+    dir.sh("postject-1.0 a.out a medium > log 2>&1
+        ingrain inject a.out b small
+        ingrain inject a.out c small --macho-segment-name OTHER
+        ingrain inject a.out a large --overwrite");
+    assert_prints(dir, "a.out", "large small");
+    judge(dir, "a.out");
+    assert!(!holds_any_of(dir, "a.out", "medium"));
 }
 
 fn each_slice_of_a_fat_program_gets_the_data(dir: &Scratch) {

@@ -26,6 +26,7 @@ pub fn register(suite: &mut Suite) {
         a_program_with_no_room_is_refused,
         a_large_program_takes_little_memory,
     );
+    cases!(suite, "host:linux cc postject-1.0": a_program_that_postject_changed_can_be_changed_again);
     cases!(suite, "host:linux node strip": a_node_application_runs);
 }
 
@@ -133,6 +134,17 @@ fn injected_data_and_payloads_share_a_program(dir: &Scratch) {
     overwrite(dir, "b", 9000);
     replace(dir, "app", "a", 20);
     assert_prints_samples(dir, "strip app && ingrain verify app && ingrain cat app --name a && ./app b");
+}
+
+fn a_program_that_postject_changed_can_be_changed_again(dir: &Scratch) {
+    write_samples(dir, 100_001, 5000);
+    dir.write("find.c", include_str!("find.c"));
+    dir.sh("ingrain embed a --updatable -o data.o && cc find.c data.o -fPIE -pie -o app");
+    dir.sh("postject-1.0 app b b > log 2>&1");
+    replace(dir, "app", "a", 200_000);
+    overwrite(dir, "b", 9000);
+    replace(dir, "app", "a", 20);
+    assert_prints_samples(dir, "ingrain verify app && ingrain cat app --name a && ./app b");
 }
 
 fn a_program_with_no_room_is_refused(dir: &Scratch) {

@@ -58,8 +58,8 @@ fn front<'a>(elf: &ElfFile, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)
     let mut front = Vec::new();
     let mut end = elf.segment_table.end;
     // Go puts the section headers here, and they move to the end in any case.
-    for span in [elf.section_table.clone()].into_iter().chain(patchelf_leftovers(elf)?) {
-        end = if span.start == end.next_multiple_of(STEP) { span.end } else { end };
+    for span in [elf.section_table.clone()].into_iter().chain(leftovers(elf)?) {
+        end = if (end..=end.next_multiple_of(STEP)).contains(&span.start) { span.end } else { end };
     }
     let Some(load) = elf.load_around(&elf.segment_table) else { return Ok((front, end)) };
     for block in blocks.iter().filter(|block| block.span.start >= elf.segment_table.end) {
@@ -98,9 +98,25 @@ pub(super) fn obstacle(elf: &ElfFile, blocks: &[Block]) -> Result<String> {
     })
 }
 
+/// What other tools leave after the table. It is neither in use nor all zeros.
+pub(super) fn leftovers(elf: &ElfFile) -> Result<Vec<Range<u64>>> {
+    Ok(postject_leftover(elf).into_iter().chain(patchelf_leftovers(elf)?).collect())
+}
+
+/// The page by which postject widens `PT_PHDR`. It holds stale program headers.
+fn postject_leftover(elf: &ElfFile) -> Option<Range<u64>> {
+    let claimed = elf.segments_of(elf::PT_PHDR).next()?.in_file();
+    let spare = elf.segment_table.end..claimed.end;
+    let is_spare = claimed.start == elf.segment_table.start
+        && !spare.is_empty()
+        && elf.load_around(&claimed).is_some()
+        && !elf.occupied().any(|other| other.overlaps(&spare));
+    is_spare.then_some(spare)
+}
+
 /// The copies of the file's first bytes that patchelf makes, one for each section like `.bss` that
 /// mold gave no offset. Nothing reads them, and they may hold the start of a payload.
-pub(super) fn patchelf_leftovers(elf: &ElfFile) -> Result<Vec<Range<u64>>> {
+fn patchelf_leftovers(elf: &ElfFile) -> Result<Vec<Range<u64>>> {
     let mut copies = Vec::new();
     for section in elf.sections.iter().filter(|section| section.sh_type == elf::SHT_NOBITS).take(MAX_NOBITS_SECTIONS) {
         let span = section.sh_offset..section.sh_offset + section.sh_size;

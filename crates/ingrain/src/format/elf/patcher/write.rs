@@ -62,7 +62,7 @@ pub(super) fn plan(elf: &ElfFile, layout: &Layout, sections: &Sections, old: &Pl
 /// The loaded bytes, with zeros wherever something has moved away.
 fn loaded(elf: &ElfFile, layout: &Layout, old: &Plan) -> Result<Plan> {
     let mut vacated = Patches::default();
-    let leftovers = room::patchelf_leftovers(elf)?;
+    let leftovers = room::leftovers(elf)?;
     let tables = [&elf.segment_table, &elf.section_table];
     for span in layout.moved.iter().map(|moved| &moved.block.span).chain(tables).chain(&leftovers) {
         vacated.add(span.start, Plan::of(span.size(), Piece::Fill(0)));

@@ -186,6 +186,8 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
         let bytes = if at == changed { data.clone() } else { edited.slice(section.offset.into(), section.size)? };
         moves.insert(section.addr, contents.len());
         section.addr = contents.len();
+        // So that a section of postject's is still known as injected once its segment is padded.
+        section.align = if can_move { INJECTED_ALIGN_LOG2 } else { section.align };
         section.size = bytes.len();
         contents.append(bytes)?;
     }
@@ -209,12 +211,16 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
     Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: Advice::PadHeader })
 }
 
-/// Whether the segment is just as `inject` leaves it. Code may know addresses in one that a linker
-/// made, even with no symbol left to show it.
+/// Whether the segment is just as `inject` or postject leaves it. Code may know addresses in one that a
+/// linker made, even with no symbol left to show it.
 fn is_found_only_by_name(binary: &Binary, index: usize) -> Result<bool> {
     let Segment { header, sections } = &binary.segments[index];
+    // A linker pads each segment to whole pages, and postject does not.
+    let is_from_postject = !header.filesize.is_multiple_of(binary.page_size())
+        && matches!(&sections[..], [only] if (only.addr, only.size) == (header.vmaddr, header.filesize));
     let looks_injected = |section: &SectionHeader| {
-        section.align == INJECTED_ALIGN_LOG2 && section.sectname.starts_with(INJECTED_PREFIX.as_bytes())
+        (is_from_postject || section.align == INJECTED_ALIGN_LOG2)
+            && section.sectname.starts_with(INJECTED_PREFIX.as_bytes())
     };
     Ok(header.initprot == macho::VM_PROT_READ
         && header.flags == macho::SegmentFlags(0)
