@@ -86,6 +86,11 @@ impl Error {
         Self { kind, path: None, message, cause: None }
     }
 
+    /// Whether reading or writing failed, which says nothing of what the file holds.
+    pub(crate) fn is_access_failure(&self) -> bool {
+        matches!(self.kind, ErrorKind::Io | ErrorKind::Changed)
+    }
+
     pub(crate) fn advising(self, advice: Advice) -> Self {
         self.reworded(|message| message.advising(advice))
     }
@@ -142,6 +147,18 @@ macro_rules! fail {
     };
 }
 pub(crate) use fail;
+
+/// For a part of a file that we can do without.
+pub(crate) trait IfSound<T> {
+    /// Like `ok`, except that a failed read stays an error.
+    fn if_sound(self) -> Result<Option<T>>;
+}
+
+impl<T> IfSound<T> for Result<T> {
+    fn if_sound(self) -> Result<Option<T>> {
+        self.map(Some).or_else(|error| if error.is_access_failure() { Err(error) } else { Ok(None) })
+    }
+}
 
 /// Turns the system's error into ours: `result.cannot("read", path)`.
 pub(crate) trait Cannot<T> {

@@ -8,7 +8,7 @@ use super::detect::Class::{Bits32, Bits64};
 use super::detect::{FileType, detect};
 use super::envelope::{self, Opened};
 use super::open::open;
-use crate::base::error::{Result, fail};
+use crate::base::error::{IfSound, Result, fail};
 use crate::io::plan::View;
 use crate::io::tables::with_tables;
 use crate::model::target::Target;
@@ -34,9 +34,10 @@ impl Inspection {
                 fail!(Unsupported, "is not an ELF, COFF, PE, Mach-O or Wasm file")
             }
         })?;
-        self.target = Target::of_file(file).ok().flatten();
-        if let Err(error) = self.read_anchors(file) {
-            self.warnings.push(format!("cannot look for anchors: {error}"));
+        self.target = Target::of_file(file).if_sound()?.flatten();
+        match self.read_anchors(file) {
+            Err(error) if !error.is_access_failure() => self.warnings.push(format!("cannot look for anchors: {error}")),
+            result => result?,
         }
         Ok(())
     }

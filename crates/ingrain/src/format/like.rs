@@ -67,6 +67,7 @@ fn of_thin(file: View) -> Result<Target> {
         match Target::of_file(&member.bytes) {
             Ok(Some(target)) if !matches!(target.format, Format::Elf(abi) if !abi.stack_note) => return Ok(target),
             Ok(target) => unmarked = unmarked.or(target),
+            Err(error) if error.is_access_failure() => return Err(error),
             Err(error) => fault = fault.or(Some(error)),
         }
     }

@@ -19,7 +19,7 @@ pub fn open(path: impl AsRef<Path>) -> Result<impl Iterator<Item = Result<Inspec
             Inspection { member: label.unwrap_or_default(), size: bytes.len(), ..Inspection::default() };
         match inspection.read(&bytes) {
             Ok(()) => {}
-            Err(error) if inspection.member.is_empty() => return Err(error.in_file(&path)),
+            Err(error) if inspection.member.is_empty() || error.is_access_failure() => return Err(error.in_file(&path)),
             // An archive can hold anything, and its other members still matter.
             Err(error) => inspection.warnings.push(error.to_string()),
         }

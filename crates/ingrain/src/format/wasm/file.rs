@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::stream::Stream;
-use crate::base::error::{Result, fail};
+use crate::base::error::{IfSound, Result, fail};
 use crate::format::wasm::object::{
     CUSTOM_SECTION, DATA_SECTION, DATA_SYMBOL, END, I32_CONST, LINKING_VERSION, MAGIC, SEGMENT_INFO, SYMBOL_TABLE,
 };
@@ -93,8 +93,9 @@ impl File {
             }
         } else if let Some(body) = file.custom("name") {
             // Engines ignore damage in this section, and so do we.
-            let map = subsection(bytes, body, SEGMENT_NAMES).ok().flatten();
-            names = map.and_then(|mut map| map.list(|map| Ok((map.number()?, map.name()?))).ok()).unwrap_or_default();
+            let map = subsection(bytes, body, SEGMENT_NAMES).if_sound()?.flatten();
+            let list = map.map_or(Ok(Vec::new()), |mut map| map.list(|map| Ok((map.number()?, map.name()?))));
+ names = list.if_sound()?.unwrap_or_default();
         }
         for (index, name) in names {
             if let Some(segment) = file.segments.get_mut(index as usize) {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ingrain_runtime::format::{HEADER_SIZE, Header};
 
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{ErrorKind, IfSound, Result, fail};
 use crate::format::common::image::Image;
 use crate::io::hash::Hash;
 use crate::io::plan::Plan;
@@ -51,12 +51,14 @@ struct Located {
 }
 
 pub(crate) fn read_back(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
-    compare(original, draft, intent).map_err(|error| match error.kind() {
-        ErrorKind::Io | ErrorKind::Changed => error,
-        _ => ErrorKind::Unsupported.because(format_args!(
+    compare(original, draft, intent).map_err(|error| {
+        if error.is_access_failure() {
+            return error;
+        }
+        ErrorKind::Unsupported.because(format_args!(
             "has a layout that ingrain cannot change safely, and nothing was written: in the result, {}",
             error.message()
-        )),
+        ))
     })
 }
 
@@ -75,7 +77,9 @@ fn compare(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
         let (Some(old_image), Some(new_image)) = (&old.image, &new.image) else {
             return check_bare_bundle(&new.bytes);
         };
-        new_image.check().or_else(|error| if old_image.check().is_ok() { Err(error) } else { Ok(()) })?;
+        if old_image.check().if_sound()?.is_some() {
+            new_image.check()?;
+        }
         let before = locate(old_image.as_ref(), &old.bytes, intent)?;
         let after = locate(new_image.as_ref(), &new.bytes, intent)?;
         check_contents(&before, &after, wanted.as_ref())?;

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 use original::Original;
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{IfSound, Result, fail};
 use crate::base::message::OptionName;
 use crate::base::progress::Progress;
 use crate::bundle::Bundle;
@@ -98,13 +98,12 @@ impl Update {
         }
         // `NAME=FILE` means a resource, unless it could mean a file of a bundle.
         if let (None, [Input { name: Some(name), .. }]) = (&self.name, &self.inputs[..]) {
-            let holds_it = |found: &Found| Bundle::open(&found.bytes).is_ok_and(|bundle| bundle.find(name).is_some());
             match original.container.find(Some(name)) {
                 named if !has_bundle => found = named?,
-                Ok(named) if named[0].kind == ItemKind::Resource && !self.add && !found.iter().any(holds_it) => {
+                Ok(named) if named[0].kind == ItemKind::Resource && !self.add && !holds_path(&found, name)? => {
                     found = named;
                 }
-                _ => {}
+                named => _ = named.if_sound()?,
             }
         }
         if found.iter().any(|other| other.name != found[0].name) {
@@ -132,4 +131,13 @@ impl Update {
         }
         Ok(())
     }
+}
+
+fn holds_path(bundles: &[Found], path: &str) -> Result<bool> {
+    for found in bundles {
+        if Bundle::open(&found.bytes).if_sound()?.is_some_and(|bundle| bundle.find(path).is_some()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -177,7 +177,7 @@ impl Headers {
 
 impl Section {
     fn new(file: &View, strings: Option<u64>, header: pe::ImageSectionHeader) -> Result<Self> {
-        let name = long_name(file, strings, &header).unwrap_or_else(|| header.raw_name().to_vec());
+        let name = long_name(file, strings, &header)?.unwrap_or_else(|| header.raw_name().to_vec());
         let name = String::from_utf8_lossy(&name).into_owned();
         let raw_offset = wide(header.pointer_to_raw_data);
         let raw_size = wide(header.size_of_raw_data);
@@ -208,11 +208,11 @@ impl Section {
 }
 
 /// MinGW keeps the long names of debug sections in the string table, as an object does.
-fn long_name(file: &View, strings: Option<u64>, header: &pe::ImageSectionHeader) -> Option<Vec<u8>> {
-    let offset = strings? + u64::from(header.name_offset().ok()??);
-    let mut name = file.read(offset, file.len().checked_sub(offset)?.min(MAX_NAME)).ok()?;
-    name.truncate(memchr::memchr(0, &name)?);
-    Some(name)
+fn long_name(file: &View, strings: Option<u64>, header: &pe::ImageSectionHeader) -> Result<Option<Vec<u8>>> {
+    let (Some(strings), Ok(Some(within))) = (strings, header.name_offset()) else { return Ok(None) };
+    let offset = file.len().min(strings + u64::from(within));
+    let text = file.read(offset, (file.len() - offset).min(MAX_NAME))?;
+    Ok(memchr::memchr(0, &text).map(|len| text[..len].to_vec()))
 }
 
 /// The symbol table follows the sections, or has a section to itself, as in Go's programs.

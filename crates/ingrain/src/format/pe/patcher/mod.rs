@@ -32,7 +32,7 @@ use layout::{Layout, Request, is_zero};
 use object::pe;
 use resources::Tree;
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{IfSound, Result, fail};
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
 use crate::format::common::patches::Patches;
 use crate::format::common::scan::scan_section;
@@ -155,7 +155,7 @@ impl Pe {
         }
 
         // A tree that cannot be read stays where it is, and does not stop an update.
-        let tree = Tree::read(&self.file, &self.headers).ok();
+        let tree = Tree::read(&self.file, &self.headers).if_sound()?;
         let resources = tree.as_ref().and(self.dedicated_section(pe::IMAGE_DIRECTORY_ENTRY_RESOURCE, RESOURCE_SECTION));
         let layout =
             self.layout(Request { old: old_section, name: PAYLOAD_SECTION, len: contents.len() }, resources, &sites)?;
