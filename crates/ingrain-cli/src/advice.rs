@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use ingrain::{Advice, Error, Message, OptionName, printable};
 
+const EXPORT_AN_OBJECT: &str = "write data.o with --export (and, for embed, --updatable)";
+
 /// The line for an error: its file, its cause and its advice.
 pub fn error_line(error: &Error) -> String {
     let line = line(error.message());
@@ -41,10 +43,12 @@ fn sentence(advice: &Advice) -> String {
         Advice::RenameOrExclude => "rename it, or leave it out with --exclude",
         Advice::FixOrExclude => "fix it, or use --exclude",
         Advice::MountElsewhere => "give one another place, as in PATH=INPUT",
+        Advice::MountInput { input } => &format!("give it a place, as in PATH={}", input.display()),
         Advice::NameAnInput => "name a folder or a file, or give --empty",
         Advice::AllowEmpty => "--dry-run says why, and --empty allows it",
         Advice::PackTheFolder => "`ingrain pack` puts a whole folder in a program",
-        Advice::PackInstead => "`ingrain pack` writes one",
+        Advice::PackInstead => "`ingrain pack` writes a bundle",
+        Advice::EmbedBareBundle => "pack to a .ingrain file, and embed that",
 
         Advice::ChooseKind { extensions } => &format!("use .{}, or give --emit", extensions.join(", .")),
         Advice::FreeHeaderPath => "move it, or choose a path with --header, or give --no-header",
@@ -55,6 +59,7 @@ fn sentence(advice: &Advice) -> String {
         Advice::NameTheBundle => "give --name, or -o",
         Advice::RenameBundle => "choose another with --name",
         Advice::RenameSymbol => "choose another with SYMBOL=FILE",
+        Advice::GiveSymbol { input } => &format!("choose a symbol, as in SYMBOL={}", input.display()),
         Advice::ChangeSymbols => "change --symbols or --prefix",
         Advice::NameSegment { section } => &format!("for '{section}', try --section __TEXT,{section}"),
         Advice::UseWritableSection => "for --writable, name another in __DATA",
@@ -65,9 +70,8 @@ fn sentence(advice: &Advice) -> String {
             "`ingrain targets` lists the known ones, and --like OBJECT or a .c output serves others"
         }
         Advice::NameModelFile => "--like takes an object, a library or a program",
-        Advice::LinkItYourself { command } => {
-            &format!("write data.o with --export (and, for embed, --updatable), then run: {command}")
-        }
+        Advice::LinkSharedObject => &format!("{EXPORT_AN_OBJECT}, then run: cc -shared data.o -o libdata.so"),
+        Advice::LinkDylib => &format!("{EXPORT_AN_OBJECT}, then run: cc -dynamiclib data.o -o libdata.dylib"),
 
         Advice::StateDecoders { codecs } => &format!(
             "give --decoders {} if it has that, --standalone if not, \
@@ -96,6 +100,7 @@ fn sentence(advice: &Advice) -> String {
         Advice::ReadEach => "`ingrain cat` can read each",
 
         Advice::NameAChange => "give a file, --remove, --clear or --section",
+        Advice::NameTheSection => "--section takes NAME=INPUT",
         Advice::WriteElsewhere => "give -o",
         Advice::UpdateTwice => "run update twice",
         Advice::Add { namesake: None, .. } => "give --add",

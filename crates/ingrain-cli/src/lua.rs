@@ -37,7 +37,7 @@ pub fn check_syntax(file: &[u8]) -> Result<(), String> {
     }
 }
 
-/// Skips what the launcher will: a BOM, and a `#` line but for its newline, unless bytecode follows.
+/// Skips a BOM and a `#` line, as the launcher does. The newline stays, to keep line numbers, unless bytecode follows.
 fn without_preamble(file: &[u8]) -> &[u8] {
     let text = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
     if !text.starts_with(b"#") {

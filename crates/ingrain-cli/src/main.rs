@@ -2,7 +2,6 @@
 
 mod advice;
 mod argfile;
-mod bar;
 mod commands;
 mod display;
 mod interrupt;
@@ -10,6 +9,7 @@ mod interrupt;
 mod lua;
 mod messages;
 mod options;
+mod progress_bar;
 mod wildcards;
 
 use std::ffi::OsString;
@@ -39,13 +39,13 @@ fn run() -> Result<()> {
     let command = parse(arguments);
     interrupt::handle();
     let progress = ingrain::Progress::default();
-    bar::watch(progress.clone());
+    progress_bar::watch(progress.clone());
     let prints = matches!(
         command,
         Command::Cat(_) | Command::List(_) | Command::Inspect(_) | Command::Targets(_) | Command::Completions(_)
     );
     let result = command.run(Context { argument_files, progress });
-    bar::remove();
+    progress_bar::remove();
     result?;
     if prints {
         ingrain::check_stdout()?;

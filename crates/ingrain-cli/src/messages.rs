@@ -8,7 +8,7 @@ use ingrain::{ErrorKind, Message, Report, printable};
 use crate::{advice, display};
 
 pub fn say(message: &str) {
-    crate::bar::remove();
+    crate::progress_bar::remove();
     let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
 
@@ -26,7 +26,7 @@ pub fn report(report: &Report) -> anyhow::Result<()> {
 }
 
 pub fn fail(error: &anyhow::Error) -> ExitCode {
-    // The reader has all that it wants, as in `ingrain cat ... | head`.
+    // A closed pipe is success: its reader has seen enough, as in `ingrain cat ... | head`.
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

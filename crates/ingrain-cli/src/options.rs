@@ -30,7 +30,7 @@ fn typed<T: FromStr<Err = ingrain::Error>>(text: &str) -> Result<T, String> {
     advice::parse(&ingrain::with_slashes(text))
 }
 
-/// What was meant by an `A=B` that names no file, if one of its halves does.
+/// A correction for `A=B` that names no file, if its halves are swapped or its name starts with `/` or `./`.
 fn misspelled_pair(typed: &str, input: &Input) -> Option<String> {
     let (left, right) = typed.split_once('=')?;
     if input.path == Path::new("-") || input.path.try_exists().unwrap_or(true) {
@@ -48,10 +48,10 @@ fn misspelled_pair(typed: &str, input: &Input) -> Option<String> {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// The file to write, or - for standard output; its ending picks the kind
+    /// The file to write, or - for standard output; its extension picks the kind
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The kind of file to write, whatever its ending
+    /// The kind of file to write, whatever its extension
     #[arg(long, value_name = "KIND")]
     #[arg(value_parser = PossibleValuesParser::new(OutputKind::names()).try_map(|name| name.parse::<OutputKind>()))]
     emit: Option<OutputKind>,

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    // The generator panics if it cannot write, so it gets memory and not a pipe.
+    // The generator panics if a write fails, so it writes to a buffer and not to a pipe that may close.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "ingrain", &mut script);
     Ok(io::stdout().write_all(&script)?)

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::display::{self, bar};
 
-/// A longer name pushes the rest of its own line aside, and not every line.
+/// The widest that a column gets. A longer cell shifts only the rest of its own line.
 const MAX_COLUMN: usize = 40;
 
 /// Show the sections, symbols, relocations and anchors of an object, library or program
@@ -85,12 +85,13 @@ fn print_text(path: &str, object: &Inspection, out: &mut dyn Write) -> io::Resul
     })?;
     table(out, ["anchor", "kind", "offset", "payload", "size", "capacity"], &object.anchors, |anchor| {
         let Anchor { name, offset, payload_offset, size, capacity, .. } = anchor;
-        let (offset, payload) = (format!("{offset:#x}"), format!("{payload_offset:#x}"));
+        let offset = format!("{offset:#x}");
+        let payload = format!("{payload_offset:#x}");
         [name.clone(), anchor_kind(anchor).to_owned(), offset, payload, size.to_string(), capacity.to_string()]
     })
 }
 
-/// Makes each row twice, to measure and to print, so as not to hold them.
+/// Formats each row twice, once to measure it and once to print it, so that no rows are kept in memory.
 fn table<T, const N: usize>(
     out: &mut dyn Write,
     titles: [&str; N],

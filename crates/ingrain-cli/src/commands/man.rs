@@ -23,7 +23,8 @@ pub fn run(Args { folder }: Args) -> Result<()> {
     top.build();
     let mut pages = Vec::new();
     for command in top.get_subcommands().chain([&top]) {
-        let (page, mut text) = (Man::new(command.clone()), Vec::new());
+        let page = Man::new(command.clone());
+        let mut text = Vec::new();
         page.render(&mut text)?;
         pages.push((folder.join(page.get_filename()), text));
     }
@@ -31,7 +32,7 @@ pub fn run(Args { folder }: Args) -> Result<()> {
     Ok(ingrain::write_files(pages)?)
 }
 
-/// A page leaves out the text before the help, and shows the text after it.
+/// `clap_mangen` leaves out `before_help`, where the example is, but shows `after_help`.
 fn with_example_last(command: Command) -> Command {
     let parts = [command.get_after_help(), command.get_before_help()];
     let text = parts.into_iter().flatten().map(ToString::to_string).collect::<Vec<_>>().join("\n\n");

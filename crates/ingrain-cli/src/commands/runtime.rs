@@ -16,13 +16,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     ingrain::write_runtime(&args.folder)?;
-    // Only where CMake could not find this program otherwise, since the files may go under version control.
-    let Some(home) = home_if_off_the_path() else { return Ok(()) };
+    // The hint names a path of this machine, and the folder may go under version control. So it is written
+    // only if CMake could not otherwise find this program.
+    let Some(folder) = own_folder_if_off_the_path() else { return Ok(()) };
     let hint = args.folder.join("cmake/ingrain-folder.txt");
-    Ok(ingrain::write_files([(hint, home.into_os_string().into_encoded_bytes())])?)
+    Ok(ingrain::write_files([(hint, folder.into_os_string().into_encoded_bytes())])?)
 }
 
-fn home_if_off_the_path() -> Option<PathBuf> {
+fn own_folder_if_off_the_path() -> Option<PathBuf> {
     let program = env::current_exe().and_then(fs::canonicalize).ok()?;
     let name = program.file_name()?;
     let holds_program = |folder: PathBuf| fs::canonicalize(folder.join(name)).is_ok_and(|found| found == program);

@@ -16,6 +16,7 @@ mod patchers;
 mod promises;
 mod runtime;
 mod streams;
+mod structure;
 mod support;
 mod targets;
 mod update;
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
     patchers::register(&mut suite);
     runtime::register(&mut suite);
     streams::register(&mut suite);
+    structure::register(&mut suite);
     targets::register(&mut suite);
     update::register(&mut suite);
     windows::register(&mut suite);

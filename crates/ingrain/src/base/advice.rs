@@ -1,7 +1,7 @@
-//! Ways out of a failure, as data.
+//! Advice on an error or a warning, as data.
 //!
 //! The right words depend on the caller: a flag for the command, a method for a build script. So the
-//! library says only which way out applies, and the command's `advice.rs` words it.
+//! library says only which advice applies, and the command's `advice.rs` words it.
 
 use std::path::PathBuf;
 
@@ -20,14 +20,18 @@ pub enum Advice {
     FixOrExclude,
     /// Give one of two inputs another path in the bundle.
     MountElsewhere,
+    /// Give this input a path in the bundle.
+    MountInput { input: PathBuf },
     /// Name an input, or allow an empty bundle.
     NameAnInput,
     /// Find out why every file was left out, or allow an empty bundle.
     AllowEmpty,
     /// Pack a folder, since it cannot be embedded.
     PackTheFolder,
-    /// Pack the files, since embedding makes no bundle.
+    /// Pack the files as a bundle, in place of embedding them.
     PackInstead,
+    /// Pack a bare bundle, and embed that as one file.
+    EmbedBareBundle,
 
     // Naming outputs and symbols.
     /// Use one of these extensions, or say what kind of file to write.
@@ -48,6 +52,8 @@ pub enum Advice {
     RenameBundle,
     /// Give the resource another symbol.
     RenameSymbol,
+    /// Give this input a symbol, since none can be derived or the derived one is taken.
+    GiveSymbol { input: PathBuf },
     /// Choose other symbol patterns, or another prefix.
     ChangeSymbols,
     /// Spell this section as Mach-O does, with a segment.
@@ -64,8 +70,10 @@ pub enum Advice {
     PickKnownTarget,
     /// Take the target from an object, a library or a program.
     NameModelFile,
-    /// Write an object that exports its data, and link it with this command.
-    LinkItYourself { command: &'static str },
+    /// Write an object that exports its data, and link that as an ELF shared object.
+    LinkSharedObject,
+    /// The same, as a dylib.
+    LinkDylib,
 
     // Codecs.
     /// Say whether the program decodes these codecs, or only passes their bytes on.
@@ -100,6 +108,8 @@ pub enum Advice {
     // Changing a program.
     /// Say what to change.
     NameAChange,
+    /// Say which section the input is for.
+    NameTheSection,
     /// Write the result to another file.
     WriteElsewhere,
     /// Make the two kinds of change one after the other.

@@ -75,7 +75,7 @@ impl Message {
         Self { advice: Some(advice.into()), ..self }
     }
 
-    /// Continues the fact with another's. The advice is the other's.
+    /// Appends the fact of `rest`, and takes its advice in place of this one's.
     pub(crate) fn then(mut self, rest: impl Into<Self>) -> Self {
         let Self { fact, advice } = rest.into();
         self.fact.extend(fact);

@@ -4,16 +4,16 @@ use std::borrow::Cow;
 
 /// Escapes what a terminal would act on: control characters, and marks that reorder text.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
+    let needs_escape = |c: char| {
         c.is_control()
             || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(acts) {
+    if !text.contains(needs_escape) {
         return text.into();
     }
     let mut escaped = String::new();
     for c in text.chars() {
-        if acts(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+        if needs_escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
     }
     escaped.into()
 }

@@ -6,18 +6,18 @@ use std::thread;
 
 use crate::base::error::Result;
 
-/// How many threads to use when `most` would pay.
+/// How many threads to use for work that can keep `most` of them busy.
 pub(crate) fn available(most: usize) -> usize {
     if most <= 1 { 1 } else { thread::available_parallelism().map_or(1, NonZero::get).min(most) }
 }
 
-/// A panic on another thread reaches the caller by itself, so poison needs no second report.
+/// Ignores poisoning: the panic that caused it reaches the caller when its thread is joined.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs `worker` on this thread and on up to `count - 1` more. Each draws from `items` until they
-/// run out or one fails, so a thread that the system refuses costs time and nothing else.
+/// run out or a worker fails. If a thread cannot be started, the others do its share.
 pub(crate) fn share<T>(
     items: impl Iterator<Item = T> + Send,
     count: usize,

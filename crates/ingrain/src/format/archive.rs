@@ -29,7 +29,7 @@ const MAX_MEMBER_SIZE: u64 = 9_999_999_999;
 /// Members are named after a symbol, and may be extracted as files.
 const MAX_STEM: usize = 100;
 
-pub(crate) struct Member {
+pub(crate) struct NewMember {
     /// Need not be unique, and holds no `/` or line end.
     pub name: String,
     /// What it defines, as the linker spells it: with any leading underscore.
@@ -57,12 +57,14 @@ pub(super) fn of_module(
     let globals = || module.symbols.iter().filter(|symbol| symbol.scope != Scope::Local).map(|symbol| &symbol.name);
     let name = format!("{:.MAX_STEM$}.o", globals().next().map_or("data", String::as_str));
     let symbols = globals().map(|name| format!("{prefix}{name}")).collect();
-    of_members(vec![Member { name, symbols, contents: plan_object(module)? }], flavour)
+    of_members(vec![NewMember { name, symbols, contents: plan_object(module)? }], flavour)
 }
 
-pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan> {
-    let (mut body, mut long_names) = (Plan::default(), String::new());
-    let (mut symbols, mut first_contents) = (Vec::new(), None);
+pub(crate) fn of_members(members: Vec<NewMember>, flavour: Flavour) -> Result<Plan> {
+    let mut body = Plan::default();
+    let mut long_names = String::new();
+    let mut symbols = Vec::new();
+    let mut first_contents = None;
     for member in members {
         let offset = body.len();
         symbols.extend(member.symbols.into_iter().map(|name| (name, offset)));
@@ -82,7 +84,8 @@ pub(crate) fn of_members(members: Vec<Member>, flavour: Flavour) -> Result<Plan>
         Ok::<_, crate::Error>(file)
     };
     // A linker maps the file and reads the object's tables in place, so it is best aligned.
-    let (earliest, lead) = (front(0, 0)?.len(), first_contents.unwrap_or(0));
+    let earliest = front(0, 0)?.len();
+    let lead = first_contents.unwrap_or(0);
     let body_offset = body.slice(lead, body.len() - lead)?.best_offset(add(earliest, lead)?, 8)? - lead;
     let mut file = front(body_offset, body_offset - earliest)?;
     file.append(body)?;
@@ -131,7 +134,8 @@ impl Flavour {
         // Readers round a size up to 2 and no further, so BSD's padding must be counted.
         let size = if self == Self::Gnu { len } else { add(name_len, padded)? };
         if size > MAX_MEMBER_SIZE {
-            let (size, limit) = (Size(size), Size(MAX_MEMBER_SIZE));
+            let size = Size(size);
+            let limit = Size(MAX_MEMBER_SIZE);
             fail!(Limit, "{size:#} is more than a static library can hold; the limit is {limit:#}, so write an object");
         }
         file.push(format!("{field:NAME_WIDTH$}{:<12}{:<6}{:<6}{:<8}{size:<10}`\n", 0, 0, 0, 644).as_bytes())?;
@@ -146,7 +150,8 @@ impl Flavour {
 
     /// `symbols` has the offset of each one's member, counted from `body_offset`.
     fn index(self, symbols: &[(String, u64)], body_offset: u64, padding: u64) -> Result<Vec<u8>> {
-        let (mut records, mut names) = (Vec::new(), Vec::new());
+        let mut records = Vec::new();
+        let mut names = Vec::new();
         for (name, offset) in symbols {
             if self == Self::Bsd {
                 records.push(names.len() as u64);
@@ -156,7 +161,8 @@ impl Flavour {
         }
         names.resize(names.len().next_multiple_of(8) + padding as usize, 0);
 
-        let (count, names_size) = (symbols.len() as u64, names.len() as u64);
+        let count = symbols.len() as u64;
+        let names_size = names.len() as u64;
         let numbers = match self {
             Self::Gnu => [&[count], &records[..]].concat(),
             Self::Bsd => [&[8 * count], &records[..], &[names_size]].concat(),

@@ -17,7 +17,7 @@ use crate::model::target::FAR_FROM;
 
 /// C89 promises lines of 509 characters, and MSVC counts 2^24 lines.
 const BYTES_PER_LINE: usize = 120;
-/// Up to the default, an unknown compiler may place the bytes as it likes.
+/// The default alignment. Up to this, a compiler with no known way to align an array is not an error.
 const OPTIONAL_ALIGN: u64 = 16;
 /// What GCC takes for ELF. For other formats the compiler has a lower limit, and says so.
 const MAX_ALIGN: u64 = 1 << 28;
@@ -78,9 +78,10 @@ const IN_SECTION: &str = r#"
 #endif
 "#;
 
-/// Refuses what C cannot say, and returns the contents end to end.
+/// Refuses what C cannot express, and returns the contents end to end.
 pub(crate) fn check(module: &Module) -> Result<Plan> {
-    let (mut contents, mut size) = (Plan::default(), 0);
+    let mut contents = Plan::default();
+    let mut size = 0;
     for section in &module.sections {
         size = add(size, section.contents.len())?;
         if section.far || size >= FAR_FROM {

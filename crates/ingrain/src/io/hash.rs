@@ -1,4 +1,4 @@
-//! BLAKE3 of large contents. It is a tree, so threads can hash chunks apart and in any order.
+//! BLAKE3 of large contents. It is a tree, so threads can hash its chunks separately, in any order.
 
 use std::sync::Mutex;
 
@@ -30,12 +30,13 @@ pub(crate) fn of_plan(contents: &Plan, also: impl Fn(u64, &[u8]) -> Result<()> +
     Ok(root(&lock(&values)))
 }
 
-/// The value of one of several chunks. All but the last have one length, a power of two from 1024.
+/// The chaining value of one chunk among several. All but the last must have the same length: a power of
+/// two, 1024 or more.
 pub(crate) fn subtree(offset: u64, chunk: &[u8]) -> ChainingValue {
     blake3::Hasher::new().set_input_offset(offset).update(chunk).finalize_non_root()
 }
 
-/// The hash of the contents whose chunks, two or more, have these values.
+/// Combines the chaining values of two or more chunks into the hash of the whole.
 pub(crate) fn root(values: &[ChainingValue]) -> Hash {
     let (left, right) = halves(values);
     hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into()

@@ -7,9 +7,13 @@ use std::path::{Path, PathBuf};
 
 use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::base::size::GIB;
 use crate::io::host::{self, FileId};
 use crate::io::plan::Plan;
 use crate::io::source::Source;
+
+/// Far above any real input. It exists to stop an endless stream.
+pub(crate) const MAX_STREAM_LEN: u64 = 128 * GIB;
 
 /// A file to read, and perhaps the name to give it: a symbol, or a path in a bundle.
 #[derive(Clone, Debug, PartialEq, Eq)]

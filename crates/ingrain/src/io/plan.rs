@@ -191,10 +191,6 @@ impl Plan {
         })
     }
 
-    pub fn starts_with(&self, magic: &[u8]) -> Result<bool> {
-        Ok(self.read(0, self.len().min(magic.len() as u64))? == magic)
-    }
-
     /// Whether every byte is `byte`.
     pub fn is_all(&self, byte: u8) -> Result<bool> {
         let mut difference = 0;
@@ -207,7 +203,7 @@ impl Plan {
 
     /// For a decoder that pulls its input. A failure to read comes as an [`io::Error`] around ours.
     pub fn stream(&self) -> impl io::Read {
-        Stream { cursor: self.cursor(), offset: 0 }
+        Sequential { cursor: self.cursor(), offset: 0 }
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
@@ -238,7 +234,7 @@ pub(crate) fn cut(span: Range<u64>, step: u64) -> impl Iterator<Item = Range<u64
     (span.start / step..span.end.div_ceil(step)).map(move |n| span.start.max(n * step)..span.end.min((n + 1) * step))
 }
 
-/// Reads a plan's bytes with one file open at a time. They count once [`Cursor::finish`] succeeds.
+/// Reads a plan's bytes with one file open at a time. Trust them only after [`Cursor::finish`] succeeds.
 pub(crate) struct Cursor<'a> {
     plan: &'a Plan,
     reader: Option<Reader<'a>>,
@@ -276,12 +272,12 @@ impl<'a> Cursor<'a> {
     }
 }
 
-struct Stream<'a> {
+struct Sequential<'a> {
     cursor: Cursor<'a>,
     offset: u64,
 }
 
-impl io::Read for Stream<'_> {
+impl io::Read for Sequential<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = (self.cursor.plan.len() - self.offset).min(buffer.len() as u64);
         self.cursor.read_at(self.offset, &mut buffer[..len as usize]).map_err(io::Error::other)?;

@@ -1,4 +1,4 @@
-//! A file that bytes will be copied from, and the proof that it did not change meanwhile.
+//! A file that bytes will be copied from, and a check that it does not change meanwhile.
 
 use std::fs::{File, Metadata};
 use std::io;
@@ -19,7 +19,7 @@ pub(crate) struct Source {
     held: Option<Arc<Mutex<Option<Arc<File>>>>>,
 }
 
-/// The change time is left out: it also moves when a parallel build step links to the file.
+/// What shows that a file has changed. `ctime` is left out: it also changes when a build step makes a hard link.
 #[derive(Clone, Debug, PartialEq)]
 struct Stamp {
     len: u64,
@@ -33,7 +33,7 @@ impl Stamp {
     }
 }
 
-/// Whether two looks at a path found the same file, with no write in between.
+/// Whether both describe the same file, with no write in between.
 #[cfg(feature = "update")]
 pub(crate) fn is_unchanged(before: &Metadata, now: &Metadata) -> bool {
     Stamp::of(before) == Stamp::of(now)
@@ -94,7 +94,7 @@ impl Source {
     }
 }
 
-/// An open [`Source`]. What it read counts only once [`Reader::finish`] has succeeded.
+/// An open [`Source`]. Trust what it read only after [`Reader::finish`] has found the file unchanged.
 pub(crate) struct Reader<'a> {
     source: &'a Source,
     file: Arc<File>,

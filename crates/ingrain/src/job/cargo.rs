@@ -150,6 +150,7 @@ fn with_advice(message: Message) -> Message {
         Some(Advice::ExcludeGit) => "; `exclude(\".git\")` leaves it out",
         Some(Advice::RenameOrExclude) => "; rename it, or leave it out with `exclude`",
         Some(Advice::MountElsewhere) => "; give one another place with `mount`",
+        Some(Advice::MountInput { .. }) => "; give it a place with `mount`",
         Some(Advice::NameAnInput) => "; call `input`, or `allow_empty`",
         Some(Advice::AllowEmpty) => "; `allow_empty` allows it",
         Some(Advice::NameSegment { section }) => &format!("; try `section(\"__TEXT,{section}\")`"),
@@ -164,7 +165,7 @@ fn to_watch<'a>(link: &'a Path, out_dir: &Path) -> Option<&'a Path> {
     if !link.is_dir() {
         return Some(links::folder_of(link));
     }
-    // One that leads to the whole project, as `/home` may, would look changed after every build.
+    // A link to a folder that holds the build, as `/home` may be, would look changed after every build.
     let holds_the_build = fs::canonicalize(out_dir).ok()?.starts_with(fs::canonicalize(link).ok()?);
     (!holds_the_build).then_some(link)
 }

@@ -1,7 +1,7 @@
 //! What a linker sees in a file: for when a link fails, or a program is too large.
 //!
 //! Only tables are read, so the memory and time needed don't depend on the size of the contents.
-//! It is public for the command's sake, and not a stable interface: the `object` crate serves Rust programs.
+//! It is public only for the command, and is not stable. Rust programs should use the `object` crate.
 
 use std::path::Path;
 

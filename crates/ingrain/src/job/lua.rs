@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use super::update::original::Original;
 use super::update::{Update, bundle};
+use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::message::{OptionName, message};
 use crate::base::progress::Progress;
@@ -21,7 +22,7 @@ use crate::job::outputs::links::folder_of;
 use crate::job::report::Report;
 use crate::select::{FilteredFolder, Member, Origin, Select, Selection};
 
-/// A thread pays for itself with this many files to compile.
+/// The fewest scripts for which starting a thread saves time.
 const FILES_PER_THREAD: usize = 16;
 const MAX_THREADS: usize = 4;
 
@@ -49,7 +50,7 @@ pub struct LuaProgram {
     pub overlay: Option<PathBuf>,
     /// Lets `dofile`, `loadfile`, `io.open` and `io.lines` see the packed files.
     pub hook_io: bool,
-    /// Is given the bytes of each script. It complains as Lua does, after the file's name: `:3: reason`.
+    /// Is given the bytes of each script. An error is what Lua puts after the file's name: `:3: reason`.
     #[allow(clippy::type_complexity, reason = "an alias would be one more public name")]
     pub check_syntax: Option<fn(&[u8]) -> Result<(), String>>,
     /// Advanced as the job runs.
@@ -201,9 +202,9 @@ fn mounted(input: &Input, folder: &Path) -> Result<Input> {
         || within(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?), fs::canonicalize(folder).ok()?);
     let Some(rest) = as_spelled().or_else(by_real_folder).or_else(|| within(real, fs::canonicalize(folder).ok()?))
     else {
-        let [folder, typed] = [folder, path.as_ref()].map(Path::display);
-        let message = format!("is not under {folder}, the main script's folder; give it a place, as in PATH={typed}");
-        return Err(ErrorKind::Input.because(message).in_file(path));
+        let error =
+            ErrorKind::Input.because(format_args!("is not under {}, the main script's folder", folder.display()));
+        return Err(error.advising(Advice::MountInput { input: path.clone() }).in_file(path));
     };
     let parts: Option<Vec<_>> = rest.iter().map(|part| part.to_str()).collect();
     let parts = parts.ok_or_else(|| ErrorKind::Input.because("the name is not UTF-8; rename it").in_file(path))?;

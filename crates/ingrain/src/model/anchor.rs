@@ -82,7 +82,7 @@ pub(crate) struct Anchor {
     pub kind: PayloadKind,
     pub endian: Endianness,
     pub is_64: bool,
-    /// The payload is in the user's own section, and must stay there.
+    /// The payload is in a section that the user named, and must stay there.
     pub pinned: bool,
     /// Bit *n* is set if the program can decode encoding *n*.
     pub decoders: u8,
@@ -208,8 +208,8 @@ impl Anchor {
         Ok(bytes)
     }
 
-    /// The anchor at `offset` of `file`, if there is one. The magic alone proves nothing,
-    /// since a reader's code holds it as a constant.
+    /// The anchor at `offset` of `file`, if there is one. The magic alone is not enough,
+    /// since the runtime's code holds it as a constant too.
     pub fn read(file: &View, offset: u64) -> Result<Option<Self>> {
         let available = file.len().saturating_sub(offset);
         if available < FIXED_SIZE as u64 {

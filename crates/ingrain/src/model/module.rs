@@ -22,7 +22,7 @@ pub(crate) struct Section {
     pub name: String,
     pub kind: SectionKind,
     pub align: u64,
-    /// Too large to lie between code and its ordinary data.
+    /// So large that it must go after the program's own data, which code reaches with 32-bit offsets.
     pub far: bool,
     /// Zero wherever a relocation applies.
     pub contents: Plan,
@@ -82,6 +82,13 @@ pub(crate) enum RelocationKind {
     Pointer,
     /// Symbol + addend - the field's own address, in [`Target::offset_size`] bytes.
     Offset,
+}
+
+impl SectionKind {
+    /// Whether the linker must keep the section even if nothing refers to it.
+    pub fn is_kept(&self) -> bool {
+        matches!(self, Self::Anchor | Self::Payload | Self::Named { .. })
+    }
 }
 
 impl RelocationKind {

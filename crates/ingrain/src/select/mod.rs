@@ -42,9 +42,9 @@ pub struct Select {
 pub(crate) struct Selection {
     /// Sorted as a bundle's entries are.
     pub members: Vec<Member>,
-    /// A file that is added to one of these, or removed, changes the result.
+    /// The folders that were walked. Adding or removing a file in one changes the result.
     folders: Vec<PathBuf>,
-    /// The inputs, and the symbolic links found in them. Any link that was followed is on one of these paths.
+    /// The paths by which the walk entered: each input, and each symbolic link found in one.
     pub entrances: Vec<PathBuf>,
     unmatched_includes: Vec<Glob>,
     pub unmatched_excludes: Vec<Glob>,
@@ -85,7 +85,7 @@ impl Selection {
         let mut selection = Self::gather(select, outputs, walk)?;
         let inputs = &[inputs, extra.map(|folder| Input::new(folder.path)).as_slice()].concat();
         if let Some(glob) = selection.unmatched_includes.first() {
-            // The files that it was meant for were passed over, so it takes another walk to see them.
+            // To suggest a correction, walk again without `include` and see what the glob might have meant.
             let none = OwnOutputs { destinations: Vec::new(), ..*outputs };
             let everything = Self::gather(&Select { include: Vec::new(), ..select.clone() }, &none, walk);
             let everything = everything.unwrap_or_default();
@@ -132,7 +132,7 @@ impl Selection {
         Ok(())
     }
 
-    /// One thread walks. Meanwhile the others learn each file's size, which takes as long again.
+    /// One thread walks the folders while the others `stat` the files, which takes about as long.
     fn gather(
         select: &Select,
         outputs: &OwnOutputs,
@@ -164,7 +164,7 @@ impl Selection {
                 let metadata = fs::metadata(source.path()).cannot("read", source.path())?;
                 source.stamp(&metadata);
 
-                if outputs.include(source.path(), host::identity(source.path(), &metadata))? {
+                if outputs.contains(source.path(), host::identity(source.path(), &metadata))? {
                     measured.left_out.push(Choice::left_out(member.path, "an output of this command"));
                     continue;
                 }

@@ -23,7 +23,7 @@ impl OwnOutputs<'_> {
 
     /// Whether a file that was found in a folder is an output of an earlier run. Fails if an output
     /// would replace a file of the user's: a typo in its name must not cost them a source file.
-    pub(super) fn include(&self, path: &Path, id: Option<FileId>) -> Result<bool> {
+    pub(super) fn contains(&self, path: &Path, id: Option<FileId>) -> Result<bool> {
         let Some(at) = self.destinations.iter().position(|output| output.replaces(path, id)) else { return Ok(false) };
         let is_ours = match at {
             0 => (self.is_main_output)(path)?,

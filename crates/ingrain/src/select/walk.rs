@@ -14,7 +14,6 @@ use crate::bundle::rule::{Glob, Globs};
 use crate::bundle::{MAX_FILES, path};
 use crate::io::host;
 use crate::io::input::{Contents, Input, Stream};
-
 use crate::io::source::Source;
 
 /// Symbolic links can multiply a few empty folders into billions, which no limit on files would stop.
@@ -75,7 +74,7 @@ impl<'a> Walker<'a> {
         let path = match from.file_name() {
             _ if !names_a_folder => mount,
             Some(name) if !input.is_stdin() => path::join(&mount, name.to_str().ok_or_else(|| not_text(from))?),
-            _ => fail!(Usage, "standard input has no name; give it one, as in data.bin=-"),
+            _ => fail!(Usage, advice: MountInput { input: from.clone() }, "standard input has no name"),
         };
         let origin = match metadata.filter(fs::Metadata::is_file) {
             Some(metadata) => {

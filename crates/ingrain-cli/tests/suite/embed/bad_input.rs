@@ -62,7 +62,7 @@ fn a_given_symbol_must_be_an_identifier(dir: &Scratch) {
         dir.refuses(&format!("ingrain embed {symbol}=good -o out.o"), 2, &[symbol, why]);
     }
     dir.refuses("ingrain embed =good -o out.o", 2, &["no symbol"]);
-    dir.refuses("ingrain embed - -o out.o", 2, &["data=-"]);
+    dir.refuses("ingrain embed - -o out.o", 2, &["SYMBOL=-"]);
     dir.refuses("ingrain embed good --prefix 1 -o out.o", 2, &["prefix"]);
     dir.refuses("ingrain embed t=good --prefix in -o out.o", 2, &["'int'", "keyword"]);
 }

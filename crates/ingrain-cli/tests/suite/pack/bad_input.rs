@@ -48,7 +48,7 @@ fn wrong_options_are_refused(dir: &Scratch) {
         ("--name class", "keyword"),
         ("--include 'a['", "not a glob"),
         ("up/../../x=t", "'..'"),
-        ("-", "data.bin=-"),
+        ("-", "PATH=-"),
         ("-o b.ingrain --reserve 1M", "--reserve"),
         ("-o b.ingrain --header b.h", "no header"),
         ("-o ingrain.o", "two outputs"),

@@ -3,7 +3,7 @@
 //! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
 
 use crate::base::error::Result;
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::model::anchor::{Anchor, PayloadKind};
 
 /// One program, library or object for one machine. Offsets count from its own first byte.
@@ -11,7 +11,7 @@ pub(crate) trait Image {
     /// Every anchor that the program can reach, and none that merely lies inside a payload.
     fn sites(&self) -> Result<Vec<Site>>;
 
-    /// Those of the sites that the file's headers give a sign of. It saves a search of a program that has none.
+    /// As [`Image::sites`], but may skip searching a file whose headers show no sign of an anchor.
     fn marked_sites(&self) -> Result<Vec<Site>> {
         self.sites()
     }
@@ -24,7 +24,7 @@ pub(crate) trait Image {
     /// The sections that have bytes in the file. On Mach-O a name is `SEGMENT,SECTION`.
     fn sections(&self) -> Result<Vec<Part>>;
 
-    /// Resources that have no anchor. Only the symbols of an object can be trusted to show them.
+    /// Resources that have no anchor. They are found by their symbols, and only in an object.
     fn resources(&self) -> Result<Vec<Part>> {
         Ok(Vec::new())
     }
@@ -90,7 +90,7 @@ impl From<PayloadKind> for ItemKind {
 pub(crate) enum Change<'a> {
     /// Nothing moves. Signatures and checksums are still brought up to date.
     InPlace,
-    /// Gives the payload of `site` a new home, and leaves no byte of the old one unless it is shared.
+    /// Puts the payload of `site` at a new address, and erases the old one unless other data shares it.
     /// `anchor` is complete but for its distance, and `payload` is as long as its capacity. Where the
     /// payload starts in the file should not depend on its length, so that it can be streamed there.
     Move { site: &'a Site, anchor: Anchor, payload: Plan },
@@ -112,7 +112,7 @@ pub(crate) struct Rewritten {
 }
 
 /// Reads the written file, and returns a checksum or signature with the offset set aside for it.
-pub(crate) type LastPass = Box<dyn FnOnce(&Plan) -> Result<(u64, Vec<u8>)>>;
+pub(crate) type LastPass = Box<dyn FnOnce(&View) -> Result<(u64, Vec<u8>)>>;
 
 impl From<Plan> for Rewritten {
     fn from(plan: Plan) -> Self {

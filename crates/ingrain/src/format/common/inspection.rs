@@ -18,7 +18,7 @@ pub struct Inspection {
     pub format: &'static str,
     /// `object`, `program` or `shared library`, for the most part.
     pub kind: &'static str,
-    /// What `--like` would make of it.
+    /// What [`Target::like`] would return for it.
     pub target: Option<Target>,
     /// In the file's order. A Wasm file's data segments follow its sections.
     pub sections: Vec<Section>,
@@ -78,7 +78,7 @@ pub struct Relocation {
     pub addend: Option<i64>,
 }
 
-/// The way to a bundle or an updatable resource. Offsets count from the start of the member.
+/// The record that points to a bundle or an updatable resource. Offsets count from the start of the member.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Anchor {
@@ -127,7 +127,9 @@ impl Inspection {
                 _ => "global",
             };
             let section = symbol.section_index().and_then(|index| self.section_name(index.0));
-            let (name, value, size) = (text(symbol.name_bytes()), symbol.address(), symbol.size());
+            let name = text(symbol.name_bytes());
+            let value = symbol.address();
+            let size = symbol.size();
             self.symbols.push(Symbol { name, scope, section, value, size });
         }
         Ok(())
@@ -166,7 +168,7 @@ impl Relocation {
     }
 }
 
-/// One bad name is no reason to show nothing.
+/// A name that cannot be read gets a placeholder, so that the rest of the file is still shown.
 pub(crate) fn text(name: object::Result<&[u8]>) -> String {
     name.map_or_else(|_| "(unreadable)".to_owned(), |name| String::from_utf8_lossy(name).into_owned())
 }

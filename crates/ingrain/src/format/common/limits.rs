@@ -8,7 +8,8 @@ use crate::model::target::Target;
 pub(crate) fn check_size(module: &Module, target: &Target) -> Result<()> {
     let size = module.sections.iter().try_fold(0, |size, section| add(size, section.contents.len()))?;
     if size > target.max_size() {
-        let (size, limit) = (Size(size), Size(target.max_size()));
+        let size = Size(size);
+        let limit = Size(target.max_size());
         fail!(Limit, "{size:#} of data is more than a program for {target} can hold; the limit is {limit:#}");
     }
     Ok(())

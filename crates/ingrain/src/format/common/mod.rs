@@ -11,3 +11,6 @@ pub(crate) mod patches;
 pub(crate) mod relocatable;
 #[cfg(feature = "update")]
 pub(crate) mod scan;
+#[cfg(feature = "update")]
+pub(crate) mod spans;
+pub(crate) mod strings;

@@ -1,7 +1,7 @@
 //! Replacements for parts of a file. They are applied in one pass, since there can be one for each resource.
 
 use crate::base::error::{Result, fail};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 
 /// Each with its offset in the old file.
 #[derive(Default)]
@@ -12,7 +12,7 @@ impl Patches {
         self.0.push((offset, bytes.into()));
     }
 
-    pub fn apply(mut self, file: &Plan) -> Result<Plan> {
+    pub fn apply(mut self, file: &View) -> Result<Plan> {
         self.0.retain(|(_, bytes)| bytes.len() > 0);
         self.0.sort_by_key(|(offset, _)| *offset);
         let mut patched = Plan::default();

@@ -8,12 +8,12 @@ use object::{Architecture, BinaryFormat, Object, ObjectSection, ObjectSymbol};
 use super::image::{Change, Image, Part, Rewritten, Site};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::io::tables::{Tables, with_tables};
 use crate::model::anchor::Anchor;
 
 pub(crate) struct Relocatable {
-    file: Plan,
+    file: View,
     sections: Vec<Part>,
     /// By its name in C: from where each symbol lies in the file, to the end of its section.
     symbols: HashMap<String, Range<u64>>,
@@ -23,11 +23,11 @@ pub(crate) struct Relocatable {
 
 impl Relocatable {
     /// An ELF, COFF or Mach-O object.
-    pub fn parse(file: &Plan) -> Result<Self> {
+    pub fn parse(file: &View) -> Result<Self> {
         with_tables(file, |tables| Self::of_object(file, &object::File::parse(tables)?))
     }
 
-    fn of_object<'a>(file: &Plan, object: &object::File<'a, &'a Tables>) -> Result<Self> {
+    fn of_object<'a>(file: &View, object: &object::File<'a, &'a Tables>) -> Result<Self> {
         let mut sections = Vec::new();
         let mut spans = HashMap::new();
         for section in object.sections() {
@@ -56,7 +56,7 @@ impl Relocatable {
     }
 
     /// For a format that the `object` crate does not read for us.
-    pub fn of_wasm(file: Plan, sections: Vec<Part>, symbols: HashMap<String, Range<u64>>) -> Self {
+    pub fn of_wasm(file: View, sections: Vec<Part>, symbols: HashMap<String, Range<u64>>) -> Self {
         Self { file, sections, symbols, endian: object::Endianness::Little, word_size: 4 }
     }
 

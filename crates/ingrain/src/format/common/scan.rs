@@ -7,12 +7,12 @@ use memchr::memmem;
 
 use super::image::Site;
 use crate::base::error::{Result, fail};
-use crate::io::plan::{CHUNK, Plan};
+use crate::io::plan::{CHUNK, View};
 use crate::model::anchor::{Anchor, MAGIC};
 
 impl Site {
     /// `payload_offset` is `None` if the anchor points to bytes that the file does not hold.
-    pub fn new(file: &Plan, anchor: Anchor, anchor_offset: u64, payload_offset: Option<u64>) -> Result<Self> {
+    pub fn new(file: &View, anchor: Anchor, anchor_offset: u64, payload_offset: Option<u64>) -> Result<Self> {
         let fits = |offset: &u64| offset.checked_add(anchor.capacity).is_some_and(|end| end <= file.len());
         match payload_offset.filter(fits) {
             Some(start) if start < anchor_offset + anchor.len() && anchor_offset < start + anchor.capacity => {
@@ -33,11 +33,12 @@ impl Site {
 /// A payload may hold a program that has anchors of its own. Those are left out, whether the
 /// payload comes before its anchor or after it.
 pub(crate) fn scan(
-    file: &Plan,
+    file: &View,
     spans: impl IntoIterator<Item = Range<u64>>,
     locate: impl Fn(&Anchor, u64) -> Option<u64>,
 ) -> Result<Vec<Site>> {
-    let (mut found, mut payloads) = (Vec::new(), Payloads::default());
+    let mut found = Vec::new();
+    let mut payloads = Payloads::default();
     for span in spans {
         let mut from = span.start;
         while from < span.end {
@@ -60,7 +61,7 @@ pub(crate) fn scan(
             from += CHUNK;
         }
     }
-    // A fault counts only now, when it is known not to be in somebody's data.
+    // Errors were held back until now, since a bad anchor inside a payload is only that payload's data.
     found
         .into_iter()
         .filter(|(offset, _)| payloads.end_of_one_around(*offset).is_none())
@@ -68,9 +69,9 @@ pub(crate) fn scan(
         .collect()
 }
 
-/// The same for a section that holds only anchors, so that a damaged one cannot pass for other data.
+/// As [`scan`], for a section that holds only anchors. Any other bytes but zeros are a damaged anchor.
 pub(crate) fn scan_section(
-    file: &Plan,
+    file: &View,
     section: Range<u64>,
     locate: impl Fn(&Anchor, u64) -> Option<u64>,
 ) -> Result<Vec<Site>> {

@@ -11,16 +11,18 @@ use crate::model::target::R_MIPS_PC32;
 impl Inspection {
     pub(crate) fn read_elf<Header: FileHeader<Endian = Endianness>>(&mut self, data: &Tables) -> Result<()> {
         let file = ElfFile::<Header, _>::parse(data)?;
-        let (header, endian) = (file.elf_header(), file.endian());
+        let header = file.elf_header();
+        let endian = file.endian();
         self.read_tables("ELF", &file)?;
-        // A position-independent program has the type of a shared library, but a start and no name.
+        // A position-independent program has the type of a shared library, but an entry point and no soname.
         let is_named =
             || file.elf_dynamic_table().is_ok_and(|table| table.iter().any(|entry| entry.tag == elf::DT_SONAME));
         if header.e_type(endian) == elf::ET_DYN && file.entry() != 0 && !is_named() {
             self.kind = "program";
         }
 
-        let (machine, is_object) = (header.e_machine(endian), header.e_type(endian) == elf::ET_REL);
+        let machine = header.e_machine(endian);
+        let is_object = header.e_type(endian) == elf::ET_REL;
         let name_of = |r_type: elf::RelocationType| match (machine, r_type) {
             (elf::EM_MIPS, R_MIPS_PC32) => "R_MIPS_PC32".to_owned(),
             _ => kind_name(elf::machine_names(machine).r.name(r_type), r_type.0),
@@ -50,7 +52,8 @@ impl Inspection {
             let place = self.section_name(section.sh_info(endian) as usize).filter(|_| is_object);
             for Crel { r_offset, r_sym, r_type, r_addend } in records {
                 let symbol = symbols.and_then(|symbols| self.elf_symbol_name(symbols, endian, r_sym));
-                let (section, addend) = (place.clone(), has_addends.then_some(r_addend));
+                let section = place.clone();
+                let addend = has_addends.then_some(r_addend);
                 self.add_relocation(Relocation { section, offset: r_offset, kind: kind(r_type), symbol, addend })?;
             }
         }

@@ -57,7 +57,7 @@ impl Slice {
     }
 }
 
-/// What `thin` plans for a lone target, or a fat file of what it plans for each of several.
+/// `thin` plans the file for one target. For several targets, the results are joined in a fat file.
 pub(crate) fn plan(targets: &[Target], thin: impl Fn(&Target) -> Result<Plan>) -> Result<Plan> {
     if let [target] = targets {
         return thin(target);

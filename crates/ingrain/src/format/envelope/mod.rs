@@ -6,7 +6,7 @@
 //! | archive | its objects, and whatever else it holds | is refused |
 //! | optimised Wasm module | the same module, with our data in one piece | leaves the data in one piece |
 //!
-//! A file with no envelope is its own one member, so that callers have one case to handle.
+//! A file with no envelope has itself as its only member, so that callers have one case to handle.
 
 mod archive;
 pub(crate) mod fat;
@@ -22,7 +22,7 @@ use crate::io::plan::{Plan, View};
 pub(crate) trait Envelope {
     fn kind(&self) -> EnvelopeKind;
 
-    /// Gives the refusal of [`Envelope::close`] before any work is done.
+    /// Fails early if [`Envelope::close`] would refuse, so that no work is wasted.
     fn check_can_close(&self) -> Result<()> {
         Ok(())
     }

@@ -67,7 +67,8 @@ impl Inspection {
         info: &DyldInfoCommand<Endianness>,
         endian: Endianness,
     ) -> Result<()> {
-        let (data, word) = (file.data(), if file.is_64() { 8 } else { 4 });
+        let data = file.data();
+        let word = if file.is_64() { 8 } else { 4 };
         let starts: Vec<u64> = file.segments().map(|segment| segment.address()).collect();
         let at = |segment: u8, offset: u64, kind: &str| match starts.get(usize::from(segment)) {
             Some(start) => Ok(Relocation::at(start.wrapping_add(offset), kind.to_owned())),
@@ -85,7 +86,8 @@ impl Inspection {
         for (kind, mut binds) in tables {
             while let Some(bind) = binds.next()? {
                 let relocation = at(bind.segment_index, bind.segment_offset, kind)?;
-                let (symbol, addend) = (Some(text(Ok(bind.symbol))), Some(bind.addend));
+                let symbol = Some(text(Ok(bind.symbol)));
+                let addend = Some(bind.addend);
                 self.add_relocation(Relocation { symbol, addend, ..relocation })?;
             }
         }
@@ -106,8 +108,8 @@ impl Inspection {
                 fail!(Damaged, "damaged file: it has fixups for a segment that is not there");
             };
             if segment.file_range().1 > MAX_CHAINED_SEGMENT {
-                let (name, limit) =
-                    (text(segment.name_bytes().map(Option::unwrap_or_default)), Size(MAX_CHAINED_SEGMENT));
+                let name = text(segment.name_bytes().map(Option::unwrap_or_default));
+                let limit = Size(MAX_CHAINED_SEGMENT);
                 self.warnings.push(format!("the fixups of {name} are not listed, as it is larger than {limit}"));
                 continue;
             }

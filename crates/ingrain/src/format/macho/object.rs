@@ -22,7 +22,8 @@ use object::{Endianness, macho};
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, narrow};
-use crate::format::elf::object::Strings;
+use crate::format::common::limits::check_alignment;
+use crate::format::common::strings::StringTable;
 use crate::io::plan::Plan;
 use crate::model::module::{
     Module, Relocation, RelocationKind, Scope, Section, SectionId, SectionKind, Symbol, SymbolId,
@@ -67,7 +68,7 @@ pub(super) fn page_size(cpu: macho::CpuType) -> u64 {
 }
 
 pub(crate) fn plan(mut module: Module, target: &Target, abi: &MachO) -> Result<Plan> {
-    crate::format::common::limits::check_alignment(&module, target, page_size(abi.cpu))?;
+    check_alignment(&module, target, page_size(abi.cpu))?;
     let starts = start_symbols(&mut module);
     let Module { sections, symbols } = module;
     let order = SymbolOrder::of(&symbols)?;
@@ -76,7 +77,7 @@ pub(crate) fn plan(mut module: Module, target: &Target, abi: &MachO) -> Result<P
     let mut atoms = Vec::new();
     for (section, start) in sections.into_iter().zip(starts) {
         let group = Group::find_or_add(&mut groups, &section.kind)?;
-        let is_kept = matches!(section.kind, SectionKind::Anchor | SectionKind::Payload | SectionKind::Named { .. });
+        let is_kept = section.kind.is_kept();
         let offset = groups[group].add(section, start, &order, target, abi)?;
         atoms.push(Atom { group, offset, is_kept });
     }
@@ -267,7 +268,7 @@ impl Writer {
 
     fn add_symbols(&mut self, symbols: &[Symbol], order: &SymbolOrder, atoms: &[Atom]) -> Result<SymtabCommand> {
         let mut table = Vec::new();
-        let mut names = Strings::new();
+        let mut names = StringTable::new();
         for symbol in order.sorted.iter().map(|id| &symbols[id.0]) {
             let scope = match symbol.scope {
                 Scope::Local => macho::SymbolFlags(0),

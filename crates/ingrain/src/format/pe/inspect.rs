@@ -26,7 +26,8 @@ impl Inspection {
     }
 
     pub(crate) fn read_import(&mut self, data: &Tables) -> Result<()> {
-        (self.format, self.kind) = ("COFF", "import");
+        self.format = "COFF";
+        self.kind = "import";
         let name = text(Ok(ImportFile::parse(data)?.symbol()));
         self.symbols.push(Symbol { name, scope: "global", section: None, value: 0, size: 0 });
         Ok(())
@@ -36,7 +37,7 @@ impl Inspection {
         let file = PeFile::<Headers, _>::parse(data)?;
         self.read_tables("PE", &file)?;
         let base = file.relative_address_base();
-        // The crate's own ways to a directory read all of its section, which may hold gigabytes.
+        // The `object` crate's accessors for a directory read all of its section, which may hold gigabytes.
         let directory = |entry: usize| -> Result<_> {
             let Some(directory) = file.data_directory(entry) else { return Ok(None) };
             let (offset, size) = directory.file_range(&file.section_table())?;
@@ -52,7 +53,8 @@ impl Inspection {
             for (pointer, index) in table.name_iter() {
                 let value = base.wrapping_add(table.address_by_index(index)?.into());
                 let around = self.sections.iter().find(|section| value.wrapping_sub(section.address) < section.size);
-                let (name, section) = (text(table.name_from_pointer(pointer)), around.map(|found| found.name.clone()));
+                let name = text(table.name_from_pointer(pointer));
+                let section = around.map(|found| found.name.clone());
                 self.symbols.push(Symbol { name, scope: "global", section, value, size: 0 });
             }
         }

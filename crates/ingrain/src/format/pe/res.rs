@@ -25,7 +25,7 @@ const MAX_RESOURCES: usize = u16::MAX as usize;
 /// Each section becomes a Windows resource of the same name, in the neutral language.
 pub(crate) fn plan(module: Module) -> Result<Plan> {
     if module.sections.iter().any(|section| !section.relocations.is_empty()) {
-        fail!(Usage, "a resource file holds plain files only; pack to a .ingrain file, and embed that");
+        fail!(Usage, advice: EmbedBareBundle, "a resource file holds plain files only");
     }
     if module.sections.len() > MAX_RESOURCES {
         fail!(Limit, "there are {} files; the limit for resources is {MAX_RESOURCES}", module.sections.len());

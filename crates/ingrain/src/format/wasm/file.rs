@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::stream::Stream;
+use super::reader::FieldReader;
 use crate::base::error::{IfSound, Result, fail};
 use crate::format::wasm::object::{
     CUSTOM_SECTION, DATA_SECTION, DATA_SYMBOL, END, I32_CONST, LINKING_VERSION, MAGIC, SEGMENT_INFO, SYMBOL_TABLE,
 };
-use crate::io::plan::Plan;
+use crate::io::plan::View;
 
 const SECTION_NAMES: [&str; 14] = [
     "CUSTOM",
@@ -33,16 +33,16 @@ pub(crate) const SYMBOL_UNDEFINED: u64 = 0x10;
 const SYMBOL_EXPLICIT_NAME: u64 = 0x40;
 
 pub(crate) struct File {
-    pub bytes: Plan,
+    pub bytes: View,
     pub sections: Vec<Section>,
     pub segments: Vec<Segment>,
-    /// `None` once it is linked.
+    /// `None` in a linked module.
     pub symbols: Option<Vec<Symbol>>,
 }
 
 pub(crate) struct Section {
     pub id: u8,
-    /// A custom section's own, or the usual one in capitals.
+    /// A custom section's own name, or the specification's name in capitals.
     pub name: String,
     /// With the id and the size.
     pub whole: Range<u64>,
@@ -51,19 +51,19 @@ pub(crate) struct Section {
 }
 
 pub(crate) struct Segment {
-    /// `None` where the program decides as it starts: with threads, or as a shared library.
+    /// `None` if it is chosen at start-up, as in a module with threads or a shared library.
     pub address: Option<u64>,
     pub bytes: Range<u64>,
-    /// Stripping removes it.
+    /// `None` in a stripped module.
     pub name: Option<String>,
 }
 
 pub(crate) struct Symbol {
     pub kind: u8,
     pub flags: u64,
-    /// `None` if it is that of an import or a section.
+    /// `None` if the symbol takes its name from an import or a section.
     pub name: Option<String>,
-    /// Of a segment for data; else among the things of its kind.
+    /// For data, the index of its segment. Otherwise the index of the function, global, table, tag or section.
     pub index: u64,
     /// For data, within the segment.
     pub offset: u64,
@@ -71,17 +71,17 @@ pub(crate) struct Symbol {
 }
 
 impl File {
-    pub fn parse(bytes: &Plan) -> Result<Self> {
+    pub fn parse(bytes: &View) -> Result<Self> {
         if bytes.read(0, MAGIC.len() as u64)? != MAGIC {
             fail!(Unsupported, "is a Wasm component; use the core module that it is made from");
         }
         let mut file = Self { bytes: bytes.clone(), sections: sections(bytes)?, segments: Vec::new(), symbols: None };
         if let Some(data) = file.section(DATA_SECTION) {
-            file.segments = Stream::new(bytes, data.body.clone()).list(segment)?;
+            file.segments = FieldReader::new(bytes, data.body.clone()).list(segment)?;
         }
         let mut names = Vec::new();
         if let Some(body) = file.custom("linking") {
-            let mut linking = Stream::new(bytes, body);
+            let mut linking = FieldReader::new(bytes, body);
             if linking.number()? != LINKING_VERSION {
                 fail!(Unsupported, "is a Wasm object of a version that ingrain does not know");
             }
@@ -95,7 +95,7 @@ impl File {
             // Engines ignore damage in this section, and so do we.
             let map = subsection(bytes, body, SEGMENT_NAMES).if_sound()?.flatten();
             let list = map.map_or(Ok(Vec::new()), |mut map| map.list(|map| Ok((map.number()?, map.name()?))));
- names = list.if_sound()?.unwrap_or_default();
+            names = list.if_sound()?.unwrap_or_default();
         }
         for (index, name) in names {
             if let Some(segment) = file.segments.get_mut(index as usize) {
@@ -114,8 +114,8 @@ impl File {
         found.map(|section| section.body.clone())
     }
 
-    pub fn stream(&self, section: &Section) -> Stream<'_> {
-        Stream::new(&self.bytes, section.body.clone())
+    pub fn reader(&self, section: &Section) -> FieldReader<'_> {
+        FieldReader::new(&self.bytes, section.body.clone())
     }
 }
 
@@ -129,11 +129,13 @@ impl Segment {
     }
 }
 
-fn sections(file: &Plan) -> Result<Vec<Section>> {
-    let (mut stream, mut sections) = (Stream::new(file, MAGIC.len() as u64..file.len()), Vec::new());
-    while !stream.rest().is_empty() {
-        let (start, id) = (stream.rest().start, stream.byte()?);
-        let mut body = Stream::new(file, stream.sized()?);
+fn sections(file: &View) -> Result<Vec<Section>> {
+    let mut reader = FieldReader::new(file, MAGIC.len() as u64..file.len());
+    let mut sections = Vec::new();
+    while !reader.rest().is_empty() {
+        let start = reader.rest().start;
+        let id = reader.byte()?;
+        let mut body = FieldReader::new(file, reader.sized()?);
         let name = match SECTION_NAMES.get(usize::from(id)) {
             _ if id == CUSTOM_SECTION => body.name()?,
             Some(name) => (*name).to_owned(),
@@ -144,40 +146,42 @@ fn sections(file: &Plan) -> Result<Vec<Section>> {
     Ok(sections)
 }
 
-fn subsection(file: &Plan, among: Range<u64>, wanted: u8) -> Result<Option<Stream<'_>>> {
-    let mut stream = Stream::new(file, among);
-    while !stream.rest().is_empty() {
-        let (id, body) = (stream.byte()?, stream.sized()?);
+fn subsection(file: &View, among: Range<u64>, wanted: u8) -> Result<Option<FieldReader<'_>>> {
+    let mut reader = FieldReader::new(file, among);
+    while !reader.rest().is_empty() {
+        let id = reader.byte()?;
+        let body = reader.sized()?;
         if id == wanted {
-            return Ok(Some(Stream::new(file, body)));
+            return Ok(Some(FieldReader::new(file, body)));
         }
     }
     Ok(None)
 }
 
-fn segment(stream: &mut Stream) -> Result<Segment> {
-    let address = match stream.number()? {
-        0 => constant(stream)?,
+fn segment(reader: &mut FieldReader) -> Result<Segment> {
+    let address = match reader.number()? {
+        0 => constant(reader)?,
         1 => None,
         2 => {
-            let memory = stream.number()?;
-            constant(stream)?.filter(|_| memory == 0)
+            let memory = reader.number()?;
+            constant(reader)?.filter(|_| memory == 0)
         }
         flags => fail!(Unsupported, "has a data segment of an unknown kind, {flags}"),
     };
-    Ok(Segment { address, bytes: stream.sized()?, name: None })
+    Ok(Segment { address, bytes: reader.sized()?, name: None })
 }
 
 /// Passes over an expression, and returns its value if it is a plain 32-bit number.
-fn constant(stream: &mut Stream) -> Result<Option<u64>> {
+fn constant(reader: &mut FieldReader) -> Result<Option<u64>> {
     const GLOBAL_GET: u8 = 0x23;
     const I64_CONST: u8 = 0x42;
-    let (mut value, mut steps) = (None, 0);
+    let mut value = None;
+    let mut steps = 0;
     loop {
-        value = match stream.byte()? {
+        value = match reader.byte()? {
             END => return Ok(value.filter(|_| steps == 1)),
-            I32_CONST => Some(u64::from(stream.signed()? as u32)),
-            I64_CONST | GLOBAL_GET => stream.number().map(|_| None)?,
+            I32_CONST => Some(u64::from(reader.signed()? as u32)),
+            I64_CONST | GLOBAL_GET => reader.number().map(|_| None)?,
             // Adding, subtracting and multiplying, in each width.
             0x6a..=0x6c | 0x7c..=0x7e => None,
             other => fail!(Unsupported, "places a data segment with an unknown instruction, {other:#x}"),
@@ -186,19 +190,22 @@ fn constant(stream: &mut Stream) -> Result<Option<u64>> {
     }
 }
 
-fn symbol(stream: &mut Stream) -> Result<Symbol> {
-    let (kind, flags) = (stream.byte()?, stream.number()?);
+fn symbol(reader: &mut FieldReader) -> Result<Symbol> {
+    let kind = reader.byte()?;
+    let flags = reader.number()?;
     let is_defined = flags & SYMBOL_UNDEFINED == 0;
     let mut symbol = Symbol { kind, flags, name: None, index: 0, offset: 0, size: 0 };
     if kind == DATA_SYMBOL {
-        symbol.name = Some(stream.name()?);
+        symbol.name = Some(reader.name()?);
         if is_defined {
-            (symbol.index, symbol.offset, symbol.size) = (stream.number()?, stream.number()?, stream.number()?);
+            symbol.index = reader.number()?;
+            symbol.offset = reader.number()?;
+            symbol.size = reader.number()?;
         }
     } else {
-        symbol.index = stream.number()?;
+        symbol.index = reader.number()?;
         if kind != SECTION_SYMBOL && (is_defined || flags & SYMBOL_EXPLICIT_NAME != 0) {
-            symbol.name = Some(stream.name()?);
+            symbol.name = Some(reader.name()?);
         }
     }
     Ok(symbol)

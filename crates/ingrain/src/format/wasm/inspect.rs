@@ -6,8 +6,8 @@ use crate::base::error::{Result, fail};
 use crate::format::common::inspection::{Inspection, Relocation, Section, Symbol};
 use crate::format::wasm::file::{self, File, SECTION_SYMBOL, SYMBOL_UNDEFINED};
 use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SYMBOL, IMPORT_SECTION, SYMBOL_HIDDEN, SYMBOL_LOCAL};
-use crate::format::wasm::stream::Stream;
-use crate::io::plan::Plan;
+use crate::format::wasm::reader::FieldReader;
+use crate::io::plan::View;
 
 const EXPORT_SECTION: u8 = 7;
 const SYMBOL_WEAK: u64 = 0x1;
@@ -21,25 +21,28 @@ const RELOCATIONS: &str = "FUNCTION_INDEX_LEB TABLE_INDEX_SLEB TABLE_INDEX_I32 M
     FUNCTION_OFFSET_I64 MEMORY_ADDR_LOCREL_I32 TABLE_INDEX_REL_SLEB64 MEMORY_ADDR_TLS_SLEB64 FUNCTION_INDEX_I32";
 
 /// Where each kind of import or export is defined.
-const HOMES: [&str; 5] = ["CODE", "TABLE", "MEMORY", "GLOBAL", "TAG"];
+const IMPORT_SECTIONS: [&str; 5] = ["CODE", "TABLE", "MEMORY", "GLOBAL", "TAG"];
 /// The same for each kind of symbol, which has other numbers.
-const SYMBOL_HOMES: [&str; 6] = ["CODE", "DATA", "GLOBAL", "", "TAG", "TABLE"];
+const SYMBOL_SECTIONS: [&str; 6] = ["CODE", "DATA", "GLOBAL", "", "TAG", "TABLE"];
 
 impl Inspection {
-    pub(crate) fn read_wasm(&mut self, bytes: &Plan) -> Result<()> {
+    pub(crate) fn read_wasm(&mut self, bytes: &View) -> Result<()> {
         let file = File::parse(bytes)?;
-        (self.format, self.kind) = ("Wasm", if file.symbols.is_some() { "object" } else { "module" });
+        self.format = "Wasm";
+        self.kind = if file.symbols.is_some() { "object" } else { "module" };
         for file::Section { name, body, .. } in &file.sections {
-            let (size, offset) = (body.end - body.start, Some(body.start));
+            let size = body.end - body.start;
+            let offset = Some(body.start);
             self.sections.push(Section { name: name.clone(), address: 0, size, offset });
         }
         for (index, segment) in file.segments.iter().enumerate() {
             let name = segment.name.clone().unwrap_or_else(|| format!("segment {index}"));
-            let (address, offset) = (segment.address.unwrap_or(0), Some(segment.bytes.start));
+            let address = segment.address.unwrap_or(0);
+            let offset = Some(segment.bytes.start);
             self.sections.push(Section { name, address, size: segment.len(), offset });
         }
 
-        let imports = file.section(IMPORT_SECTION).map_or(Ok(Vec::new()), |found| file.stream(found).list(import))?;
+        let imports = file.section(IMPORT_SECTION).map_or(Ok(Vec::new()), |found| file.reader(found).list(import))?;
         match &file.symbols {
             Some(symbols) => self.read_linking(&file, symbols, imports),
             None => self.read_interface(&file, imports),
@@ -50,9 +53,11 @@ impl Inspection {
         let undefined = |(_, name)| Symbol { name, scope: "undefined", section: None, value: 0, size: 0 };
         self.symbols.extend(imports.into_iter().map(undefined));
         let Some(exports) = file.section(EXPORT_SECTION) else { return Ok(()) };
-        self.symbols.extend(file.stream(exports).list(|export| {
-            let (name, kind, value) = (export.name()?, export.byte()?, export.number()?);
-            let section = HOMES.get(usize::from(kind)).map(|home| (*home).to_owned());
+        self.symbols.extend(file.reader(exports).list(|export| {
+            let name = export.name()?;
+            let kind = export.byte()?;
+            let value = export.number()?;
+            let section = IMPORT_SECTIONS.get(usize::from(kind)).map(|defined_in| (*defined_in).to_owned());
             Ok(Symbol { name, scope: "global", section, value, size: 0 })
         })?);
         Ok(())
@@ -60,16 +65,17 @@ impl Inspection {
 
     fn read_linking(&mut self, file: &File, symbols: &[file::Symbol], imports: Vec<(&str, String)>) -> Result<()> {
         let mut imported: HashMap<&str, Vec<String>> = HashMap::new();
-        imports.into_iter().for_each(|(home, name)| imported.entry(home).or_default().push(name));
+        imports.into_iter().for_each(|(defined_in, name)| imported.entry(defined_in).or_default().push(name));
 
         let mut names = Vec::new();
         for symbol in symbols {
-            let (index, home) = (symbol.index as usize, SYMBOL_HOMES.get(usize::from(symbol.kind)).copied());
+            let index = symbol.index as usize;
+            let defined_in = SYMBOL_SECTIONS.get(usize::from(symbol.kind)).copied();
             if symbol.kind == SECTION_SYMBOL {
                 names.push(file.sections.get(index).map(|section| section.name.clone()));
                 continue;
             }
-            let name = symbol.name.clone().or_else(|| imported.get(home?)?.get(index).cloned());
+            let name = symbol.name.clone().or_else(|| imported.get(defined_in?)?.get(index).cloned());
             names.push(name.clone());
 
             let scopes = [
@@ -82,24 +88,27 @@ impl Inspection {
             let (section, value) = match symbol.kind {
                 _ if scope == "undefined" => (None, 0),
                 DATA_SYMBOL => (file.segments.get(index).and_then(|segment| segment.name.clone()), symbol.offset),
-                _ => (home.map(str::to_owned), symbol.index),
+                _ => (defined_in.map(str::to_owned), symbol.index),
             };
             self.symbols.push(Symbol { name: name.unwrap_or_default(), scope, section, value, size: symbol.size });
         }
 
         for table in file.sections.iter().filter(|found| found.id == CUSTOM_SECTION && found.name.starts_with("reloc."))
         {
-            let mut stream = file.stream(table);
-            let section = file.sections.get(stream.number()? as usize).map(|section| section.name.clone());
-            stream.list(|record| {
-                let (kind, offset, index) = (record.byte()?, record.number()?, record.number()?);
+            let mut reader = file.reader(table);
+            let section = file.sections.get(reader.number()? as usize).map(|section| section.name.clone());
+            reader.list(|record| {
+                let kind = record.byte()?;
+                let offset = record.number()?;
+                let index = record.number()?;
                 let Some(name) = RELOCATIONS.split(' ').nth(kind.into()) else {
                     fail!(Unsupported, "has a relocation of an unknown type, {kind}");
                 };
                 let has_addend = name.contains("_ADDR_") || name.contains("_OFFSET_");
                 let addend = has_addend.then(|| record.signed()).transpose()?;
                 let symbol = names.get(index as usize).cloned().flatten().filter(|_| kind != TYPE_INDEX_LEB);
-                let (section, kind) = (section.clone(), format!("R_WASM_{name}"));
+                let section = section.clone();
+                let kind = format!("R_WASM_{name}");
                 self.add_relocation(Relocation { section, offset, kind, symbol, addend })
             })?;
         }
@@ -107,22 +116,24 @@ impl Inspection {
     }
 }
 
-/// Its entry in [`HOMES`], and its name.
-fn import(stream: &mut Stream) -> Result<(&'static str, String)> {
-    let (_module, name, kind) = (stream.name()?, stream.name()?, stream.byte()?);
-    let Some(&home) = HOMES.get(usize::from(kind)) else {
+/// Its entry in [`IMPORT_SECTIONS`], and its name.
+fn import(reader: &mut FieldReader) -> Result<(&'static str, String)> {
+    let _module = reader.name()?;
+    let name = reader.name()?;
+    let kind = reader.byte()?;
+    let Some(&defined_in) = IMPORT_SECTIONS.get(usize::from(kind)) else {
         fail!(Unsupported, "has an import of an unknown kind, {kind}")
     };
     // A reference to a declared type is followed by that type's index.
-    if matches!(home, "TABLE" | "GLOBAL") && matches!(stream.byte()?, 0x63 | 0x64) {
-        stream.number()?;
+    if matches!(defined_in, "TABLE" | "GLOBAL") && matches!(reader.byte()?, 0x63 | 0x64) {
+        reader.number()?;
     }
-    let numbers = match home {
+    let numbers = match defined_in {
         // The least size, then perhaps the greatest and the page size.
-        "TABLE" | "MEMORY" => 1 + (stream.byte()? & 0b1001).count_ones(),
+        "TABLE" | "MEMORY" => 1 + (reader.byte()? & 0b1001).count_ones(),
         "TAG" => 2,
         _ => 1,
     };
-    (0..numbers).try_for_each(|_| stream.number().map(drop))?;
-    Ok((home, name))
+    (0..numbers).try_for_each(|_| reader.number().map(drop))?;
+    Ok((defined_in, name))
 }

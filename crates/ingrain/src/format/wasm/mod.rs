@@ -9,6 +9,6 @@ pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;
 #[cfg(feature = "update")]
-pub(crate) mod rejoin;
+pub(crate) mod reader;
 #[cfg(feature = "update")]
-pub(crate) mod stream;
+pub(crate) mod rejoin;

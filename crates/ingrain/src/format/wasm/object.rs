@@ -12,6 +12,7 @@
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, add, align_up, narrow};
+use crate::format::common::limits::check_alignment;
 use crate::io::plan::Plan;
 use crate::model::module::{Module, RelocationKind, Scope, Section, SectionKind, Symbol};
 use crate::model::target::Target;
@@ -45,17 +46,18 @@ const MAX_ALIGN: u64 = PAGE;
 const NUMBER_SIZE: u64 = 5;
 /// Flags, `i32.const ADDRESS end`, size.
 const SEGMENT_HEADER_SIZE: u64 = 3 + 2 * NUMBER_SIZE;
-/// Nothing refers to it, and its name keeps its bytes out of the image even when it is not dropped.
+/// Nothing refers to it. If the linker keeps it anyway, the `.bss` prefix keeps its zeros out of the module.
 const PADDING_SEGMENT: &str = ".bss.ingrain.padding";
 
 pub(crate) fn plan(module: Module, target: &Target) -> Result<Plan> {
-    crate::format::common::limits::check_alignment(&module, target, MAX_ALIGN)?;
+    check_alignment(&module, target, MAX_ALIGN)?;
     // The format has no absolute symbols. A program that uses one fails to link.
     let symbols: Vec<_> = module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.section.is_some()).collect();
 
     let origin = front(0)?.len() + 1 + NUMBER_SIZE;
     let mut data = Data { origin, body: number(0)?.into(), ..Data::default() };
-    let (mut segments, mut relocations) = (Vec::new(), List::default());
+    let mut segments = Vec::new();
+    let mut relocations = List::default();
     for section in &module.sections {
         let (segment, start) = data.add(section)?;
         segments.push(segment);
@@ -122,7 +124,7 @@ impl Data {
             zeros.fill(0, section.contents.best_offset(earliest, 1)? - earliest)?;
             self.add_segment(PADDING_SEGMENT, 1, 0, zeros)?;
         }
-        let flags = if is_kept(section) { SEGMENT_RETAIN } else { 0 };
+        let flags = if section.kind.is_kept() { SEGMENT_RETAIN } else { 0 };
         self.add_segment(&segment_name(section)?, section.align, flags, section.contents.clone())
     }
 
@@ -156,15 +158,13 @@ fn segment_name(section: &Section) -> Result<String> {
     })
 }
 
-fn is_kept(section: &Section) -> bool {
-    matches!(section.kind, SectionKind::Anchor | SectionKind::Payload | SectionKind::Named { .. })
-}
-
-/// Before LLVM 19 only a global symbol can keep a segment; for an anchor that is its pointer.
+/// Before LLVM 19, only a global symbol can keep a segment alive. An anchor is kept through the pointer to it.
 fn symbol_flags(symbol: &Symbol, section: &Section) -> u64 {
     match symbol.scope {
         Scope::Local => SYMBOL_LOCAL,
-        Scope::Hidden if is_kept(section) || section.kind == SectionKind::Pointers => SYMBOL_HIDDEN | SYMBOL_NO_STRIP,
+        Scope::Hidden if section.kind.is_kept() || section.kind == SectionKind::Pointers => {
+            SYMBOL_HIDDEN | SYMBOL_NO_STRIP
+        }
         Scope::Hidden => SYMBOL_HIDDEN,
         Scope::Exported => SYMBOL_EXPORTED | SYMBOL_NO_STRIP,
     }

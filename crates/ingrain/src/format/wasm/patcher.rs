@@ -7,16 +7,16 @@
 use std::collections::BTreeMap;
 
 use super::file::{self, DATA_COUNT_SECTION, File, SYMBOL_UNDEFINED, Segment};
-
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
 use crate::format::common::relocatable::Relocatable;
 use crate::format::common::scan::scan;
+use crate::format::common::spans::first_overlap;
 use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SECTION, DATA_SYMBOL};
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::model::anchor::Anchor;
 
-pub(crate) fn open(bytes: &Plan) -> Result<Box<dyn Image>> {
+pub(crate) fn open(bytes: &View) -> Result<Box<dyn Image>> {
     let file = File::parse(bytes)?;
     let Some(symbols) = &file.symbols else { return Ok(Box::new(file)) };
     let data = symbols.iter().filter(|symbol| symbol.kind == DATA_SYMBOL && symbol.flags & SYMBOL_UNDEFINED == 0);
@@ -35,20 +35,20 @@ impl Image for File {
         let locate = |anchor: &Anchor, offset: u64| {
             let own = &self.segments[self.segments.partition_point(|segment| segment.bytes.end <= offset)];
             let from_own = (offset - own.bytes.start).checked_add_signed(anchor.distance);
-            let (home, within) = match own.address {
+            let (holder, within) = match own.address {
                 Some(start) => {
                     let address = (start + offset - own.bytes.start).checked_add_signed(anchor.distance)?;
-                    by_address.range(..=address).next_back().map(|(start, home)| (*home, address - start))?
+                    by_address.range(..=address).next_back().map(|(start, holder)| (*holder, address - start))?
                 }
                 // With no addresses, only a payload in the anchor's own segment can be found.
                 None => (own, from_own?),
             };
-            (within.checked_add(anchor.capacity)? <= home.len()).then(|| home.bytes.start + within)
+            (within.checked_add(anchor.capacity)? <= holder.len()).then(|| holder.bytes.start + within)
         };
         scan(&self.bytes, filled.map(|segment| segment.bytes.clone()), locate)
     }
 
-    /// The linker's "sections" are data segments here, and the format's own are no place for data.
+    /// What other formats call sections are Wasm's data segments and custom sections. The rest hold no user data.
     fn sections(&self) -> Result<Vec<Part>> {
         let custom = self.sections.iter().filter(|section| section.id == CUSTOM_SECTION);
         let segments = self.segments.iter().filter_map(|segment| Some((segment.name.as_ref()?, &segment.bytes)));
@@ -73,7 +73,7 @@ impl Image for File {
     /// Parsing has shown that each section and segment lies within its own size.
     fn check(&self) -> Result<()> {
         if let Some(section) = self.section(DATA_COUNT_SECTION)
-            && self.stream(section).number()? != self.segments.len() as u64
+            && self.reader(section).number()? != self.segments.len() as u64
         {
             fail!(Damaged, "the data count is not the number of segments");
         }
@@ -82,10 +82,7 @@ impl Image for File {
         {
             fail!(Damaged, "the data section is longer than its segments");
         }
-        let mut spans: Vec<_> = self.segments.iter().filter_map(Segment::addresses).collect();
-        spans.retain(|span| !span.is_empty());
-        spans.sort_by_key(|span| span.start);
-        if spans.array_windows().any(|[first, second]| first.end > second.start) {
+        if first_overlap(self.segments.iter().filter_map(Segment::addresses)).is_some() {
             fail!(Damaged, "one data segment lies over another in memory");
         }
         Ok(())

@@ -46,8 +46,8 @@ pub(crate) fn rejoin(file: &File) -> Result<Option<Plan>> {
 
 /// Where `split` holds the data that `joined` has at `offset`, or the next byte that was not cut out.
 pub(crate) fn offset_before_rejoining(split: &File, joined: &File, offset: u64) -> Option<u64> {
-    let home = joined.segments.iter().find(|segment| segment.bytes.contains(&offset))?;
-    let address = home.address? + (offset - home.bytes.start);
+    let holder = joined.segments.iter().find(|segment| segment.bytes.contains(&offset))?;
+    let address = holder.address? + (offset - holder.bytes.start);
     let placed = split.segments.iter().filter_map(|segment| Some((segment.addresses()?, segment.bytes.start)));
     let later = placed.filter(|(span, _)| !span.is_empty() && span.end > address);
     later.min_by_key(|(span, _)| span.start).map(|(span, start)| start + address.saturating_sub(span.start))
@@ -61,7 +61,8 @@ fn memory(file: &File) -> Result<Option<(Plan, Vec<Range<u64>>)>> {
     placed.retain(|(_, segment)| segment.len() > 0);
     placed.sort_by_key(|(address, _)| *address);
 
-    let (mut memory, mut spans) = (Plan::default(), Vec::new());
+    let mut memory = Plan::default();
+    let mut spans = Vec::new();
     for (address, segment) in placed {
         let Some(gap) = address.checked_sub(memory.len()) else { return Ok(None) };
         memory.fill(0, gap)?;

@@ -73,7 +73,7 @@ pub fn kernel_copy(from: &File, mut offset: u64, to: &File, span: Range<u64>) ->
     at - span.start
 }
 
-/// Enlarges a pipe's buffer, so that its two ends take turns less often.
+/// Enlarges a pipe's buffer, so that the reader and the writer block less often.
 pub fn widen_pipe(file: &File, len: usize) {
     let _not_a_pipe_or_not_allowed = rustix::pipe::fcntl_setpipe_size(file, len);
 }

@@ -42,7 +42,7 @@ pub(crate) struct FileId {
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     match [a, b].map(|path| identity(path, &fs::metadata(path).ok()?)) {
         [Some(a), Some(b)] => a == b,
-        // Some network drives number no files. A false match only costs a refusal, so case is ignored.
+        // Some network drives have no file ids. A false match only costs a refusal, so case is ignored.
         _ => matches!([a, b].map(fs::canonicalize), [Ok(a), Ok(b)] if fold_case(&a) == fold_case(&b)),
     }
 }

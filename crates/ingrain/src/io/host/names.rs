@@ -8,7 +8,7 @@ pub fn with_slashes(typed: &str) -> Cow<'_, str> {
     if cfg!(windows) { typed.replace('\\', "/").into() } else { typed.into() }
 }
 
-/// The path without Windows' `\\?\`, which cmd, CMake and Ninja refuse. Public for the command's sake alone.
+/// The path without Windows' `\\?\`, which cmd, CMake and Ninja refuse. Public only for the command.
 pub fn without_verbatim_prefix(path: &Path) -> Cow<'_, Path> {
     let mut components = path.components();
     let Some(Component::Prefix(prefix)) = components.next() else { return path.into() };
@@ -41,7 +41,8 @@ pub fn as_stored(path: &Path) -> PathBuf {
     stored
 }
 
-/// Whether a file can have just this name. Windows reads some as a device, a stream or another name.
+/// Whether creating this name makes an ordinary file with exactly this name. On Windows it may instead
+/// open a device or an alternate data stream, or lose its last characters.
 pub fn is_plain_name(name: &str) -> bool {
     if !cfg!(windows) {
         return true;

@@ -19,9 +19,9 @@ use crate::io::host;
 use crate::io::plan::{BULK, CHUNK, Piece, Plan, cut};
 use crate::io::source::Source;
 
-/// More only queue for the file's lock.
+/// Further threads would only wait for the kernel's lock on the file.
 const MAX_THREADS: u64 = 3;
-/// The least work that repays a thread.
+/// The least work for which starting a thread saves time.
 const BYTES_PER_THREAD: u64 = 2 * CHUNK;
 /// Kernel copies go in steps, so that progress shows.
 const KERNEL_STEP: u64 = 64 * CHUNK;
@@ -31,7 +31,8 @@ type Spans = Vec<Range<u64>>;
 /// The spans of `plan` that `draft` already holds, or `None` if writing the rest into it might
 /// overwrite bytes that are still to be copied.
 pub(super) fn in_place(plan: &Plan, draft: &Arc<Source>) -> Option<Spans> {
-    let (mut kept, mut copied) = (Spans::new(), Spans::new());
+    let mut kept = Spans::new();
+    let mut copied = Spans::new();
     for (span, piece) in plan.pieces() {
         match piece {
             Piece::Drafted(source, from) if Arc::ptr_eq(source, draft) => match kept.last_mut() {
@@ -100,8 +101,8 @@ fn share_blocks(plan: &Plan, file: &File) -> Result<Spans> {
     Ok(done)
 }
 
-/// What the kernel leaves undone, for any reason, is left to the buffers, which can tell a failure
-/// to read from a failure to write.
+/// Returns the spans that were copied. Errors are ignored: the buffered copy retries the rest, and can tell
+/// a failed read from a failed write.
 fn copy_in_kernel(plan: &Plan, file: &File, progress: &Progress) -> Result<Spans> {
     let mut done = Spans::new();
     for (span, source, from) in bulk_ranges(plan) {
@@ -116,7 +117,7 @@ fn copy_in_kernel(plan: &Plan, file: &File, progress: &Progress) -> Result<Spans
     Ok(done)
 }
 
-/// What `done` leaves of `0..len`.
+/// The parts of `0..len` that are not in `done`.
 fn gaps(done: &mut Spans, len: u64) -> Spans {
     done.sort_by_key(|span| (span.start, span.end));
     let starts = [0].into_iter().chain(done.iter().map(|span| span.end));

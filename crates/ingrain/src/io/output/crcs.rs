@@ -45,7 +45,8 @@ impl Crcs {
         let end = offset + bytes.len() as u64;
         let boundaries = self.boundaries.get().map_or(&[][..], Vec::as_slice);
         let later = &boundaries[boundaries.partition_point(|&edge| edge <= offset)..];
-        let (mut start, mut new) = (offset, Vec::new());
+        let mut start = offset;
+        let mut new = Vec::new();
         for edge in later.iter().copied().take_while(|&edge| edge < end).chain([end]) {
             if edge - start >= MIN_RUN {
                 let crc = crc32fast::hash(&bytes[(start - offset) as usize..(edge - offset) as usize]);

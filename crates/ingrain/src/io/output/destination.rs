@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::temporary;
+use super::temporary::{self, Temporary};
 use crate::base::error::{Cannot, ErrorKind, Result};
 use crate::io::host::{self, FileId};
 
@@ -105,9 +105,10 @@ impl Destination {
         self.resolved().map_or(Ok(()), host::touch)
     }
 
-    /// Where the draft goes: a rename works only within one file system.
-    pub(super) fn folder(&self) -> PathBuf {
-        self.resolved().and_then(Path::parent).map_or_else(std::env::temp_dir, Path::to_owned)
+    /// It goes in the output's folder, because a rename works only within one file system.
+    pub(super) fn create_temporary(&self, mode: u32) -> Result<Temporary> {
+        let folder = self.resolved().and_then(Path::parent).map_or_else(std::env::temp_dir, Path::to_owned);
+        Temporary::create(&folder, self.path(), mode)
     }
 
     pub(super) fn open_stream(&self) -> Result<File> {
@@ -124,12 +125,13 @@ fn is_same_entry(a: &Path, b: &Path) -> bool {
     let (Some(folder), Some(other_folder)) = (a.parent(), b.parent()) else { return false };
     let (Some(name), Some(other_name)) = (a.file_name(), b.file_name()) else { return false };
     // The system is asked only about names that could be spellings of each other.
-    let ending = |path: &Path| path.extension().filter(|ending| ending.is_ascii()).map(OsStr::to_ascii_lowercase);
+    let extension =
+        |path: &Path| path.extension().filter(|extension| extension.is_ascii()).map(OsStr::to_ascii_lowercase);
     let is_ascii = name.is_ascii() && other_name.is_ascii();
-    let are_alike = if is_ascii { name.eq_ignore_ascii_case(other_name) } else { ending(a) == ending(b) };
+    let are_alike = if is_ascii { name.eq_ignore_ascii_case(other_name) } else { extension(a) == extension(b) };
     are_alike
         && (folder == other_folder || host::is_same_file(folder, other_folder))
-        && (name == other_name || temporary::takes_for_one(folder, name, other_name))
+        && (name == other_name || temporary::names_collide(folder, name, other_name))
 }
 
 /// Like `fs::canonicalize`, for a file that need not exist yet.

@@ -31,16 +31,15 @@ use crate::base::progress::Progress;
 use crate::base::size::{Size, add};
 use crate::io::hash::{self, Hash};
 use crate::io::host;
-use crate::io::input::Stream;
+use crate::io::input::{MAX_STREAM_LEN, Stream};
 use crate::io::plan::{CHUNK, Piece, Plan};
 use crate::io::source::Source;
-use crate::model::target::FAR_LIMIT;
 
 /// The modes that new files are created with, before the umask.
 pub(crate) const DATA: u32 = 0o666;
 pub(crate) const PROGRAM: u32 = 0o777;
 
-/// Stand-ins claim offsets that no file reaches.
+/// A stand-in is a drafted piece at an offset from here on, which no real file reaches. The offset encodes its key.
 const STAND_INS: u64 = 1 << 62;
 const STAND_IN_STEP: u64 = 1 << 40;
 
@@ -50,14 +49,14 @@ pub(crate) struct Draft {
     mode: u32,
     temporary: Temporary,
     progress: Progress,
-    /// Drops what it is given, and reads back as zeros.
+    /// For a dry run: writes are discarded, and read back as zeros.
     is_trial: bool,
     crcs: Option<Arc<Crcs>>,
 }
 
 impl Draft {
     pub fn create(destination: Destination, mode: u32, progress: &Progress) -> Result<Self> {
-        let temporary = Temporary::create(&destination, mode)?;
+        let temporary = destination.create_temporary(mode)?;
         Ok(Self { destination, mode, temporary, progress: progress.clone(), is_trial: false, crcs: None })
     }
 
@@ -106,8 +105,8 @@ impl Draft {
         )
     }
 
-    /// Takes the place of bytes that are yet to be streamed, in a plan made only to learn where
-    /// they will lie. `key` tells one from another.
+    /// A placeholder for bytes that are yet to be streamed. Plan the file with it, and [`Draft::places`] gives
+    /// the offset at which to write them. `key` identifies the placeholder.
     pub fn stand_in(&self, key: usize, len: u64) -> Plan {
         self.drafted(STAND_INS + key as u64 * STAND_IN_STEP, len.max(1))
     }
@@ -159,7 +158,7 @@ impl Draft {
 
     /// Copies a stream to a temporary file of its own, for when it must be read twice.
     pub fn stage(&self, stream: &Stream) -> Result<Plan> {
-        Self::create(self.destination.clone(), DATA, &self.progress)?.stream(stream, 0, FAR_LIMIT, |_| ())
+        Self::create(self.destination.clone(), DATA, &self.progress)?.stream(stream, 0, MAX_STREAM_LEN, |_| ())
     }
 
     /// Writes all of `plan` that is not in place.
@@ -175,8 +174,8 @@ impl Draft {
         let path = destination.path();
         let (temporary, in_place) = match in_place {
             Some(in_place) => (temporary, in_place),
-            // Moving bytes within the draft could overwrite others, so it becomes a mere source.
-            None => (Temporary::create(&destination, mode)?, Vec::new()),
+            // Moving bytes within the draft could overwrite others, so they are copied to a second file.
+            None => (destination.create_temporary(mode)?, Vec::new()),
         };
         copy::write(&plan, in_place, temporary.file(), path, &progress, crcs.as_deref())?;
         let written = Arc::clone(temporary.source());
@@ -202,7 +201,7 @@ impl Finished {
         &self.plan
     }
 
-    /// Puts the result of a last pass over bytes that the plan set aside for it.
+    /// Writes a checksum or signature into the space that the plan reserved for it.
     pub fn amend(&mut self, offset: u64, bytes: Vec<u8>) -> Result<()> {
         if !self.destination.is_file() {
             return self.plan.overwrite(offset, bytes);
@@ -216,7 +215,7 @@ impl Finished {
     }
 }
 
-/// Writes small files, such as manual pages: all, or none. Public for the command's sake alone.
+/// Writes small files, such as manual pages: all, or none. Public only for the command.
 pub fn write_files(files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Result<()> {
     let finish =
         |(path, bytes): (PathBuf, Vec<u8>)| Finished::new(Destination::of(&path)?, bytes.into(), &Progress::default());

@@ -4,9 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::Destination;
 use crate::base::error::{Cannot, Result};
 use crate::base::threads::lock;
 use crate::io::host;
@@ -36,17 +35,17 @@ pub(super) struct Temporary {
 }
 
 impl Temporary {
-    pub fn create(destination: &Destination, mode: u32) -> Result<Self> {
-        let folder = destination.folder();
-        let (file, name) = match host::create_unnamed(&folder, mode) {
+    /// Messages name `output`, the file that this one will become.
+    pub fn create(folder: &Path, output: &Path, mode: u32) -> Result<Self> {
+        let (file, name) = match host::create_unnamed(folder, mode) {
             Some(file) => (file, None),
             None => {
-                let (file, name) = Name::create(&folder, mode).cannot("write", destination.path())?;
+                let (file, name) = Name::create(folder, mode).cannot("write", output)?;
                 (file, Some(name))
             }
         };
         let file = Arc::new(file);
-        Ok(Self { source: Source::held(destination.path().to_owned(), Arc::clone(&file), None), file, name })
+        Ok(Self { source: Source::held(output.to_owned(), Arc::clone(&file), None), file, name })
     }
 
     pub fn file(&self) -> &File {
@@ -57,12 +56,12 @@ impl Temporary {
         &self.source
     }
 
-    /// This comes before the rename. NFS and quotas report a full disk only on closing, and no system
+    /// Closing comes before the rename: NFS and quotas report a full disk only then, and no system
     /// starts a program that is open for writing.
-    pub fn close(self) -> io::Result<Closed> {
+    pub fn close(self) -> io::Result<Complete> {
         let closed = match self.name {
-            Some(name) => Closed::Named(name),
-            None => Closed::Unnamed(host::pin_unnamed(&self.file)?),
+            Some(name) => Complete::Named(name),
+            None => Complete::Unnamed(host::pin_unnamed(&self.file)?),
         };
         self.source.release();
         host::close(Arc::into_inner(self.file).ok_or_else(|| io::Error::other("it is still being read"))?)?;
@@ -71,13 +70,14 @@ impl Temporary {
 }
 
 /// A file that is complete, and only waits for its name.
-pub(super) enum Closed {
+pub(super) enum Complete {
     Named(Name),
     Unnamed(File),
 }
 
-impl Closed {
-    fn rename(&self, path: &Path) -> io::Result<()> {
+impl Complete {
+    /// Call it while holding [`hold_off_interrupts`].
+    pub fn rename(&self, path: &Path) -> io::Result<()> {
         let file = match self {
             Self::Named(Name(name)) => return host::replace(name, path),
             Self::Unnamed(file) => file,
@@ -120,19 +120,15 @@ fn name_builder() -> tempfile::Builder<'static, 'static> {
     builder
 }
 
-pub(super) fn rename_all(files: &[(Closed, Destination)]) -> Result<()> {
-    let _uninterrupted = lock(&NAMED);
-    for (file, destination) in files {
-        let path = destination.resolved().unwrap_or(destination.path());
-        file.rename(path).cannot("write", destination.path())?;
-    }
-    Ok(())
+/// Makes [`abandon_outputs`] wait until the guard is dropped. Dropping a temporary file meanwhile would deadlock.
+pub(super) fn hold_off_interrupts() -> MutexGuard<'static, impl Sized> {
+    lock(&NAMED)
 }
 
-/// Whether `folder` takes two names for one, as it may if they differ in case or in Unicode form.
-/// Only trying tells, so this makes a file whose name ends in the one, and looks for the other.
-pub(super) fn takes_for_one(folder: &Path, a: &OsStr, b: &OsStr) -> bool {
-    let _uninterrupted = lock(&NAMED);
+/// Whether `a` and `b` name the same file in `folder`, as they may if they differ only in case or in Unicode
+/// form. No call tells, so this creates a file whose name ends in `a`, and looks for it with `b` instead.
+pub(super) fn names_collide(folder: &Path, a: &OsStr, b: &OsStr) -> bool {
+    let _uninterrupted = hold_off_interrupts();
     let Ok(probe) = name_builder().suffix(a).tempfile_in(folder) else { return false };
     let name = probe.path().file_name().unwrap_or_default().as_encoded_bytes();
     let mut twin = OsString::from(String::from_utf8_lossy(&name[..name.len() - a.len()]).into_owned());

@@ -40,7 +40,7 @@ struct Folder<'a> {
     /// The last subfolder that was checked to be a real folder, and not a link.
     checked: PathBuf,
     source: (&'a Path, Option<FileId>),
-    /// The files written so far. Only the system knows which names it takes for the same.
+    /// The files written so far. They are keyed by identity, since two names may lead to one file.
     written: HashMap<Entry, Box<Path>>,
     progress: &'a Progress,
     /// Names the first file with no decoder. It is reported once all others are written.
@@ -148,7 +148,7 @@ impl<'a> Folder<'a> {
     }
 }
 
-/// Each part must be one plain name on this system too, where `\` or `C:` may mean more.
+/// Joins the parts, and refuses any that this system would not take as one file name, such as `a\b` or `C:` on Windows.
 fn relative<'a>(parts: impl IntoIterator<Item = &'a str>) -> Result<PathBuf> {
     let check = |part: &'a str| match Path::new(part).components().next() {
         Some(Component::Normal(name)) if name == part && host::is_plain_name(part) => Ok(part),

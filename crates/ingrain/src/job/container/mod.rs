@@ -46,7 +46,7 @@ pub struct Container {
     pub progress: Progress,
 }
 
-/// A member of the file's envelope that is an image, or the whole of a bare bundle.
+/// One image in the file: the file itself, a slice or an archive's member. A bare bundle is one unit too.
 pub(crate) struct Unit {
     /// The name of the slice or member, where there can be several.
     pub label: Option<String>,
@@ -55,6 +55,7 @@ pub(crate) struct Unit {
     pub image: Option<Box<dyn Image>>,
 }
 
+/// A bundle, resource or injection, and where it was found.
 #[derive(Clone)]
 pub(crate) struct Found {
     /// A position in [`Container::units`].
@@ -115,7 +116,7 @@ impl Container {
         }
     }
 
-    /// The same, without what a later slice or member repeats.
+    /// As [`Container::find`], but data that several slices or members hold is returned once.
     fn distinct(&self, name: Option<&str>) -> Result<Vec<Found>> {
         let found = self.find(name)?;
         let mut lookalikes = HashMap::new();
@@ -138,7 +139,7 @@ impl Container {
         Ok(distinct)
     }
 
-    /// The error for several things of which one is needed. A name cannot choose among those that share it.
+    /// The error for finding several items where one is needed. The advice depends on whether their names differ.
     fn ambiguity(&self, lead: &str, found: &[&Found]) -> Error {
         let all = names(found.iter().copied());
         if found.iter().any(|other| other.name != found[0].name) {
@@ -155,7 +156,7 @@ impl Container {
         ErrorKind::Conflict.because(format_args!("{lead} {count} different things named {all}{place}")).advising(advice)
     }
 
-    /// A warning, if `name` was asked for and could choose nothing.
+    /// A warning, if `name` was given for a bare bundle, where there is nothing to choose from.
     #[doc(hidden)]
     pub fn check_name_is_used(&self, name: Option<&str>) -> Option<Message> {
         let is_ignored = self.is_bare_bundle() && self.path.file_stem()? != name?;

@@ -25,8 +25,8 @@ impl Container {
         let name = &found.name;
         if found.kind == ItemKind::Bundle {
             let bundle = Bundle::open(&found.bytes)?;
-            let is_the_anchors = found.site.as_ref().is_none_or(|site| site.anchor.hash == bundle.header.hash);
-            if !is_the_anchors || bundle.bytes.len() != found.bytes.len() {
+            let matches_anchor = found.site.as_ref().is_none_or(|site| site.anchor.hash == bundle.header.hash);
+            if !matches_anchor || bundle.bytes.len() != found.bytes.len() {
                 fail!(Damaged, "the bundle '{name}' is not the one that was written here, or has bytes after it");
             }
             if decodable.is_ok() {

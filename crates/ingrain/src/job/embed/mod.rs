@@ -30,7 +30,7 @@ use crate::model::target::Target;
 
 /// Well above what a linker handles in good time; `pack` is the tool for many files.
 const MAX_FILES: usize = 1_000_000;
-/// Finding where a stream belongs takes a plan of the whole file. Later streams are moved instead.
+/// Finding a stream's final offset means planning the whole file. Past this many, streams are copied twice instead.
 const MAX_PLACED_STREAMS: usize = 16;
 
 /// Writes files as an object that a linker takes, and a header that declares them.
@@ -142,7 +142,7 @@ impl Embed {
         }
     }
 
-    /// Sends what has no size yet, or must be hashed, straight to its place in the draft.
+    /// Copies the inputs that have no known size, or must be hashed, straight to their final offsets in the draft.
     fn stream(
         &self,
         job: &Job,

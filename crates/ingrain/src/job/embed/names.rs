@@ -80,7 +80,9 @@ impl Names {
     pub fn of(input: &Input, symbols: &Symbols) -> Result<Self> {
         let base = match &input.name {
             Some(name) => name.clone(),
-            None if input.is_stdin() => fail!(Usage, "standard input has no name; give it one, as in data=-"),
+            None if input.is_stdin() => {
+                fail!(Usage, advice: GiveSymbol { input: input.path.clone() }, "standard input has no name")
+            }
             None => symbol::derive(&input.path.file_name().unwrap_or(input.path.as_os_str()).to_string_lossy()),
         };
         let (start, end, size) = match &symbols.0 {
@@ -110,7 +112,7 @@ impl Names {
     }
 }
 
-/// Refuses two claims on one name. Each claim comes with the position of its input.
+/// Refuses a name that occurs twice in `claims`. Each comes with the position of the input that needs it.
 pub(super) fn check_distinct(inputs: &[Input], claims: impl Iterator<Item = (usize, String)>) -> Result<()> {
     let mut owners = HashMap::new();
     for (second, name) in claims {
@@ -124,7 +126,8 @@ pub(super) fn check_distinct(inputs: &[Input], claims: impl Iterator<Item = (usi
         }
         fail!(
             Conflict,
-            "{first_path} and {second_path} both need the symbol '{name}'; name one yourself, as in SYMBOL={second_path}"
+            advice: GiveSymbol { input: inputs[second].path.clone() },
+            "{first_path} and {second_path} both need the symbol '{name}'"
         );
     }
     Ok(())

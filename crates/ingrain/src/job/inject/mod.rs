@@ -15,7 +15,8 @@ use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
 use crate::base::threads::{self, lock};
 use crate::format::common::image::{Change, Image, Injection, Site};
-use crate::io::plan::{CHUNK, Plan};
+use crate::format::detect::{FileType, detect};
+use crate::io::plan::{CHUNK, View};
 use crate::job::report::Report;
 
 const POSTJECT_SEGMENT: &str = "__POSTJECT";
@@ -109,15 +110,15 @@ impl Inject {
 
     /// A warning, if a segment was named for a format that has none. Node's gets no warning, so that one
     /// command builds its programs for every system.
-    fn unused_segment(&self, bytes: &Plan) -> Result<Option<Message>> {
+    fn unused_segment(&self, bytes: &View) -> Result<Option<Message>> {
         let is_named = ![POSTJECT_SEGMENT, node::SEGMENT].contains(&self.macho_segment.as_str());
-        let is_unused = is_named && !bytes.starts_with(&object::macho::MH_MAGIC_64.to_le_bytes())?;
+        let is_unused = is_named && !matches!(detect(bytes)?, FileType::MachO { .. });
         let fact = format!(" has no effect: {} is not Mach-O", self.file.display());
         Ok(is_unused.then(|| message!([OptionName::MachoSegment, fact])))
     }
 
     /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.
-    fn find_fuse(&self, image: &dyn Image, bytes: &Plan) -> Result<u64> {
+    fn find_fuse(&self, image: &dyn Image, bytes: &View) -> Result<u64> {
         let injected = image.injected()?.into_iter().map(|part| part.offset..part.offset + part.len);
         let data: Vec<_> = injected.chain(image.marked_sites()?.iter().map(Site::payload)).collect();
         let fuse = &self.fuse;
@@ -134,7 +135,7 @@ impl Inject {
 }
 
 /// Where `text` is, outside `skipped`. Enough is returned to tell none, one and more apart.
-fn search(bytes: &Plan, text: &[u8], skipped: &[Range<u64>]) -> Result<Vec<u64>> {
+fn search(bytes: &View, text: &[u8], skipped: &[Range<u64>]) -> Result<Vec<u64>> {
     // Windows overlap by one byte less than the text, so that each match lies in just one.
     let step = CHUNK - (text.len() as u64 - 1);
     let windows = (0..bytes.len()).step_by(step as usize).map(|start| start..bytes.len().min(start + CHUNK));

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use crate::io::host;
 use crate::io::output::Destination;
 
-/// A pattern for one character, spelled with only those that Ninja takes as part of a name.
+/// Matches one character, as `?` would. Ninja's depfile parser does not accept `?` in a name.
 const WILDCARD: &[u8] = b"[!a]";
 /// Make reads these as keywords, even among a rule's inputs.
 const KEYWORDS: [&str; 6] = ["define", "export", "override", "private", "undefine", "unexport"];
-/// Make's own rules turn a file with the first extension into one with the second, over whatever is there.
+/// Pairs of `FROM:TO` extensions. Make's built-in rules make a TO file from a FROM file, overwriting any that exists.
 const BUILT_IN_RULES: &str = "sh: c: cc: cpp: C: o: s: S: f: F: p: r: mod: y:c l:c";
 /// More than any path takes, with every byte escaped.
 const MAX_LINE: u64 = 1 << 20;

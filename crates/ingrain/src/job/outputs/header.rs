@@ -42,7 +42,7 @@ pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -
     format!("INGRAIN_API_{symbol} ")
 }
 
-/// A path that the user did not name may be taken only if it is free or holds a file of ours.
+/// For a path that we derived and the user did not name. Refuses to replace a file that ingrain did not generate.
 pub(crate) fn derived_destination(path: &Path, advice: Advice) -> Result<Destination> {
     let destination = Destination::of(path)?;
     let start = match destination.resolved().map_or(Ok(Vec::new()), start_of) {

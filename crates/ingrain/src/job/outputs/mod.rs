@@ -30,7 +30,7 @@ use crate::model::target::{Format, Target};
 
 pub(crate) const NOT_LINKED: &str = "a bare bundle is not linked, and has no symbols or sections";
 
-/// [`Output`] with every default filled in and every path checked.
+/// The files that one run of `embed` or `pack` writes: [`Output`], with defaults filled in and paths checked.
 pub(crate) struct Job {
     pub kind: OutputKind,
     /// Never empty.
@@ -42,7 +42,7 @@ pub(crate) struct Job {
     import_library: Option<Destination>,
     /// Files that go with the output, such as its header. They keep their time if unchanged.
     companions: Vec<(Destination, Vec<u8>)>,
-    /// The paths to search for symbolic links.
+    /// The paths by which inputs were reached. Symbolic links on them add their folders to the depfile.
     pub entrances: Vec<PathBuf>,
     /// Only for a COFF object or library, whose sections have checksums.
     crcs: Option<Arc<Crcs>>,
@@ -212,7 +212,7 @@ impl Job {
         self.commit(draft, plan, header)
     }
 
-    /// The same, for an output that is not made from a module.
+    /// As [`Job::finish`], for an output that is not made from a module.
     pub fn commit(mut self, draft: Draft, plan: Plan, header: String) -> Result<Report> {
         self.companions.extend(self.header.take().map(|destination| (destination, header.into_bytes())));
 

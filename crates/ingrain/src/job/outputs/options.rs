@@ -19,7 +19,7 @@ pub struct Output {
     pub kind: Option<OutputKind>,
     /// Where the C header goes.
     pub header: Header,
-    /// None means the host. Several Apple targets make one fat file.
+    /// Empty means the host. Several Apple targets make one fat file.
     pub targets: Vec<Target>,
     /// The alignment of each file's first byte; 16 where no rule applies.
     pub align: Vec<Rule<Alignment>>,
@@ -55,7 +55,7 @@ impl Output {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Header {
-    /// Beside the output, extension in `.h`. There is none when the output is not a file.
+    /// Beside the output, with the extension `.h`. There is none when the output is not a file.
     #[default]
     Beside,
     /// At this path.
@@ -108,7 +108,7 @@ impl OutputKind {
             KINDS.iter().find(|(.., extensions)| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)));
         found.map(|(kind, ..)| *kind).ok_or_else(|| {
             let known: Vec<_> = KINDS.iter().flat_map(|(.., extensions)| extensions.iter().copied()).collect();
-            let error = ErrorKind::Usage.because("the ending does not say what to write");
+            let error = ErrorKind::Usage.because("the extension does not say what to write");
             error.advising(Advice::ChooseKind { extensions: known }).in_file(path)
         })
     }

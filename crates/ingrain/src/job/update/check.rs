@@ -11,7 +11,7 @@ use ingrain_runtime::format::{HEADER_SIZE, Header};
 use crate::base::error::{ErrorKind, IfSound, Result, fail};
 use crate::format::common::image::Image;
 use crate::io::hash::Hash;
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::job::container::Container;
 
 /// How much of each end of a payload is compared. It covers a bundle's header.
@@ -26,7 +26,7 @@ pub(crate) enum Intent {
     Sections,
 }
 
-/// Enough of some data to tell it from its neighbours.
+/// The length and both ends of some data: enough to tell it from other data in the file.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Sample {
     len: u64,
@@ -36,7 +36,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn of(bytes: &Plan, span: Range<u64>, hash: Option<Hash>) -> Result<Self> {
+    fn of(bytes: &View, span: Range<u64>, hash: Option<Hash>) -> Result<Self> {
         let len = span.end - span.start;
         let taken = len.min(SAMPLE);
         Ok(Self { len, ends: [bytes.read(span.start, taken)?, bytes.read(span.end - taken, taken)?], hash })
@@ -50,7 +50,7 @@ struct Located {
     spans: Vec<Range<u64>>,
 }
 
-pub(crate) fn read_back(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
+pub(crate) fn read_back(original: &Container, draft: &View, intent: &Intent) -> Result<()> {
     compare(original, draft, intent).map_err(|error| {
         if error.is_access_failure() {
             return error;
@@ -62,7 +62,7 @@ pub(crate) fn read_back(original: &Container, draft: &Plan, intent: &Intent) -> 
     })
 }
 
-fn compare(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
+fn compare(original: &Container, draft: &View, intent: &Intent) -> Result<()> {
     let result = Container::of(&original.path, draft.clone())?;
     if result.units.len() != original.units.len() {
         fail!(Damaged, "a slice is missing");
@@ -92,14 +92,14 @@ fn compare(original: &Container, draft: &Plan, intent: &Intent) -> Result<()> {
     Ok(())
 }
 
-fn check_bare_bundle(bytes: &Plan) -> Result<()> {
+fn check_bare_bundle(bytes: &View) -> Result<()> {
     match Header::parse(&bytes.read(0, HEADER_SIZE as u64)?, bytes.len()) {
         Ok(header) if header.size() == bytes.len() => Ok(()),
         _ => fail!(Damaged, "the bundle's header does not give its size"),
     }
 }
 
-fn locate(image: &dyn Image, bytes: &Plan, intent: &Intent) -> Result<Vec<Located>> {
+fn locate(image: &dyn Image, bytes: &View, intent: &Intent) -> Result<Vec<Located>> {
     let mut all = Vec::new();
     // An injection moves no payload that only a search of the whole program would find.
     let sites = if matches!(intent, Intent::Injection(_)) { image.marked_sites()? } else { image.sites()? };

@@ -117,7 +117,7 @@ impl Original {
         let lost = host::inherit(output.file(), source.open()?.file(), metadata).cannot("write", path)?;
         let warn = |what| format!("{}: could not keep {what}", path.display());
         report.warnings.extend(lost.into_iter().map(warn));
-        // This is the user's only copy: a crash must not leave the name on blocks that were never written.
+        // This replaces the user's only copy, so its blocks must be on the disk before the rename is.
         output.file().sync_all().cannot("write", path)?;
         if !is_still_there(path, metadata) {
             fail!(Changed, "was changed by another program meanwhile, and is left so; run again");

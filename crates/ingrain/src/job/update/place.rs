@@ -8,7 +8,7 @@ use crate::format::common::image::{Change, Image, Rewritten, Site};
 use crate::format::envelope::Closed;
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
-use crate::io::plan::Plan;
+use crate::io::plan::{Plan, View};
 use crate::job::container::Found;
 use crate::model::anchor::Anchor;
 
@@ -30,13 +30,13 @@ pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash
     })
 }
 
-/// Where a payload of this length would start in the file, so that it can be streamed there.
+/// The offset at which a payload of this length would start, so that it can be streamed there.
 pub(super) fn foresee(original: &Original, found: &[Found], draft: &Draft, len: u64) -> Result<u64> {
     let trial = replace(original, found, &draft.stand_in(0, len), Hash::default())?;
     Ok(draft.places(&trial.plan).remove(&0).unwrap_or(0))
 }
 
-fn replace_in(image: &dyn Image, bytes: &Plan, site: &Site, payload: &Plan, hash: Hash) -> Result<Rewritten> {
+fn replace_in(image: &dyn Image, bytes: &View, site: &Site, payload: &Plan, hash: Hash) -> Result<Rewritten> {
     let anchor = Anchor { size: payload.len(), hash, ..site.anchor.clone() };
     let slack = anchor.capacity.checked_sub(anchor.needed_capacity());
     let can_move = image.can_move_payloads() && !anchor.pinned;
@@ -72,7 +72,7 @@ fn replace_in(image: &dyn Image, bytes: &Plan, site: &Site, payload: &Plan, hash
     image.rewrite(edited, Change::InPlace)
 }
 
-/// For a message: what else lives in the payload's bytes, as after a linker has folded equal data.
+/// For a message: what else uses the payload's bytes, as after a linker has folded equal data.
 fn sharer(image: &dyn Image, site: &Site) -> Result<Option<String>> {
     let span = site.payload();
     let overlaps = |other: &Site| span.start.max(other.payload_offset) < span.end.min(other.payload().end);

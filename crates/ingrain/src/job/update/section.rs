@@ -4,7 +4,6 @@ use super::Update;
 use super::check::Intent;
 use super::original::Original;
 use crate::base::error::{Result, fail};
-use crate::base::message::OptionName;
 use crate::format::common::image::{Change, Image, Part};
 use crate::io::input::Input;
 use crate::job::report::Report;
@@ -14,9 +13,7 @@ pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
     let draft = original.draft(update.select.dry_run)?;
     let mut edits = Vec::new();
     for Input { name, path } in &update.sections {
-        let Some(name) = name else {
-            fail!(Usage, [OptionName::Sections, format!(" takes NAME=INPUT, and not '{}'", path.display())])
-        };
+        let Some(name) = name else { fail!(Usage, advice: NameTheSection, "'{}' names no section", path.display()) };
         let parts = original.container.find_section(name)?;
         let contents = original.input(path, &draft)?;
         if let Some((_, part)) = parts.iter().find(|(_, part)| part.len != contents.len()) {

@@ -12,7 +12,8 @@ pub(crate) use table::R_MIPS_PC32;
 pub(crate) use table::{Coff, Elf, ElfLoader, ElfRelocations, MachO};
 
 use crate::base::error::Result;
-use crate::base::size::{GIB, MIB};
+use crate::base::size::MIB;
+use crate::io::input::MAX_STREAM_LEN;
 
 /// A machine, an object format and an ABI. It parses from a triple as rustc, clang, gcc or zig
 /// spells it.
@@ -32,11 +33,11 @@ pub(crate) enum Format {
     Wasm,
 }
 
-/// The most data that code with a reach of 2 GiB can share an image with. With a little more, a
+/// The most data in an image whose code uses 32-bit offsets. With a little more, a
 /// program for Windows or macOS links without a warning, and then does not start.
 pub(crate) const NEAR_LIMIT: u64 = 1900 * MIB;
-/// Far above any real program. It exists to stop an endless input stream.
-pub(crate) const FAR_LIMIT: u64 = 128 * GIB;
+/// The most data in a format whose offsets have 64 bits. Only ingrain itself sets this limit.
+pub(crate) const FAR_LIMIT: u64 = MAX_STREAM_LEN;
 /// From this size on, data goes in a large-model section, so that the program's own data stays within reach.
 pub(crate) const FAR_FROM: u64 = 1536 * MIB;
 

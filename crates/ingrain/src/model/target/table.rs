@@ -27,7 +27,7 @@ pub(crate) struct Elf {
     pub hosted: bool,
     /// The toolchain marks each object as needing no executable stack. GNU ld warns about a mixture.
     pub stack_note: bool,
-    /// The kernel must find its own note, and skips a large `PT_NOTE`. True of the BSDs.
+    /// Notes must stay small: a BSD kernel needs its ABI note, and does not search a large `PT_NOTE` for it.
     pub small_notes: bool,
     /// Unknown for a machine outside this table.
     pub relocations: Option<ElfRelocations>,
@@ -131,8 +131,8 @@ impl Elf {
     }
 }
 
-/// Whether the entries of `DT_HASH` have 64 bits in a 64-bit file. It is no field of a row, because
-/// the patcher also meets machines that have none.
+/// Whether the entries of `DT_HASH` have 64 bits in a 64-bit file. It is not a field of `Elf`,
+/// because the patcher also meets machines that have no row.
 pub(crate) fn has_wide_hash(machine: elf::Machine) -> bool {
     matches!(machine, elf::EM_S390 | elf::EM_ALPHA)
 }

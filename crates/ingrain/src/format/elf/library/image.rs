@@ -5,7 +5,7 @@ use object::{Endianness, elf};
 
 use crate::base::error::Result;
 use crate::base::size::{add, align_up, narrow};
-use crate::format::elf::object::Strings;
+use crate::format::common::strings::StringTable;
 use crate::io::plan::Plan;
 use crate::model::target::Elf;
 
@@ -27,7 +27,7 @@ pub(super) struct ImageBuilder {
     other_segments: Vec<ProgramHeader>,
     /// Without the null header.
     sections: Vec<SectionHeader>,
-    names: Strings,
+    names: StringTable,
     contents: Vec<(u64, Plan)>,
     /// The first free offset.
     end: u64,
@@ -47,7 +47,7 @@ impl ImageBuilder {
             loads: Vec::new(),
             other_segments: Vec::new(),
             sections: Vec::new(),
-            names: Strings::new(),
+            names: StringTable::new(),
             contents: Vec::new(),
             end: encoder.file_header_size() + segment_count * encoder.program_header_size(),
             load_start: Some(0),

@@ -25,7 +25,8 @@ use object::{Endianness, elf};
 use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, narrow};
 use crate::format::common::limits::check_alignment;
-use crate::format::elf::object::{MAX_ALIGN, Strings, anchor_note, property_note, symbol_record};
+use crate::format::common::strings::StringTable;
+use crate::format::elf::object::{MAX_ALIGN, anchor_note, property_note, symbol_record};
 use crate::io::plan::Plan;
 use crate::model::anchor::NOTE_SECTION;
 use crate::model::module::{Module, RelocationKind, Scope, SectionKind, Symbol};
@@ -37,18 +38,12 @@ const MIN_PAGE: u64 = 16 * KIB;
 const SYMBOLS_PER_BUCKET: usize = 4;
 const BLOOM_SHIFT: u32 = 26;
 
-fn loader(abi: &Elf) -> Option<ElfLoader> {
+/// `None` if we cannot write a shared library for this ABI.
+pub(crate) fn loader(abi: &Elf) -> Option<ElfLoader> {
     abi.loader.filter(|_| abi.hosted)
 }
 
-pub(crate) fn is_supported(abi: &Elf) -> bool {
-    loader(abi).is_some()
-}
-
-pub(crate) fn plan(module: Module, target: &Target, abi: &Elf, name: Option<&str>) -> Result<Plan> {
-    let Some(loader) = loader(abi) else {
-        return Err(crate::format::link::needs_linker(target));
-    };
+pub(crate) fn plan(module: Module, target: &Target, abi: &Elf, loader: ElfLoader, name: Option<&str>) -> Result<Plan> {
     check_alignment(&module, target, MAX_ALIGN)?;
     let encoder = Encoder::new(target.endian, target.is_64, abi.machine);
     let rela = abi.relocations.is_some_and(|types| types.rela);
@@ -100,7 +95,7 @@ impl<'a> Exports<'a> {
             bytes
         });
 
-        let mut names = Strings::new();
+        let mut names = StringTable::new();
         let soname = name.map(|name| names.add(name)).transpose()?;
         let symbols =
             symbols.into_iter().map(|symbol| Ok((symbol, names.add(&symbol.name)?))).collect::<Result<_>>()?;
@@ -110,7 +105,7 @@ impl<'a> Exports<'a> {
 
 /// What the dynamic section points to.
 #[derive(Default)]
-struct Tables {
+struct DynamicTables {
     hash: Option<Slot>,
     gnu_hash: Slot,
     symbols: Slot,
@@ -119,7 +114,7 @@ struct Tables {
 }
 
 struct Slots {
-    tables: Tables,
+    tables: DynamicTables,
     notes: Slot,
     dynamic: Slot,
     /// One for each section of the module.
@@ -195,7 +190,7 @@ impl Linker<'_> {
         Ok((image, Slots { tables, notes, dynamic, sections: slots }))
     }
 
-    fn lay_out_tables(&self, image: &mut ImageBuilder) -> Result<Tables> {
+    fn lay_out_tables(&self, image: &mut ImageBuilder) -> Result<DynamicTables> {
         let encoder = self.encoder;
         let exports = &self.exports;
         let word = self.target.word_size();
@@ -208,7 +203,7 @@ impl Linker<'_> {
         let relocations =
             SectionHeader { sh_flags: elf::SHF_ALLOC, sh_link: dynsym, ..encoder.relocation_section_header(self.rela) };
         let hash = exports.hash.as_ref();
-        Ok(Tables {
+        Ok(DynamicTables {
             hash: hash
                 .map(|hash| image.add_bytes(".hash", encoder.hash_section_header(dynsym), hash, word))
                 .transpose()?,
@@ -281,7 +276,7 @@ impl Linker<'_> {
         Ok(())
     }
 
-    fn dynamic_tags(&self, tables: &Tables) -> Vec<(elf::DynamicTag, u64)> {
+    fn dynamic_tags(&self, tables: &DynamicTables) -> Vec<(elf::DynamicTag, u64)> {
         let [table, size, entry_size] = match self.rela {
             true => [elf::DT_RELA, elf::DT_RELASZ, elf::DT_RELAENT],
             false => [elf::DT_REL, elf::DT_RELSZ, elf::DT_RELENT],

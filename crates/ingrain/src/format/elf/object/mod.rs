@@ -23,6 +23,8 @@ use object::{Endianness, elf};
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, MIB, narrow};
+use crate::format::common::limits::check_alignment;
+use crate::format::common::strings::StringTable;
 use crate::io::plan::Plan;
 use crate::model::anchor::NOTE_SECTION;
 use crate::model::module::{
@@ -38,7 +40,7 @@ const MAX_FILE_ALIGN: u64 = 4 * KIB;
 const R_NONE: elf::RelocationType = elf::RelocationType(0);
 
 pub(crate) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
-    crate::format::common::limits::check_alignment(&module, target, MAX_ALIGN)?;
+    check_alignment(&module, target, MAX_ALIGN)?;
     let Module { sections, symbols } = module;
     let mut writer = Writer::new(target, abi, symbols)?;
 
@@ -69,26 +71,6 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Elf) -> Result<Plan> {
     writer.finish()
 }
 
-/// A string table. Names are unique here, so there is nothing to share.
-pub(crate) struct Strings(pub Vec<u8>);
-
-impl Strings {
-    pub fn new() -> Self {
-        Self(vec![0])
-    }
-
-    pub fn add(&mut self, name: &str) -> Result<u32> {
-        let offset = narrow(self.0.len(), "the size of all names")?;
-        self.0.extend(name.bytes().chain([0]));
-        Ok(offset)
-    }
-
-    fn get(&self, offset: u32) -> String {
-        let name = self.0[offset as usize..].split(|&byte| byte == 0).next();
-        String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
-    }
-}
-
 struct Writer<'a> {
     target: &'a Target,
     abi: &'a Elf,
@@ -96,7 +78,7 @@ struct Writer<'a> {
     file: Plan,
     /// Without the null header, so that a [`SectionId`] is one less than its index.
     headers: Vec<SectionHeader>,
-    names: Strings,
+    names: StringTable,
     symbols: Vec<Symbol>,
     /// For each section that has any: its name, and its relocations against positions in `symbols`.
     relocations: Vec<(SectionId, String, Vec<Rel>)>,
@@ -115,7 +97,7 @@ impl<'a> Writer<'a> {
         file.fill(0, encoder.file_header_size())?;
         let headers = Vec::new();
         let relocations = Vec::new();
-        Ok(Self { target, abi, encoder, file, headers, names: Strings::new(), symbols, relocations, group: None })
+        Ok(Self { target, abi, encoder, file, headers, names: StringTable::new(), symbols, relocations, group: None })
     }
 
     fn add(&mut self, name: &str, mut header: SectionHeader, contents: Plan) -> Result<SectionId> {
@@ -240,7 +222,9 @@ impl<'a> Writer<'a> {
             self.add(&format!("{}{name}", if rela { ".rela" } else { ".rel" }), header, table.into())?;
         }
 
-        let (mut table, mut names, mut wide_indices) = (Vec::new(), Strings::new(), vec![0; 4]);
+        let mut table = Vec::new();
+        let mut names = StringTable::new();
+        let mut wide_indices = vec![0; 4];
         encoder.null_symbol(&mut table);
         for symbol in order.iter().map(|&symbol| &self.symbols[symbol]) {
             let record = symbol_record(symbol, names.add(&symbol.name)?, symbol.section.map(index).transpose()?);

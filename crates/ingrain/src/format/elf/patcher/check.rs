@@ -7,6 +7,7 @@ use object::write::elf::{ProgramHeader, SectionHeader};
 
 use super::headers::{ElfFile, Extent, Span};
 use crate::base::error::{Result, fail};
+use crate::format::common::spans::first_overlap;
 
 /// Parsing has already shown that sections and loaded segments lie within the file.
 pub(super) fn headers(elf: &ElfFile) -> Result<()> {
@@ -85,11 +86,8 @@ fn check_section(elf: &ElfFile, loads: &Loads, section: &SectionHeader) -> Resul
 
 fn check_overlaps(elf: &ElfFile) -> Result<()> {
     let tables = [0..elf.encoder.file_header_size(), elf.segment_table.clone(), elf.section_table.clone()];
-    let mut spans: Vec<_> = elf.sections.iter().map(Extent::in_file).chain(tables).collect();
-    spans.retain(|span| !span.is_empty());
-    spans.sort_by_key(|span| span.start);
-    match spans.array_windows().find(|[first, second]| first.overlaps(second)) {
-        Some([_, second]) => fail!(Damaged, "two sections or header tables overlap at {:#x}", second.start),
+    match first_overlap(elf.sections.iter().map(Extent::in_file).chain(tables)) {
+        Some(offset) => fail!(Damaged, "two sections or header tables overlap at {offset:#x}"),
         None => Ok(()),
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct ElfFile {
     pub names_index: usize,
 }
 
-/// What lies in the file and perhaps in memory: a segment or a section.
+/// A segment or a section, either of which covers a range of the file.
 pub(super) trait Extent {
     fn in_file(&self) -> Range<u64>;
 }

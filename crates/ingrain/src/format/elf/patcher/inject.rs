@@ -31,7 +31,7 @@ pub(super) fn candidates(elf: &ElfFile, notes: &[Note], blocks: &[Block], inject
             vec![Block { dropped: replaced.iter().map(|note| note.span.clone()).collect(), ..existing.clone() }]
         }
         (None, Some(_)) => fail!(Unsupported, "'{name}' lies among notes that cannot move; inject into a fresh copy"),
-        // Joining other notes saves a program header, which is all that a static program can spare.
+        // Joining existing notes needs one program header fewer, and a static program may have room for only one.
         (None, None) => {
             let kind = Kind::Notes { has_build_id: false, has_injected: true };
             let mut others: Vec<_> = blocks.iter().filter(|block| matches!(block.kind, Kind::Notes { .. })).collect();

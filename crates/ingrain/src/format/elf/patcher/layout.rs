@@ -31,7 +31,7 @@ pub(super) struct Moved {
 }
 
 /// Where a part of a block lies in the new file.
-pub(super) struct Destination {
+pub(super) struct Placement {
     pub offset: u64,
     pub address: u64,
     pub size: u64,
@@ -98,8 +98,8 @@ impl Layout {
         for load in &mut segments {
             if load.p_type == elf::PT_LOAD && load.in_file().covers(&elf.segment_table) {
                 let growth = room.end.saturating_sub(load.in_file().end);
-                load.p_filesz = load.p_filesz + growth;
-                load.p_memsz = load.p_memsz + growth;
+                load.p_filesz += growth;
+                load.p_memsz += growth;
             }
         }
         let loads = || segments.iter().filter(|segment| segment.p_type == elf::PT_LOAD);
@@ -133,14 +133,14 @@ impl Layout {
     }
 
     /// Where `span` of the old file went, if it lies in a block that moved.
-    pub fn destination_of(&self, span: &Range<u64>) -> Option<Destination> {
+    pub fn placement_of(&self, span: &Range<u64>) -> Option<Placement> {
         let after = self.moved.partition_point(|moved| moved.block.span.start <= span.start);
         let Moved { block, offset, address, .. } = self.moved[..after].last()?;
         (block.span.contains(&span.start) && span.end <= block.span.end).then(|| {
             let start = block.position_of(span.start);
             let end = block.position_of(span.end);
             let growth = if span.end == block.span.end { block.appended.len() } else { 0 };
-            Destination { offset: offset + start, address: address + start, size: end - start, growth }
+            Placement { offset: offset + start, address: address + start, size: end - start, growth }
         })
     }
 
@@ -166,11 +166,7 @@ impl Layout {
             self.moved.push(Moved { block, offset, address: base + (offset - start), is_in_annex: true });
         }
         self.annex_end = end;
-        Ok(read_only(
-            elf::PT_LOAD,
-            &Destination { offset: start, address: base, size: end - start, growth: 0 },
-            p_align,
-        ))
+        Ok(read_only(elf::PT_LOAD, &Placement { offset: start, address: base, size: end - start, growth: 0 }, p_align))
     }
 
     fn finish_segments(&mut self, elf: &ElfFile, annex: ProgramHeader) {
@@ -182,9 +178,9 @@ impl Layout {
         for (index, segment) in segments.iter_mut().enumerate().filter(|(index, _)| *index != annex_index) {
             let span = segment.in_file();
             let covers_bytes = segment.p_type != elf::PT_LOAD && !span.is_empty();
-            match self.destination_of(&span).filter(|_| covers_bytes) {
-                Some(destination) => {
-                    let moved = read_only(segment.p_type, &destination, segment.p_align);
+            match self.placement_of(&span).filter(|_| covers_bytes) {
+                Some(placement) => {
+                    let moved = read_only(segment.p_type, &placement, segment.p_align);
                     *segment = ProgramHeader { p_flags: segment.p_flags, ..moved };
                 }
                 None if covers_bytes && span.end > self.loaded_end => self.unloaded_segments.push(index),
@@ -206,10 +202,10 @@ impl Layout {
 
 impl Moved {
     /// Where the bytes lie that were appended to the block.
-    pub fn appended(&self) -> Destination {
+    pub fn appended(&self) -> Placement {
         let kept = self.block.position_of(self.block.span.end);
         let size = self.block.appended.len();
-        Destination { offset: self.offset + kept, address: self.address + kept, size, growth: 0 }
+        Placement { offset: self.offset + kept, address: self.address + kept, size, growth: 0 }
     }
 }
 
@@ -252,10 +248,10 @@ fn best_offset(elf: &ElfFile, block: &Block, earliest: u64) -> Result<u64> {
     Ok(if padding.is_multiple_of(block.align) { offset + padding } else { offset })
 }
 
-fn read_only(p_type: elf::ProgramType, destination: &Destination, p_align: u64) -> ProgramHeader {
-    let p_offset = destination.offset;
-    let address = destination.address;
-    let size = destination.size + destination.growth;
+fn read_only(p_type: elf::ProgramType, placement: &Placement, p_align: u64) -> ProgramHeader {
+    let p_offset = placement.offset;
+    let address = placement.address;
+    let size = placement.size + placement.growth;
     let p_flags = elf::PF_R;
     ProgramHeader {
         p_type,

@@ -47,7 +47,6 @@ use headers::{ElfFile, Extent, Span};
 use notes::Note;
 
 use crate::base::error::{Result, fail};
-
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
 use crate::io::plan::{Plan, View};
 use crate::model::anchor::Anchor;

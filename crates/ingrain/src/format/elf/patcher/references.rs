@@ -25,7 +25,7 @@ pub(super) fn follow(
     edited: &Plan,
 ) -> Result<Plan> {
     let mut patches = Patches::default();
-    let new_address = |offset: u64| layout.destination_of(&(offset..offset)).map(|destination| destination.address);
+    let new_address = |offset: u64| layout.placement_of(&(offset..offset)).map(|placement| placement.address);
     let old_address = |offset: u64| elf.address_of(offset).unwrap_or_default();
 
     for moved in &layout.moved {
@@ -45,8 +45,8 @@ pub(super) fn follow(
     }
 
     for note in notes.iter().filter(|note| note.is_ours()) {
-        if let Some(destination) = layout.destination_of(&note.descriptor) {
-            patches.add(note.size_field(), elf.encode(destination.size, 4));
+        if let Some(placement) = layout.placement_of(&note.descriptor) {
+            patches.add(note.size_field(), elf.encode(placement.size, 4));
         }
     }
 
@@ -95,17 +95,17 @@ impl<'a> SymbolCorrector<'a> {
         let mut new_index = self.sections.indices[index];
         if let Some(skip) = value.checked_sub(section.sh_addr).filter(|&skip| skip <= section.sh_size) {
             let start = section.sh_offset + skip;
-            let destination =
-                self.layout.destination_of(&(start..start.saturating_add(size))).filter(|_| skip < section.sh_size);
+            let placement =
+                self.layout.placement_of(&(start..start.saturating_add(size))).filter(|_| skip < section.sh_size);
             match self.sections.split.as_ref().filter(|split| split.old == index) {
-                Some(split) if destination.is_some() => new_index = split.subject,
+                Some(split) if placement.is_some() => new_index = split.subject,
                 Some(split) if start >= self.layout.subject().block.span.end => new_index = split.tail,
                 _ => {}
             }
-            if let Some(destination) = destination {
-                let growth = if section.sh_type == elf::SHT_NOTE { 0 } else { destination.growth };
-                value = destination.address;
-                size = destination.size + growth;
+            if let Some(placement) = placement {
+                let growth = if section.sh_type == elf::SHT_NOTE { 0 } else { placement.growth };
+                value = placement.address;
+                size = placement.size + growth;
             }
         }
         symbols::is_ordinary(new_index).then(|| symbol.moved(new_index, value, size))

@@ -76,9 +76,9 @@ fn front<'a>(elf: &ElfFile, blocks: &'a [Block]) -> Result<(Vec<&'a Block>, u64)
     if elf.sections.is_empty() && end < load_end {
         return Ok((front, end));
     }
-    // The segment may grow to the end of its last page, if that page is its alone.
+    // The segment may grow to the end of its last page, if no other segment shares that page.
     let top = load.p_vaddr + load.p_memsz;
-    let page_top = (load.p_vaddr + load.p_memsz).next_multiple_of(PAGE);
+    let page_top = top.next_multiple_of(PAGE);
     let can_grow = load.p_filesz == load.p_memsz && !elf.loads().any(|other| (top..page_top).contains(&other.p_vaddr));
     let others = elf.occupied().chain(elf.loads().map(Extent::in_file));
     let starts = others.filter(|span| !span.is_empty() && span.start >= end).map(|span| span.start);

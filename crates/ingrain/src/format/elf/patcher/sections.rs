@@ -77,11 +77,11 @@ impl Sections {
         for (index, header) in self.headers.iter_mut().enumerate().skip(1) {
             let span = header.in_file();
             let is_loaded = header.sh_flags.contains(elf::SHF_ALLOC);
-            if let Some(destination) = layout.destination_of(&span).filter(|_| !span.is_empty()) {
-                header.sh_offset = destination.offset;
-                header.sh_size = destination.size;
-                header.sh_addr = if is_loaded { destination.address } else { 0 };
-                header.sh_addralign = header.sh_addralign.min(alignment_of(destination.address));
+            if let Some(placement) = layout.placement_of(&span).filter(|_| !span.is_empty()) {
+                header.sh_offset = placement.offset;
+                header.sh_size = placement.size;
+                header.sh_addr = if is_loaded { placement.address } else { 0 };
+                header.sh_addralign = header.sh_addralign.min(alignment_of(placement.address));
             } else if let Some(load) = layout.segments.iter().find(|load| has_no_offset_in(header, load)) {
                 header.sh_offset = load.in_file().end;
             } else if span.end <= layout.loaded_end
@@ -98,12 +98,12 @@ impl Sections {
     /// Gives the subject's new bytes a section, so that `strip` keeps them.
     fn cover_subject(&mut self, elf: &ElfFile, layout: &Layout, name: &str) -> Result<()> {
         let subject = &layout.subject().block;
-        let destination = layout.subject().appended();
+        let placement = layout.subject().appended();
         let is_notes = matches!(subject.kind, Kind::Notes { .. });
         let old = elf.sections.iter().rposition(|section| section.in_file().overlaps(&subject.span));
         let is_own = |&old: &usize| {
             let section = &elf.sections[old];
-            let span = elf.sections[old].in_file();
+            let span = section.in_file();
             if is_notes {
                 span.end == subject.span.end && elf.name_of(section) == name.as_bytes()
             } else {
@@ -111,7 +111,7 @@ impl Sections {
             }
         };
         if let Some(own) = old.filter(is_own) {
-            self.headers[own].sh_size += destination.size;
+            self.headers[own].sh_size += placement.size;
             return Ok(());
         }
         let index = self.headers.len();
@@ -121,17 +121,17 @@ impl Sections {
             sh_name,
             sh_type: if is_notes { elf::SHT_NOTE } else { elf::SHT_PROGBITS },
             sh_flags: elf::SHF_ALLOC,
-            sh_addr: destination.address,
-            sh_offset: destination.offset,
-            sh_size: destination.size,
-            sh_addralign: subject.align.min(alignment_of(destination.address)),
+            sh_addr: placement.address,
+            sh_offset: placement.offset,
+            sh_size: placement.size,
+            sh_addralign: subject.align.min(alignment_of(placement.address)),
             ..SectionHeader::default()
         });
 
         // Linker scripts, and the rule for `.lrodata.*`, merge payloads with other data.
         let Some(old) = old.filter(|_| !is_notes) else { return Ok(()) };
         let section = &elf.sections[old];
-        let span = elf.sections[old].in_file();
+        let span = section.in_file();
         if !span.covers(&subject.span) {
             fail!(Unsupported, "its layout is not understood: the data at {:#x} is in several parts", span.start);
         }
@@ -177,7 +177,7 @@ impl Sections {
             }
             self.carried.push((span.clone(), end));
             old_end = span.end;
-            end = end + span.size();
+            end += span.size();
         }
 
         self.names_offset = end;
@@ -216,8 +216,7 @@ impl Sections {
     fn sort_leading(&mut self, elf: &ElfFile, layout: &Layout) {
         let is_leading = |section: &&SectionHeader| {
             let is_table = !matches!(section.sh_type, elf::SHT_PROGBITS | elf::SHT_NOBITS);
-            section.sh_flags.contains(elf::SHF_ALLOC)
-                && (is_table || layout.destination_of(&section.in_file()).is_some())
+            section.sh_flags.contains(elf::SHF_ALLOC) && (is_table || layout.placement_of(&section.in_file()).is_some())
         };
         let mut order: Vec<usize> = (1..=elf.sections[1..].iter().take_while(is_leading).count()).collect();
         order.sort_by_key(|&old| self.headers[old].sh_offset);
@@ -237,7 +236,7 @@ impl Sections {
     }
 }
 
-/// Whether `section` lies in `load` but has no offset.
+/// Whether `section` lies in `load` in memory, but has a file offset of 0.
 /// mold leaves the offset of `.bss` at zero, and checkers then take it for a part of the first segment.
 fn has_no_offset_in(section: &SectionHeader, load: &ProgramHeader) -> bool {
     (section.sh_type, section.sh_offset, load.p_type) == (elf::SHT_NOBITS, 0, elf::PT_LOAD)

@@ -1,26 +1,25 @@
 //! Checks a file's load commands against the rules of dyld and the signing tools.
 
-use std::ops::Range;
-
 use object::macho;
 
 use super::linkedit::{self, ChainedFixups};
 use super::parse::{Binary, HEADER_SIZE, Segment, has_bytes, text};
 use crate::base::error::{Result, fail};
+use crate::format::common::spans::first_overlap;
 use crate::format::macho::object::LINKEDIT;
 
 /// Parsing has already shown that all segments and sections lie within the file.
 pub(super) fn check(binary: &Binary) -> Result<()> {
-    if any_overlap(binary.segments.iter().map(Segment::addresses)) {
+    if first_overlap(binary.segments.iter().map(Segment::addresses)).is_some() {
         fail!(Damaged, "one segment lies over another in memory");
     }
-    if any_overlap(binary.segments.iter().map(Segment::offsets)) {
+    if first_overlap(binary.segments.iter().map(Segment::offsets)).is_some() {
         fail!(Damaged, "one segment lies over another in the file");
     }
     let commands = 0..HEADER_SIZE + u64::from(binary.header.sizeofcmds);
     let filled = binary.section_headers().filter(|section| has_bytes(section));
     let contents = filled.map(|section| u64::from(section.offset)..u64::from(section.offset) + section.size);
-    if any_overlap(contents.chain([commands])) {
+    if first_overlap(contents.chain([commands])).is_some() {
         fail!(Damaged, "a section lies over another, or over the load commands");
     }
     binary.segments.iter().filter(|segment| segment.header.vmsize > 0).try_for_each(check_sections)?;
@@ -60,12 +59,6 @@ fn check_tables(binary: &Binary) -> Result<()> {
         fail!(Damaged, "the chained fixups count too few segments");
     }
     Ok(())
-}
-
-fn any_overlap(spans: impl Iterator<Item = Range<u64>>) -> bool {
-    let mut spans: Vec<_> = spans.filter(|span| !span.is_empty()).collect();
-    spans.sort_by_key(|span| span.start);
-    spans.array_windows().any(|[first, second]| first.end > second.start)
 }
 
 #[cfg(test)]

@@ -23,14 +23,14 @@ pub(super) struct Refill {
     pub name: Name,
     /// The index of the segment that has this name now.
     pub old: Option<usize>,
-    /// Whether the program finds the contents at any address.
+    /// Whether the program still finds the contents if their address changes.
     pub can_move: bool,
     /// The old sections, in order, then any new one. Addresses count from the segment's start.
     pub sections: Vec<SectionHeader>,
     pub contents: Plan,
     /// For the old address of each payload or section, its offset in `contents`.
     pub moves: BTreeMap<u64, u64>,
-    /// What the user can do, besides asking for padding, if no load command can be added.
+    /// What to advise if there is no room for another load command.
     pub advice: Advice,
 }
 

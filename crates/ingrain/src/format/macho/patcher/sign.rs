@@ -42,7 +42,7 @@ const SPECIAL_SLOTS: std::ops::RangeInclusive<u32> = 1..=macho::CSSLOT_LIBRARY_C
 const NO_REQUIREMENTS: &[u8] = b"\xfa\xde\x0c\x01\0\0\0\x0c\0\0\0\0";
 const NO_CERTIFICATE: &[u8] = b"\xfa\xde\x0b\x01\0\0\0\x08";
 
-type Hash = [u8; 32];
+type Sha256Hash = [u8; 32];
 
 /// All that a new signature takes from the old one.
 pub(super) struct Signer {
@@ -56,7 +56,7 @@ pub(super) struct Signer {
     is_padded: bool,
     /// By slot, each with its header.
     blobs: BTreeMap<u32, Vec<u8>>,
-    special_hashes: BTreeMap<u32, Hash>,
+    special_hashes: BTreeMap<u32, Sha256Hash>,
 }
 
 impl Signer {
@@ -90,8 +90,8 @@ impl Signer {
         // Info.plist and CodeResources are separate files in an app, so their old hashes are carried over.
         let mut special_hashes = BTreeMap::new();
         for slot in [macho::CSSLOT_INFOSLOT, macho::CSSLOT_RESOURCEDIR].into_iter().filter(|_| is_sha256(old)) {
-            let hash = old.special_hash(slot).ok().and_then(|hash| Hash::try_from(hash).ok());
-            special_hashes.extend(hash.filter(|hash| *hash != Hash::default()).map(|hash| (slot.0, hash)));
+            let hash = old.special_hash(slot).ok().and_then(|hash| Sha256Hash::try_from(hash).ok());
+            special_hashes.extend(hash.filter(|hash| *hash != Sha256Hash::default()).map(|hash| (slot.0, hash)));
         }
         // Requirements and launch constraints name the certificate. Without one, a restricted entitlement
         // gets the program killed, and the hardened runtime refuses its libraries. So none of these stays.
@@ -102,7 +102,7 @@ impl Signer {
             blobs.insert(macho::CSSLOT_SIGNATURESLOT.0, NO_CERTIFICATE);
         }
         let hashed = blobs.iter().filter(|(slot, _)| SPECIAL_SLOTS.contains(slot));
-        special_hashes.extend(hashed.map(|(slot, blob)| (*slot, Hash::from(Sha256::digest(blob)))));
+        special_hashes.extend(hashed.map(|(slot, blob)| (*slot, Sha256Hash::from(Sha256::digest(blob)))));
 
         let text = binary.segment_named(TEXT).map_or(0..0, |text| binary.segments[text].offsets());
         let is_main = binary.header.filetype == macho::MH_EXECUTE;
@@ -114,7 +114,7 @@ impl Signer {
             directory: CodeDirectory {
                 version: macho::CS_SUPPORTSEXECSEG,
                 flags: if replaces_certificate { macho::CS_ADHOC } else { old_flags },
-                hash_size: size_of::<Hash>() as u8,
+                hash_size: size_of::<Sha256Hash>() as u8,
                 hash_type: macho::CS_HASHTYPE_SHA256,
                 page_size: PAGE_LOG2,
                 exec_seg_base: text.start,
@@ -138,7 +138,7 @@ impl Signer {
         if let Some(section) = section.filter(|section| has_bytes(section))
             && let Some(hash) = self.special_hashes.get_mut(&macho::CSSLOT_INFOSLOT.0)
         {
-            let hash_in = |file: &View| -> Result<Hash> {
+            let hash_in = |file: &View| -> Result<Sha256Hash> {
                 let mut hasher = Sha256::new();
                 file.slice(section.offset.into(), section.size)?.for_each_chunk(|chunk| {
                     hasher.update(chunk);
@@ -168,7 +168,8 @@ impl Signer {
         let signature = Mutex::new(signature);
         let threads = threads::available(MAX_THREADS.min((code.len() / CHUNK) as usize));
         code.read_in_parallel(cut(0..code.len(), CHUNK), threads, |offset, chunk| {
-            let hashes: Vec<Hash> = chunk.chunks(PAGE_SIZE as usize).map(|page| Sha256::digest(page).into()).collect();
+            let hashes: Vec<Sha256Hash> =
+                chunk.chunks(PAGE_SIZE as usize).map(|page| Sha256::digest(page).into()).collect();
             let hashes = hashes.as_flattened();
             let at = first_hash + hashes_size(offset) as usize;
             lock(&signature)[at..at + hashes.len()].copy_from_slice(hashes);
@@ -233,5 +234,5 @@ fn index_size(count: u32, is_padded: bool) -> u32 {
 }
 
 fn hashes_size(code_len: u64) -> u64 {
-    code_len.div_ceil(PAGE_SIZE) * size_of::<Hash>() as u64
+    code_len.div_ceil(PAGE_SIZE) * size_of::<Sha256Hash>() as u64
 }

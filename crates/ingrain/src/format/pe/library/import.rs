@@ -19,7 +19,7 @@ use object::{LittleEndian as LE, U16, U32, pe};
 
 use crate::base::error::{Result, fail};
 use crate::base::size::narrow;
-use crate::format::archive::{self, Flavour, Member};
+use crate::format::archive::{self, Flavour, NewMember};
 use crate::format::pe::object::{File, READ_ONLY, SectionNumber, field};
 use crate::io::plan::Plan;
 use crate::model::module::Module;
@@ -34,12 +34,13 @@ pub(crate) fn library(module: &Module, target: &Target, abi: &Coff, dll: Option<
     let Some(dll) = dll.filter(|name| !name.contains(char::is_control)) else {
         fail!(Usage, "Windows does not allow this name for a DLL; choose another");
     };
-    // A short record makes the linker look for the descriptor's symbol, whose object pulls in the other two.
+    // A short import record makes the linker look for the descriptor's symbol, whose object pulls in the other two.
     let stem = dll.rsplit_once('.').map_or(dll, |(stem, _)| stem);
     let descriptor = format!("__IMPORT_DESCRIPTOR_{stem}");
     let last_slot = format!("\x7f{stem}_NULL_THUNK_DATA");
 
-    let member = |symbol: &str, contents| Member { name: dll.to_owned(), symbols: vec![symbol.to_owned()], contents };
+    let member =
+        |symbol: &str, contents| NewMember { name: dll.to_owned(), symbols: vec![symbol.to_owned()], contents };
     let word = target.word_size();
     let mut members = vec![
         member(&descriptor, descriptor_object(&descriptor, &last_slot, dll, abi)?),

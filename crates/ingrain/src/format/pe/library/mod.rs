@@ -101,7 +101,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
 fn exports(module: &Module) -> Result<Vec<&Symbol>> {
     let mut exports: Vec<_> = module.symbols.iter().filter(|symbol| symbol.scope == Scope::Exported).collect();
     if exports.len() > u16::MAX.into() {
-        fail!(Limit, "there are {} files; the limit for one DLL is {}, so use pack", exports.len(), u16::MAX);
+        fail!(Limit, advice: PackInstead, "there are {} files; the limit for one DLL is {}", exports.len(), u16::MAX);
     }
     exports.sort_by_key(|symbol| &symbol.name);
     Ok(exports)

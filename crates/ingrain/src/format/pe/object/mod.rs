@@ -17,6 +17,7 @@ use object::pe;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, Size};
+use crate::format::common::limits::check_alignment;
 use crate::io::plan::Plan;
 use crate::model::module::{Module, Relocation, RelocationKind, Scope, Section, SectionKind, Symbol};
 use crate::model::target::{Coff, Target};
@@ -34,7 +35,7 @@ const MAX_SECTIONS: usize = 2048;
 const MAX_IMAGE_SIZE: u64 = 0x7700_0000;
 
 pub(crate) fn plan(module: Module, target: &Target, abi: &Coff) -> Result<Plan> {
-    crate::format::common::limits::check_alignment(&module, target, MAX_ALIGN)?;
+    check_alignment(&module, target, MAX_ALIGN)?;
     let Module { sections, symbols } = module;
     let (mut groups, positions) = group(sections, target)?;
     for (id, symbol) in symbols.iter().enumerate() {
@@ -46,7 +47,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff) -> Result<Plan> 
     let mut file = File::new(abi.machine);
     let numbers = groups.iter_mut().map(|group| group.add_to(&mut file)).collect::<Result<Vec<_>>>()?;
     let kept: Vec<_> =
-        groups.iter().filter(|group| group.is_kept()).filter_map(|group| group.symbols.first()).collect();
+        groups.iter().filter(|group| group.kind.is_kept()).filter_map(|group| group.symbols.first()).collect();
     let roots = (abi.gnu && !kept.is_empty()).then(|| add_roots(&mut file, kept.len(), target)).transpose()?;
     add_directives(&mut file, &symbols, abi)?;
 
@@ -131,14 +132,9 @@ impl Group {
         Ok(start)
     }
 
-    /// Whether the linker must keep it even if nothing refers to it.
-    fn is_kept(&self) -> bool {
-        matches!(self.kind, SectionKind::Anchor | SectionKind::Payload | SectionKind::Named { .. })
-    }
-
     fn add_to(&mut self, file: &mut File) -> Result<SectionNumber> {
         let mut flags = section_flags(&self.kind);
-        if !self.is_kept() && !self.symbols.is_empty() {
+        if !self.kind.is_kept() && !self.symbols.is_empty() {
             flags |= pe::IMAGE_SCN_LNK_COMDAT;
         }
         file.add_section(section_name(&self.kind)?, flags, self.align, std::mem::take(&mut self.contents))

@@ -1,4 +1,4 @@
-//! What a file has beside its bytes, and hands on to the file that replaces it.
+//! A file's owner, permissions and attributes, and copying them to the file that replaces it.
 
 use std::fs::{File, Metadata, Permissions};
 use std::io;
@@ -23,7 +23,7 @@ pub fn inherit(new: &File, old: &File, metadata: &Metadata) -> io::Result<Vec<St
     for (what, user, group, set_id) in ids {
         if let Err(error) = fchown(new, user, group) {
             lost.push(format!("its {what}: {error}"));
-            // The program would run as us instead.
+            // With the bit kept, the program would run as the user or group that updated it.
             mode &= !set_id;
         }
     }

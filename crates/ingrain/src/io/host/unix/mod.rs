@@ -34,13 +34,13 @@ pub fn identity_of_open(file: &File) -> Option<FileId> {
     file_id(&file.metadata().ok()?)
 }
 
-/// The name in the directory entry that `path` leads to, as far as `realpath` tells. That of macOS does.
+/// The name in the directory entry that `path` leads to. On macOS, `realpath` corrects its case.
 pub fn stored_name(path: &Path) -> Option<OsString> {
     path.symlink_metadata().ok().filter(|metadata| !metadata.is_symlink())?;
     Some(path.canonicalize().ok()?.file_name()?.to_owned())
 }
 
-/// Whether this may be a `/sys` file, which claims a page and has no blocks.
+/// Whether this may be a `/sys` file, which reports the size of a page and has no blocks.
 pub fn size_is_nominal(metadata: &Metadata) -> bool {
     metadata.blocks() == 0 && [4096, 16384, 65536].contains(&metadata.len())
 }
@@ -73,7 +73,7 @@ pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {
     File::options().read(true).write(true).create_new(true).mode(mode).open(path)
 }
 
-/// Dropping a file would hide an error.
+/// Unlike dropping the file, this reports an error from `close`.
 pub fn close(file: File) -> io::Result<()> {
     // SAFETY: the descriptor is ours, and is not used again.
     if unsafe { libc::close(file.into_raw_fd()) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }

@@ -1,4 +1,4 @@
-//! What a file has beside its bytes, and hands on to the file that replaces it.
+//! A file's owner, permissions and attributes, and copying them to the file that replaces it.
 
 use std::fs::{File, Metadata};
 use std::io;

@@ -16,7 +16,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 use super::{check, wide};
 use crate::io::host::FileId;
 
-/// Stable Rust keeps the file's number out of its metadata.
+/// Stable Rust does not expose the file id in `Metadata`.
 pub fn file_id(_: &Metadata) -> Option<FileId> {
     None
 }
@@ -24,7 +24,7 @@ pub fn file_id(_: &Metadata) -> Option<FileId> {
 /// The identity of the file or link at `path`, which `metadata` describes.
 pub fn identity(path: &Path, metadata: &Metadata) -> Option<FileId> {
     let link_itself = if metadata.is_symlink() { FILE_FLAG_OPEN_REPARSE_POINT } else { 0 };
-    // Asking for no access conflicts with no other program. The flag allows a folder.
+    // With no access rights, opening causes no sharing violation. Backup semantics allow opening a folder.
     let file = File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS | link_itself).open(path);
     identity_of_open(&file.ok()?)
 }
@@ -55,7 +55,7 @@ fn short_id(file: &File) -> Option<FileId> {
 
 /// The name in the directory entry that `path` leads to.
 pub fn stored_name(path: &Path) -> Option<OsString> {
-    // Otherwise it could be a pattern.
+    // `FindFirstFileW` would read a path that does not exist as a wildcard pattern.
     path.symlink_metadata().ok()?;
     let mut entry = WIN32_FIND_DATAW::default();
     // SAFETY: the path ends in a NUL, the call only fills in the structure, and the search is closed once.

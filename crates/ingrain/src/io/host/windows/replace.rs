@@ -61,7 +61,7 @@ fn while_writable(path: &Path, remove_it: impl FnOnce() -> io::Result<()>) -> io
     remove_it().inspect_err(|_| _ = fs::set_permissions(path, read_only))
 }
 
-/// Between the two renames no file has the name, so this is the last resort.
+/// The last resort, since it is not atomic: between the two renames, `to` does not exist.
 fn move_aside(from: &Path, to: &Path) -> io::Result<()> {
     let aside = from.with_added_extension("old");
     fs::rename(to, &aside)?;

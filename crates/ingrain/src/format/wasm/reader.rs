@@ -4,22 +4,22 @@ use std::ops::Range;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::KIB;
-use crate::io::plan::Plan;
+use crate::io::plan::View;
 
 const WINDOW: u64 = 16 * KIB;
 /// Far above any real name.
 const MAX_NAME: u64 = 1024 * KIB;
 
-pub(crate) struct Stream<'a> {
-    file: &'a Plan,
+pub(crate) struct FieldReader<'a> {
+    file: &'a View,
     /// What is yet to be read.
     rest: Range<u64>,
     window: Vec<u8>,
     window_offset: u64,
 }
 
-impl<'a> Stream<'a> {
-    pub fn new(file: &'a Plan, rest: Range<u64>) -> Self {
+impl<'a> FieldReader<'a> {
+    pub fn new(file: &'a View, rest: Range<u64>) -> Self {
         Self { file, window: Vec::new(), window_offset: rest.start, rest }
     }
 
@@ -83,7 +83,7 @@ impl<'a> Stream<'a> {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// A count, then that many records. Each takes a byte or more, so a false count ends soon.
+    /// A count, then that many records. Each takes at least a byte, so a damaged count soon fails.
     pub fn list<T>(&mut self, mut record: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         (0..self.number()?).map(|_| record(self)).collect()
     }

@@ -1,4 +1,4 @@
-//! The progress bar: on a terminal only, and only once the work has proved long.
+//! The progress bar: on a terminal only, and only once the work has taken a while.
 
 use std::io::{self, IsTerminal};
 use std::sync::{Mutex, PoisonError};
