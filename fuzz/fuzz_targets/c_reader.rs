@@ -5,7 +5,7 @@
 mod queries;
 
 use std::ffi::c_int;
-use std::{mem, slice};
+use std::{mem, ptr, slice};
 
 use ingrain_runtime::{Bundle, Encoding, Error, File};
 
@@ -60,7 +60,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         for path in queries::paths(&bundle) {
             let found = bundle.find(path);
             compare(c_find(path.as_ptr(), path.len(), &mut theirs), &theirs, found);
-            if theirs.size <= queries::MOST_CONTENTS {
+            // C has no decoder of its own for brotli.
+            if theirs.size <= queries::MOST_CONTENTS && theirs.encoding != Encoding::Brotli as c_int {
                 let (ours, answer) = (bundle.open(path), c_open(path.as_ptr(), path.len(), &mut theirs));
                 assert_eq!(answer, status(&ours));
                 if let Ok(ours) = ours {
@@ -88,10 +89,12 @@ fn compare(answer: c_int, theirs: &CFile, ours: Result<File, Error>) {
     let Ok(ours) = ours else { return assert_eq!(answer, status(&ours)) };
     assert_eq!(answer, if ours.encoding() == Encoding::None { 0 } else { 2 });
     assert!(ours.path().is_empty() || theirs.path == ours.path().as_ptr());
-    assert_eq!(theirs.hash, ours.hash().as_ptr());
+    assert_eq!(theirs.hash, ours.try_hash().map_or(ptr::null(), |hash| hash.as_ptr()));
     assert_eq!((theirs.stored, theirs.stored_size), (ours.stored().as_ptr(), ours.stored().len()));
-    assert_eq!((theirs.size, theirs.encoding), (ours.size(), ours.encoding() as c_int));
-    assert_eq!(theirs.data, ours.data().map_or(std::ptr::null(), <[u8]>::as_ptr));
+    assert_eq!(theirs.size, ours.size());
+    let is_known = theirs.encoding <= Encoding::ZstdDictionary as c_int;
+    assert_eq!(if is_known { theirs.encoding } else { Encoding::Unknown as c_int }, ours.encoding() as c_int);
+    assert_eq!(theirs.data, ours.data().map_or(ptr::null(), <[u8]>::as_ptr));
 }
 
 /// Rust ends a damaged path where it stops being UTF-8.
@@ -106,6 +109,7 @@ fn status<T>(result: &Result<T, Error>) -> c_int {
         Err(Error::NotABundle) => 4,
         Err(Error::UnknownVersion) => 5,
         Err(Error::Damaged) => 6,
+        Err(Error::NoDecoder) => 7,
         Err(error) => panic!("{error}"),
     }
 }

@@ -128,3 +128,64 @@ impl<'a> Frames<'a> {
         Ok(())
     }
 }
+
+#[cfg(all(test, feature = "zstd"))]
+mod tests {
+    use alloc::vec;
+    use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    use super::*;
+    use crate::Encoding;
+
+    const FRAME_SIZE: usize = 1 << FRAME_SHIFT;
+
+    /// Counts the frames that a decoder looks at, and the bytes that it gives.
+    struct Counted<'a> {
+        inner: Box<dyn Decoder<'a> + 'a>,
+        frames: &'a AtomicUsize,
+        bytes: &'a AtomicUsize,
+    }
+
+    impl<'a> Decoder<'a> for Counted<'a> {
+        fn first_frame(&self, rest: Frame<'a>) -> Result<Frame<'a>, Error> {
+            self.frames.fetch_add(1, Relaxed);
+            self.inner.first_frame(rest)
+        }
+
+        fn workspace(&self, frame: Frame<'a>) -> Result<usize, Error> {
+            self.inner.workspace(frame)
+        }
+
+        fn begin(&mut self, frame: Frame<'a>) -> Result<(), Error> {
+            self.inner.begin(frame)
+        }
+
+        fn fill(&mut self, out: &mut [u8], is_last: bool) -> Result<(), Error> {
+            self.bytes.fetch_add(out.len(), Relaxed);
+            self.inner.fill(out, is_last)
+        }
+    }
+
+    #[test]
+    fn a_seek_decodes_one_frame_and_passes_others_only_once() {
+        let mut stored = Vec::new();
+        for number in 0..40 {
+            let mut frame = [0; 1000];
+            let size = zstd_safe::compress(&mut frame[..], &vec![number; FRAME_SIZE], 1).unwrap();
+            stored.extend(&frame[..size]);
+        }
+        let size = 40 * FRAME_SIZE;
+        let encoding = Encoding::Zstd;
+        let file = File { path: b"", stored: &stored, size, encoding, position: 0, hashes: None, dictionary: &[] };
+        let [frames, bytes] = &[const { AtomicUsize::new(0) }; 2];
+        let mut reader = Frames::open(&file).unwrap();
+        reader.decoder = Box::new(Counted { inner: reader.decoder, frames, bytes });
+
+        for (number, frames_seen) in [(30, 30), (3, 1), (29, 1), (0, 1), (39, 10), (31, 1)] {
+            let mut byte = [0];
+            reader.read_at((number + 1) * FRAME_SIZE - 1, &mut byte).unwrap();
+            assert_eq!(usize::from(byte[0]), number);
+            assert_eq!([frames, bytes].map(|count| count.swap(0, Relaxed)), [frames_seen, FRAME_SIZE], "{number}");
+        }
+    }
+}
