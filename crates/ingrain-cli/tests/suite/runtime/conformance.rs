@@ -3,19 +3,23 @@
 use std::collections::BTreeMap;
 
 use super::reader::{QUARTERS, Query, Reader, SIP, hex, text};
+use super::{damage, version_2};
 use crate::support::{Scratch, Suite, noise, version_1_files};
 
 type Script = Vec<(Query, String)>;
 type Case = fn(&Scratch, &Reader);
 
 pub fn register(suite: &mut Suite, reader: &'static Reader) {
-    let cases: [(&str, &str, Case); 9] = [
+    let cases: [(&str, &str, Case); 12] = [
         ("answers_match_the_packed_tree", "load", answers_match_the_packed_tree),
         ("a_version_1_bundle_opens", "load", a_version_1_bundle_opens),
         ("an_empty_bundle_has_only_its_top_folder", "load", an_empty_bundle_has_only_its_top_folder),
         ("a_wrong_header_is_named", "load", a_wrong_header_is_named),
         ("only_the_file_with_an_unknown_encoding_lacks_a_decoder", "load", only_that_file_lacks_a_decoder),
-        ("damage_gives_the_same_answers_as_in_rust", "load", super::damage::gives_the_same_answers_as_in_rust),
+        ("damage_gives_the_same_answers_as_in_rust", "load", damage::gives_the_same_answers_as_in_rust),
+        ("damage_to_version_2_gives_the_same_answers_as_in_rust", "load", damage::to_version_2_does_so_too),
+        ("version_2_answers_match_the_packed_tree", "load", version_2::answers_match_the_packed_tree),
+        ("a_header_must_suit_its_version", "load", version_2::a_header_must_suit_its_version),
         ("the_overlay_comes_first_and_is_not_listed", "overlay", the_overlay_comes_first),
         ("no_path_leaves_the_overlay", "overlay", no_path_leaves_the_overlay),
         ("only_regular_files_in_the_overlay_count", "overlay", only_regular_files_count),
@@ -45,7 +49,7 @@ impl Tree {
     }
 
     /// Adds paths of each length about the hash's words, and enough of them to collide.
-    fn large() -> Self {
+    pub fn large() -> Self {
         let mut tree = Self::small();
         let lengths = (1..=33).chain([255]).map(|len| "n".repeat(len));
         let paths = lengths.chain((0..150).map(|n| format!("many/{}/{n:03}", n % 7))).chain([".dot/a b".into()]);
@@ -54,8 +58,12 @@ impl Tree {
     }
 
     pub fn pack(&self, dir: &Scratch) -> (Query, String) {
+        self.pack_with(dir, "--compress '*.z=zstd' --compress '*.g=gzip'")
+    }
+
+    pub fn pack_with(&self, dir: &Scratch, flags: &str) -> (Query, String) {
         self.0.iter().for_each(|(path, contents)| dir.write(format!("tree/{path}"), contents));
-        dir.sh("ingrain pack tree -o tree.ingrain --compress '*.z=zstd' --compress '*.g=gzip'");
+        dir.sh(&format!("ingrain pack tree -o tree.ingrain {flags}"));
         step("load", "tree.ingrain", "0")
     }
 
@@ -81,6 +89,40 @@ impl Tree {
         format!("{status} {path} {} {encoding} {hash} {}", contents.len(), hex(shown))
     }
 
+    /// Every query about every file and folder, and about some that are not there. `describe` answers `find`.
+    pub fn script(&self, reader: &Reader, describe: impl Fn(&str) -> String) -> Script {
+        let all: String = self.in_order().iter().map(|path| format!(";{}", describe(path))).collect();
+        let mut script = vec![step("files", "", all)];
+        for (path, contents) in &self.0 {
+            let opened =
+                if encoding(path) == 0 || reader.has_decoders { format!("0 {}", hex(contents)) } else { "7".into() };
+            script.extend([
+                step("find", path, describe(path)),
+                step("find", format!("/{path}"), describe(path)),
+                step("open", path, &opened),
+                step("open", format!("/{path}"), &opened),
+                step("read", path, &opened),
+                streams(path, contents, opened != "7"),
+                step("cramp", path, if contents.is_empty() { "0" } else { "8" }),
+                step("list", path, "1"),
+            ]);
+        }
+        for folder in self.folders() {
+            let bare = folder.trim_end_matches('/');
+            script.extend(
+                [folder, bare, &format!("/{folder}")].map(|spelling| step("list", spelling, self.listing(folder))),
+            );
+            script.push(step("find", bare, "1"));
+        }
+        let long = "top".repeat(22_000);
+        for absent in
+            ["TOP", "to", "top/", "//top", "./top", "a//one", "a\\one", "a/../top", "top\0", "//", "a//", "zz", &long]
+        {
+            script.extend(["find", "open", "read", "stream", "list"].map(|verb| step(verb, absent, "1")));
+        }
+        script
+    }
+
     fn listing(&self, folder: &str) -> String {
         let files = self.0.keys().map(|path| ("file", path.as_str()));
         let folders = self.folders().into_iter().filter_map(|path| Some(("folder", path.strip_suffix('/')?)));
@@ -97,7 +139,7 @@ fn encoding(path: &str) -> usize {
     usize::from(path.ends_with(".z")) + 2 * usize::from(path.ends_with(".g"))
 }
 
-fn step(verb: &'static str, argument: impl AsRef<[u8]>, answer: impl Into<String>) -> (Query, String) {
+pub fn step(verb: &'static str, argument: impl AsRef<[u8]>, answer: impl Into<String>) -> (Query, String) {
     ((verb, argument.as_ref().into()), answer.into())
 }
 
@@ -113,35 +155,7 @@ fn streams(path: &str, contents: &[u8], is_readable: bool) -> (Query, String) {
 
 fn answers_match_the_packed_tree(dir: &Scratch, reader: &Reader) {
     let tree = Tree::large();
-    let all: String = tree.in_order().iter().map(|path| format!(";{}", tree.describe(path))).collect();
-    let mut script: Script = vec![tree.pack(dir), step("files", "", all)];
-    for (path, contents) in &tree.0 {
-        let opened =
-            if encoding(path) == 0 || reader.has_decoders { format!("0 {}", hex(contents)) } else { "7".into() };
-        script.extend([
-            step("find", path, tree.describe(path)),
-            step("find", format!("/{path}"), tree.describe(path)),
-            step("open", path, &opened),
-            step("open", format!("/{path}"), &opened),
-            step("read", path, &opened),
-            streams(path, contents, opened != "7"),
-            step("cramp", path, if contents.is_empty() { "0" } else { "8" }),
-            step("list", path, "1"),
-        ]);
-    }
-    for folder in tree.folders() {
-        let bare = folder.trim_end_matches('/');
-        script
-            .extend([folder, bare, &format!("/{folder}")].map(|spelling| step("list", spelling, tree.listing(folder))));
-        script.push(step("find", bare, "1"));
-    }
-    let long = "top".repeat(22_000);
-    for absent in
-        ["TOP", "to", "top/", "//top", "./top", "a//one", "a\\one", "a/../top", "top\0", "//", "a//", "zz", &long]
-    {
-        script.extend(["find", "open", "read", "stream", "list"].map(|verb| step(verb, absent, "1")));
-    }
-    reader.check(dir, script);
+    reader.check(dir, [tree.pack(dir)].into_iter().chain(tree.script(reader, |path| tree.describe(path))));
 }
 
 fn a_version_1_bundle_opens(dir: &Scratch, reader: &Reader) {

@@ -10,6 +10,8 @@ mod header;
 mod lifetimes;
 mod no_std;
 pub mod reader;
+mod rust_streams;
+mod version_2;
 mod warnings;
 
 use reader::{ALL_VERBS, Driver, Reader};
@@ -75,5 +77,6 @@ pub fn register(suite: &mut Suite) {
     lifetimes::register(suite);
     warnings::register(suite);
     no_std::register(suite);
+    rust_streams::register(suite);
     examples::register(suite);
 }

@@ -69,7 +69,7 @@ fn standalone_objects(dir: &Scratch) -> &'static Path {
 }
 
 /// Words from a small vocabulary, so that there are matches at every distance.
-fn prose(seed: u64, len: usize) -> Vec<u8> {
+pub fn prose(seed: u64, len: usize) -> Vec<u8> {
     let letters: Vec<u8> = noise(0, 4096).iter().map(|byte| b'a' + byte % 26).collect();
     let word = |&[high, low]: &[u8; 2]| &letters[usize::from(high) * 15..][..2 + usize::from(low % 12)];
     noise(seed, len).as_chunks().0.iter().flat_map(word).copied().take(len).collect()

@@ -4,7 +4,7 @@ use super::{Decoders, NEEDS, for_both_decoders, prose};
 use crate::support::{Scratch, Suite, cases, noise, version_1_files};
 
 pub fn register(suite: &mut Suite) {
-    for_both_decoders!(suite: reads_and_seeks_match_the_files, a_released_bundle_streams);
+    for_both_decoders!(suite: reads_and_seeks_match_the_files, so_do_those_in_a_window_or_with_a_dictionary, a_released_bundle_streams);
     cases!(suite, NEEDS: an_istream_on_a_stream_acts_as_one_on_a_string, a_seek_reads_only_the_frame_that_it_goes_to);
 }
 
@@ -31,6 +31,22 @@ fn reads_and_seeks_match_the_files(dir: &Scratch, decoders: Decoders) {
     for (codec, number, most) in [("none", 0, 0), ("zstd", 1, 2 << 20), ("gzip", 2, 65 << 10)] {
         let (encoding, workspace) = compare(dir, &format!("--compress {codec}"), "three_frames");
         assert!(encoding == number && workspace <= most, "{codec}: {encoding}, {workspace}");
+    }
+}
+
+fn so_do_those_in_a_window_or_with_a_dictionary(dir: &Scratch, decoders: Decoders) {
+    dir.write("tree/two_frames", prose(1, 70_000).repeat(15));
+    (1..=30).for_each(|seed| dir.write(format!("tree/alike/{seed}"), [prose(0, 500), prose(seed, 50)].concat()));
+    decoders.build(dir, "compare.c");
+    let gzip_most = if matches!(decoders, Decoders::Standalone) { 7 << 10 } else { 65 << 10 };
+    for (flags, path, number, most) in [
+        ("gzip --window 4K --index compact", "two_frames", 2, gzip_most),
+        ("zstd --window 4K", "two_frames", 1, 200 << 10),
+        ("zstd --dictionary", "alike/1", 4, 200 << 10),
+        ("zstd --dictionary --window 4K --index compact", "alike/1", 4, 200 << 10),
+    ] {
+        let (encoding, workspace) = compare(dir, &format!("--compress {flags}"), path);
+        assert!(encoding == number && workspace <= most, "{flags}: {encoding}, {workspace}");
     }
 }
 
