@@ -81,10 +81,13 @@ fn sentence(advice: &Advice) -> String {
         Advice::LinkDecoder { codec, has_zstd } => {
             &format!("{}link its bundle with --decoders {codec}", if *has_zstd { "use zstd, or " } else { "" })
         }
-        Advice::MatchLauncher { codec, library, available } => &format!(
-            "{}, or give --launcher one that you built with `ingrain pack --empty --decoders {codec}` and {library}",
-            available.as_ref().map_or("leave --compress out".into(), |other| format!("give --compress {other}"))
-        ),
+        Advice::PackAgain { codec } => &format!("pack it again with --compress {codec}"),
+        Advice::MatchLauncher { codec, library, available } => {
+            let other =
+                available.as_ref().map_or("leave --compress out".into(), |other| format!("give --compress {other}"));
+            let built = format!("one that you built with `ingrain pack --empty --decoders {codec}`");
+            &library.map_or(other.clone(), |library| format!("{other}, or give --launcher {built} and {library}"))
+        }
         Advice::BuildLauncher => "build one from the ingrain_launcher.c that `ingrain runtime` writes",
 
         Advice::ChooseByName => "choose one with --name",

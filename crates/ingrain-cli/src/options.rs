@@ -11,6 +11,15 @@ use ingrain::{Alignment, Compression, Glob, Header, Input, Output, OutputKind, R
 use crate::commands::Context;
 use crate::{advice, wildcards};
 
+pub fn optional_inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
+    let parse = |argument: OsString| {
+        let input = Input::parse(argument)?;
+        let matches = wildcards::expand(&input)?;
+        Ok(if matches.is_empty() { vec![wildcards::awaited(input)] } else { matches })
+    };
+    Ok(arguments.into_iter().map(parse).collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
 pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
     let parse = |argument: OsString| {
         let input = Input::parse(&argument)?;
@@ -20,7 +29,9 @@ pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
                 "{path}: cannot read: there is no such file; the form is NAME=FILE, with no / or ./ before NAME, so try {meant}"
             );
         }
-        wildcards::expand(input)
+        let matches = wildcards::expand(&input)?;
+        anyhow::ensure!(!matches.is_empty(), "{}: matches no file", input.path.display());
+        Ok(matches)
     };
     Ok(arguments.into_iter().map(parse).collect::<anyhow::Result<Vec<_>>>()?.concat())
 }
@@ -118,8 +129,8 @@ pub struct SelectArgs {
     /// Leave out files and folders that match, whatever --include says
     #[arg(long, value_name = "GLOB", value_parser = typed::<Glob>)]
     exclude: Vec<Glob>,
-    /// Compress all files, or those that match, where it makes them smaller; the last match wins
-    #[arg(long, value_name = "[GLOB=]zstd|gzip|none[:LEVEL]", value_parser = typed::<Rule<Compression>>)]
+    /// Compress all files, or those that match, where that saves enough; the last match wins
+    #[arg(long, value_name = "[GLOB=]zstd|gzip|br|none[:LEVEL]", value_parser = typed::<Rule<Compression>>)]
     compress: Vec<Rule<Compression>>,
     /// Write nothing, and say what is in, what is out, and why
     #[arg(long)]

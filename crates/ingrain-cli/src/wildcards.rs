@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use ingrain::Input;
 
 /// One input for each match, in the order of their names. Each keeps the `NAME=` of the pattern.
-pub fn expand(input: Input) -> Result<Vec<Input>> {
+pub fn expand(input: &Input) -> Result<Vec<Input>> {
     if !cfg!(windows) || !input.path.components().any(|part| pattern_in(part).is_some()) {
-        return Ok(vec![input]);
+        return Ok(vec![input.clone()]);
     }
     let mut paths = vec![PathBuf::new()];
     for part in input.path.components() {
@@ -22,13 +22,19 @@ pub fn expand(input: Input) -> Result<Vec<Input>> {
         }
     }
     paths.retain(|path| path.symlink_metadata().is_ok());
-    ensure!(!paths.is_empty(), "{}: matches no file", input.path.display());
     let with_path = |path| {
         let mut input = input.clone();
         input.path = path;
         input
     };
     Ok(paths.into_iter().map(with_path).collect())
+}
+
+/// Stands for a pattern with no match: a path in the same folder that the system takes as valid, and as absent.
+pub fn awaited(mut input: Input) -> Input {
+    let folder: PathBuf = input.path.components().take_while(|part| pattern_in(*part).is_none()).collect();
+    input.path = folder.join("(no match)");
+    input
 }
 
 /// The `?` of a `\\?\` prefix is not a wildcard.

@@ -2,7 +2,7 @@
 #
 #   ingrain_embed(<target> [NAME <name>] FILES [<symbol>=]<file>...
 #                 [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
-#   ingrain_pack(<target> NAME <name> INPUTS [<path>=]<file or folder>...
+#   ingrain_pack(<target> NAME <name> INPUTS [<path>=]<file or folder>... [OPTIONAL <the same>...]
 #                [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
 #
 # Each links data into <target>, whose sources can then include <name>.h. With PUBLIC, so can those
@@ -55,9 +55,10 @@ function(ingrain_embed target)
 endfunction()
 
 function(ingrain_pack target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC" "NAME" "INPUTS;DEPENDS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC" "NAME" "INPUTS;OPTIONAL;DEPENDS;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_NAME)
-    message(FATAL_ERROR "Use ingrain_pack(<target> NAME <name> INPUTS ... [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
+    message(FATAL_ERROR "Use ingrain_pack(<target> NAME <name> INPUTS ... "
+                        "[OPTIONAL ...] [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
   endif()
   set(inputs "")
   set(files "")
@@ -70,6 +71,10 @@ function(ingrain_pack target)
     if(is_generated OR NOT (IS_DIRECTORY "${absolute}" OR DEFINED arg_DEPENDS))
       list(APPEND files "${absolute}")
     endif()
+  endforeach()
+  foreach(argument IN LISTS arg_OPTIONAL)
+    _ingrain_split("${argument}" label path absolute)
+    list(APPEND arg_OPTIONS "--optional=${label}${absolute}")
   endforeach()
   _ingrain_add(pack)
   _ingrain_link_decoders()

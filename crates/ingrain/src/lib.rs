@@ -37,7 +37,7 @@ pub use base::size::Size;
 #[doc(hidden)]
 pub use base::text::printable;
 pub use bundle::rule::{Alignment, Glob, Rule};
-pub use bundle::{Compression, Decoders, Encoding};
+pub use bundle::{Compression, Decoders, Encoding, IndexKind, Percent};
 #[doc(hidden)]
 pub use io::host::{with_slashes, without_verbatim_prefix};
 pub use io::input::Input;

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 
 use anyhow::Result;
-use ingrain::{Decoders, Pack};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ingrain::{Decoders, IndexKind, Pack, Percent, Size};
 
 use super::Context;
 use crate::messages;
@@ -15,17 +16,33 @@ use crate::options::{self, OutputArgs, SelectArgs};
 pub struct Args {
     /// A folder's contents go at the root, and a file under its base name; PATH=INPUT puts either
     /// at PATH, and PATH/=FILE puts a file in that folder
-    #[arg(required_unless_present = "empty", value_name = "[PATH=]INPUT")]
+    #[arg(required_unless_present_any = ["empty", "optional"], value_name = "[PATH=]INPUT")]
     inputs: Vec<OsString>,
+    /// An input that need not exist; the depfile notices when it appears
+    #[arg(long, value_name = "[PATH=]INPUT")]
+    optional: Vec<OsString>,
     /// The bundle's name in C [default: the output's stem]
     #[arg(long)]
     name: Option<String>,
-    /// What the program can decompress: zstd, gzip, both or none [default: what --compress names]
+    /// What the program can decompress: any of zstd, gzip and br, or none [default: what --compress names]
     #[arg(long, value_name = "LIST")]
     decoders: Option<Decoders>,
     /// Write the decoders' source beside the header, so that the program links no library
     #[arg(long)]
     standalone: bool,
+    /// A compact index is for flash: 16 bytes for each file, no hash for each, and alignment 1 by default
+    #[arg(long, value_name = "KIND", default_value = "full")]
+    #[arg(value_parser = PossibleValuesParser::new(["full", "compact"]).try_map(|name| name.parse::<IndexKind>()))]
+    index: IndexKind,
+    /// Train a dictionary on the small files that zstd compresses, and store it once
+    #[arg(long)]
+    dictionary: bool,
+    /// The most history that a decoder must keep, such as 4K
+    #[arg(long, value_name = "SIZE")]
+    window: Option<Size>,
+    /// Store a file compressed only if that saves this much of it [default: 3]
+    #[arg(long, value_name = "PERCENT")]
+    min_saving: Option<Percent>,
     /// Allow a bundle with no files, for `ingrain update` to fill
     #[arg(long)]
     empty: bool,
@@ -41,11 +58,16 @@ pub struct Args {
 pub fn run(args: Args, context: Context) -> Result<()> {
     let mut pack = Pack::default();
     pack.inputs = options::inputs(args.inputs)?;
+    pack.optional = options::optional_inputs(args.optional)?;
     pack.output = args.output.resolve(&context)?;
     pack.select = args.select.resolve();
     pack.name = args.name;
     pack.decoders = args.decoders;
     pack.standalone = args.standalone;
+    pack.index = args.index;
+    pack.dictionary = args.dictionary;
+    pack.window = args.window.map(|Size(size)| size);
+    pack.min_saving = args.min_saving;
     pack.empty = args.empty;
     pack.no_runtime = args.no_runtime;
     pack.progress = context.progress;

@@ -80,8 +80,10 @@ pub enum Advice {
     StateDecoders { codecs: Vec<String> },
     /// Link the program with a decoder for this codec.
     LinkDecoder { codec: String, has_zstd: bool },
-    /// Use a codec that the launcher has, or build one with this codec and the library for it.
-    MatchLauncher { codec: String, library: &'static str, available: Option<String> },
+    /// Pack the bundle anew with this codec, which an update cannot bring in.
+    PackAgain { codec: &'static str },
+    /// Use a codec that the launcher has, or build one with this codec, if there is a library for it.
+    MatchLauncher { codec: String, library: Option<&'static str>, available: Option<String> },
     /// Build a launcher from the runtime's sources.
     BuildLauncher,
 

@@ -24,10 +24,12 @@ pub enum OptionName {
     Align,
     Compress,
     Decoders,
+    Dictionary,
     Exclude,
     Export,
     Include,
     MachoSegment,
+    MinSaving,
     Name,
     Overlay,
     Prefix,
@@ -39,6 +41,7 @@ pub enum OptionName {
     Symbols,
     Targets,
     Updatable,
+    Window,
     Writable,
 }
 

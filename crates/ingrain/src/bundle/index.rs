@@ -1,30 +1,51 @@
 //! Encodes a bundle's header and index.
 
-use ingrain_runtime::format::{self, Entry, HASHED_HEADER_SIZE, Header, POSITION_BITS};
+use ingrain_runtime::format::{self, Entry, HASHED_HEADER_SIZE, HEADER_SIZE, Header, POSITION_BITS};
 
-use super::{Record, Settings};
-use crate::base::error::Result;
+use super::{IndexKind, Record, Settings, id};
+use crate::base::error::{Result, fail};
 use crate::base::size::narrow;
-use crate::io::hash::Hash;
+use crate::io::hash::{self, Hash};
+use crate::io::plan::Plan;
 
-/// `records` are sorted, and their contents end at `index_offset`.
-pub(super) fn encode(records: &[Record], settings: &Settings, index_offset: u64) -> Result<(Header, Vec<u8>)> {
-    let (slots, settings) = (slots(records), settings.to_bytes()?);
+/// `records` are sorted, and `front` is the bundle up to the end of their contents. `table` is the settings' own.
+pub(super) fn encode(records: &[Record], settings: &Settings, table: &[u8], front: &Plan) -> Result<(Header, Vec<u8>)> {
+    let slots = if settings.index == IndexKind::Full { slots(records) } else { Vec::new() };
     let names_size: usize = records.iter().map(|record| record.path.len() + 1).sum();
     let mut header = Header {
-        version: 1,
+        version: settings.version,
         count: narrow(records.len(), "the number of files")?,
         slot_count: narrow(slots.len(), "the number of slots")?,
         names_size: narrow(names_size, "the size of all paths")?,
-        settings_size: narrow(settings.len(), "the size of the settings")?,
-        dictionary_size: 0,
+        settings_size: narrow(table.len(), "the size of the settings")?,
+        dictionary_size: narrow(settings.dictionary.len(), "the size of the dictionary")?,
         align: narrow(records.iter().map(|record| record.stored.align()).max().unwrap_or(1), "the alignment")?,
-        index_offset,
+        index_offset: front.len(),
         hash: Hash::default(),
     };
 
     let mut index = Vec::with_capacity(narrow(header.index_size(), "the size of the index")?);
     index.extend(slots.into_iter().flat_map(u32::to_le_bytes));
+    push_entries(&mut index, records, settings.index)?;
+    match settings.index {
+        IndexKind::Full => records.iter().for_each(|Record { stored, .. }| {
+            index.extend(stored.hash);
+            index.extend(stored.stored_hash);
+        }),
+        IndexKind::Compact => index.extend([contents_hash(front, front.len())?, id(records)].as_flattened()),
+    }
+    for Record { path, .. } in records {
+        index.extend(path.as_bytes());
+        index.push(0);
+    }
+    index.extend(table);
+    index.extend(&settings.dictionary);
+
+    header.hash = hasher(&header).update(&index).finalize().into();
+    Ok((header, index))
+}
+
+fn push_entries(index: &mut Vec<u8>, records: &[Record], kind: IndexKind) -> Result<()> {
     let mut path_offset = 0;
     for Record { path, stored } in records {
         let entry = Entry {
@@ -36,21 +57,24 @@ pub(super) fn encode(records: &[Record], settings: &Settings, index_offset: u64)
             encoding: stored.encoding_number,
             align_log2: stored.align_log2,
         };
-        index.extend(entry.to_bytes());
+        match kind {
+            IndexKind::Full => index.extend(entry.to_bytes()),
+            IndexKind::Compact => match entry.to_compact_bytes() {
+                Some(bytes) => index.extend(bytes),
+                None => {
+                    fail!(Limit, "a compact index holds 256 MiB of paths and files under 4 GiB, and so not '{path}'")
+                }
+            },
+        }
         path_offset += u32::from(entry.path_len) + 1;
     }
-    for Record { stored, .. } in records {
-        index.extend(stored.hash);
-        index.extend(stored.stored_hash);
-    }
-    for Record { path, .. } in records {
-        index.extend(path.as_bytes());
-        index.push(0);
-    }
-    index.extend(settings);
+    Ok(())
+}
 
-    header.hash = hasher(&header).update(&index).finalize().into();
-    Ok((header, index))
+/// What a compact index has in place of a hash for each file: that of all bytes between the header and the index.
+pub(super) fn contents_hash(bundle: &Plan, index_offset: u64) -> Result<Hash> {
+    let start = HEADER_SIZE as u64;
+    hash::of_plan(&bundle.slice(start, index_offset - start)?, |_, _| Ok(()))
 }
 
 /// Given the index too, it makes the header's hash.

@@ -3,10 +3,11 @@
 //! `write` writes the contents and `index` what follows them; `read` and `verify` go the other way.
 
 mod codec;
+pub(crate) mod dictionary;
 mod index;
 mod member;
+mod options;
 pub(crate) mod path;
-#[cfg(feature = "update")]
 mod read;
 pub(crate) mod rule;
 mod settings;
@@ -16,7 +17,7 @@ mod write;
 
 pub use codec::{Compression, Decoders, Encoding};
 pub(crate) use member::{Member, Origin};
-#[cfg(feature = "update")]
+pub use options::{IndexKind, Percent};
 pub(crate) use read::Bundle;
 pub(crate) use settings::Settings;
 pub(crate) use write::Writer;
@@ -40,11 +41,21 @@ pub(crate) struct Stored {
     pub offset: u64,
     pub stored_size: u64,
     pub size: u64,
+    /// Of the contents. Both hashes are zeros for a file that was read from a compact index.
     pub hash: Hash,
     pub stored_hash: ShortHash,
     /// As the entry has it, so that one which we do not know is kept.
     pub encoding_number: u8,
     pub align_log2: u8,
+}
+
+/// Names a bundle's paths and contents, however they are stored. `records` are in the index's order.
+fn id(records: &[Record]) -> Hash {
+    let mut hasher = blake3::Hasher::new();
+    for Record { path, stored } in records {
+        hasher.update(path.as_bytes()).update(&[0]).update(&stored.hash);
+    }
+    hasher.finalize().into()
 }
 
 /// Enough to catch damage, which is all that the hash of stored bytes is for.

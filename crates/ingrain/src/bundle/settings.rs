@@ -1,48 +1,98 @@
-//! The key/value table of a bundle, which holds the rules that it was packed by.
+//! How a bundle stores its files. An update reads this back, so that it stores new files in the same way.
 
-use super::{Compression, Decoders};
-use crate::base::error::{Result, fail};
+use ingrain_runtime::format::Header;
+
+use super::codec;
+use super::read::damaged;
+use super::{Compression, Decoders, Encoding, IndexKind, Percent};
+use crate::base::error::{Error, Result, fail};
+use crate::base::size::{KIB, Size};
 use crate::bundle::rule::{Alignment, Rule, Rules};
 
 const ALIGN: &str = "align";
 const COMPRESS: &str = "compress";
+const WINDOW: &str = "window";
+const MIN_SAVING: &str = "min-saving";
+const COMPRESSOR: &str = "compressor";
+
+/// The smallest that zstd and Brotli have.
+const MIN_WINDOW: u64 = KIB;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
+    /// Of the bundle format.
+    pub version: u32,
+    pub index: IndexKind,
+    /// Empty for none.
+    pub dictionary: Vec<u8>,
     pub align: Rules<Alignment>,
     pub compress: Rules<Compression>,
+    /// A power of two.
+    pub(super) window: Option<u64>,
+    pub min_saving: Percent,
+    /// Each names a compression, and the compressor that stored all the files under it.
+    pub(super) stamps: Vec<String>,
     /// All other keys, such as those of a Lua program.
     others: Vec<(String, String)>,
 }
 
 impl Settings {
     pub fn new(align: &[Rule<Alignment>], compress: &[Rule<Compression>]) -> Result<Self> {
-        Ok(Self { align: Rules::new(align)?, compress: Rules::new(compress)?, others: Vec::new() })
+        Ok(Self {
+            version: 1,
+            index: IndexKind::Full,
+            dictionary: Vec::new(),
+            align: Rules::new(align)?,
+            compress: Rules::new(compress)?,
+            window: None,
+            min_saving: Percent::DEFAULT_MIN_SAVING,
+            stamps: Vec::new(),
+            others: Vec::new(),
+        })
     }
 
-    pub fn alignment_of(&self, path: &str) -> u64 {
-        Alignment::of(&self.align, path)
+    /// `table` is the key/value table of the bundle that has this header and dictionary.
+    pub(super) fn parse(header: &Header, table: &[u8], dictionary: &[u8]) -> Result<Self> {
+        let text = str::from_utf8(table).map_err(|_| damaged("its settings are not text"))?;
+        let wrong = |error: Error| damaged(format_args!("in its settings, {error}"));
+        let mut settings = Self::new(&[], &[])?;
+        let mut align = Vec::new();
+        let mut compress = Vec::new();
+        let mut texts = text.split_terminator('\0');
+        while let (Some(key), Some(value)) = (texts.next(), texts.next()) {
+            match key {
+                ALIGN => align.push(value.parse().map_err(wrong)?),
+                COMPRESS if !names_unknown_codec(value) => compress.push(value.parse().map_err(wrong)?),
+                WINDOW => value.parse().and_then(|Size(size)| settings.set_window(size)).map_err(wrong)?,
+                MIN_SAVING => settings.min_saving = value.parse().map_err(wrong)?,
+                COMPRESSOR => settings.stamps.push(value.to_owned()),
+                _ => settings.others.push((key.to_owned(), value.to_owned())),
+            }
+        }
+        Ok(Self {
+            version: header.version,
+            index: if header.is_compact() { IndexKind::Compact } else { IndexKind::Full },
+            dictionary: dictionary.to_vec(),
+            align: Rules::new(&align)?,
+            compress: Rules::new(&compress)?,
+            ..settings
+        })
     }
 
-    pub fn compression_of(&self, path: &str) -> Compression {
-        self.compress.choose(path).copied().unwrap_or_default()
-    }
+    /// The key/value table, with `stamps` in place of those that were parsed.
+    pub(super) fn to_bytes<'a>(&self, stamps: impl Iterator<Item = &'a String>) -> Result<Vec<u8>> {
+        let mut pairs = Vec::new();
+        pairs.extend(self.align.list.iter().map(|rule| (ALIGN, rule.to_string())));
+        pairs.extend(self.compress.list.iter().map(|rule| (COMPRESS, rule.to_string())));
+        pairs.extend(self.window.map(|window| (WINDOW, window.to_string())));
+        if self.min_saving != Percent::DEFAULT_MIN_SAVING {
+            pairs.push((MIN_SAVING, self.min_saving.to_string()));
+        }
+        pairs.extend(stamps.map(|stamp| (COMPRESSOR, stamp.clone())));
+        pairs.extend(self.others.iter().map(|(key, value)| (key.as_str(), value.clone())));
 
-    /// An alignment for the bundle that suits every file, also those that are added later.
-    pub fn widest_alignment(&self) -> u64 {
-        self.align.list.iter().map(|rule| rule.value.0).fold(Alignment::DEFAULT, u64::max)
-    }
-
-    /// What a program needs in order to read any file that these rules store.
-    pub fn codecs(&self) -> Decoders {
-        self.compress.list.iter().map(|rule| rule.value.encoding).collect()
-    }
-
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let align = self.align.list.iter().map(|rule| (ALIGN.to_owned(), rule.to_string()));
-        let compress = self.compress.list.iter().map(|rule| (COMPRESS.to_owned(), rule.to_string()));
         let mut bytes = Vec::new();
-        for text in align.chain(compress).chain(self.others.iter().cloned()).flat_map(<[String; 2]>::from) {
+        for text in pairs.iter().flat_map(|(key, value)| [*key, value]) {
             if text.contains('\0') {
                 fail!(Usage, "the setting '{text}' has a NUL in it");
             }
@@ -50,24 +100,60 @@ impl Settings {
         }
         Ok(bytes)
     }
-}
 
-#[cfg(feature = "update")]
-impl Settings {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let Ok(text) = str::from_utf8(bytes) else { fail!(Damaged, "damaged bundle: its settings are not text") };
-        let mut texts = text.split_terminator('\0');
-        let mut align = Vec::new();
-        let mut compress = Vec::new();
-        let mut others = Vec::new();
-        while let (Some(key), Some(value)) = (texts.next(), texts.next()) {
-            match key {
-                ALIGN => align.push(parse_rule(value)?),
-                COMPRESS if !names_unknown_codec(value) => compress.push(parse_rule(value)?),
-                _ => others.push((key.to_owned(), value.to_owned())),
+    /// Codecs count their windows in powers of two, so `size` is rounded down to one.
+    pub fn set_window(&mut self, size: u64) -> Result<()> {
+        if size < MIN_WINDOW {
+            fail!(Usage, "a window of {size} bytes is too small; the least is {}", Size(MIN_WINDOW));
+        }
+        self.window = Some(1 << size.ilog2());
+        Ok(())
+    }
+
+    /// The first version of the format that has all of this, and every codec among `decoders`.
+    pub fn lowest_version(&self, decoders: Decoders) -> u32 {
+        let of_index = if self.index == IndexKind::Compact || !self.dictionary.is_empty() { 2 } else { 1 };
+        self.codecs().codecs().chain(decoders.codecs()).map(|codec| codec.format_version).fold(of_index, u32::max)
+    }
+
+    pub fn alignment_of(&self, path: &str) -> u64 {
+        match self.index {
+            IndexKind::Full => Alignment::of(&self.align, path),
+            IndexKind::Compact => self.align.choose(path).map_or(1, |alignment| alignment.0),
+        }
+    }
+
+    /// An alignment for the bundle that suits every file, also those that are added later.
+    pub fn widest_alignment(&self) -> u64 {
+        self.align.list.iter().map(|rule| rule.value.0).fold(Alignment::DEFAULT, u64::max)
+    }
+
+    pub fn compression_of(&self, path: &str) -> Compression {
+        self.compress.choose(path).copied().unwrap_or_default()
+    }
+
+    /// What a program needs in order to read any file that these rules store.
+    pub fn codecs(&self) -> Decoders {
+        self.compress.list.iter().map(|rule| rule.value.encoding).collect()
+    }
+
+    /// Whether a file should be stored in its compressed form.
+    pub(super) fn pays(&self, size: u64, compressed_size: u64) -> bool {
+        compressed_size < size && self.min_saving.is_reached(size - compressed_size, size)
+    }
+
+    /// Each compression that a rule names, with a text that tells this build's compressor for it from others. A
+    /// bundle that lists the text lends those files to a repack. There are none where that would take more
+    /// checking: a compact index has no hashes to match, and a dictionary changes with every edit.
+    pub(super) fn own_stamps(&self) -> Result<Vec<(Compression, String)>> {
+        let mut stamps: Vec<(Compression, String)> = Vec::new();
+        let can_lend = self.index == IndexKind::Full && self.dictionary.is_empty();
+        for how in self.compress.list.iter().map(|rule| rule.value).filter(|_| can_lend) {
+            if how.encoding != Encoding::None && stamps.iter().all(|(other, _)| *other != how) {
+                stamps.push((how, format!("{how} {}", codec::stamp(how, self.window)?)));
             }
         }
-        Ok(Self { others, ..Self::new(&align, &compress)? })
+        Ok(stamps)
     }
 
     /// A rule that is given again moves to the end, so that repeating an update grows nothing.
@@ -92,13 +178,7 @@ impl Settings {
 }
 
 /// Such a rule comes from a newer ingrain. It is kept, and not applied.
-#[cfg(feature = "update")]
 fn names_unknown_codec(rule: &str) -> bool {
     let codec = rule.rsplit('=').next().and_then(|value| value.split(':').next());
-    codec.is_some_and(|codec| codec.parse::<super::Encoding>().is_err())
-}
-
-#[cfg(feature = "update")]
-fn parse_rule<T: std::str::FromStr<Err = crate::Error>>(text: &str) -> Result<Rule<T>> {
-    text.parse().or_else(|error| fail!(Damaged, "damaged bundle: in its settings, {error}"))
+    codec.is_some_and(|codec| codec.parse::<Encoding>().is_err())
 }

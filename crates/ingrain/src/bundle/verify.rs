@@ -12,6 +12,7 @@ impl Bundle {
     pub fn verify(&self, progress: &Progress) -> Result<()> {
         self.verify_paths()?;
         progress.expect(self.header.index_offset);
+        self.check_whole()?;
         let mut records: Vec<_> = self.records.iter().collect();
         records.sort_by_key(|record| record.stored.offset);
         let mut end = HEADER_SIZE as u64;
@@ -25,17 +26,25 @@ impl Bundle {
                 return Err(damaged(format_args!("'{}' is misaligned, or overlaps another file", record.path)));
             }
             self.verify_zeros(end, first.stored.offset)?;
-            self.verify_contents(first)?;
+            if !self.header.is_compact() {
+                self.verify_contents(first)?;
+            }
             progress.advance(first.stored.end() - end);
             end = first.stored.end();
             self.verify_zeros(end - 1, end)?;
         }
-        self.verify_zeros(end, self.header.index_offset)
+        self.verify_zeros(end, self.header.index_offset)?;
+        // This checks a compact index's id, which takes the contents of every file.
+        if self.check_can_decode().is_ok() { self.hashed_records().map(drop) } else { Ok(()) }
     }
 
     fn verify_paths(&self) -> Result<()> {
         if let Some((file, other)) = path::find_clash(&self.records, |record| &record.path) {
             return Err(damaged(format_args!("'{}' is a file, and the folder of '{}'", file.path, other.path)));
+        }
+        // A binary search finds every path, since they are sorted.
+        if self.header.is_compact() {
+            return Ok(());
         }
         match self.records.iter().zip(self.reachable()?).find(|(_, is_reachable)| !is_reachable) {
             Some((record, _)) => Err(damaged(format_args!("a look-up would not find '{}'", record.path))),

@@ -2,7 +2,8 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
-use std::io::Read;
+use std::io::ErrorKind::{NotADirectory, NotFound};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::base::advice::Advice;
@@ -23,17 +24,18 @@ pub struct Input {
     pub name: Option<String>,
     /// Where to read. `-` is standard input.
     pub path: PathBuf,
+    may_be_absent: bool,
 }
 
 impl Input {
     /// An input whose name comes from its path.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { name: None, path: path.into() }
+        Self { name: None, path: path.into(), may_be_absent: false }
     }
 
     /// An input with a name of its own. On Windows, `\` in the name means `/`.
     pub fn named(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { name: Some(host::with_slashes(&name.into()).into_owned()), path: path.into() }
+        Self { name: Some(host::with_slashes(&name.into()).into_owned()), ..Self::new(path) }
     }
 
     /// Reads `[NAME=]PATH`. It splits at the first `=`, unless it starts with `./`, `../`, `/` or
@@ -60,6 +62,19 @@ impl Input {
             return Err(wrong("reads as NAME=FILE, and there is no such FILE; for this file, put ./ before it"));
         }
         Ok(Self::named(name, path))
+    }
+
+    pub(crate) fn to_optional(&self) -> Self {
+        Self { may_be_absent: true, ..self.clone() }
+    }
+
+    /// For an optional input that does not exist, the folder that will change when it, or a folder for it, appears.
+    pub(crate) fn awaited_in(&self) -> Option<&Path> {
+        let is_absent = |error: io::Error| matches!(error.kind(), NotFound | NotADirectory);
+        if !self.may_be_absent || self.is_stdin() || !fs::metadata(&self.path).is_err_and(is_absent) {
+            return None;
+        }
+        Some(self.path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(".")))
     }
 
     pub(crate) fn is_stdin(&self) -> bool {

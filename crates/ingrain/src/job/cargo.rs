@@ -53,6 +53,18 @@ impl Build {
         self
     }
 
+    /// As [`Build::input`], for a path that need not exist.
+    pub fn optional(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.pack.optional.push(Input::new(path));
+        self
+    }
+
+    /// As [`Build::mount`], for a path that need not exist.
+    pub fn mount_optional(&mut self, at: &str, path: impl Into<PathBuf>) -> &mut Self {
+        self.pack.optional.push(Input::named(at, path));
+        self
+    }
+
     /// Takes only the files that match this glob, or the glob of another call.
     pub fn include(&mut self, glob: &str) -> &mut Self {
         self.set(glob, |pack, glob| pack.select.include.push(glob))
@@ -63,10 +75,31 @@ impl Build {
         self.set(glob, |pack, glob| pack.select.exclude.push(glob))
     }
 
-    /// `[GLOB=]zstd|gzip|none[:LEVEL]`. A codec needs the feature of its name, here and in
-    /// `ingrain-runtime`.
+    /// `[GLOB=]zstd|gzip|br|none[:LEVEL]`. A codec needs its feature, `zstd`, `gzip` or `brotli`. To decode it,
+    /// so does `ingrain-runtime`.
     pub fn compress(&mut self, rule: &str) -> &mut Self {
         self.set(rule, |pack, rule| pack.select.compress.push(rule))
+    }
+
+    /// Trains a dictionary on the small files that zstd compresses.
+    pub fn dictionary(&mut self) -> &mut Self {
+        self.pack.dictionary = true;
+        self
+    }
+
+    /// Bounds the history that a decoder must keep, to a size such as `4K`.
+    pub fn window(&mut self, size: &str) -> &mut Self {
+        self.set(size, |pack, Size(size)| pack.window = Some(size))
+    }
+
+    /// Stores a file compressed only if that saves this percentage of it, and not the default of 3.
+    pub fn min_saving(&mut self, percent: &str) -> &mut Self {
+        self.set(percent, |pack, percent| pack.min_saving = Some(percent))
+    }
+
+    /// `full` or `compact`.
+    pub fn index(&mut self, kind: &str) -> &mut Self {
+        self.set(kind, |pack, kind| pack.index = kind)
     }
 
     /// `[GLOB=]N`.
@@ -118,9 +151,10 @@ impl Build {
         // Cargo looks through a folder by itself, for files that are added and removed too.
         let mut directives = vec![format!("rustc-link-lib=static={library}")];
         directives.push(format!("rustc-link-search=native={}", one_line(&folder)?));
-        for input in &pack.inputs {
+        let optional = pack.optional.iter().map(|input| optional_to_watch(input, &folder));
+        for path in pack.inputs.iter().map(|input| input.path.clone()).chain(optional) {
             // With a `/` at its end, Cargo would not see that the input is a link.
-            directives.push(format!("rerun-if-changed={}", one_line(input.path.components().as_path())?));
+            directives.push(format!("rerun-if-changed={}", one_line(path.components().as_path())?));
         }
         let report = pack.run().map_err(|error| error.reworded(with_advice))?;
         let watched = report.links.iter().filter_map(|link| one_line(to_watch(link, &folder)?).ok());
@@ -166,8 +200,18 @@ fn to_watch<'a>(link: &'a Path, out_dir: &Path) -> Option<&'a Path> {
         return Some(links::folder_of(link));
     }
     // A link to a folder that holds the build, as `/home` may be, would look changed after every build.
-    let holds_the_build = fs::canonicalize(out_dir).ok()?.starts_with(fs::canonicalize(link).ok()?);
-    (!holds_the_build).then_some(link)
+    (!holds(link, out_dir)).then_some(link)
+}
+
+/// Cargo takes a missing path for a changed one, and would run the script in every build. So it watches the folder
+/// where the input is awaited, unless each build changes that too.
+fn optional_to_watch(input: &Input, out_dir: &Path) -> PathBuf {
+    let input = input.to_optional();
+    input.awaited_in().filter(|folder| !holds(folder, out_dir)).unwrap_or(&input.path).to_owned()
+}
+
+fn holds(folder: &Path, other: &Path) -> bool {
+    matches!([folder, other].map(fs::canonicalize), [Ok(folder), Ok(other)] if other.starts_with(&folder))
 }
 
 fn variable(name: &str) -> Result<String> {

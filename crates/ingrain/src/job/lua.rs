@@ -12,7 +12,7 @@ use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::message::{OptionName, message};
 use crate::base::progress::Progress;
 use crate::base::threads;
-use crate::bundle::{Decoders, Encoding};
+use crate::bundle::Decoders;
 use crate::io::input::Input;
 use crate::io::{host, output};
 use crate::job::container::{Found, ItemKind};
@@ -143,9 +143,8 @@ impl LuaProgram {
         for decoders in found.iter().filter_map(|found| Some(Decoders(found.site.as_ref()?.anchor.decoders))) {
             let mut codecs = self.select.compress.iter().map(|rule| rule.value.encoding);
             let Some(codec) = codecs.find(|codec| !decoders.contains(*codec)) else { continue };
-            let other = [Encoding::Zstd, Encoding::Gzip].into_iter().find(|other| decoders.contains(*other));
-            let available = other.map(|other| other.to_string());
-            let library = if codec == Encoding::Gzip { "-lz" } else { "-lzstd" };
+            let available = decoders.c_decoders().next().map(|(other, _)| other.name.to_owned());
+            let library = codec.codec().and_then(|codec| Some(codec.c_decoder.as_ref()?.link_flag));
             fail!(
                 Unsupported,
                 advice: MatchLauncher { codec: codec.to_string(), library, available },

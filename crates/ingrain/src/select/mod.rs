@@ -32,7 +32,7 @@ pub struct Select {
     pub include: Vec<Glob>,
     /// Files and folders to leave out, whatever `include` says.
     pub exclude: Vec<Glob>,
-    /// A file is stored compressed only if that makes it smaller.
+    /// A file is stored compressed only if that saves enough: see [`Pack::min_saving`](crate::Pack::min_saving).
     pub compress: Vec<Rule<Compression>>,
     /// Writes nothing, and fills [`Report::choices`](crate::Report::choices).
     pub dry_run: bool,
@@ -46,6 +46,8 @@ pub(crate) struct Selection {
     folders: Vec<PathBuf>,
     /// The paths by which the walk entered: each input, and each symbolic link found in one.
     pub entrances: Vec<PathBuf>,
+    /// An optional input is absent, and any glob may be meant for it.
+    lacks_an_input: bool,
     unmatched_includes: Vec<Glob>,
     pub unmatched_excludes: Vec<Glob>,
     /// Kept only for a dry run.
@@ -84,7 +86,7 @@ impl Selection {
         };
         let mut selection = Self::gather(select, outputs, walk)?;
         let inputs = &[inputs, extra.map(|folder| Input::new(folder.path)).as_slice()].concat();
-        if let Some(glob) = selection.unmatched_includes.first() {
+        if let Some(glob) = selection.unmatched_includes.first().filter(|_| !selection.lacks_an_input) {
             // To suggest a correction, walk again without `include` and see what the glob might have meant.
             let none = OwnOutputs { destinations: Vec::new(), ..*outputs };
             let everything = Self::gather(&Select { include: Vec::new(), ..select.clone() }, &none, walk);
@@ -117,12 +119,20 @@ impl Selection {
         self.members.iter().map(|member| member.path.as_str())
     }
 
+    /// Whether a rule that matches no file is likely a mistake. An empty bundle keeps its rules for the files that
+    /// an update adds.
+    pub fn shows_unused_rules(&self) -> bool {
+        !self.members.is_empty() && !self.lacks_an_input
+    }
+
     fn warn_of_unused_globs(&mut self, select: &Select, inputs: &[Input]) -> Result<()> {
+        if self.lacks_an_input {
+            return Ok(());
+        }
         let excludes: Vec<_> =
             self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob)).collect();
         self.warnings.extend(Unmatched::explain(&excludes, self.paths(), inputs)?);
-        // The rules of an empty bundle are not unused: it keeps them for the files that an update adds.
-        if !self.members.is_empty() {
+        if self.shows_unused_rules() {
             self.warnings.extend(Rules::new(&select.compress)?.check_used(
                 OptionName::Compress,
                 self.paths(),
@@ -179,6 +189,7 @@ impl Selection {
 
     fn absorb(&mut self, mut other: Self) {
         self.members.append(&mut other.members);
+        self.lacks_an_input |= other.lacks_an_input;
         self.folders.append(&mut other.folders);
         self.entrances.append(&mut other.entrances);
         self.unmatched_includes.append(&mut other.unmatched_includes);
@@ -207,7 +218,7 @@ impl Selection {
             reason += &format!(", aligned to {}", settings.alignment_of(&member.path));
             let compression = settings.compression_of(&member.path);
             if compression.encoding != Encoding::None {
-                reason += &format!(", {compression} if smaller");
+                reason += &format!(", {compression} if smaller by {}%", settings.min_saving);
             }
             Choice::taken(member.path.clone(), reason)
         });

@@ -65,6 +65,10 @@ impl<'a> Walker<'a> {
     pub fn add(&mut self, input: &Input) -> Result<()> {
         let from = &input.path;
         let mount = path::normalize(input.name.as_deref().unwrap_or_default())?;
+        if input.awaited_in().is_some() {
+            self.await_input(input);
+            return Ok(());
+        }
         let metadata = (!input.is_stdin()).then(|| fs::metadata(from).cannot("read", from)).transpose()?;
         if metadata.as_ref().is_some_and(fs::Metadata::is_dir) {
             return self.add_folder(from, &mount, |_| true);
@@ -91,6 +95,18 @@ impl<'a> Walker<'a> {
             }
         };
         if self.takes(&path) { self.take(Member { path, origin }) } else { Ok(()) }
+    }
+
+    fn await_input(&mut self, input: &Input) {
+        self.found.lacks_an_input = true;
+        self.found.folders.extend(input.awaited_in().map(Path::to_owned));
+        self.found.entrances.push(input.path.clone());
+        // A link whose target is missing leads somewhere once the target's folder changes.
+        if let Ok(target) = fs::read_link(&input.path) {
+            let target = Input::new(input.path.with_file_name(target)).to_optional();
+            self.found.folders.extend(target.awaited_in().map(Path::to_owned));
+        }
+        self.leave_out(input.path.to_string_lossy(), message!("an optional input that does not exist"));
     }
 
     /// Sends the last files on, and returns everything else that was found.

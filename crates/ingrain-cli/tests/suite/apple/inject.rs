@@ -23,7 +23,8 @@ pub fn register(suite: &mut Suite) {
         a_linkers_segment_keeps_its_addresses_when_its_data_shrinks,
         a_read_only_segment_that_code_refers_to_does_not_move,
     );
-    cases!(suite, (&format!("{NEEDS} postject-1.0")): what_postject_put_in_can_grow_and_move);
+    let with_postject = &format!("{NEEDS} postject-1.0");
+    cases!(suite, with_postject: what_postject_put_in_can_grow_and_move);
 }
 
 /// Compiles a program that runs `body` only if its fuse has been flipped.

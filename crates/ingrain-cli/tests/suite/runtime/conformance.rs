@@ -163,7 +163,7 @@ fn a_version_1_bundle_opens(dir: &Scratch, reader: &Reader) {
     let files = version_1_files().into_iter().flat_map(|(path, contents)| {
         let is_readable = reader.has_decoders || !path.contains(".js");
         let opened = if is_readable { format!("0 {}", hex(&contents)) } else { "7".into() };
-        [step("open", &path, opened), streams(&path, &contents, is_readable)]
+        [step("open", path, opened), streams(path, &contents, is_readable)]
     });
     reader.check(dir, [step("load", "v1.ingrain", "0")].into_iter().chain(files));
 }

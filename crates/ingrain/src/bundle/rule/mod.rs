@@ -69,6 +69,18 @@ pub struct Rule<T> {
     pub(crate) value: T,
 }
 
+impl<T> Rule<T> {
+    /// A value for every file.
+    pub fn all(value: T) -> Self {
+        Self { glob: None, value }
+    }
+
+    /// A value for the files that match `glob`, or lie in a folder that does.
+    pub fn matching(glob: Glob, value: T) -> Self {
+        Self { glob: Some(glob), value }
+    }
+}
+
 /// The rules that one option gave, in order.
 #[derive(Clone, Debug)]
 pub(crate) struct Rules<T> {
@@ -136,8 +148,8 @@ impl<T: FromStr<Err = Error>> FromStr for Rule<T> {
 
     fn from_str(text: &str) -> Result<Self> {
         Ok(match text.rsplit_once('=') {
-            Some((glob, value)) => Self { glob: Some(glob.parse()?), value: value.parse()? },
-            None => Self { glob: None, value: text.parse()? },
+            Some((glob, value)) => Self::matching(glob.parse()?, value.parse()?),
+            None => Self::all(text.parse()?),
         })
     }
 }
@@ -159,6 +171,14 @@ impl Alignment {
     /// Enough for any C type, and for SSE and NEON loads.
     pub(crate) const DEFAULT: u64 = 16;
 
+    /// Fails if `bytes` is not a power of two.
+    pub fn new(bytes: u64) -> Result<Self> {
+        if !bytes.is_power_of_two() {
+            fail!(Usage, "the alignment {bytes} is not a power of two");
+        }
+        Ok(Self(bytes))
+    }
+
     /// The alignment that `rules` give the file at `path`.
     pub(crate) fn of(rules: &Rules<Self>, path: &str) -> u64 {
         rules.choose(path).map_or(Self::DEFAULT, |alignment| alignment.0)
@@ -169,10 +189,7 @@ impl FromStr for Alignment {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.parse()? {
-            Size(bytes) if bytes.is_power_of_two() => Ok(Self(bytes)),
-            _ => fail!(Usage, "the alignment {text} is not a power of two"),
-        }
+        text.parse().and_then(|Size(bytes)| Self::new(bytes))
     }
 }
 

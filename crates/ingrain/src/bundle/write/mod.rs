@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! header | kept from an old bundle | small files | large files and streams | index
-//!          copied later, unread      in batches    one by one, in chunks
+//!          copied later              in batches    one by one, in chunks
 //! ```
 //!
 //! Threads read, hash, compress and write at once, and take turns only to be given an offset.
@@ -10,14 +10,16 @@
 
 mod large;
 mod layout;
+mod reuse;
 mod small;
 
 use std::collections::HashSet;
 
 use ingrain_runtime::format::HEADER_SIZE;
 use layout::Layout;
+use reuse::Lender;
 
-use super::{Encoding, MAX_FILES, Settings, index, path};
+use super::{Bundle, Compression, Encoding, IndexKind, MAX_FILES, Record, Settings, Stored, index, path};
 use crate::base::error::{Result, fail};
 use crate::base::size::MIB;
 use crate::bundle::{Member, Origin};
@@ -26,15 +28,20 @@ use crate::io::output::Draft;
 use crate::io::plan::Plan;
 
 /// The most that is compressed at once. A file up to this size is held whole.
-const CHUNK: u64 = MIB;
+pub(super) const CHUNK: u64 = MIB;
 /// Each takes about 6 MiB at the default levels.
 const MAX_THREADS: usize = 6;
+/// A compact entry has offsets of 32 bits.
+const COMPACT_LIMIT: u64 = 1 << 32;
 
 pub(crate) struct Writer<'a> {
     draft: &'a Draft,
     /// The offset in the draft at which the bundle starts.
     base: u64,
     settings: &'a Settings,
+    /// Those that hold for every file so far.
+    stamps: Vec<(Compression, String)>,
+    lender: Lender,
     layout: Layout,
     /// The bundle so far, with zeros for its header.
     plan: Plan,
@@ -42,14 +49,37 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// `limit` is the size that the bundle must not pass.
-    pub fn new(draft: &'a Draft, base: u64, settings: &'a Settings, limit: u64) -> Self {
-        Self { draft, base, settings, layout: Layout::new(limit), plan: vec![0; HEADER_SIZE].into() }
+    pub fn new(draft: &'a Draft, base: u64, settings: &'a Settings, limit: u64) -> Result<Self> {
+        let limit = if settings.index == IndexKind::Compact { limit.min(COMPACT_LIMIT) } else { limit };
+        Ok(Self {
+            draft,
+            base,
+            settings,
+            stamps: settings.own_stamps()?,
+            lender: Lender::default(),
+            layout: Layout::new(limit),
+            plan: vec![0; HEADER_SIZE].into(),
+        })
     }
 
-    /// Takes over the files of `old` that `stays` accepts, without reading them.
-    #[cfg(feature = "update")]
-    pub fn keep(&mut self, old: &super::Bundle, stays: impl Fn(&super::Record) -> bool) -> Result<()> {
-        let mut records: Vec<_> = old.records.iter().collect();
+    /// Whether an earlier bundle could save any work.
+    pub fn can_reuse(&self) -> bool {
+        !self.stamps.is_empty()
+    }
+
+    /// Lets new files take their stored bytes from `old`, in place of being compressed. That changes no byte.
+    pub fn reuse(&mut self, old: &Bundle) {
+        self.lender = Lender::new(old, self.settings, &self.stamps);
+    }
+
+    /// Takes over the files of `old` that `stays` accepts, as they are stored. With a full index they are not read.
+    pub fn keep(&mut self, old: &Bundle, stays: impl Fn(&Record) -> bool) -> Result<()> {
+        if !old.records.iter().any(&stays) {
+            return Ok(());
+        }
+        self.drop_stamps_that_fail(old, old.records.iter().filter(|record| stays(record)));
+        let records = old.hashed_records()?;
+        let mut records: Vec<_> = records.iter().collect();
         records.sort_by_key(|record| record.stored.offset);
         // Neighbours that move by the same distance are copied as one range, padding and all.
         let mut run = 0..0;
@@ -63,7 +93,7 @@ impl<'a> Writer<'a> {
             let before = self.layout.end();
             let offset = self.layout.append(&widest)?;
             for record in kept {
-                self.layout.record(record.path.clone(), super::Stored { offset, ..record.stored });
+                self.layout.record(record.path.clone(), Stored { offset, ..record.stored });
             }
             if !follows_run || widest.offset.checked_sub(run.end) != Some(offset - before) {
                 self.plan.append(old.bytes.slice(run.start, run.end - run.start)?)?;
@@ -73,6 +103,18 @@ impl<'a> Writer<'a> {
             (run.end, follows_run) = (widest.end(), true);
         }
         self.plan.append(old.bytes.slice(run.start, run.end - run.start)?)
+    }
+
+    /// A kept file may have been stored under another rule, or by another compressor.
+    fn drop_stamps_that_fail<'r>(&mut self, old: &Bundle, kept: impl Iterator<Item = &'r Record>) {
+        for Record { path, .. } in kept {
+            if self.stamps.is_empty() {
+                break;
+            }
+            let now = self.settings.compression_of(path);
+            let has_same_rule = old.settings.compression_of(path) == now;
+            self.stamps.retain(|(how, stamp)| *how != now || has_same_rule && old.settings.stamps.contains(stamp));
+        }
     }
 
     /// Stores the members, taking their paths.
@@ -94,7 +136,8 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self) -> Result<(Plan, Hash)> {
         let mut records = self.layout.into_records();
         records.sort_by(|a, b| path::compare(&a.path, &b.path));
-        let (header, index) = index::encode(&records, self.settings, self.plan.len())?;
+        let table = self.settings.to_bytes(self.stamps.iter().map(|(_, stamp)| stamp))?;
+        let (header, index) = index::encode(&records, self.settings, &table, &self.plan)?;
         self.plan.overwrite(0, header.to_bytes().to_vec())?;
         self.plan.append(index.into())?;
         Ok((self.plan, header.hash))

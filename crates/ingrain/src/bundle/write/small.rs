@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use super::{CHUNK, Layout, MAX_THREADS, Writer};
+use super::{CHUNK, Layout, Lender, MAX_THREADS, Writer};
 use crate::base::error::Result;
 use crate::base::size::KIB;
 use crate::base::threads::{self, Turns};
-use crate::bundle::codec::{ChunkPlace, Compressor, Trailer};
-use crate::bundle::{Encoding, Settings, Stored, shorten};
+use crate::bundle::codec::{Chunk, Compressor, Trailer};
+use crate::bundle::{Compression, Encoding, Settings, Stored, shorten};
 use crate::bundle::{Member, Origin};
 use crate::io::output::Draft;
+use crate::io::plan::Cursor;
 
 /// Enough to make a turn and a write cheap, and little enough to stay in the processor's cache.
 const BATCH_SIZE: u64 = 256 * KIB;
@@ -18,7 +19,8 @@ const FILE_COST: u64 = 2 * KIB;
 
 impl Writer<'_> {
     pub(super) fn add_small(&mut self, members: &mut [&mut Member]) -> Result<()> {
-        let (draft, base, settings, start) = (self.draft, self.base, self.settings, self.layout.end());
+        let Self { draft, base, settings, ref lender, .. } = *self;
+        let start = self.layout.end();
         if settings.codecs() == Default::default() {
             let size = members.iter().map(|member| member.len()).sum();
             let _equal_files_may_make_it_fit = draft.preallocate(base + start, size);
@@ -28,9 +30,9 @@ impl Writer<'_> {
         let threads = threads::available(batches.len().min(MAX_THREADS));
         let turns = Turns::new(&mut self.layout);
         threads::share(batches.into_iter().enumerate(), threads, |batches| {
-            let mut batch = Batch::default();
+            let mut batch = Batch::new(settings, lender);
             for (turn, members) in batches {
-                let read = batch.read(members, settings);
+                let read = batch.read(members);
                 let placed = turns.take(turn, |layout| read.and_then(|()| batch.place(members, layout)))?;
                 batch.write(&placed, draft, base)?;
                 draft.progress().advance(members.iter().map(|member| member.len()).sum());
@@ -57,9 +59,11 @@ fn batches<'a, 'b>(mut members: &'a mut [&'b mut Member]) -> Vec<&'a mut [&'b mu
 }
 
 /// One thread's buffers.
-#[derive(Default)]
-struct Batch {
-    compressor: Compressor,
+struct Batch<'a> {
+    settings: &'a Settings,
+    lender: &'a Lender,
+    lent_bytes: Cursor<'a>,
+    compressor: Compressor<'a>,
     compressed: Vec<u8>,
     /// The stored bytes of the batch's files. It never shrinks, so that it is cleared only once.
     held: Vec<u8>,
@@ -67,8 +71,21 @@ struct Batch {
     padded: Vec<u8>,
 }
 
-impl Batch {
-    fn read(&mut self, members: &[&mut Member], settings: &Settings) -> Result<()> {
+impl<'a> Batch<'a> {
+    fn new(settings: &'a Settings, lender: &'a Lender) -> Self {
+        Self {
+            settings,
+            lender,
+            lent_bytes: lender.bytes.cursor(),
+            compressor: Compressor::new(settings.window, &settings.dictionary),
+            compressed: Vec::new(),
+            held: Vec::new(),
+            files: Vec::new(),
+            padded: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, members: &[&mut Member]) -> Result<()> {
         self.files.clear();
         let mut start = 0;
         for member in members {
@@ -81,23 +98,46 @@ impl Batch {
             reader.finish()?;
 
             let mut stored = Stored::plain(source.len(), blake3::hash(contents).into());
-            stored.align_log2 = settings.alignment_of(&member.path).ilog2() as u8;
-            let how = settings.compression_of(&member.path);
+            let how = self.settings.compression_of(&member.path);
             if how.encoding != Encoding::None {
-                self.compressor.compress(how, contents, ChunkPlace::WHOLE, &mut self.compressed)?;
-                Trailer::default().follow(how, contents, ChunkPlace::WHOLE, &mut self.compressed);
-                if self.compressed.len() < contents.len() {
-                    contents[..self.compressed.len()].copy_from_slice(&self.compressed);
-                    stored.encoding_number = how.encoding as u8;
-                    stored.stored_size = self.compressed.len() as u64;
-                    stored.stored_hash = shorten(blake3::hash(&self.compressed).as_bytes());
-                }
+                stored = match self.borrow(how, stored) {
+                    Some(lent) => lent,
+                    None => self.compress(how, stored, start..end)?,
+                };
             }
+            if stored.encoding() != Encoding::None {
+                self.held[start..][..self.compressed.len()].copy_from_slice(&self.compressed);
+            }
+            stored.align_log2 = self.settings.alignment_of(&member.path).ilog2() as u8;
             let span = start..start + stored.stored_size as usize;
             start = span.end;
             self.files.push((stored, span));
         }
         Ok(())
+    }
+
+    /// Returns `plain` if compressing does not pay, and otherwise leaves the stored bytes in `compressed`.
+    fn compress(&mut self, how: Compression, plain: Stored, held: Range<usize>) -> Result<Stored> {
+        let chunk = Chunk::whole(&self.held[held]);
+        self.compressor.compress(how, chunk, &mut self.compressed)?;
+        Trailer::default().follow(how, chunk, &mut self.compressed);
+        let stored_size = self.compressed.len() as u64;
+        if !self.settings.pays(plain.size, stored_size) {
+            return Ok(plain);
+        }
+        let stored_hash = shorten(blake3::hash(&self.compressed).as_bytes());
+        Ok(Stored { stored_size, stored_hash, encoding_number: self.compressor.encoding(how) as u8, ..plain })
+    }
+
+    /// The result of [`Batch::compress`], if the earlier bundle holds it undamaged.
+    fn borrow(&mut self, how: Compression, plain: Stored) -> Option<Stored> {
+        let old = self.lender.find(how, plain.size, plain.hash)?;
+        if old.encoding() == Encoding::None {
+            return Some(plain);
+        }
+        self.compressed.resize(old.stored_size as usize, 0);
+        self.lent_bytes.read_at(old.offset, &mut self.compressed).ok()?;
+        (shorten(blake3::hash(&self.compressed).as_bytes()) == old.stored_hash).then_some(old)
     }
 
     /// The offset of each file that is no copy of an earlier one, and where its bytes are held.

@@ -20,6 +20,8 @@ pub struct Item {
     pub capacity: Option<u64>,
     /// BLAKE3 of an updatable resource, or of a bundle's index, which covers all its files.
     pub hash: Option<[u8; 32]>,
+    /// Names a bundle's paths and contents alone: not how they are stored, nor which job stored them.
+    pub id: Option<[u8; 32]>,
     /// A bundle's files, sorted by folder and then by name.
     pub files: Vec<ItemFile>,
 }
@@ -38,8 +40,15 @@ pub struct ItemFile {
     pub encoding: Encoding,
     /// Of the stored bytes, in memory.
     pub align: u64,
-    /// BLAKE3 of the contents.
+    /// BLAKE3 of the contents, or zeros in a bundle with a compact index.
     pub hash: [u8; 32],
+}
+
+impl ItemFile {
+    /// BLAKE3 of the contents, unless the bundle has a compact index.
+    pub fn try_hash(&self) -> Option<&[u8; 32]> {
+        Some(&self.hash).filter(|hash| **hash != [0; 32])
+    }
 }
 
 impl Container {
@@ -56,11 +65,13 @@ impl Container {
                     size: found.bytes.len(),
                     capacity: anchor.as_ref().map(|anchor| anchor.capacity),
                     hash: anchor.map(|anchor| anchor.hash),
+                    id: None,
                     files: Vec::new(),
                 };
                 if found.kind == ItemKind::Bundle {
                     let bundle = Bundle::open(&found.bytes)?;
                     item.hash = Some(bundle.header.hash);
+                    item.id = Some(bundle.id());
                     item.files = bundle.records.into_iter().map(describe).collect();
                 }
                 items.push(item);

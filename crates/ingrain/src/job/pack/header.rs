@@ -1,6 +1,6 @@
 //! The C header for a bundle. It defines the handle with a macro from `ingrain.h`.
 
-use ingrain_runtime::sources::{C_HEADER, INFLATE_SOURCE, ZSTD_SOURCE};
+use ingrain_runtime::sources::C_HEADER;
 
 use super::Packer;
 use crate::base::error::{Result, fail};
@@ -11,18 +11,14 @@ use crate::job::outputs::{Job, OutputKind};
 /// Adds the sources that the header needs to the job's outputs.
 pub(super) fn add_runtime(packer: &Packer, job: &mut Job) -> Result<()> {
     job.add_beside_header("ingrain.h", C_HEADER)?;
-    let is_needed = |codec| packer.standalone && packer.decoders.contains(codec);
-    if is_needed(Encoding::Gzip) {
-        job.add_beside_header("ingrain_inflate.c", INFLATE_SOURCE)?;
+    if !packer.standalone || job.header.is_none() {
+        return Ok(());
     }
-    if is_needed(Encoding::Zstd) && job.header.is_some() {
-        let Some(source) = ZSTD_SOURCE else {
-            fail!(
-                Unsupported,
-                "this ingrain was built without zstd's source, so it has no standalone decoder for zstd"
-            );
+    for (codec, decoder) in packer.decoders.c_decoders() {
+        let Some(source) = decoder.standalone_source else {
+            fail!(Unsupported, "this ingrain was built without the source of a standalone decoder for {}", codec.name);
         };
-        job.add_beside_header("ingrain_zstd.c", source)?;
+        job.add_beside_header(decoder.standalone_name, source)?;
     }
     Ok(())
 }
@@ -32,6 +28,7 @@ pub(super) fn text(packer: &Packer) -> String {
     let symbol = if is_array { packer.array_name() } else { packer.anchor_name() };
 
     let mut before = String::new();
+    // The released macros take these two. A program gives the handle any other decoder when it runs.
     let [zstd, gzip] = [Encoding::Zstd, Encoding::Gzip].map(|codec| {
         if !packer.decoders.contains(codec) {
             return "NULL".to_owned();

@@ -1,6 +1,7 @@
 //! Files and folders as one bundle, in which a program finds them by path.
 
 mod header;
+mod previous;
 
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
-use crate::bundle::{self, Decoders, Encoding, Settings};
+use crate::bundle::{self, Decoders, IndexKind, Percent, Settings, dictionary};
 use crate::io::hash::Hash;
 use crate::io::input::Input;
 use crate::io::output::Draft;
@@ -37,6 +38,8 @@ pub struct Pack {
     /// Files and folders. An input's name is where it goes; one that ends in `/` is a folder to go in.
     /// Without a name, a folder's contents go at the root, and a file under its base name.
     pub inputs: Vec<Input>,
+    /// More inputs, which need not exist. With only these, the bundle may be empty.
+    pub optional: Vec<Input>,
     /// What to write.
     pub output: Output,
     /// Which files to take, and how to store them.
@@ -47,6 +50,14 @@ pub struct Pack {
     pub decoders: Option<Decoders>,
     /// Writes the decoders' source beside the header, so that the program links no library.
     pub standalone: bool,
+    /// What the bundle's index holds.
+    pub index: IndexKind,
+    /// Trains a dictionary on the small files that `select` gives to zstd, and stores it once.
+    pub dictionary: bool,
+    /// The most history that a decoder must keep, in bytes. It is rounded down to a power of two.
+    pub window: Option<u64>,
+    /// A file is stored compressed only if that saves this much of it. By default, 3 percent.
+    pub min_saving: Option<Percent>,
     /// Allows a bundle with no files, to be filled after linking.
     pub empty: bool,
     /// Does not write `ingrain.h` or the decoders beside the header.
@@ -68,17 +79,19 @@ struct Packer<'a> {
 impl Pack {
     /// Writes every output, or none.
     pub fn run(&self) -> Result<Report> {
-        if self.inputs.is_empty() && !self.empty {
+        let optional = self.optional.iter().map(Input::to_optional);
+        let inputs: Vec<_> = self.inputs.iter().cloned().chain(optional).collect();
+        if inputs.is_empty() && !self.empty {
             fail!(Usage, advice: NameAnInput, "there is nothing to pack");
         }
-        let name = self.name()?;
+        let name = self.name(&inputs)?;
         let mut job = Job::new(&self.output, &name, &self.progress)?;
-        let settings = Settings::new(&self.output.align, &self.select.compress)?;
+        let settings = self.settings()?;
         let decoders = self.decoders.unwrap_or(settings.codecs());
-        let packer =
+        let mut packer =
             Packer { output: &self.output, kind: job.kind, name, settings, decoders, standalone: self.standalone };
         packer.check_options()?;
-        self.warn_of_ignored_options(&mut job, decoders);
+        self.warn_of_ignored_options(&mut job, &packer);
         job.report.warn(self.needs_library_on_bare_metal(&job, decoders));
         if job.header.is_some() {
             job.report.warn(symbol::hides_another(&packer.name, Advice::RenameBundle));
@@ -87,10 +100,10 @@ impl Pack {
             header::add_runtime(&packer, &mut job)?;
         }
 
-        let mut selection = Selection::of(&self.inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
+        let mut selection = Selection::of(&inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
         job.report.warn(selection.warnings.drain(..));
-        if !selection.members.is_empty() {
-            job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &self.inputs)?);
+        if selection.shows_unused_rules() {
+            job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs)?);
         }
         if self.select.dry_run {
             job.report.choices = selection.choices(&packer.settings);
@@ -100,6 +113,13 @@ impl Pack {
             let input = input.path.display();
             fail!(Input, advice: AllowEmpty, "{input}: there is no file to pack");
         }
+
+        if self.dictionary {
+            packer.settings.dictionary = dictionary::train(&selection.members, &packer.settings)?;
+            let reason = "too few small files are compressed with zstd to train one on";
+            job.ignores(packer.settings.dictionary.is_empty(), OptionName::Dictionary, reason);
+        }
+        packer.settings.version = packer.settings.lowest_version(decoders);
 
         let draft = job.draft()?;
         let stored = packer.store(&job, &draft, &mut selection);
@@ -112,10 +132,28 @@ impl Pack {
         job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header::text(&packer))
     }
 
-    fn warn_of_ignored_options(&self, job: &mut Job, decoders: Decoders) {
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::new(&self.output.align, &self.select.compress)?;
+        settings.index = self.index;
+        settings.min_saving = self.min_saving.unwrap_or(settings.min_saving);
+        if let Some(size) = self.window {
+            settings.set_window(size)?;
+        }
+        if self.dictionary && settings.codecs().codecs().all(|codec| codec.with_dictionary.is_none()) {
+            fail!(Usage, [OptionName::Dictionary, " needs a ", OptionName::Compress, " rule that names zstd"]);
+        }
+        Ok(settings)
+    }
+
+    fn warn_of_ignored_options(&self, job: &mut Job, Packer { settings, decoders, .. }: &Packer) {
+        // With a decoder, an update may yet compress files, and would follow both.
+        if settings.codecs().codecs().chain(decoders.codecs()).next().is_none() {
+            job.ignores(self.window.is_some(), OptionName::Window, "no file is compressed");
+            job.ignores(self.min_saving.is_some(), OptionName::MinSaving, "no file is compressed");
+        }
         if job.header.is_none() {
             job.ignores(self.standalone, OptionName::Standalone, "it changes only the header and the files beside it");
-        } else if !decoders.contains(Encoding::Zstd) && !decoders.contains(Encoding::Gzip) {
+        } else if decoders.c_decoders().next().is_none() {
             job.ignores(self.standalone, OptionName::Standalone, "the program needs no decoder for zstd or gzip");
         }
         if job.kind == OutputKind::Bundle {
@@ -140,23 +178,22 @@ impl Pack {
         if !is_bare_metal || job.header.is_none() || self.decoders.is_some() || self.standalone {
             return None;
         }
-        let libraries = [(Encoding::Zstd, "libzstd"), (Encoding::Gzip, "zlib")];
-        let needed = libraries.into_iter().filter(|(codec, _)| decoders.contains(*codec));
-        let (codecs, libraries): (Vec<_>, Vec<_>) = needed.map(|(codec, name)| (codec.to_string(), name)).unzip();
+        let needed = decoders.c_decoders().map(|(codec, decoder)| (codec.name.to_owned(), decoder.library));
+        let (codecs, libraries): (Vec<_>, Vec<_>) = needed.unzip();
         (!codecs.is_empty()).then(|| {
             let libraries = libraries.join(" and ");
             message!(advice: StateDecoders { codecs }, "the program will need {libraries} built for {}", job.target())
         })
     }
 
-    fn name(&self) -> Result<String> {
+    fn name(&self, inputs: &[Input]) -> Result<String> {
         if let Some(name) = &self.name {
             return symbol::check(name).map(|()| name.clone());
         }
         let output = self.output.path.as_deref().filter(|path| path.as_os_str() != "-" && !path.starts_with("/dev"));
         // `.` and `..` have their names only once they are resolved.
         let resolve = |path: &Path| path.file_name().map(Into::into).or_else(|| path.canonicalize().ok());
-        let input = self.inputs.first().filter(|input| !input.is_stdin()).and_then(|input| resolve(&input.path));
+        let input = inputs.first().filter(|input| !input.is_stdin()).and_then(|input| resolve(&input.path));
         match output.and_then(Path::file_stem).or(input.as_deref().and_then(Path::file_name)) {
             Some(stem) => Ok(symbol::derive(&stem.to_string_lossy())),
             None => fail!(Usage, advice: NameTheBundle, "the bundle has no name"),
@@ -181,7 +218,10 @@ impl Packer<'_> {
                 (draft.places(&trial).remove(&0).unwrap_or(0), job.target().max_size())
             }
         };
-        let mut writer = bundle::Writer::new(draft, offset, &self.settings, limit);
+        let mut writer = bundle::Writer::new(draft, offset, &self.settings, limit)?;
+        if let Some(old) = writer.can_reuse().then(|| previous::bundle(&job.destination, offset)).flatten() {
+            writer.reuse(&old);
+        }
         writer.add(&mut selection.members)?;
         writer.finish()
     }

@@ -61,7 +61,8 @@ pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut s
         selection.members.iter().map(Member::len).fold(old.bytes.len().saturating_sub(gone), u64::saturating_add);
     let offset = place::foresee(original, found, &draft, guess).unwrap_or(0);
 
-    let mut writer = Writer::new(&draft, offset, &settings, limit(original, found));
+    let mut writer = Writer::new(&draft, offset, &settings, limit(original, found))?;
+    writer.reuse(&old);
     writer.keep(&old, stays)?;
     writer.add(&mut selection.members)?;
     let (bundle, hash) = writer.finish()?;
@@ -73,6 +74,15 @@ pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut s
 /// A rule that the bundle was packed with is allowed even without a decoder: that program passes
 /// the stored bytes on.
 fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settings> {
+    let mut named = update.select.compress.iter().filter_map(|rule| rule.value.encoding.codec());
+    if let Some(codec) = named.find(|codec| codec.format_version > old.settings.version) {
+        let version = old.settings.version;
+        fail!(
+            Unsupported,
+            advice: PackAgain { codec: codec.name },
+            "the bundle has format version {version}, whose readers do not know {}", codec.name
+        );
+    }
     for site in found.iter().filter_map(|found| found.site.as_ref()) {
         let usable = Decoders(site.anchor.decoders | old.settings.codecs().0);
         let mut codecs = update.select.compress.iter().map(|rule| rule.value.encoding);

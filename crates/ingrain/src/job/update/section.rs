@@ -12,7 +12,7 @@ pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
     Input::check_stdin_is_read_once(&update.sections)?;
     let draft = original.draft(update.select.dry_run)?;
     let mut edits = Vec::new();
-    for Input { name, path } in &update.sections {
+    for Input { name, path, .. } in &update.sections {
         let Some(name) = name else { fail!(Usage, advice: NameTheSection, "'{}' names no section", path.display()) };
         let parts = original.container.find_section(name)?;
         let contents = original.input(path, &draft)?;

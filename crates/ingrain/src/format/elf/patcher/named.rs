@@ -69,7 +69,7 @@ pub(super) fn remove_referenced(elf: &ElfFile, notes: &[Note], blocks: &mut Vec<
             inside.map(|note| note.span.start..note.span.end.min(note.span.start + NOTE_REACH)).collect()
         }
         Kind::Segment => vec![block.span.clone()],
-        Kind::Table => vec![block.span.start..block.span.start + 1],
+        Kind::Table => vec![Range { start: block.span.start, end: block.span.start + 1 }],
         Kind::Payload { .. } | Kind::Dynamic => Vec::new(),
     });
     let mark = |address: u64| watchlist.at(address).into_iter().for_each(Watched::mark);
