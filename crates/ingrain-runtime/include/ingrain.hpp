@@ -358,7 +358,10 @@ private:
             return eof;
         }
 
-        std::streamsize showmanyc() override { return static_cast<std::streamsize>(total() - position()); }
+        std::streamsize showmanyc() override {
+            const std::uint64_t left = static_cast<std::uint64_t>(total() - position()), most = PTRDIFF_MAX;
+            return static_cast<std::streamsize>(left < most ? left : most);
+        }
 
         bool go_to(off_type target) {
             if (target < 0 || target > total()) return false;

@@ -6,9 +6,10 @@ use crate::support::{Scratch, Suite};
 
 pub fn register(suite: &mut Suite) {
     type Case = fn(&Scratch, &str);
-    let cases: [(&str, Case); 2] = [
+    let cases: [(&str, Case); 3] = [
         ("what_a_target_generates_is_fresh_after_one_build", what_a_target_generates_is_fresh),
         ("a_link_that_is_pointed_elsewhere_is_followed", a_link_that_is_pointed_elsewhere_is_followed),
+        ("an_optional_input_comes_and_goes", an_optional_input_comes_and_goes),
     ];
     let generators = [
         ("ninja", "ninja", "-G Ninja"),
@@ -87,4 +88,16 @@ fn a_link_that_is_pointed_elsewhere_is_followed(dir: &Scratch, generator: &str) 
     assert_eq!(after(dir, "ln -sfn b themes/current"), "a a b");
     assert_eq!(after(dir, "ln -sfn b 'my logos/logo'"), "b a b");
     assert_eq!(after(dir, "ln -sfn b icons/current"), "b b b");
+}
+
+fn an_optional_input_comes_and_goes(dir: &Scratch, generator: &str) {
+    write_project(dir, "add_executable(app main.c)\ningrain_pack(app NAME assets OPTIONAL more=data/dlc)");
+    dir.write(
+        "main.c",
+        "#include <stdio.h>\n#include \"assets.h\"\nint main(void) { printf(\"%zu\", ingrain_count(assets)); }",
+    );
+    dir.sh(&format!("mkdir data; {}", cmake(generator)));
+    assert_eq!(after(dir, "true"), "0");
+    assert_eq!(after(dir, "mkdir data/dlc; touch data/dlc/a"), "1");
+    assert_eq!(after(dir, "rm -r data/dlc"), "0");
 }

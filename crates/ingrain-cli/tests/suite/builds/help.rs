@@ -45,7 +45,8 @@ fn progress_shows_only_for_long_work_on_a_terminal(dir: &Scratch) {
     dir.write("file", noise(1, 3 << 20));
     let on_terminal = |command| format!("TERM=xterm script -qefc '{command}' screen > /dev/null");
     // The input stays open until the bar has been seen.
-    let slow = "{ cat file; for i in $(seq 600); do grep -qs MiB screen && break; sleep 0.1; done; } > pipe &";
+    let slow =
+        "{ cat file; for i in $(seq 600); do if grep -qs MiB screen; then break; fi; sleep 0.1; done; } > pipe &";
     dir.sh(&format!("mkfifo pipe; {slow} {}", on_terminal("ingrain embed pipe")));
     let screen = dir.text("screen");
     let (bar, after) = screen.rsplit_once("\x1b[2K").expect("the bar is erased");

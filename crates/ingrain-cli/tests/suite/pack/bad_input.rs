@@ -42,9 +42,9 @@ fn a_file_cannot_stand_where_a_folder_is_needed(dir: &Scratch) {
 fn wrong_options_are_refused(dir: &Scratch) {
     dir.write("t/a", "a");
     for (flags, word) in [
-        ("--compress brotli", "zstd, gzip, none"),
+        ("--compress brotli", "zstd, gzip, br, none"),
         ("--compress gzip:10", "1 to 9"),
-        ("--decoders lz4", "zstd, gzip, none"),
+        ("--decoders lz4", "zstd, gzip, br, none"),
         ("--name class", "keyword"),
         ("--include 'a['", "not a glob"),
         ("up/../../x=t", "'..'"),

@@ -73,6 +73,14 @@ const TABLES: &[Table] = &[
         rows: &[
             ("--name other", "EEEEWEEEEE"),
             ("--decoders gzip", "EEEEWWEEEE"),
+            ("--optional four", "EEEEEEEEEE"),
+            ("--standalone", "WWWWWWWWWW"),
+            ("--standalone --compress gzip", "EEEEWWEEEE"),
+            ("--index compact", "EEEEEEEEEE"),
+            ("--dictionary", "RRRRRRRRRR"),
+            ("--dictionary --compress zstd", "WWWWWWWWWW"),
+            ("--window 4K", "WWWWWWWWWW"),
+            ("--min-saving 10", "WWWWWWWWWW"),
             ("--empty --exclude '*'", "EEEEEEEEEE"),
             ("--no-runtime", "EEEE==EEEE"),
             ("--include a", "EEEEEEEEEE"),
@@ -151,7 +159,14 @@ const TABLES: &[Table] = &[
     Table {
         command: "list",
         calls: &["app", "bare.ingrain"],
-        rows: &[("--name logo", "EW"), ("--tree", "EE"), ("--json", "EE")],
+        rows: &[
+            ("--name logo", "EW"),
+            ("--tree", "EE"),
+            ("--json", "EE"),
+            ("--sort size", "EE"),
+            ("--top 1", "EE"),
+            ("--depth 1", "=="),
+        ],
     },
     Table {
         command: "cat",

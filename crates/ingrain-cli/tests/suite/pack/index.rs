@@ -21,15 +21,26 @@ fn colliding_names(count: usize) -> Vec<String> {
     (0..).map(|n| format!("n{n}")).filter(is_last).take(count).collect()
 }
 
-/// Changes the index of a bare bundle, and gives it the hash that goes with that.
+/// Changes the index of the first bundle in a file, and gives it the hash that goes with that.
 fn edit_index(dir: &Scratch, file: &str, edit: impl FnOnce(&Header, &mut [u8])) {
     let mut bytes = dir.read(file);
-    let header = Header::parse(&bytes, bytes.len() as u64).unwrap();
-    let (start, index) = bytes.split_at_mut(header.index_offset as usize);
+    let at = (0..).find(|&at| bytes[at..].starts_with(&format::MAGIC)).unwrap();
+    let header = Header::parse(&bytes[at..], bytes.len() as u64).unwrap();
+    let (start, index) = bytes[at..][..header.size() as usize].split_at_mut(header.index_offset as usize);
     edit(&header, index);
     let hash = blake3::Hasher::new().update(&start[..HASHED_HEADER_SIZE]).update(index).finalize();
     start[HASHED_HEADER_SIZE..HEADER_SIZE].copy_from_slice(hash.as_bytes());
     dir.write(file, bytes);
+}
+
+/// Replaces a text, wherever the bundle's settings have it, with one of the same length.
+pub fn replace_setting(dir: &Scratch, file: &str, old: &str, new: &str) {
+    edit_index(dir, file, |header, index| {
+        let start = index.len() - header.settings_size as usize;
+        let settings = str::from_utf8(&index[start..]).unwrap().to_owned();
+        assert!(settings.contains(old), "{settings:?}");
+        index[start..].copy_from_slice(settings.replace(old, new).as_bytes());
+    });
 }
 
 fn paths_that_collide_are_all_found(dir: &Scratch) {
@@ -67,16 +78,14 @@ fn an_unknown_encoding_costs_only_that_file(dir: &Scratch) {
     dir.write("t/b", "b");
     dir.write("new", "newer");
     dir.sh("ingrain pack t -o b.ingrain --compress a=zstd");
-    let set_encoding = |from: (u8, &[u8]), to: (u8, &[u8])| {
+    let set_encoding = |from: (u8, &str), to: (u8, &str)| {
         edit_index(dir, "b.ingrain", |header, index| {
             let encoding = &mut index[header.slot_count as usize * SLOT_SIZE + ENTRY_SIZE - 2];
             assert_eq!(std::mem::replace(encoding, to.0), from.0);
-            let rule = index.len() - 5..index.len() - 1;
-            assert_eq!(&index[rule.clone()], from.1);
-            index[rule].copy_from_slice(to.1);
         });
+        replace_setting(dir, "b.ingrain", from.1, to.1);
     };
-    set_encoding((1, b"zstd"), (9, b"lzma"));
+    set_encoding((1, "=zstd"), (9, "=lzma"));
 
     assert!(dir.sh("ingrain list b.ingrain --json").contains(r#""encoding":"unknown""#));
     assert_eq!(dir.sh("ingrain cat b.ingrain b; mkdir out"), "b");
@@ -86,6 +95,6 @@ fn an_unknown_encoding_costs_only_that_file(dir: &Scratch) {
     assert_eq!(dir.sh("ls out; cat out/b"), "b\nb");
 
     assert_eq!(dir.sh("ingrain update b.ingrain b=new; ingrain cat b.ingrain b"), "newer");
-    set_encoding((9, b"lzma"), (1, b"zstd"));
+    set_encoding((9, "=lzma"), (1, "=zstd"));
     dir.sh("ingrain verify b.ingrain; ingrain cat b.ingrain a | cmp - t/a");
 }

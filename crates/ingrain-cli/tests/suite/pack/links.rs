@@ -5,7 +5,7 @@ use crate::support::{Scratch, Suite, cases};
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux make": make_notices_a_link_that_is_pointed_elsewhere);
     cases!(suite, "host:linux ninja": ninja_notices_a_link_that_is_pointed_elsewhere);
-    cases!(suite, "host:linux cargo": cargo_notices_a_link_that_is_pointed_elsewhere);
+    cases!(suite, "host:linux cargo": cargo_notices_a_changed_link_and_an_optional_input);
 }
 
 /// An input, the link that is changed, and its target, where `#` is the version.
@@ -56,7 +56,7 @@ fn ninja_notices_a_link_that_is_pointed_elsewhere(_: &Scratch) {
     check("ninja", "build.ninja", "rule r\n  command = COMMAND\n  depfile = x.d\n  deps = gcc\nbuild x.o: r\n");
 }
 
-fn cargo_notices_a_link_that_is_pointed_elsewhere(dir: &Scratch) {
+fn cargo_notices_a_changed_link_and_an_optional_input(dir: &Scratch) {
     let repository = Scratch::repository().display();
     dir.write(
         "Cargo.toml",
@@ -71,15 +71,18 @@ fn cargo_notices_a_link_that_is_pointed_elsewhere(dir: &Scratch) {
         r#"fn main() {
             println!("cargo::rerun-if-env-changed=INPUT");
             let input = ingrain::Input::parse(std::env::var("INPUT").unwrap()).unwrap();
-            ingrain::Build::new().mount(&input.name.unwrap_or_default(), input.path).compile("x").unwrap();
+            let mut build = ingrain::Build::new();
+            build.mount(&input.name.unwrap_or_default(), input.path).optional("extras/more").compile("x").unwrap();
             let archive = format!("{}/liblinked_0_0_0_x.a", std::env::var("OUT_DIR").unwrap());
             std::fs::copy(archive, "x.a").unwrap();
         }"#,
     );
     dir.sh(&format!("cp '{repository}/Cargo.lock' ."));
     write_versions(dir);
+    dir.sh("mkdir extras");
+    let mut build = String::new();
     for (input, link, target) in ROUTES {
-        let build = format!(
+        build = format!(
             "INPUT={input} CARGO_PROFILE_DEV_DEBUG=false cargo build -q --offline --target-dir '{}/cargo'",
             env!("CARGO_TARGET_TMPDIR")
         );
@@ -89,4 +92,5 @@ fn cargo_notices_a_link_that_is_pointed_elsewhere(dir: &Scratch) {
             dir.sh(&format!("{build}; test ! -e x.a"));
         }
     }
+    assert_eq!(dir.sh(&format!("printf new > extras/more; {build}; ingrain cat x.a more")), "new");
 }

@@ -7,7 +7,10 @@ mod choosing;
 mod flags;
 mod index;
 mod links;
+mod optional;
+mod repacking;
 mod round_trip;
+mod small;
 mod sparing;
 mod storing;
 
@@ -21,7 +24,10 @@ pub fn register(suite: &mut Suite) {
     flags::register(suite);
     index::register(suite);
     links::register(suite);
+    optional::register(suite);
+    repacking::register(suite);
     round_trip::register(suite);
+    small::register(suite);
     sparing::register(suite);
     storing::register(suite);
 }

@@ -79,7 +79,7 @@ pub fn a_header_must_suit_its_version(dir: &Scratch, reader: &Reader) {
         bytes[40..48].copy_from_slice(&size.to_le_bytes());
         dir.write(name, bytes);
     }
-    dir.sh("ingrain pack --empty --index compact -o empty");
+    dir.sh("ingrain pack --empty --index compact --emit bundle -o empty");
     let loads = [("compact", "6"), ("dictionary", "6"), ("largest", "0"), ("too_large", "6"), ("empty", "0")];
     let in_empty = [step("files", "", ""), step("list", "", "0"), step("find", "a", "1")];
     reader.check(dir, loads.map(|(name, status)| step("load", name, status)).into_iter().chain(in_empty));

@@ -4,6 +4,7 @@
 mod bundles;
 mod damage;
 mod dry_run;
+mod listing;
 mod reading;
 mod replacing;
 mod resources;
@@ -14,6 +15,7 @@ pub fn register(suite: &mut Suite) {
     bundles::register(suite);
     damage::register(suite);
     dry_run::register(suite);
+    listing::register(suite);
     reading::register(suite);
     replacing::register(suite);
     resources::register(suite);

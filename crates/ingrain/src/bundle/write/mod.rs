@@ -122,6 +122,10 @@ impl<'a> Writer<'a> {
         if self.layout.records().len() + members.len() > MAX_FILES {
             fail!(Limit, "the bundle would have more than {MAX_FILES} files, which is the limit");
         }
+        let is_compact = self.settings.index == IndexKind::Compact;
+        if let Some(Member { path, .. }) = members.iter().find(|member| is_compact && member.len() >= COMPACT_LIMIT) {
+            fail!(Limit, "'{path}' is too large for a compact index, which holds files under 4 GiB");
+        }
         self.layout.check_room(self.least_size(members))?;
         self.layout.expect(members.len());
         self.draft.progress().expect(members.iter().map(Member::len).fold(0, u64::saturating_add));
