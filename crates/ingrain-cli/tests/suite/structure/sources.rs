@@ -25,7 +25,7 @@ impl Library {
         library
     }
 
-    /// Each module with another that it names. A re-export counts for the module that defines the item.
+    /// Each module with another that it names. A child's item counts for the child, if re-exported too.
     pub fn imports(&self) -> impl Iterator<Item = (&ModulePath, ModulePath)> {
         self.0.iter().flat_map(move |(module, source)| {
             source.paths.iter().filter_map(move |path| Some((module, self.resolve(module, path)?)))
@@ -61,7 +61,9 @@ impl Library {
                 _ if at == 0 => return None,
                 _ if module == *from => break,
                 _ => {
-                    let imported = self.0[&module].paths.iter().find(|path| path.last() == Some(name));
+                    let is_below = |path: &[String]| self.0.contains_key(&[&module[..], &path[..1]].concat());
+                    let imported =
+                        self.0[&module].paths.iter().find(|path| path.last() == Some(name) && is_below(path));
                     return imported.and_then(|path| self.resolve(&module, path)).or(Some(module));
                 }
             }
