@@ -7,7 +7,7 @@ import shutil
 import statistics
 import subprocess
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,6 +43,10 @@ class Tool:
     """A shell script that must succeed after the first round."""
     peer: bool = False
     """Another project's tool. If it is missing or fails, its row says so and the suite goes on."""
+    one_core: bool = False
+    """Whether it has a figure in the one-core column."""
+    cores: int | None = None
+    """How many it may use. By default, all."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,10 @@ def size_text(size: float) -> str:
 
 def time_text(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def alone(name: str) -> str:
+    return f"{name} on one core"
 
 
 def missing(programs: str) -> list[str]:
@@ -106,11 +114,15 @@ class Bench:
     def compare(self, title: str, tools: Sequence[Tool], rounds: int = 7) -> dict[str, Result]:
         """Prints a table with times as multiples of the first tool's, and returns the rows that ran.
 
+        A tool with `one_core` is also timed on one core, as in a parallel build. That result is under `alone(name)`.
+
         The tools take turns, so that a drift in the machine's speed falls on all alike. Each timed run comes
         straight after one that is not timed: a virtual machine takes back memory that has lain idle, and whichever
         tool came after a slow one would pay to fetch it again.
         """
         os.sync()
+        names = [tool.name for tool in tools]
+        tools = [*tools, *(replace(tool, name=alone(tool.name), cores=1) for tool in tools if tool.one_core)]
         samples: dict[str, list[Result]] = {tool.name: [] for tool in tools}
         excuses: dict[str, str] = {}
         for number in range(self.pick(rounds, 1)):
@@ -130,16 +142,21 @@ class Bench:
         shutil.rmtree(self.folder / "out", ignore_errors=True)
 
         results = {name: summarize(runs) for name, runs in samples.items() if name not in excuses}
-        base = results.get(tools[0].name)
+        heads = ["tool", "time", f"× {names[0]}", "peak memory", "output"]
+        heads += [f"× {names[0]}, on one core"] if len(tools) > len(names) else []
+
+        def ratio(name: str, base: str) -> str:
+            return f"{results[name].seconds / results[base].seconds:.2f}" if {name, base} <= results.keys() else ""
 
         def row(name: str) -> list[str]:
             if name in excuses:
-                return [name, f"not measured: {excuses[name]}", "", "", ""]
+                return [name, f"not measured: {excuses[name]}", *[""] * (len(heads) - 2)]
             result = results[name]
-            ratio = f"{result.seconds / base.seconds:.2f}" if base else ""
-            return [name, time_text(result.seconds), ratio, size_text(result.memory), size_text(result.written)]
+            cells = [name, time_text(result.seconds), ratio(name, names[0])]
+            cells += [size_text(result.memory), size_text(result.written), ratio(alone(name), alone(names[0]))]
+            return cells[: len(heads)]
 
-        table(title, ["tool", "time", f"× {tools[0].name}", "peak memory", "output"], map(row, samples))
+        table(title, heads, map(row, names))
         return results
 
     def goal(self, text: str, value: float | None, limit: float, unit: str = "") -> None:
@@ -167,6 +184,9 @@ class Bench:
         if tool.prepare:
             self.sh(tool.prepare)
         command = ["./.measure", ".report", *words]
+        if tool.cores:
+            allowed = sorted(os.sched_getaffinity(0))[: tool.cores]
+            command = ["taskset", "--cpu-list", ",".join(map(str, allowed)), *command]
         if tool.pipe:
             command = ["sh", "-c", 'cat "$0" | "$@"', tool.pipe, *command]
         self._run(command, tool.command)

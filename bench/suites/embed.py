@@ -6,8 +6,8 @@ AS = "`.incbin`, GNU as"
 PIPE = "ingrain, from a pipe"
 
 OURS = [
-    Tool("cp", "cp data out/data"),
-    Tool("ingrain", "ingrain embed data -o out/data.o"),
+    Tool("cp", "cp data out/data", one_core=True),
+    Tool("ingrain", "ingrain embed data -o out/data.o", one_core=True),
     Tool(PIPE, "ingrain embed data=- -o out/data.o", pipe="data"),
 ]
 PEERS = [

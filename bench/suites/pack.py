@@ -4,7 +4,7 @@ import random
 import shlex
 import string
 
-from bench.runner import GIB, KIB, MIB, TOOLS, Bench, Tool, size_text
+from bench.runner import GIB, KIB, MIB, TOOLS, Bench, Tool, alone, size_text
 
 ZSTD = "ingrain, zstd"
 GZIP = "ingrain, gzip"
@@ -26,9 +26,10 @@ def run(bench: Bench) -> None:
     past_four_gib(bench)
 
 
-def ours(folder: str) -> list[Tool]:
+def ours(folder: str, one_core: bool = False) -> list[Tool]:
     pack = f"ingrain pack {folder} -o out/assets.o"
-    return [Tool("ingrain", pack), Tool(ZSTD, f"{pack} --compress zstd"), Tool(GZIP, f"{pack} --compress gzip")]
+    compressed = [Tool(ZSTD, f"{pack} --compress zstd"), Tool(GZIP, f"{pack} --compress gzip")]
+    return [Tool("ingrain", pack, one_core=one_core), *compressed]
 
 
 def prose(size: int) -> bytes:
@@ -73,9 +74,11 @@ def rust_embed(bench: Bench) -> Tool:
 def small_files(bench: Bench) -> None:
     count = bench.pick(10_000, 100)
     paths = write_tree(bench, "tree", count)
-    tools = [Tool("tar", "tar cf out/tree.tar tree"), *ours("tree"), gresource(bench, paths), rust_embed(bench)]
+    tools = [Tool("tar", "tar cf out/tree.tar tree", one_core=True), *ours("tree", one_core=True)]
+    tools += [gresource(bench, paths), rust_embed(bench)]
     results = bench.compare(f"{count:,} files of about 4 KiB", tools, rounds=11)
-    bench.time_goal(results, "ingrain", "tar", 0.8)
+    bench.time_goal(results, "ingrain", "tar", 0.6)
+    bench.time_goal(results, alone("ingrain"), alone("tar"), 1)
     for name in ("ingrain", ZSTD, GZIP):
         bench.memory_goal(results, name, 64 * MIB + 512 * count)
 
@@ -92,7 +95,8 @@ def one_large_file(bench: Bench) -> None:
     size = bench.pick(512 * MIB, 2 * MIB)
     block = prose(size // 64)
     bench.write("large/data", block * 64)
-    results = bench.compare(f"One file of {size_text(size)}", [Tool("cp", "cp large/data out"), *ours("large")])
+    tools = [Tool("cp", "cp large/data out", one_core=True), *ours("large", one_core=True)]
+    results = bench.compare(f"One file of {size_text(size)}", tools)
     bench.time_goal(results, "ingrain", "cp", 1)
     for name in ("ingrain", ZSTD, GZIP):
         bench.memory_goal(results, name, 64 * MIB)

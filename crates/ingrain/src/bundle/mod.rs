@@ -22,6 +22,7 @@ pub(crate) use read::Bundle;
 pub(crate) use settings::Settings;
 pub(crate) use write::Writer;
 
+use crate::base::error::{Error, ErrorKind};
 use crate::io::hash::Hash;
 
 /// Well above any real tree, and an eighth of what the format can count.
@@ -56,6 +57,10 @@ fn id(records: &[Record]) -> Hash {
         hasher.update(path.as_bytes()).update(&[0]).update(&stored.hash);
     }
     hasher.finalize().into()
+}
+
+fn damaged(why: impl std::fmt::Display) -> Error {
+    ErrorKind::Damaged.because(format_args!("damaged bundle: {why}"))
 }
 
 /// Enough to catch damage, which is all that the hash of stored bytes is for.

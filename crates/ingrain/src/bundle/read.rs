@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 
 use ingrain_runtime::format::{HASHES_SIZE, HEADER_SIZE, Header, HeaderFault, Index};
 
-use super::{Encoding, Record, Settings, Stored, id, index, path, shorten};
-use crate::base::error::{Error, ErrorKind, Result, fail};
+use super::{Encoding, Record, Settings, Stored, damaged, id, index, path, shorten};
+use crate::base::error::{Error, Result, fail};
 use crate::io::hash::{self, Hash};
 use crate::io::plan::{CHUNK, Plan};
 
@@ -28,10 +28,6 @@ struct WholeHashes {
     id: Hash,
     /// Set once the bytes have been found to match `contents_hash`.
     is_checked: OnceLock<()>,
-}
-
-pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
-    ErrorKind::Damaged.because(format_args!("damaged bundle: {why}"))
 }
 
 impl Bundle {

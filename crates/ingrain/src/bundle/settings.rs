@@ -3,8 +3,7 @@
 use ingrain_runtime::format::Header;
 
 use super::codec;
-use super::read::damaged;
-use super::{Compression, Decoders, Encoding, IndexKind, Percent};
+use super::{Compression, Decoders, Encoding, IndexKind, Percent, damaged};
 use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, Size};
 use crate::bundle::rule::{Alignment, Rule, Rules};

@@ -2,7 +2,7 @@
 
 use ingrain_runtime::format::{self, HEADER_SIZE, POSITION_BITS, SLOT_SIZE};
 
-use super::read::damaged;
+use super::damaged;
 use super::{Bundle, Encoding, Record, Stored, path, shorten};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
