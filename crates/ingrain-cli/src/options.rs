@@ -37,7 +37,7 @@ pub fn inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
 }
 
 /// Parses a glob, or a rule with one. On Windows `\` is a separator here, and not an escape.
-fn typed<T: FromStr<Err = ingrain::Error>>(text: &str) -> Result<T, String> {
+pub fn typed<T: FromStr<Err = ingrain::Error>>(text: &str) -> Result<T, String> {
     advice::parse(&ingrain::with_slashes(text))
 }
 

@@ -123,8 +123,6 @@ function(_ingrain_link library installed)
   set_property(TARGET "${target}" APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${library}")
 endfunction()
 
-# Compiles a standalone decoder with `target`, once for all of its bundles. `ingrain runtime` writes the source beside
-# each bundle's header while the project is built, so it is reached through a file that exists now.
 function(_ingrain_compile_decoder codec)
   if(codec STREQUAL "ZSTD")
     set(decoder ingrain_zstd)
@@ -142,32 +140,5 @@ function(_ingrain_compile_decoder codec)
       target_compile_definitions("${target}" PRIVATE INGRAIN_EXPORT_DECODERS)
     endif()
   endif()
-  get_property(decoders TARGET "${target}" PROPERTY INGRAIN_DECODERS)
-  if(decoder IN_LIST decoders)
-    return()
-  endif()
-  set_property(TARGET "${target}" APPEND PROPERTY INGRAIN_DECODERS ${decoder})
-
-  _ingrain_language(language)
-  string(TOLOWER "compile_${decoder}.${language}" source)
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.ingrain/${source}")
-  file(CONFIGURE OUTPUT "${source}" CONTENT "#include \"${decoder}.c\" /* NOLINT */\n")
-  if(type STREQUAL "OBJECT_LIBRARY")
-    # Its objects are all linked, so two such libraries would define the decoder twice. An archive's are not.
-    set(owner "${target}.${decoder}")
-    add_library("${owner}" STATIC EXCLUDE_FROM_ALL)
-    _ingrain_drop_project_settings("${owner}" ${language})
-    set_target_properties("${owner}" PROPERTIES
-      COMPILE_OPTIONS "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>"
-      INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>"
-      POSITION_INDEPENDENT_CODE ON
-      FOLDER ingrain)
-    add_dependencies("${owner}" "${target}")
-    set_property(TARGET "${target}" APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${owner}>")
-  else()
-    set(owner "${target}")
-  endif()
-  target_sources("${owner}" PRIVATE "${source}")
-  set_source_files_properties("${source}" TARGET_DIRECTORY "${owner}" PROPERTIES
-    SKIP_AUTOGEN ON SKIP_LINTING ON SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+  _ingrain_compile(${decoder})
 endfunction()

@@ -3,7 +3,7 @@
 #   ingrain_embed(<target> [NAME <name>] FILES [<symbol>=]<file>...
 #                 [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
 #   ingrain_pack(<target> NAME <name> INPUTS [<path>=]<file or folder>... [OPTIONAL <the same>...]
-#                [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
+#                [INTERCEPT <path>] [WITH_FS] [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
 #
 # Each links data into <target>, whose sources can then include <name>.h. With PUBLIC, so can those
 # of the targets that link to it. Set INGRAIN_EXECUTABLE to choose the program.
@@ -33,6 +33,7 @@ set_property(GLOBAL PROPERTY INGRAIN_EXECUTABLE "${INGRAIN_EXECUTABLE}")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-codecs.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-probe.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-rule.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ingrain-sources.cmake")
 
 function(ingrain_embed target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC" "NAME" "FILES;DEPENDS;OPTIONS")
@@ -55,10 +56,10 @@ function(ingrain_embed target)
 endfunction()
 
 function(ingrain_pack target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC" "NAME" "INPUTS;OPTIONAL;DEPENDS;OPTIONS")
-  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_NAME)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC;WITH_FS" "NAME;INTERCEPT" "INPUTS;OPTIONAL;DEPENDS;OPTIONS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_NAME OR "INTERCEPT" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "Use ingrain_pack(<target> NAME <name> INPUTS ... "
-                        "[OPTIONAL ...] [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
+                        "[OPTIONAL ...] [INTERCEPT <path>] [WITH_FS] [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
   endif()
   set(inputs "")
   set(files "")
@@ -76,8 +77,19 @@ function(ingrain_pack target)
     _ingrain_split("${argument}" label path absolute)
     list(APPEND arg_OPTIONS "--optional=${label}${absolute}")
   endforeach()
+  if(DEFINED arg_INTERCEPT)
+    list(APPEND arg_OPTIONS "--intercept=${arg_INTERCEPT}")
+  elseif(";${arg_OPTIONS}" MATCHES ";--intercept[=;]([^;]+)")
+    set(arg_INTERCEPT "${CMAKE_MATCH_1}")
+  endif()
   _ingrain_add(pack)
   _ingrain_link_decoders()
+  if(arg_WITH_FS OR DEFINED arg_INTERCEPT)
+    _ingrain_compile_fs()
+  endif()
+  if(DEFINED arg_INTERCEPT)
+    _ingrain_compile_intercept()
+  endif()
 endfunction()
 
 # Splits [NAME=]PATH as the command line does; the label keeps its `=`. As in add_executable(), a

@@ -2,7 +2,8 @@
 #
 # The part of the package that adds the build rule, and joins its output to the target.
 
-# Adds the build rule. It reads the caller's `target`, `inputs`, `files` and `arg_` variables.
+# Adds the build rule. It reads the caller's `target`, `inputs`, `files` and `arg_` variables, and
+# sets its `folder` to that of the outputs.
 function(_ingrain_add command)
   get_target_property(alias "${target}" ALIASED_TARGET)
   get_target_property(type "${target}" TYPE)
@@ -59,9 +60,16 @@ function(_ingrain_add command)
   endif()
   list(APPEND flags "--depfile=${inputs_file}")
   if(command STREQUAL "pack")
-    list(APPEND flags "--name=${arg_NAME}" --no-runtime)
-    list(APPEND headers "${folder}/ingrain.h" "${folder}/ingrain.hpp" "${folder}/ingrain_lua.h"
-                        "${folder}/ingrain_inflate.c" "${folder}/ingrain_zstd.c")
+    set(runtime ingrain.h ingrain.hpp ingrain_fs.c ingrain_fs.h ingrain_fs.hpp ingrain_inflate.c ingrain_lua.h
+                ingrain_path.h ingrain_sdl.h ingrain_stdio.h ingrain_zstd.c)
+    list(APPEND flags "--name=${arg_NAME}")
+    if(DEFINED arg_INTERCEPT)
+      list(APPEND runtime "${arg_NAME}_intercept.c" ingrain_intercept.c ingrain_intercept.flags ingrain_intercept.h)
+    else()
+      list(APPEND flags --no-runtime)
+    endif()
+    list(TRANSFORM runtime PREPEND "${folder}/")
+    list(APPEND headers ${runtime})
     set(depfile "${inputs_file}")
     set(afterwards COMMAND "${program}" runtime "${folder}")
     if(CMAKE_VERSION VERSION_LESS 3.25)
@@ -100,6 +108,7 @@ function(_ingrain_add command)
     COMMENT "Ingraining ${arg_NAME} in ${target}"
     VERBATIM)
   _ingrain_attach("${output}" "${folder}")
+  set(folder "${folder}" PARENT_SCOPE)
 endfunction()
 
 # Our folder comes first on the include path, for the system's own headers too.

@@ -88,6 +88,7 @@ public:
 
 private:
     friend class bundle;
+    friend class fs;
     friend class listing;
 
     void swap(file &other) noexcept {
@@ -304,6 +305,85 @@ private:
     ingrain_bundle raw_;
 };
 
+// The get area is all of a file, or the piece of a stream that ends at the stream's position.
+template <class Stream> class streambuf_ : public std::streambuf {
+public:
+    explicit streambuf_(file source) : file_(std::move(source)), is_stream_(false) {
+        // setg takes char *, but nothing writes through it.
+        char *first = const_cast<char *>(file_.text().data());
+        setg(first, first, first + file_.text().size());
+    }
+    explicit streambuf_(Stream source) : stream_(std::move(source)), is_stream_(true) { hold(0); }
+
+    ingrain_status status() const noexcept { return is_stream_ ? stream_.status() : file_.status(); }
+
+private:
+    void hold(std::size_t count) { setg(piece_, piece_, piece_ + count); }
+    off_type area_end() const { return is_stream_ ? static_cast<off_type>(stream_.position()) : egptr() - eback(); }
+    off_type total() const { return is_stream_ ? static_cast<off_type>(stream_.size()) : egptr() - eback(); }
+    off_type position() const { return area_end() - (egptr() - gptr()); }
+
+    int_type underflow() override {
+        std::size_t got = stream_.read(piece_, sizeof piece_);
+        if (got == 0) return traits_type::eof();
+        hold(got);
+        return traits_type::to_int_type(*piece_);
+    }
+
+    // A long read goes straight to the caller's memory.
+    std::streamsize xsgetn(char *out, std::streamsize count) override {
+        std::streamsize held = egptr() - gptr();
+        if (!is_stream_ || count - held < piece_size) return std::streambuf::xsgetn(out, count);
+        std::streambuf::xsgetn(out, held);
+        hold(0);
+        std::size_t got = stream_.read(out + held, static_cast<std::size_t>(count - held));
+        return held + static_cast<std::streamsize>(got);
+    }
+
+    // Putting a character back at the start of a piece reads it again.
+    int_type pbackfail(int_type wanted) override {
+        const int_type eof = traits_type::eof();
+        if (gptr() != eback() || !go_to(position() - 1) || underflow() == eof) return eof;
+        if (wanted == eof || wanted == sgetc()) return sgetc();
+        gbump(1);
+        return eof;
+    }
+
+    std::streamsize showmanyc() override {
+        const std::uint64_t left = static_cast<std::uint64_t>(total() - position()), most = PTRDIFF_MAX;
+        return static_cast<std::streamsize>(left < most ? left : most);
+    }
+
+    bool go_to(off_type target) {
+        if (target < 0 || target > total()) return false;
+        off_type back = area_end() - target;
+        if (back >= 0 && back <= egptr() - eback()) {
+            setg(eback(), egptr() - back, egptr());
+        } else {
+            stream_.seek(static_cast<std::uint64_t>(target));
+            hold(0);
+        }
+        return true;
+    }
+
+    pos_type seekoff(off_type offset, std::ios_base::seekdir from, std::ios_base::openmode which) override {
+        off_type base = from == std::ios_base::beg ? 0 : from == std::ios_base::cur ? position() : total();
+        if (!(which & std::ios_base::in) || offset > total() - base || !go_to(base + offset)) return off_type(-1);
+        return base + offset;
+    }
+
+    pos_type seekpos(pos_type target, std::ios_base::openmode which) override {
+        return seekoff(target, std::ios_base::beg, which);
+    }
+
+    static constexpr int piece_size = 4096;
+
+    file file_;
+    Stream stream_;
+    bool is_stream_;
+    char piece_[piece_size];
+};
+
 // A std::istream that owns an opened file or a stream, and can seek. It starts out failed if there are no contents
 // to give. Damage looks like the end of the file, so check status() after reading.
 class istream : public std::istream {
@@ -314,91 +394,12 @@ public:
     ingrain_status status() const noexcept { return buffer_.status(); }
 
 private:
-    // The get area is all of a file, or the piece of a stream that ends at the stream's position.
-    class buffer : public std::streambuf {
-    public:
-        explicit buffer(file source) : file_(std::move(source)), is_stream_(false) {
-            // setg takes char *, but nothing writes through it.
-            char *first = const_cast<char *>(file_.text().data());
-            setg(first, first, first + file_.text().size());
-        }
-        explicit buffer(stream source) : stream_(std::move(source)), is_stream_(true) { hold(0); }
-
-        ingrain_status status() const noexcept { return is_stream_ ? stream_.status() : file_.status(); }
-
-    private:
-        void hold(std::size_t count) { setg(piece_, piece_, piece_ + count); }
-        off_type area_end() const { return is_stream_ ? static_cast<off_type>(stream_.position()) : egptr() - eback(); }
-        off_type total() const { return is_stream_ ? static_cast<off_type>(stream_.size()) : egptr() - eback(); }
-        off_type position() const { return area_end() - (egptr() - gptr()); }
-
-        int_type underflow() override {
-            std::size_t got = stream_.read(piece_, sizeof piece_);
-            if (got == 0) return traits_type::eof();
-            hold(got);
-            return traits_type::to_int_type(*piece_);
-        }
-
-        // A long read goes straight to the caller's memory.
-        std::streamsize xsgetn(char *out, std::streamsize count) override {
-            std::streamsize held = egptr() - gptr();
-            if (!is_stream_ || count - held < piece_size) return std::streambuf::xsgetn(out, count);
-            std::streambuf::xsgetn(out, held);
-            hold(0);
-            std::size_t got = stream_.read(out + held, static_cast<std::size_t>(count - held));
-            return held + static_cast<std::streamsize>(got);
-        }
-
-        // Putting a character back at the start of a piece reads it again.
-        int_type pbackfail(int_type wanted) override {
-            const int_type eof = traits_type::eof();
-            if (gptr() != eback() || !go_to(position() - 1) || underflow() == eof) return eof;
-            if (wanted == eof || wanted == sgetc()) return sgetc();
-            gbump(1);
-            return eof;
-        }
-
-        std::streamsize showmanyc() override {
-            const std::uint64_t left = static_cast<std::uint64_t>(total() - position()), most = PTRDIFF_MAX;
-            return static_cast<std::streamsize>(left < most ? left : most);
-        }
-
-        bool go_to(off_type target) {
-            if (target < 0 || target > total()) return false;
-            off_type back = area_end() - target;
-            if (back >= 0 && back <= egptr() - eback()) {
-                setg(eback(), egptr() - back, egptr());
-            } else {
-                stream_.seek(static_cast<std::uint64_t>(target));
-                hold(0);
-            }
-            return true;
-        }
-
-        pos_type seekoff(off_type offset, std::ios_base::seekdir from, std::ios_base::openmode which) override {
-            off_type base = from == std::ios_base::beg ? 0 : from == std::ios_base::cur ? position() : total();
-            if (!(which & std::ios_base::in) || offset > total() - base || !go_to(base + offset)) return off_type(-1);
-            return base + offset;
-        }
-
-        pos_type seekpos(pos_type target, std::ios_base::openmode which) override {
-            return seekoff(target, std::ios_base::beg, which);
-        }
-
-        static constexpr int piece_size = 4096;
-
-        file file_;
-        stream stream_;
-        bool is_stream_;
-        char piece_[piece_size];
-    };
-
     void attach() {
         rdbuf(&buffer_);
         if (status() != INGRAIN_OK) setstate(failbit);
     }
 
-    buffer buffer_;
+    streambuf_<stream> buffer_;
 };
 
 } // namespace ingrain

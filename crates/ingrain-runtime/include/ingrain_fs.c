@@ -54,3 +54,11 @@
 #include "fs/copying.h"
 
 #include "fs/fopen.h"
+
+#ifdef INGRAIN_WINDOWS_
+#include "fs/cache_windows.h"
+#else
+#include "fs/cache_posix.h"
+#endif
+
+#include "fs/unpack.h"

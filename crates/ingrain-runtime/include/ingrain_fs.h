@@ -21,8 +21,12 @@
 
 #include "ingrain.h"
 
-/* Define this to give the functions an attribute, such as __declspec(dllexport). */
-#ifndef INGRAIN_FS_API
+/* A shared library whose users call these functions compiles ingrain_fs.c with INGRAIN_EXPORT_FS. */
+#if defined(INGRAIN_EXPORT_FS) && (defined(_WIN32) || defined(__CYGWIN__))
+#define INGRAIN_FS_API __declspec(dllexport)
+#elif defined(INGRAIN_EXPORT_FS)
+#define INGRAIN_FS_API __attribute__((__visibility__("default")))
+#else
 #define INGRAIN_FS_API
 #endif
 
@@ -120,6 +124,19 @@ INGRAIN_FS_API ingrain_status ingrain_fs_list(const ingrain_fs *fs, const char *
 INGRAIN_FS_API ingrain_status ingrain_fs_list_n(const ingrain_fs *fs, const char *folder, size_t folder_size,
                                                 ingrain_fs_listing *listing);
 INGRAIN_FS_API void ingrain_fs_listing_close(ingrain_fs_listing *listing);
+
+/* ---- Real paths, for gettext, dlopen and child processes ------------------------------------- */
+
+/* Puts the bundle's files in the user's cache folder, unless they are there, and gives their folder's absolute path.
+ * `name` is the program's own: one part of a path. The folder stays while the process lives. Any thread may call. */
+INGRAIN_FS_API ingrain_status ingrain_unpack(const ingrain_bundle *bundle, const char *name, char *folder,
+                                             size_t capacity);
+
+/* Writes out a file of a bundle layer. Returns whether it did, and otherwise sets errno. */
+INGRAIN_FS_API int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor);
+
+/* The setting that has one value for each file that `--executable` matched. */
+#define INGRAIN_EXECUTABLE_KEY_ "executable-file"
 
 #ifdef __cplusplus
 }

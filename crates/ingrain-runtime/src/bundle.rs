@@ -31,6 +31,12 @@ impl<'a> Bundle<'a> {
         View::of(bytes).map(|_| Self(Source::Memory(bytes)))
     }
 
+    /// Checks the header, which a linked bundle has not yet had done.
+    #[cfg(feature = "fs")]
+    pub(crate) fn checked(self) -> Result<Self, Error> {
+        self.view().map(|_| self)
+    }
+
     /// Looks a file up. Nothing is copied or decompressed.
     #[inline]
     pub fn find(&self, path: impl AsRef<[u8]>) -> Result<File<'a>, Error> {

@@ -22,7 +22,7 @@ pub enum Error {
     BufferTooSmall,
     /// The contents don't fit in memory.
     NoMemory,
-    /// A file in the overlay can't be read.
+    /// A file on the disk can't be read.
     #[cfg(feature = "overlay")]
     Io(std::io::ErrorKind),
 }
@@ -40,7 +40,7 @@ impl fmt::Display for Error {
             Self::BufferTooSmall => "the buffer is too small",
             Self::NoMemory => "out of memory",
             #[cfg(feature = "overlay")]
-            Self::Io(kind) => return write!(formatter, "cannot read the file in the overlay: {kind}"),
+            Self::Io(kind) => return write!(formatter, "cannot read the file on the disk: {kind}"),
         })
     }
 }

@@ -26,6 +26,7 @@
 //! | `zstd` | that decoder | a heap, a C compiler |
 //! | `gzip`, `brotli` | that decoder | a heap |
 //! | `overlay` | `Bundle::open_with_overlay` | `std` |
+//! | `fs` | `fs::Fs`, one tree made of bundles, `.ingrain` files and folders | `std` |
 
 #![no_std]
 
@@ -42,6 +43,8 @@ mod file;
 pub mod format;
 #[cfg(feature = "alloc")]
 mod frames;
+#[cfg(feature = "fs")]
+pub mod fs;
 #[doc(hidden)]
 pub mod linked;
 mod listing;

@@ -14,17 +14,21 @@ pub(crate) fn read(folder: &Path, path: &[u8]) -> Result<Vec<u8>, Error> {
     let is_sound = |part: &str| !matches!(part, "" | "." | "..") && !part.contains('\0');
     match str::from_utf8(path) {
         Ok(path) if !folder.as_os_str().is_empty() && path.split('/').all(is_sound) => {
-            open_below(folder, path).and_then(contents).map_err(|error| match error.kind() {
-                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => Error::NotFound,
-                ErrorKind::OutOfMemory => Error::NoMemory,
-                kind => Error::Io(kind),
-            })
+            open_below(folder, path).and_then(contents).map_err(to_error)
         }
         _ => Err(Error::NotFound),
     }
 }
 
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
+pub(crate) fn to_error(error: io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => Error::NotFound,
+        ErrorKind::OutOfMemory => Error::NoMemory,
+        kind => Error::Io(kind),
+    }
+}
+
+pub(crate) fn contents(mut file: File) -> io::Result<Vec<u8>> {
     if !file.metadata()?.is_file() {
         return Err(ErrorKind::NotFound.into());
     }
@@ -35,7 +39,7 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
 
 /// Opens one part at a time, so that a link swapped in meanwhile is not followed either.
 #[cfg(unix)]
-fn open_below(folder: &Path, path: &str) -> io::Result<File> {
+pub(crate) fn open_below(folder: &Path, path: &str) -> io::Result<File> {
     use rustix::fs::{Mode, OFlags, open, openat};
     use rustix::io::Errno;
 
@@ -58,7 +62,7 @@ fn open_below(folder: &Path, path: &str) -> io::Result<File> {
 }
 
 #[cfg(not(unix))]
-fn open_below(folder: &Path, path: &str) -> io::Result<File> {
+pub(crate) fn open_below(folder: &Path, path: &str) -> io::Result<File> {
     let mut below = folder.to_path_buf();
     let mut is_file = false;
     for part in path.split('/') {
@@ -77,8 +81,8 @@ fn open_below(folder: &Path, path: &str) -> io::Result<File> {
 }
 
 /// Whether Windows takes this for a file's name, and not for a drive, a stream, a device or another spelling.
-#[cfg(any(test, not(unix)))]
-fn is_plain_name(name: &str) -> bool {
+#[cfg(any(test, not(unix), feature = "fs"))]
+pub(crate) fn is_plain_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end_matches(' ').to_ascii_lowercase();
     let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
     let is_port = port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number));

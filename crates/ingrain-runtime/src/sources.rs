@@ -21,6 +21,13 @@ pub const FS_FILES: [(&str, &str); 4] = [
     ("ingrain_stdio.h", include_str!("../include/ingrain_stdio.h")),
 ];
 
+/// The same for `ingrain_intercept.c`, which needs [`FS_FILES`] too, and its flags for a static program.
+pub const INTERCEPT_FILES: [(&str, &str); 3] = [
+    ("ingrain_intercept.c", include_str!(concat!(env!("OUT_DIR"), "/ingrain_intercept.c"))),
+    ("ingrain_intercept.flags", include_str!(concat!(env!("OUT_DIR"), "/ingrain_intercept.flags"))),
+    ("ingrain_intercept.h", include_str!("../include/ingrain_intercept.h")),
+];
+
 /// The name and text of each file that `ingrain runtime` writes, beside [`ZSTD_SOURCE`].
 pub const FILES: &[(&str, &str)] = &[
     ("ingrain.h", C_HEADER),
@@ -29,6 +36,7 @@ pub const FILES: &[(&str, &str)] = &[
     FS_FILES[1],
     FS_FILES[2],
     FS_FILES[3],
+    ("ingrain_fs.hpp", include_str!("../include/ingrain_fs.hpp")),
     ("ingrain_inflate.c", INFLATE_SOURCE),
     ("ingrain_lua.h", include_str!("../include/ingrain_lua.h")),
     ("ingrain_lua_files.h", include_str!("../include/ingrain_lua_files.h")),
@@ -36,6 +44,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("ingrain_lua_module.h", include_str!("../include/ingrain_lua_module.h")),
     ("ingrain_lua_searcher.h", include_str!("../include/ingrain_lua_searcher.h")),
     ("ingrain_macho.h", include_str!("../include/ingrain_macho.h")),
+    ("ingrain_sdl.h", include_str!("../include/ingrain_sdl.h")),
     ("ingrain_launcher.c", include_str!("../include/ingrain_launcher.c")),
     ("cmake/ingrain-config.cmake", include_str!("../cmake/ingrain-config.cmake")),
     ("cmake/ingrain-config-version.cmake", include_str!("../cmake/ingrain-config-version.cmake")),
@@ -43,4 +52,5 @@ pub const FILES: &[(&str, &str)] = &[
     ("cmake/ingrain-depfile.cmake", include_str!("../cmake/ingrain-depfile.cmake")),
     ("cmake/ingrain-probe.cmake", include_str!("../cmake/ingrain-probe.cmake")),
     ("cmake/ingrain-rule.cmake", include_str!("../cmake/ingrain-rule.cmake")),
+    ("cmake/ingrain-sources.cmake", include_str!("../cmake/ingrain-sources.cmake")),
 ];

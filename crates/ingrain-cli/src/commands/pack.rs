@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ingrain::{Decoders, IndexKind, Pack, Percent, Size};
+use ingrain::{Decoders, Glob, IndexKind, Pack, Percent, Size};
 
 use super::Context;
 use crate::messages;
@@ -43,10 +43,17 @@ pub struct Args {
     /// Store a file compressed only if that saves this much of it [default: 3]
     #[arg(long, value_name = "PERCENT")]
     min_saving: Option<Percent>,
+    /// Files that ingrain_unpack and `ingrain extract` make executable
+    #[arg(long, value_name = "GLOB", value_parser = options::typed::<Glob>)]
+    executable: Vec<Glob>,
+    /// Also write NAME_intercept.c and the sources that it needs. Linked in, they make open, stat and their kin find
+    /// the files under PATH (Linux)
+    #[arg(long, value_name = "PATH")]
+    intercept: Option<String>,
     /// Allow a bundle with no files, for `ingrain update` to fill
     #[arg(long)]
     empty: bool,
-    /// Don't write ingrain.h or the decoders beside the header
+    /// Don't write ingrain.h, or the other sources that all bundles share, beside the header
     #[arg(long)]
     no_runtime: bool,
     #[command(flatten)]
@@ -68,6 +75,8 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     pack.dictionary = args.dictionary;
     pack.window = args.window.map(|Size(size)| size);
     pack.min_saving = args.min_saving;
+    pack.executable = args.executable;
+    pack.intercept = args.intercept;
     pack.empty = args.empty;
     pack.no_runtime = args.no_runtime;
     pack.progress = context.progress;

@@ -5,6 +5,7 @@ mod builds;
 mod elf;
 mod embed;
 mod faults;
+mod files;
 mod hosts;
 mod inspect;
 mod limits;
@@ -29,6 +30,7 @@ fn main() -> std::process::ExitCode {
     elf::register(&mut suite);
     embed::register(&mut suite);
     faults::register(&mut suite);
+    files::register(&mut suite);
     hosts::register(&mut suite);
     inspect::register(&mut suite);
     limits::register(&mut suite);

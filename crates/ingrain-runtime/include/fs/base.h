@@ -52,6 +52,17 @@ static ingrain_status system_error(void) { return errno == ENOMEM ? INGRAIN_NO_M
 /* The same for a call that looked for a file. */
 static ingrain_status lookup_error(void) { return ingrain_is_absent_() ? INGRAIN_NOT_FOUND : system_error(); }
 
+static void set_errno(ingrain_status status) {
+    if (status == INGRAIN_NOT_FOUND)
+        errno = ENOENT;
+    else if (status == INGRAIN_NO_MEMORY)
+        errno = ENOMEM;
+    else if (status == INGRAIN_NO_DECODER)
+        errno = ENOSYS;
+    else if (status != INGRAIN_IO_ERROR)
+        errno = EIO;
+}
+
 /* A copy with a NUL, on the heap; or NULL. */
 static char *copy_text(const char *text, size_t size) {
     char *copy = (char *)malloc(size + 1);
@@ -76,3 +87,16 @@ static char *join_path(const char *folder, const char *name) {
 }
 
 static int is_dot_or_dot_dot(const char *name) { return strcmp(name, ".") == 0 || strcmp(name, "..") == 0; }
+
+/* Calls `act` on each folder on the way to `path` that ends at `start` or later, until one call returns 0. */
+static int for_each_parent(char *path, size_t start, int (*act)(const char *folder)) {
+    char *slash;
+    for (slash = strchr(path + start, '/'); slash; slash = strchr(slash + 1, '/')) {
+        int has_succeeded;
+        *slash = '\0';
+        has_succeeded = act(path);
+        *slash = '/';
+        if (!has_succeeded) return 0;
+    }
+    return 1;
+}

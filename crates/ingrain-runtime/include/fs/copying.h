@@ -15,7 +15,7 @@ static int ingrain_write_all_(int descriptor, const void *bytes, size_t size) {
 #endif
 
 /* Writes all of a stream that has just been opened. */
-INGRAIN_INLINE_ ingrain_status copy_stream(ingrain_stream *stream, int descriptor) {
+static ingrain_status copy_stream(ingrain_stream *stream, int descriptor) {
     const ingrain_file *file = &stream->file;
     const size_t most_at_once = (size_t)1 << 18;
     const size_t capacity = file->size < most_at_once ? file->size : most_at_once;
@@ -32,4 +32,13 @@ INGRAIN_INLINE_ ingrain_status copy_stream(ingrain_stream *stream, int descripto
     }
     free_keeping_errno(piece);
     return status;
+}
+
+int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor) {
+    ingrain_fs_stream stream;
+    ingrain_status status = ingrain_fs_stream_open(fs, path, &stream);
+    if (status == INGRAIN_OK) status = copy_stream(&stream.packed_, descriptor);
+    ingrain_fs_stream_close(&stream);
+    if (status != INGRAIN_OK) set_errno(status);
+    return status == INGRAIN_OK;
 }

@@ -12,17 +12,6 @@
 #define HAS_FUNOPEN
 #endif
 
-static void set_errno(ingrain_status status) {
-    if (status == INGRAIN_NOT_FOUND)
-        errno = ENOENT;
-    else if (status == INGRAIN_NO_MEMORY)
-        errno = ENOMEM;
-    else if (status == INGRAIN_NO_DECODER)
-        errno = ENOSYS;
-    else if (status != INGRAIN_IO_ERROR)
-        errno = EIO;
-}
-
 #ifndef INGRAIN_WINDOWS_
 
 typedef struct file_cookie {

@@ -137,23 +137,28 @@ INGRAIN_INLINE_ ingrain_status ingrain_at(const ingrain_bundle *bundle, size_t p
     return path ? ingrain_describe_(&table, position, path, file) : ingrain_no_file_(file, INGRAIN_DAMAGED);
 }
 
-INGRAIN_INLINE_ const char *ingrain_setting(const ingrain_bundle *bundle, const char *key) {
+/* The first value of `key` after `previous`, which is NULL or an earlier result. NULL if there is no more. */
+INGRAIN_INLINE_ const char *ingrain_next_setting_(const ingrain_bundle *bundle, const char *key, const char *previous) {
     ingrain_index_ table;
     const unsigned char *wanted = (const unsigned char *)key, *settings;
-    const char *value = NULL;
     size_t key_size = ingrain_length_(key), start = 0, at;
     int is_value = 0, is_wanted = 0;
     if (ingrain_load_(bundle, &table) != INGRAIN_OK) return NULL;
 
     settings = table.names + table.names_size;
-    for (at = 0; at < table.settings_size; at++) {
+    if (previous) start = (size_t)((const unsigned char *)previous - settings) + ingrain_length_(previous) + 1;
+    for (at = start; at < table.settings_size; at++) {
         if (settings[at]) continue;
-        if (!is_value)
-            is_wanted = at - start == key_size && ingrain_equal_(settings + start, wanted, key_size);
-        else if (is_wanted)
-            value = (const char *)settings + start;
+        if (is_value && is_wanted) return (const char *)settings + start;
+        is_wanted = at - start == key_size && ingrain_equal_(settings + start, wanted, key_size);
         is_value = !is_value;
         start = at + 1;
     }
-    return value;
+    return NULL;
+}
+
+INGRAIN_INLINE_ const char *ingrain_setting(const ingrain_bundle *bundle, const char *key) {
+    const char *last = NULL, *value;
+    while ((value = ingrain_next_setting_(bundle, key, last)) != NULL) last = value;
+    return last;
 }

@@ -11,7 +11,7 @@ typedef enum ingrain_status {
     INGRAIN_NO_DECODER = 7,
     INGRAIN_BUFFER_TOO_SMALL = 8,
     INGRAIN_NO_MEMORY = 9,
-    INGRAIN_IO_ERROR = 10 /* A file in the overlay can't be read; errno says why. */
+    INGRAIN_IO_ERROR = 10 /* The disk, as for the overlay, can't be read or written; errno says why. */
 } ingrain_status;
 
 /* A bundle from a later version of ingrain may hold other numbers, up to 255. C++ allows those only in

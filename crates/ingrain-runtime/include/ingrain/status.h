@@ -12,7 +12,7 @@ INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status) {
     case INGRAIN_NO_DECODER: return "the program has no decoder for the file's compression";
     case INGRAIN_BUFFER_TOO_SMALL: return "the buffer is too small";
     case INGRAIN_NO_MEMORY: return "out of memory";
-    case INGRAIN_IO_ERROR: return "cannot read the file in the overlay";
+    case INGRAIN_IO_ERROR: return "cannot read or write a file on the disk";
     default: return "unknown status";
     }
 }

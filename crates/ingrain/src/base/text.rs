@@ -24,3 +24,12 @@ pub(crate) fn c_comment(text: &str) -> String {
     let plain = |c: char| matches!(c, ' '..='~') && !matches!(c, '*' | '\\' | '?');
     text.chars().map(|c| if plain(c) { c } else { '_' }).collect()
 }
+
+/// A C string literal. An octal escape has a fixed length, and `?` could start a trigraph.
+pub(crate) fn c_string(text: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.bytes().map(spell).collect::<String>())
+}

@@ -3,16 +3,19 @@
 use ingrain_runtime::format::Header;
 
 use super::codec;
-use super::{Compression, Decoders, Encoding, IndexKind, Percent, damaged};
+use super::{Compression, Decoders, Encoding, IndexKind, Percent, Record, damaged};
 use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, Size};
-use crate::bundle::rule::{Alignment, Rule, Rules};
+use crate::bundle::rule::{Alignment, Glob, Globs, Rule, Rules};
 
 const ALIGN: &str = "align";
 const COMPRESS: &str = "compress";
 const WINDOW: &str = "window";
 const MIN_SAVING: &str = "min-saving";
 const COMPRESSOR: &str = "compressor";
+const EXECUTABLE: &str = "executable";
+/// Follows from the globs, for readers that cannot match one.
+const EXECUTABLE_FILE: &str = "executable-file";
 
 /// The smallest that zstd and Brotli have.
 const MIN_WINDOW: u64 = KIB;
@@ -31,6 +34,10 @@ pub(crate) struct Settings {
     pub min_saving: Percent,
     /// Each names a compression, and the compressor that stored all the files under it.
     pub(super) stamps: Vec<String>,
+    /// The files that come out executable.
+    executable: Vec<Glob>,
+    /// Those globs, compiled.
+    executable_matcher: Globs,
     /// All other keys, such as those of a Lua program.
     others: Vec<(String, String)>,
 }
@@ -46,6 +53,8 @@ impl Settings {
             window: None,
             min_saving: Percent::DEFAULT_MIN_SAVING,
             stamps: Vec::new(),
+            executable: Vec::new(),
+            executable_matcher: Globs::default(),
             others: Vec::new(),
         })
     }
@@ -57,6 +66,7 @@ impl Settings {
         let mut settings = Self::new(&[], &[])?;
         let mut align = Vec::new();
         let mut compress = Vec::new();
+        let mut executable = Vec::new();
         let mut texts = text.split_terminator('\0');
         while let (Some(key), Some(value)) = (texts.next(), texts.next()) {
             match key {
@@ -65,9 +75,12 @@ impl Settings {
                 WINDOW => value.parse().and_then(|Size(size)| settings.set_window(size)).map_err(wrong)?,
                 MIN_SAVING => settings.min_saving = value.parse().map_err(wrong)?,
                 COMPRESSOR => settings.stamps.push(value.to_owned()),
+                EXECUTABLE => executable.push(value.parse().map_err(wrong)?),
+                EXECUTABLE_FILE => {}
                 _ => settings.others.push((key.to_owned(), value.to_owned())),
             }
         }
+        settings.set_executable(executable)?;
         Ok(Self {
             version: header.version,
             index: if header.is_compact() { IndexKind::Compact } else { IndexKind::Full },
@@ -78,8 +91,8 @@ impl Settings {
         })
     }
 
-    /// The key/value table, with `stamps` in place of those that were parsed.
-    pub(super) fn to_bytes<'a>(&self, stamps: impl Iterator<Item = &'a String>) -> Result<Vec<u8>> {
+    /// The key/value table for these files, with `stamps` in place of those that were parsed.
+    pub(super) fn to_bytes<'a>(&self, records: &[Record], stamps: impl Iterator<Item = &'a String>) -> Result<Vec<u8>> {
         let mut pairs = Vec::new();
         pairs.extend(self.align.list.iter().map(|rule| (ALIGN, rule.to_string())));
         pairs.extend(self.compress.list.iter().map(|rule| (COMPRESS, rule.to_string())));
@@ -88,6 +101,9 @@ impl Settings {
             pairs.push((MIN_SAVING, self.min_saving.to_string()));
         }
         pairs.extend(stamps.map(|stamp| (COMPRESSOR, stamp.clone())));
+        pairs.extend(self.executable.iter().map(|glob| (EXECUTABLE, glob.to_string())));
+        let executables = records.iter().filter(|record| self.is_executable(&record.path));
+        pairs.extend(executables.map(|record| (EXECUTABLE_FILE, record.path.clone())));
         pairs.extend(self.others.iter().map(|(key, value)| (key.as_str(), value.clone())));
 
         let mut bytes = Vec::new();
@@ -107,6 +123,16 @@ impl Settings {
         }
         self.window = Some(1 << size.ilog2());
         Ok(())
+    }
+
+    pub fn set_executable(&mut self, globs: Vec<Glob>) -> Result<()> {
+        self.executable_matcher = Globs::new(&globs)?;
+        self.executable = globs;
+        Ok(())
+    }
+
+    pub fn is_executable(&self, path: &str) -> bool {
+        !self.executable_matcher.covering(path).is_empty()
     }
 
     /// The first version of the format that has all of this, and every codec among `decoders`.

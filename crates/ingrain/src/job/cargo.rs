@@ -102,6 +102,11 @@ impl Build {
         self.set(kind, |pack, kind| pack.index = kind)
     }
 
+    /// Marks the files that match as executable, for when they are extracted.
+    pub fn executable(&mut self, glob: &str) -> &mut Self {
+        self.set(glob, |pack, glob| pack.executable.push(glob))
+    }
+
     /// `[GLOB=]N`.
     pub fn align(&mut self, rule: &str) -> &mut Self {
         self.set(rule, |pack, rule| pack.output.align.push(rule))

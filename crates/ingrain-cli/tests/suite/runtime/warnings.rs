@@ -59,7 +59,8 @@ fn write_sources(dir: &Scratch) {
         ingrain embed fixed=data -o fixed.o --export
         ingrain embed updatable=data -o updatable.o --updatable
         ingrain embed array=data -o array.c --align 64");
-    let includes = dir.sh(r#"printf '#include "%s"\n' scripts.h ingrain_lua.h *.h"#);
+    // That one needs SDL's header, and the cases under `files` compile it.
+    let includes = dir.sh(r#"rm ingrain_sdl.h; printf '#include "%s"\n' scripts.h ingrain_lua.h *.h"#);
     let uses = "size_t use(void);
         size_t use(void) {
             return ingrain_count(scripts) + ingrain_count(bare) + ingrain_count(packed) + fixed[0] + fixed_size +
@@ -79,7 +80,7 @@ fn every_c_source_compiles(dir: &Scratch, compiler: &str) {
 
 fn strict_cxx_finds_nothing_in_any_header(dir: &Scratch) {
     write_sources(dir);
-    dir.write("use.cpp", "#include \"ingrain_macho.h\"\n#include \"use.c\"\n#include \"ingrain.hpp\"\n");
+    dir.write("use.cpp", "#include \"ingrain_macho.h\"\n#include \"use.c\"\n#include \"ingrain_fs.hpp\"\n");
     let strict = "-Wall -Wextra -pedantic -Werror -Wold-style-cast -Wswitch-default -Wswitch-enum -Wconversion \
                   -Wsign-conversion -Wshadow -Wcast-qual -Wcast-align -Wundef -Wzero-as-null-pointer-constant \
                   -Wextra-semi -Wnon-virtual-dtor -Woverloaded-virtual -Wsuggest-override -Wformat=2";

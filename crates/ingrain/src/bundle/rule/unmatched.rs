@@ -2,6 +2,7 @@
 //!
 //! Each common mistake is undone in turn. A guess is offered only if it does match a file.
 
+use std::collections::HashSet;
 use std::path::{Path, absolute};
 
 use super::{Glob, Globs};
@@ -31,6 +32,14 @@ struct Guess {
 impl<'a> Unmatched<'a> {
     pub fn new(option: OptionName, glob: &'a Glob) -> Self {
         Self { glob, argument: message!([option, format!(" '{glob}'")]) }
+    }
+
+    /// Those of `globs` that cover none of `paths`.
+    pub fn among<'p>(option: OptionName, globs: &'a [Glob], paths: impl Iterator<Item = &'p str>) -> Result<Vec<Self>> {
+        let matcher = Globs::new(globs)?;
+        let matched: HashSet<_> = paths.flat_map(|path| matcher.covering(path)).collect();
+        let unmatched = globs.iter().enumerate().filter(|(at, _)| !matched.contains(at));
+        Ok(unmatched.map(|(_, glob)| Self::new(option, glob)).collect())
     }
 
     /// One line for each, those with a likely mistake first. `paths` are the files that `inputs` gave.

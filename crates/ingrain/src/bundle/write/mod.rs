@@ -140,7 +140,7 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self) -> Result<(Plan, Hash)> {
         let mut records = self.layout.into_records();
         records.sort_by(|a, b| path::compare(&a.path, &b.path));
-        let table = self.settings.to_bytes(self.stamps.iter().map(|(_, stamp)| stamp))?;
+        let table = self.settings.to_bytes(&records, self.stamps.iter().map(|(_, stamp)| stamp))?;
         let (header, index) = index::encode(&records, self.settings, &table, &self.plan)?;
         self.plan.overwrite(0, header.to_bytes().to_vec())?;
         self.plan.append(index.into())?;

@@ -80,7 +80,7 @@ impl<'a> Folder<'a> {
     fn add(&mut self, found: &Found, is_alone: bool) -> Result<()> {
         if found.kind != ItemKind::Bundle {
             self.progress.expect(found.bytes.len());
-            return self.write(&relative(found.name.split('/'))?, |take| found.read(take));
+            return self.write(&relative(found.name.split('/'))?, output::DATA, |take| found.read(take));
         }
         let bundle = Bundle::open(&found.bytes)?;
         let top = (!is_alone).then_some(found.name.as_str());
@@ -91,17 +91,20 @@ impl<'a> Folder<'a> {
             self.decodable = bundle.check_can_decode();
         }
         bundle.records.iter().filter(|record| record.stored.encoding() != Encoding::Unknown).try_for_each(|record| {
-            self.write(&relative(top.into_iter().chain(record.path.split('/')))?, |take| bundle.read(record, take))
+            let mode = if bundle.settings.is_executable(&record.path) { output::PROGRAM } else { output::DATA };
+            self.write(&relative(top.into_iter().chain(record.path.split('/')))?, mode, |take| {
+                bundle.read(record, take)
+            })
         })
     }
 
-    fn write(&mut self, relative: &Path, read: impl FnOnce(Take) -> Result<()>) -> Result<()> {
+    fn write(&mut self, relative: &Path, mode: u32, read: impl FnOnce(Take) -> Result<()>) -> Result<()> {
         self.make_folders(relative.parent().unwrap_or(Path::new("")))?;
         let path = self.root.join(relative);
         self.check_is_unused(&path)?;
         let destination = Destination::exactly(&path)?;
         destination.spare(self.source.0, self.source.1)?;
-        let draft = Draft::create(destination, output::DATA, self.progress)?;
+        let draft = Draft::create(destination, mode, self.progress)?;
         let mut len = 0;
         read(&mut |chunk| {
             draft.write_at(len, chunk)?;

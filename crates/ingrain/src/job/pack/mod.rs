@@ -1,6 +1,7 @@
 //! Files and folders as one bundle, in which a program finds them by path.
 
 mod header;
+mod intercept;
 mod previous;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
+use crate::bundle::rule::{Glob, Unmatched};
 use crate::bundle::{self, Decoders, IndexKind, Percent, Settings, dictionary};
 use crate::io::hash::Hash;
 use crate::io::input::Input;
@@ -58,9 +60,13 @@ pub struct Pack {
     pub window: Option<u64>,
     /// A file is stored compressed only if that saves this much of it. By default, 3 percent.
     pub min_saving: Option<Percent>,
+    /// The files that `ingrain_unpack` and `Container::extract` make executable.
+    pub executable: Vec<Glob>,
+    /// Also writes C source with which the C library finds the bundle's files under this path, on Linux.
+    pub intercept: Option<String>,
     /// Allows a bundle with no files, to be filled after linking.
     pub empty: bool,
-    /// Does not write `ingrain.h` or the decoders beside the header.
+    /// Does not write `ingrain.h`, or the other sources that all bundles share, beside the header.
     pub no_runtime: bool,
     /// Advanced as the job runs.
     pub progress: Progress,
@@ -99,11 +105,16 @@ impl Pack {
         if !self.no_runtime {
             header::add_runtime(&packer, &mut job)?;
         }
+        if let Some(path) = &self.intercept {
+            intercept::add_sources(&packer, path, !self.no_runtime, &mut job)?;
+        }
 
         let mut selection = Selection::of(&inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
         job.report.warn(selection.warnings.drain(..));
         if selection.shows_unused_rules() {
             job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs)?);
+            let unmatched = Unmatched::among(OptionName::Executable, &self.executable, selection.paths())?;
+            job.report.warn(Unmatched::explain(&unmatched, selection.paths(), &inputs)?);
         }
         if self.select.dry_run {
             job.report.choices = selection.choices(&packer.settings);
@@ -135,6 +146,7 @@ impl Pack {
     fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::new(&self.output.align, &self.select.compress)?;
         settings.index = self.index;
+        settings.set_executable(self.executable.clone())?;
         settings.min_saving = self.min_saving.unwrap_or(settings.min_saving);
         if let Some(size) = self.window {
             settings.set_window(size)?;

@@ -1,0 +1,23 @@
+//! Files where programs expect them: layers, `FILE *`, SDL, unpacking and interception.
+
+mod intercept;
+mod layers;
+mod libraries;
+mod model;
+mod unpack;
+
+use crate::support::Suite;
+
+/// The folder of this file and of the C programs.
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/files");
+
+const STRICT: &str = "-Wall -Wextra -Werror";
+const SANITIZED: &str = "-g -fsanitize=address,undefined -fno-sanitize-recover=all";
+
+pub fn register(suite: &mut Suite) {
+    intercept::register(suite);
+    layers::register(suite);
+    libraries::register(suite);
+    model::register(suite);
+    unpack::register(suite);
+}

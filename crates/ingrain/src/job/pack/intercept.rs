@@ -1,0 +1,42 @@
+//! The source that puts a bundle at a path of the file system, for `ingrain_intercept.c` to find.
+
+use ingrain_runtime::sources::{FS_FILES, INTERCEPT_FILES};
+
+use super::{Packer, header};
+use crate::base::error::{Result, fail};
+use crate::base::message::OptionName;
+use crate::base::text::c_string;
+use crate::format::common::generated::first_line;
+use crate::job::outputs::Job;
+
+/// Linux's limit, less room for a name inside the bundle.
+const MAX_PATH_LEN: usize = 2048;
+
+/// Adds `NAME_intercept.c` to the job's outputs, and with `has_runtime` the sources that it needs.
+pub(super) fn add_sources(packer: &Packer, path: &str, has_runtime: bool, job: &mut Job) -> Result<()> {
+    if path.is_empty() || path.contains('\0') || path.len() > MAX_PATH_LEN {
+        fail!(Usage, [OptionName::Intercept, format!(" needs a path of 1 to {MAX_PATH_LEN} bytes, with no NUL")]);
+    }
+    if !job.header.as_ref().is_some_and(|header| header.is_file()) {
+        fail!(Usage, [OptionName::Intercept, " writes its source beside the header, and no header goes to a file"]);
+    }
+    job.add_beside_header(&format!("{}_intercept.c", packer.name), &text(packer, path))?;
+    let mut runtime = FS_FILES.iter().chain(&INTERCEPT_FILES).filter(|_| has_runtime);
+    runtime.try_for_each(|(name, text)| job.add_beside_header(name, text))
+}
+
+/// It repeats the header and does not include it, since not every file name can be spelled in an `#include`.
+fn text(packer: &Packer, path: &str) -> String {
+    let mut parts = path.split('/').filter(|part| !matches!(*part, "" | "."));
+    let last_part = parts.next_back().filter(|part| *part != "..").unwrap_or_default();
+    let [path, last_part] = [path, last_part].map(c_string);
+    let header = header::text(packer);
+    let header = header.strip_prefix(&first_line()).unwrap_or(&header);
+    format!(
+        "{}#ifndef INGRAIN_NO_OVERLAY\n#define INGRAIN_NO_OVERLAY\n#endif\n#include \"ingrain_intercept.h\"\n\n{header}\n\
+         INGRAIN_DEFINE_MOUNT_({}, {}, {path}, {last_part})\n",
+        first_line(),
+        packer.anchor_name(),
+        packer.name,
+    )
+}

@@ -1,0 +1,1 @@
+../../../../../crates/ingrain-runtime/cmake/ingrain-sources.cmake
