@@ -1,4 +1,4 @@
-/* Opens and reads each file that a line of standard input names, and prints the seconds that took and a sum of the bytes.
+/* Opens and reads each file that standard input names, and prints the seconds that took and a sum of the bytes.
  *
  *   files open|fopen FOLDER   through the C library, which may be intercepted
  *   files layers BUNDLE       through ingrain_fs
@@ -74,9 +74,10 @@ static size_t with_physfs(const char *path) {
 static void unpack(const char *path) {
     const int descriptor = open(path, O_RDONLY);
     const size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
+    const void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     ingrain_bundle bundle;
     double start;
-    check(ingrain_from_memory(&bundle, mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0), size) == INGRAIN_OK);
+    check(ingrain_from_memory(bytes, size, NULL, &bundle) == INGRAIN_OK);
     start = now();
     check(ingrain_unpack(&bundle, "bench", (char *)buffer, sizeof buffer) == INGRAIN_OK);
     printf("%.9f 0\n", now() - start);

@@ -16,7 +16,8 @@ def time_in_turn(bench: Bench, title: str, commands: dict[str, str], rounds: int
     runs: dict[str, list[list[str]]] = {name: [] for name in commands}
     for _ in range(bench.pick(rounds, 1)):
         for name, command in commands.items():
-            runs[name].append(bench.sh(f"{command} <paths").split())
+            # The kernel frees a program's memfds after it has ended, which would slow the next one.
+            runs[name].append(bench.sh(f"sleep 0.05; {command} <paths").split())
     if len({total for samples in runs.values() for _, total in samples}) != 1:
         raise BenchError(f"{title}: the programs read different bytes")
     times = {name: statistics.median(float(seconds) for seconds, _ in samples) for name, samples in runs.items()}

@@ -115,7 +115,8 @@ public:
     }
 
     // A .ingrain file or a folder.
-    ingrain_status add_path(const char *path, const char *prefix = "", const ingrain_fs_options &options = {}) noexcept {
+    ingrain_status add_path(const char *path, const char *prefix = "",
+                            const ingrain_fs_options &options = {}) noexcept {
         return ingrain_fs_add_path(get(), prefix, path, &options);
     }
 

@@ -105,7 +105,8 @@ INGRAIN_INLINE_ size_t SDLCALL ingrain_sdl_read_(SDL_RWops *opened, void *buffer
     return got / item_size;
 }
 
-INGRAIN_INLINE_ size_t SDLCALL ingrain_sdl_write_(SDL_RWops *opened, const void *bytes, size_t item_size, size_t count) {
+INGRAIN_INLINE_ size_t SDLCALL ingrain_sdl_write_(SDL_RWops *opened, const void *bytes, size_t item_size,
+                                                  size_t count) {
     (void)opened, (void)bytes, (void)item_size, (void)count;
     SDL_SetError("the file is read-only");
     return 0;

@@ -18,8 +18,8 @@ static held_folder *held_folders;
 
 static int make_folder(const char *path) { return mkdir(path, 0700) == 0 || errno == EEXIST; }
 
-static int is_private(const struct stat *found) {
-    return found->st_uid == geteuid() && !(found->st_mode & (S_IWGRP | S_IWOTH));
+static int is_private(const struct stat *found, uid_t user) {
+    return found->st_uid == user && !(found->st_mode & (S_IWGRP | S_IWOTH));
 }
 
 /* A link is refused too. */
@@ -27,7 +27,7 @@ static int check_private_folder(const char *path) {
     struct stat found;
     if (lstat(path, &found) != 0) return 0;
     errno = S_ISREG(found.st_mode) ? ENOTDIR : EACCES;
-    return S_ISDIR(found.st_mode) && is_private(&found);
+    return S_ISDIR(found.st_mode) && is_private(&found, geteuid());
 }
 
 /* Checks that no other user can rename what we put in the folder. In a sticky one, such as /tmp, none can. */
@@ -112,7 +112,8 @@ static int hold_folder(const char *path) {
         return 0;
     }
     held->next = __atomic_load_n(&held_folders, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(&held_folders, &held->next, held, 1, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) continue;
+    while (!__atomic_compare_exchange_n(&held_folders, &held->next, held, 1, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
     return 1;
 }
 
@@ -125,9 +126,31 @@ static int rename_unheld(const char *from, const char *to) {
     return is_renamed;
 }
 
-static int is_whole_file(const char *path, uint64_t size) {
+/* Every start of the program checks every file. With their folder open, the kernel looks up one name for each. */
+typedef struct file_checker {
+    int is_open, folder;
+    uid_t user;
+} file_checker;
+
+static void close_checker(file_checker *checker) {
+    if (checker->is_open) close_keeping_errno(checker->folder);
+}
+
+static int move_checker_to_folder_of(file_checker *checker, char *path) {
+    char *slash = strrchr(path, '/');
+    close_checker(checker);
+    *slash = '\0';
+    checker->folder = open(path, INGRAIN_OPEN_FOLDER_);
+    *slash = '/';
+    checker->user = geteuid();
+    checker->is_open = checker->folder >= 0;
+    return checker->is_open;
+}
+
+static int is_whole_file(const file_checker *checker, const char *path, uint64_t size) {
     struct stat found;
-    return lstat(path, &found) == 0 && S_ISREG(found.st_mode) && is_private(&found) && (uint64_t)found.st_size == size;
+    return fstatat(checker->folder, strrchr(path, '/') + 1, &found, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISREG(found.st_mode) && is_private(&found, checker->user) && (uint64_t)found.st_size == size;
 }
 
 /* Returns a descriptor, or -1. The file is read-only, since an edit that kept its size would go unnoticed. */

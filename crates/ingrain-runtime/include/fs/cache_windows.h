@@ -61,9 +61,11 @@ static int is_private(HANDLE folder) {
     if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token)) return 0;
     result = GetTokenInformation(token, TokenUser, &user, sizeof user, &size);
     CloseHandle(token);
-    if (!result || GetSecurityInfo(folder, SE_FILE_OBJECT, wanted, &owner, NULL, &list, NULL, &security) != ERROR_SUCCESS)
+    if (!result ||
+        GetSecurityInfo(folder, SE_FILE_OBJECT, wanted, &owner, NULL, &list, NULL, &security) != ERROR_SUCCESS)
         return 0;
-    result = owner && is_trusted_account(owner, user.token.User.Sid) && has_only_trusted_writers(list, user.token.User.Sid);
+    result = owner && is_trusted_account(owner, user.token.User.Sid) &&
+             has_only_trusted_writers(list, user.token.User.Sid);
     LocalFree(security);
     return result;
 }
@@ -134,8 +136,18 @@ static int rename_unheld(const char *from, const char *to) {
     return is_renamed;
 }
 
-static int is_whole_file(const char *path, uint64_t size) {
+/* Win32 has no call that starts from an open folder, so there is nothing to keep between files. */
+typedef struct file_checker {
+    char unused;
+} file_checker;
+
+static void close_checker(file_checker *checker) { (void)checker; }
+
+static int move_checker_to_folder_of(file_checker *checker, char *path) { return checker && path; }
+
+static int is_whole_file(const file_checker *checker, const char *path, uint64_t size) {
     WIN32_FILE_ATTRIBUTE_DATA found;
+    (void)checker;
     return get_attributes(path, &found) && join_halves(found.nFileSizeHigh, found.nFileSizeLow) == size &&
            !(found.dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT));
 }

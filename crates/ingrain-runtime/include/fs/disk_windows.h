@@ -117,7 +117,9 @@ static int get_attributes(const char *path, WIN32_FILE_ATTRIBUTE_DATA *found) {
 static uint64_t join_halves(DWORD high, DWORD low) { return (uint64_t)high << 32 | low; }
 
 /* It wraps round, which differences survive. */
-static int64_t nanoseconds(FILETIME time) { return (int64_t)(join_halves(time.dwHighDateTime, time.dwLowDateTime) * 100); }
+static int64_t nanoseconds(FILETIME time) {
+    return (int64_t)(join_halves(time.dwHighDateTime, time.dwLowDateTime) * 100);
+}
 
 static int64_t file_clock(void) {
     FILETIME now;

@@ -65,7 +65,9 @@ static int read_for_libc(void *context, char *buffer, int capacity) {
 
 static off_t seek_for_libc(void *context, off_t offset, int whence) { return seek_cookie(context, offset, whence); }
 
-static FILE *open_cookie(file_cookie *cookie) { return funopen(cookie, read_for_libc, NULL, seek_for_libc, close_cookie); }
+static FILE *open_cookie(file_cookie *cookie) {
+    return funopen(cookie, read_for_libc, NULL, seek_for_libc, close_cookie);
+}
 #endif
 
 /* Takes the stream over, even if it fails. */

@@ -84,7 +84,8 @@ ingrain_status ingrain_fs_list_n(const ingrain_fs *fs, const char *given, size_t
         collector.layer = layer_number(fs, &match);
         status = collect_from_layer(&path, &match, &collector);
         /* A folder that has just been removed adds nothing. */
-        if (status == INGRAIN_OK || status == INGRAIN_NOT_FOUND) status = match_below(fs, collector.layer, &path, &match);
+        if (status == INGRAIN_OK || status == INGRAIN_NOT_FOUND)
+            status = match_below(fs, collector.layer, &path, &match);
     }
     release_path(&path);
     if (status == INGRAIN_OK || status == INGRAIN_NOT_FOUND) status = is_folder ? INGRAIN_OK : INGRAIN_NOT_FOUND;

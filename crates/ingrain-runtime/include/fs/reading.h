@@ -85,7 +85,8 @@ static ingrain_status open_stream(const ingrain_fs *fs, const char *given, size_
     return status;
 }
 
-ingrain_status ingrain_fs_stream_open_n(const ingrain_fs *fs, const char *path, size_t size, ingrain_fs_stream *stream) {
+ingrain_status ingrain_fs_stream_open_n(const ingrain_fs *fs, const char *path, size_t size,
+                                        ingrain_fs_stream *stream) {
     int is_folder;
     return open_stream(fs, path, size, stream, &is_folder);
 }

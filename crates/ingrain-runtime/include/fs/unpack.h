@@ -48,9 +48,13 @@ static ingrain_status write_file(const ingrain_bundle *bundle, const char *packe
     return status;
 }
 
-static int are_in_one_folder(const char *left, const char *right) {
-    while (*left && *left == *right) left++, right++;
-    return !strchr(left, '/') && !strchr(right, '/');
+/* Makes or checks the folders of `path`, which ends in `packed_path`, but for those that the previous file has too. */
+static int enter_folder(file_checker *checker, char *path, const char *packed_path, const char *previous) {
+    const size_t start = strlen(path) - strlen(packed_path);
+    size_t shared = 0;
+    while (previous && previous[shared] && previous[shared] == packed_path[shared]) shared++;
+    if (previous && !strchr(previous + shared, '/') && !strchr(packed_path + shared, '/')) return 1;
+    return for_each_parent(path, start + shared, make_private_folder) && move_checker_to_folder_of(checker, path);
 }
 
 static int can_be_on_disk(const char *path) {
@@ -63,9 +67,11 @@ static int can_be_on_disk(const char *path) {
 /* In a draft nothing is replaced, so two names that the disk takes for one are an error. */
 static ingrain_status write_missing_files(const ingrain_bundle *bundle, const char *folder, int is_draft) {
     const size_t count = ingrain_count(bundle);
-    const char *previous = "";
+    const char *previous = NULL;
     ingrain_status status = INGRAIN_OK;
+    file_checker checker;
     size_t position;
+    memset(&checker, 0, sizeof checker);
     for (position = 0; status == INGRAIN_OK && position < count; position++) {
         ingrain_file file;
         char *path;
@@ -73,10 +79,9 @@ static ingrain_status write_missing_files(const ingrain_bundle *bundle, const ch
         if (status != INGRAIN_OK && status != INGRAIN_COMPRESSED) break;
         errno = EINVAL;
         path = can_be_on_disk(file.path) ? join_path(folder, file.path) : NULL;
-        if (!path || (!are_in_one_folder(previous, file.path) &&
-                      !for_each_parent(path, strlen(folder) + 1, make_private_folder))) {
+        if (!path || !enter_folder(&checker, path, file.path, previous)) {
             status = system_error();
-        } else if (!is_draft && is_whole_file(path, file.size)) {
+        } else if (!is_draft && is_whole_file(&checker, path, file.size)) {
             status = INGRAIN_OK;
         } else {
             if (!is_draft) remove_tree(path);
@@ -85,6 +90,7 @@ static ingrain_status write_missing_files(const ingrain_bundle *bundle, const ch
         free_keeping_errno(path);
         previous = file.path;
     }
+    close_checker(&checker);
     return status;
 }
 
@@ -129,7 +135,8 @@ static ingrain_status keep_or_remove(void *context, const char *name, size_t nam
     disk_info info;
     size_t at;
     char *path;
-    if (!is_folder || name_size != VERSION_NAME_SIZE || strspn(name, "0123456789abcdef") != name_size) return INGRAIN_OK;
+    if (!is_folder || name_size != VERSION_NAME_SIZE || strspn(name, "0123456789abcdef") != name_size)
+        return INGRAIN_OK;
     memcpy(version.name, name, sizeof version.name);
     if (strcmp(name, pruner->current_name) == 0 || stat_on_disk(&pruner->program, version.name, &info) != INGRAIN_OK)
         return INGRAIN_OK;

@@ -77,14 +77,16 @@ WRAP_IF(int, symlink, (const char *target, const char *path), (target, path), ma
 #define TWO_PATHS int old_at, const char *old_path, int new_at, const char *new_path
 #define EITHER_MAY_BE_OURS(old_at, new_at) (may_be_ours(old_at, old_path) || may_be_ours(new_at, new_path))
 
-WRAP_IF(int, linkat, (TWO_PATHS, int flags), (old_at, old_path, new_at, new_path, flags), EITHER_MAY_BE_OURS(old_at, new_at)) {
+WRAP_IF(int, linkat, (TWO_PATHS, int flags), (old_at, old_path, new_at, new_path, flags),
+        EITHER_MAY_BE_OURS(old_at, new_at)) {
     place from, to;
     if (!may_change(old_at, old_path, &from)) return errno == EROFS ? fail(EXDEV) : -1;
     if (!may_create(new_at, new_path, &to, EEXIST)) return -1;
     return REAL(linkat)(from.at, from.disk_path, to.at, to.disk_path, flags);
 }
 
-WRAP_IF(int, link, (const char *old_path, const char *new_path), (old_path, new_path), EITHER_MAY_BE_OURS(AT_FDCWD, AT_FDCWD)) {
+WRAP_IF(int, link, (const char *old_path, const char *new_path), (old_path, new_path),
+        EITHER_MAY_BE_OURS(AT_FDCWD, AT_FDCWD)) {
     return slow_linkat(AT_FDCWD, old_path, AT_FDCWD, new_path, 0);
 }
 
@@ -101,12 +103,14 @@ SLOW_PATH int resolve_and_rename(TWO_PATHS, unsigned flags) {
 }
 
 WRAP(int, renameat2, (TWO_PATHS, unsigned flags)) {
-    return (EITHER_MAY_BE_OURS(old_at, new_at) ? resolve_and_rename : real_rename_with)(old_at, old_path, new_at, new_path, flags);
+    if (EITHER_MAY_BE_OURS(old_at, new_at)) return resolve_and_rename(old_at, old_path, new_at, new_path, flags);
+    return real_rename_with(old_at, old_path, new_at, new_path, flags);
 }
 
 WRAP(int, renameat, (TWO_PATHS)) { return wrap_renameat2(old_at, old_path, new_at, new_path, 0); }
 
-WRAP_IF(int, rename, (const char *old_path, const char *new_path), (old_path, new_path), EITHER_MAY_BE_OURS(AT_FDCWD, AT_FDCWD)) {
+WRAP_IF(int, rename, (const char *old_path, const char *new_path), (old_path, new_path),
+        EITHER_MAY_BE_OURS(AT_FDCWD, AT_FDCWD)) {
     return resolve_and_rename(AT_FDCWD, old_path, AT_FDCWD, new_path, 0);
 }
 

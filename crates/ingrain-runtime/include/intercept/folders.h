@@ -86,7 +86,9 @@ WRAP(int, dup, (int from)) { return set_folder_of(REAL(dup)(from), last_folder_o
 
 WRAP(int, dup2, (int from, int to)) { return set_folder_of(REAL(dup2)(from, to), last_folder_of(from)); }
 
-WRAP(int, dup3, (int from, int to, int flags)) { return set_folder_of(REAL(dup3)(from, to, flags), last_folder_of(from)); }
+WRAP(int, dup3, (int from, int to, int flags)) {
+    return set_folder_of(REAL(dup3)(from, to, flags), last_folder_of(from));
+}
 
 /* The C libraries, too, take the third argument whether or not it was given. */
 #define WRAP_FCNTL(name)                                                                                               \

@@ -44,7 +44,8 @@ static int add_match(glob_walk *search, const char *path) {
     char *blank = strdup(path);
     int result = blank ? REAL(glob)((char *)memset(blank, 1, size), flags, NULL, found) : GLOB_NOSPACE;
     free(blank);
-    if (result == 0) memcpy(found->gl_pathv[(flags & GLOB_DOOFFS ? found->gl_offs : 0) + found->gl_pathc - 1], path, size);
+    if (result == 0)
+        memcpy(found->gl_pathv[(flags & GLOB_DOOFFS ? found->gl_offs : 0) + found->gl_pathc - 1], path, size);
     return result;
 }
 
@@ -62,9 +63,10 @@ static int add_if_there(glob_walk *search, size_t size) {
     return add_match(search, search->path);
 }
 
-/* Matches `pattern` below the first `size` bytes of the path. Each part with a wildcard takes one level of recursion. */
+/* Matches `pattern` below the first `size` bytes of the path. It recurses once for each part with a wildcard. */
 static int match_below(glob_walk *search, size_t size, const char *pattern) {
-    const int flags = (search->flags & GLOB_NOESCAPE ? FNM_NOESCAPE : 0) | (search->flags & GLOB_PERIOD ? 0 : FNM_PERIOD);
+    const int flags = (search->flags & GLOB_NOESCAPE ? FNM_NOESCAPE : 0) |
+                      (search->flags & GLOB_PERIOD ? 0 : FNM_PERIOD);
     const struct dirent *entry;
     int result = 0;
     char *part;
@@ -94,7 +96,9 @@ static int match_below(glob_walk *search, size_t size, const char *pattern) {
     return result;
 }
 
-static int compare_matches(const void *left, const void *right) { return strcmp(*(char *const *)left, *(char *const *)right); }
+static int compare_matches(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
 
 /* Whether the folder before the pattern's first wildcard is of the tree. */
 static int starts_in_tree(const char *pattern, char *folder) {
@@ -105,7 +109,8 @@ static int starts_in_tree(const char *pattern, char *folder) {
     memcpy(folder, pattern, size);
     folder[size] = '\0';
     start();
-    return resolve(AT_FDCWD, size > 0 ? folder : ".", &where) != ON_DISK || where.packed_depth || where.disk_path == where.path.text;
+    return resolve(AT_FDCWD, size > 0 ? folder : ".", &where) != ON_DISK || where.packed_depth ||
+           where.disk_path == where.path.text;
 }
 
 /* musl's own reads the disk directly. */
@@ -122,7 +127,8 @@ WRAP_IF(int, glob, (const char *pattern, int flags, glob_error_handler on_error,
     REAL(glob)("", flags & (GLOB_APPEND | GLOB_DOOFFS), NULL, found);
     before = found->gl_pathc;
     result = match_below(&search, 0, pattern);
-    if (result == 0 && found->gl_pathc == before) return flags & GLOB_NOCHECK ? add_match(&search, pattern) : GLOB_NOMATCH;
+    if (result == 0 && found->gl_pathc == before)
+        return flags & GLOB_NOCHECK ? add_match(&search, pattern) : GLOB_NOMATCH;
     if (found->gl_pathc > before && !(flags & GLOB_NOSORT)) {
         char **first = found->gl_pathv + (flags & GLOB_DOOFFS ? found->gl_offs : 0) + before;
         qsort(first, found->gl_pathc - before, sizeof *first, compare_matches);

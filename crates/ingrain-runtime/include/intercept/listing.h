@@ -69,7 +69,8 @@ SLOW_PATH int describe_entry(merged_dir *dir, const char *name) {
     const int cause = errno;
     char path[PATH_MAX];
     struct stat found;
-    int is_there = strlen(name) <= NAME_MAX && snprintf(path, sizeof path, "%s/%s", dir->folder->path, name) < PATH_MAX &&
+    int is_there = strlen(name) <= NAME_MAX &&
+                   snprintf(path, sizeof path, "%s/%s", dir->folder->path, name) < PATH_MAX &&
                    resolve_and_stat(AT_FDCWD, path, &found, AT_SYMLINK_NOFOLLOW) == 0;
     errno = cause;
     if (!is_there) return 0;
@@ -88,7 +89,8 @@ static int compare_with_entry(const void *name, const void *entry) {
 static int was_given(const merged_dir *dir, const char *name) {
     const ingrain_fs_listing *packed = &dir->packed;
     if (is_dot(name, strlen(name)) || is_dot_dot(name, strlen(name))) return 1;
-    return packed->count > 0 && bsearch(name, packed->entries, packed->count, sizeof *packed->entries, compare_with_entry);
+    return packed->count > 0 &&
+           bsearch(name, packed->entries, packed->count, sizeof *packed->entries, compare_with_entry);
 }
 
 static struct dirent *read_merged(merged_dir *dir) {
@@ -116,7 +118,9 @@ static void seek_merged(merged_dir *dir, long position) {
 WRAP(struct dirent *, readdir, (DIR *dir)) { return as_merged(dir) ? read_merged(as_merged(dir)) : REAL(readdir)(dir); }
 
 /* An entry may be shorter than its struct. */
-static size_t entry_size(const struct dirent *entry) { return offsetof(struct dirent, d_name) + strlen(entry->d_name) + 1; }
+static size_t entry_size(const struct dirent *entry) {
+    return offsetof(struct dirent, d_name) + strlen(entry->d_name) + 1;
+}
 
 WRAP(int, readdir_r, (DIR *dir, struct dirent *entry, struct dirent **result)) {
     const int cause = errno;
@@ -195,7 +199,8 @@ static int scan_dir_at(int at, const char *path, struct dirent ***out, entry_fil
         free(entries);
         return fail(error);
     }
-    if (order && count > 0) qsort(entries, count, sizeof *entries, (int (*)(const void *, const void *))(void (*)(void))order);
+    if (order && count > 0)
+        qsort(entries, count, sizeof *entries, (int (*)(const void *, const void *))(void (*)(void))order);
     *out = entries;
     errno = cause;
     return (int)count;

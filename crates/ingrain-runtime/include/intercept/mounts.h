@@ -3,8 +3,10 @@
  * One ingrain_fs, whose top is the root folder. A relative mount is placed from the folder that the program starts in.
  */
 
-INGRAIN_EXTERN_C_ __attribute__((__weak__, __visibility__("hidden"))) const ingrain_mount_ *const __start_ingrain_mounts[];
-INGRAIN_EXTERN_C_ __attribute__((__weak__, __visibility__("hidden"))) const ingrain_mount_ *const __stop_ingrain_mounts[];
+INGRAIN_EXTERN_C_ __attribute__((__weak__, __visibility__("hidden")))
+const ingrain_mount_ *const __start_ingrain_mounts[];
+INGRAIN_EXTERN_C_ __attribute__((__weak__, __visibility__("hidden")))
+const ingrain_mount_ *const __stop_ingrain_mounts[];
 
 static size_t mount_count(void) {
     return ((uintptr_t)__stop_ingrain_mounts - (uintptr_t)__start_ingrain_mounts) / sizeof *__start_ingrain_mounts;

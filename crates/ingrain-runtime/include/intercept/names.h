@@ -11,7 +11,8 @@ SLOW_PATH char *resolve_for_realpath(const char *path, char *out) {
 /* Before glibc 2.36, dlsym finds a version of realpath that cannot allocate. */
 WRAP(char *, realpath, (const char *path, char *out)) {
     char *buffer = out ? out : (char *)malloc(PATH_MAX), *result = NULL;
-    if (buffer) result = may_be_ours(AT_FDCWD, path) ? resolve_for_realpath(path, buffer) : REAL(realpath)(path, buffer);
+    if (buffer)
+        result = may_be_ours(AT_FDCWD, path) ? resolve_for_realpath(path, buffer) : REAL(realpath)(path, buffer);
     if (out) return result;
     if (result) result = strdup(result);
     free(buffer);

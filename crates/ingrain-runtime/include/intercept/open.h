@@ -9,10 +9,13 @@ enum { SEAL_SEALS_AND_SIZE = 1 | 2 | 4, SEAL_WRITES = 8, SEAL_NEW_WRITES = 16 };
 
 static int copy_to_memfd(const place *where, int flags) {
     const file_identity identity = identify_file(where);
-    const struct timespec times[2] = {{0, UTIME_OMIT}, {(time_t)identity.inode, OPEN_FILE_MARK + identity.is_executable}};
-    const int memfd = (int)syscall(SYS_memfd_create, "ingrain", MEMFD_SEALABLE | (flags & O_CLOEXEC ? MEMFD_CLOEXEC : 0));
+    const struct timespec times[2] = {{0, UTIME_OMIT},
+                                      {(time_t)identity.inode, OPEN_FILE_MARK + identity.is_executable}};
+    const int memfd =
+        (int)syscall(SYS_memfd_create, "ingrain", MEMFD_SEALABLE | (flags & O_CLOEXEC ? MEMFD_CLOEXEC : 0));
     if (memfd < 0) return -1;
-    if (!ingrain_fs_copy_(LOAD(the_tree)->fs, where->key, memfd) || futimens(memfd, times) != 0) return close_and_fail(memfd);
+    if (!ingrain_fs_copy_(LOAD(the_tree)->fs, where->key, memfd) || futimens(memfd, times) != 0)
+        return close_and_fail(memfd);
     return set_folder_of(memfd, NULL);
 }
 
@@ -27,7 +30,8 @@ static int seal_and_rewind(int memfd) {
 static int reopen_read_only(int memfd, int flags) {
     const int cause = errno;
     descriptor_link link_path;
-    int reader = REAL(openat)(AT_FDCWD, link_to(memfd, link_path), O_CLOEXEC | (flags & (O_NONBLOCK | O_PATH | O_APPEND)));
+    int reader =
+        REAL(openat)(AT_FDCWD, link_to(memfd, link_path), O_CLOEXEC | (flags & (O_NONBLOCK | O_PATH | O_APPEND)));
     if (reader < 0) {
         errno = cause;
         return seal_and_rewind(memfd);
@@ -62,7 +66,8 @@ static int open_folder(place *where, int flags, mode_t mode) {
     if (stat_place(where, &found, 0) != 0) return -1;
     is_stand_in = found.st_dev == PACKED_DEVICE && !is_unnamed_file(flags);
     /* The kernel refuses the same flags for the stand-in as for any folder. */
-    descriptor = REAL(openat)(is_stand_in ? AT_FDCWD : where->at, is_stand_in ? STAND_IN : where->disk_path, flags, mode);
+    descriptor =
+        REAL(openat)(is_stand_in ? AT_FDCWD : where->at, is_stand_in ? STAND_IN : where->disk_path, flags, mode);
     if (descriptor < 0 || is_unnamed_file(flags) || !S_ISDIR(found.st_mode)) return set_folder_of(descriptor, NULL);
     if (!remember_folder(descriptor, where->path.text, is_stand_in, is_packed)) return close_and_fail(descriptor);
     errno = cause;
@@ -106,7 +111,9 @@ static int open_at(int at, const char *path, int flags, mode_t mode) {
 
 WRAP(int, open, (const char *path, int flags, ...)) { OPEN_WITH_MODE(AT_FDCWD); }
 WRAP(int, openat, (int at, const char *path, int flags, ...)) { OPEN_WITH_MODE(at); }
-WRAP(int, creat, (const char *path, mode_t mode)) { return open_at(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode); }
+WRAP(int, creat, (const char *path, mode_t mode)) {
+    return open_at(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+}
 
 /* -1 for a mode that fopen refuses. */
 static int flags_of_mode(const char *mode) {

@@ -93,13 +93,17 @@ static int stat_open_file(int descriptor, struct stat *found) {
 WRAP(int, stat, (const char *path, struct stat *found)) { return stat_at(AT_FDCWD, path, found, 0); }
 WRAP(int, lstat, (const char *path, struct stat *found)) { return stat_at(AT_FDCWD, path, found, AT_SYMLINK_NOFOLLOW); }
 WRAP(int, fstat, (int descriptor, struct stat *found)) { return stat_open_file(descriptor, found); }
-WRAP(int, fstatat, (int at, const char *path, struct stat *found, int flags)) { return stat_at(at, path, found, flags); }
+WRAP(int, fstatat, (int at, const char *path, struct stat *found, int flags)) {
+    return stat_at(at, path, found, flags);
+}
 
 #ifdef __GLIBC__
 WRAP(int, stat64, (const char *path, struct stat *found)) { return wrap_stat(path, found); }
 WRAP(int, lstat64, (const char *path, struct stat *found)) { return wrap_lstat(path, found); }
 WRAP(int, fstat64, (int descriptor, struct stat *found)) { return stat_open_file(descriptor, found); }
-WRAP(int, fstatat64, (int at, const char *path, struct stat *found, int flags)) { return stat_at(at, path, found, flags); }
+WRAP(int, fstatat64, (int at, const char *path, struct stat *found, int flags)) {
+    return stat_at(at, path, found, flags);
+}
 
 /* Code that was built before glibc 2.33 calls these, with the version of the struct first. There is only one. */
 #define VERSION __attribute__((__unused__)) int version
@@ -179,7 +183,8 @@ WRAP_IF(int, access, (const char *path, int mode), (path, mode), may_be_ours(AT_
     return resolve_and_access(AT_FDCWD, path, mode, 0);
 }
 
-WRAP_IF(int, faccessat, (int at, const char *path, int mode, int flags), (at, path, mode, flags), may_be_ours(at, path)) {
+WRAP_IF(int, faccessat, (int at, const char *path, int mode, int flags), (at, path, mode, flags),
+        may_be_ours(at, path)) {
     return resolve_and_access(at, path, mode, flags);
 }
 

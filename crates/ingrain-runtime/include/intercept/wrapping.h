@@ -73,7 +73,9 @@ static void find_real_functions(void) {
 /* The body that follows runs only if `condition` holds. */
 #define WRAP_IF(type, name, parameters, arguments, condition)                                                          \
     SLOW_PATH type slow_##name parameters;                                                                             \
-    WRAP_AS_(type, wrap_##name, #name, parameters) { return (condition) ? slow_##name arguments : REAL(name) arguments; } \
+    WRAP_AS_(type, wrap_##name, #name, parameters) {                                                                   \
+        return (condition) ? slow_##name arguments : REAL(name) arguments;                                             \
+    }                                                                                                                  \
     static type slow_##name parameters
 
 static int fail(int cause) {
