@@ -36,9 +36,10 @@ fn the_core_needs_no_std_heap_or_decoder(dir: &Scratch) {
     dir.write("main.rs", PROGRAM);
     let runtime = Scratch::repository().join("crates/ingrain-runtime/src/lib.rs");
     let rustc = "rustc --edition 2024 -D warnings -C panic=abort -C opt-level=1";
-    // `ingrain runtime` writes the sources that the crate's build script would.
+    // These two commands write the sources that the crate's build script would.
     dir.sh(&format!(
         "ingrain pack packed plain -o assets.o --compress gzip; ingrain runtime joined
+         ingrain pack plain -o joined/unused.o --intercept /unused
          OUT_DIR=$PWD/joined {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime:?}
          {rustc} -C lto --extern ingrain_runtime -L. -C link-arg=assets.o -lc main.rs"
     ));

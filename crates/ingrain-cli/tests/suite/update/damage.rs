@@ -94,9 +94,9 @@ fn a_foreign_or_short_file_gets_a_message(dir: &Scratch) {
 
 fn a_newer_format_says_so(dir: &Scratch) {
     let mut bundle = small_bundle(dir);
-    bundle[8] = 2;
+    bundle[8] = 3;
     dir.write("b", bundle);
-    dir.refuses("ingrain update b t", 1, &["version 2", "newer"]);
+    dir.refuses("ingrain update b t", 1, &["version 3", "newer"]);
 }
 
 fn damaged_contents_are_not_extracted(dir: &Scratch) {

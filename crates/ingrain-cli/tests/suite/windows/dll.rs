@@ -65,6 +65,9 @@ fn two_dlls_with_many_pointers_are_relocated(dir: &Scratch) {
 }
 
 fn the_import_library_replaces_no_input(dir: &Scratch) {
-    dir.write("data.lib", "precious");
-    dir.refuses("ingrain embed data.lib -o data.dll --target x86_64-pc-windows-msvc", 1, &["data.lib", "is an input"]);
+    for (contents, cause) in [("precious", "is not the DLL's import library"), ("", "is an input")] {
+        dir.write("data.lib", contents);
+        dir.refuses("ingrain embed data.lib -o data.dll --target x86_64-pc-windows-msvc", 1, &["data.lib", cause]);
+        assert_eq!(dir.sh("cat data.lib"), contents);
+    }
 }
