@@ -48,7 +48,7 @@ def run(bench: Bench) -> None:
     sources, runtime = (shlex.quote(str(ROOT / path)) for path in ("bench", "crates/ingrain-runtime/src/lib.rs"))
     rustc = "rustc --edition 2024 -C opt-level=3"
     # The crate includes the C sources that its build script joins. Here only the reader matters.
-    bench.sh("ingrain runtime joined && touch joined/ingrain_zstd.c")
+    bench.sh("ingrain runtime joined && touch joined/ingrain_{zstd.c,intercept.c,intercept.flags}")
     bench.sh(f"OUT_DIR=$PWD/joined {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime}")
     builds = {
         "C": f"cc -O2 -Wall -Wextra -Werror -I. {sources}/lookup.c assets.o",

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, MIB, add, align_up, narrow};
 use crate::base::threads;
+use crate::io::buffer::PageBuffer;
 use crate::io::source::{Reader, Source};
 
 /// A range at least this long is worth the padding that lets the kernel share or copy it.
@@ -162,7 +163,7 @@ impl Plan {
 
     /// Passes all the bytes to `take`, in order, a buffer at a time.
     pub fn for_each_chunk(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let mut buffer = vec![0; CHUNK.min(self.len()) as usize];
+        let mut buffer = PageBuffer::new(CHUNK.min(self.len()) as usize);
         let mut cursor = self.cursor();
         for span in cut(0..self.len(), CHUNK) {
             let chunk = &mut buffer[..(span.end - span.start) as usize];
@@ -180,7 +181,7 @@ impl Plan {
         take: impl Fn(u64, &[u8]) -> Result<()> + Sync,
     ) -> Result<()> {
         threads::share(spans, threads, |spans| {
-            let mut buffer = vec![0; CHUNK.min(self.len()) as usize];
+            let mut buffer = PageBuffer::new(CHUNK.min(self.len()) as usize);
             let mut cursor = self.cursor();
             for span in spans {
                 let chunk = &mut buffer[..(span.end - span.start) as usize];
