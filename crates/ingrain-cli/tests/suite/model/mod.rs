@@ -95,6 +95,7 @@ impl<'a> Trial<'a> {
 
     fn take(&mut self, step: &Step) -> Result<(), String> {
         let program = self.platform.program;
+        let model_before = self.model.clone();
         let script = match step {
             Step::Change(change) => change.apply(&mut self.model, program),
             Step::Tool(which) => {
@@ -103,11 +104,21 @@ impl<'a> Trial<'a> {
             }
         };
         let Some(script) = script else { return Ok(()) };
-        self.run(&script)?;
+        match self.run(&script) {
+            Err(fault) if self.is_fair_refusal(&fault) => self.model = model_before,
+            outcome => outcome?,
+        }
         self.compare(program, &self.model)?;
         self.attempt(&format!("ingrain verify {program}")).map_err(|fault| format!("verify: {fault}"))?;
         self.steps_taken += 1;
         Ok(())
+    }
+
+    /// patchelf can put any section after the program headers. With no section table, nothing says what it is.
+    fn is_fair_refusal(&self, fault: &str) -> bool {
+        fault.contains("no room for another program header before what lies at")
+            && self.script.contains("patchelf")
+            && self.script.contains("--strip-sections")
     }
 
     fn works_on_control(&self, tool: &str) -> bool {
