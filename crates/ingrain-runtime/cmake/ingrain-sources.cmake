@@ -45,9 +45,9 @@ endfunction()
 
 function(_ingrain_compile_intercept)
   get_target_property(type "${target}" TYPE)
-  if(NOT type MATCHES "^(EXECUTABLE|SHARED_LIBRARY)$")
-    # Nothing refers to the bundle by name, so a linker would leave it in its archive.
-    message(FATAL_ERROR "ingrain_pack: INTERCEPT needs an executable or a shared library, which ${target} is not")
+  if(NOT type STREQUAL "EXECUTABLE")
+    # A linker would leave the bundle in its archive, and a loader may put a shared library after the C library.
+    message(FATAL_ERROR "ingrain_pack: INTERCEPT needs an executable, which ${target} is not")
   endif()
   get_property(units TARGET "${target}" PROPERTY INGRAIN_UNITS)
   if(NOT "ingrain_intercept" IN_LIST units)

@@ -13,8 +13,7 @@ static int may_change(int at, const char *path, place *where) {
 static int may_create(int at, const char *path, place *where, int if_packed) {
     const int cause = errno;
     if (is_ours(resolve(at, path, where))) return fail(where->kind == UNREACHABLE ? where->error : if_packed) == 0;
-    errno = ENOENT;
-    if (where->packed_depth == 1 && !make_packed_parent(where)) return 0;
+    if (where->may_lack_folder && !make_folders_above(where)) return 0;
     errno = cause;
     return 1;
 }
@@ -50,32 +49,32 @@ WRAP_CHANGE_AT(fchmodat, (int at, const char *path, mode_t mode, int flags), (at
 WRAP_CHANGE_AT(fchownat, (int at, const char *path, uid_t user, gid_t group, int flags), (at, path, user, group, flags))
 WRAP_CHANGE_AT(utimensat, (int at, const char *path, const struct timespec *times, int flags), (at, path, times, flags))
 
-WRAP_IF(int, mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), may_be_ours(at, path)) {
+WRAP_IF(int, mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), may_be_made_in_ours(at, path)) {
     place where;
-    if (may_create(at, path, &where, EEXIST)) return REAL(mkdirat)(where.at, where.disk_path, mode);
-    if (where.kind != PACKED_FOLDER) return -1;
+    const int may_go_on = may_create(at, path, &where, EEXIST);
+    if (where.kind != PACKED_FOLDER && where.kind != PARENT_FOLDER)
+        return may_go_on ? REAL(mkdirat)(where.at, where.disk_path, mode) : -1;
     /* The program may be about to write there with a call that is not wrapped, such as mkstemp. */
-    where.packed_depth = 1;
-    errno = ENOENT;
-    if (make_packed_parent(&where)) REAL(mkdir)(where.path.text, mode);
+    put_folder_on_disk(&where, mode);
     return fail(EEXIST);
 }
 
-WRAP_IF(int, mkdir, (const char *path, mode_t mode), (path, mode), may_be_ours(AT_FDCWD, path)) {
+WRAP_IF(int, mkdir, (const char *path, mode_t mode), (path, mode), may_be_made_in_ours(AT_FDCWD, path)) {
     return slow_mkdirat(AT_FDCWD, path, mode);
 }
 
-WRAP_IF(int, symlinkat, (const char *target, int at, const char *path), (target, at, path), may_be_ours(at, path)) {
+WRAP_IF(int, symlinkat, (const char *target, int at, const char *path), (target, at, path),
+        may_be_made_in_ours(at, path)) {
     place where;
     return may_create(at, path, &where, EEXIST) ? REAL(symlinkat)(target, where.at, where.disk_path) : -1;
 }
 
-WRAP_IF(int, symlink, (const char *target, const char *path), (target, path), may_be_ours(AT_FDCWD, path)) {
+WRAP_IF(int, symlink, (const char *target, const char *path), (target, path), may_be_made_in_ours(AT_FDCWD, path)) {
     return slow_symlinkat(target, AT_FDCWD, path);
 }
 
 #define TWO_PATHS int old_at, const char *old_path, int new_at, const char *new_path
-#define EITHER_MAY_BE_OURS(old_at, new_at) (may_be_ours(old_at, old_path) || may_be_ours(new_at, new_path))
+#define EITHER_MAY_BE_OURS(old_at, new_at) (may_be_ours(old_at, old_path) || may_be_made_in_ours(new_at, new_path))
 
 WRAP_IF(int, linkat, (TWO_PATHS, int flags), (old_at, old_path, new_at, new_path, flags),
         EITHER_MAY_BE_OURS(old_at, new_at)) {

@@ -28,10 +28,13 @@ static int names_a_mount(const char *path) {
     return 0;
 }
 
+static int may_be_parent_name(const mount_tree *tree, const char *name, size_t size) {
+    return size == 0 || is_dot(name, size) || is_dot_dot(name, size) || tree->is_parent_name[name_kind(name, size)];
+}
+
 static int may_name_a_parent(const mount_tree *tree, const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    const size_t size = strlen(name);
-    return size == 0 || is_dot(name, size) || is_dot_dot(name, size) || tree->is_parent_name[name_kind(name, size)];
+    return may_be_parent_name(tree, name, strlen(name));
 }
 
 /* False for nearly every path that is not ours, and with no system call. */
@@ -48,4 +51,15 @@ static int may_be_ours(int at, const char *path) {
     if (names_a_mount(path)) return 1;
     folder = *path == '/' ? NULL : last_folder_of(at);
     return tree->is_whole && ((folder && folder->is_near) || may_name_a_parent(tree, path));
+}
+
+/* The same for a name that is about to be made. Its folder may be on the way to a mount, and missing from the disk. */
+static int may_be_made_in_ours(int at, const char *path) {
+    const mount_tree *tree = LOAD(the_tree);
+    const char *end, *name;
+    if (may_be_ours(at, path)) return 1;
+    end = path && tree && tree->is_whole ? strrchr(path, '/') : NULL;
+    if (!end) return 0;
+    for (name = end; name > path && name[-1] != '/'; name--) continue;
+    return may_be_parent_name(tree, name, (size_t)(end - name));
 }

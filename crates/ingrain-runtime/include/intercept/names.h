@@ -4,7 +4,9 @@ SLOW_PATH char *resolve_for_realpath(const char *path, char *out) {
     struct stat found;
     place where;
     if (resolve(AT_FDCWD, path, &where) != ON_DISK && stat_place(&where, &found, 0) != 0) return NULL;
-    if (where.kind == ON_DISK || found.st_dev != PACKED_DEVICE) return REAL(realpath)(where.disk_path, out);
+    /* A packed folder keeps its path even where the disk has a link, since the link's target lacks the packed files. */
+    if (where.kind == ON_DISK || (where.kind == PARENT_FOLDER && found.st_dev != PACKED_DEVICE))
+        return REAL(realpath)(where.disk_path, out);
     return (char *)memcpy(out, where.path.text, where.path.size + 1);
 }
 
@@ -50,8 +52,14 @@ static int after_moving(int result, const known_folder *folder) {
 }
 
 WRAP(int, fchdir, (int descriptor)) {
+    const known_folder *folder;
     start();
-    return after_moving(REAL(fchdir)(descriptor), folder_of(descriptor));
+    folder = descriptor < 0 ? NULL : folder_of(descriptor);
+    if (!folder || !folder->is_stand_in) return after_moving(REAL(fchdir)(descriptor), folder);
+    /* The descriptor's stand-in may be that of a parent process that has ended. */
+    if (REAL(chdir)(STAND_IN) != 0 || !remember_folder(AT_FDCWD, folder->path, 1, 1)) return -1;
+    STORE(has_moved, 1);
+    return 0;
 }
 
 SLOW_PATH int resolve_and_chdir(const char *path) {

@@ -1,6 +1,6 @@
 /* ---- open and fopen --------------------------------------------------------------------------
  *
- * A packed file is copied to a memfd. It is a real descriptor, so read, lseek, mmap and locks need no wrapper.
+ * A packed file is copied to a memfd. It is a real descriptor, so read, lseek and mmap need no wrapper.
  */
 
 /* The kernel's values, which older headers lack. */
@@ -49,11 +49,18 @@ static int is_unnamed_file(int flags) { return (flags & O_TMPFILE) == O_TMPFILE;
 
 static int takes_mode(int flags) { return flags & O_CREAT || is_unnamed_file(flags); }
 
+/* The limit holds for a memfd too, and a write past it would kill the program with SIGXFSZ. */
+static int is_over_size_limit(uint64_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
+}
+
 static int open_packed_file(const place *where, int flags, int is_for_stdio) {
     int memfd;
     if (flags & O_CREAT && flags & O_EXCL) return fail(EEXIST);
     if (flags & O_DIRECTORY) return fail(ENOTDIR);
     if (wants_to_write(flags)) return fail(EROFS);
+    if (is_over_size_limit(where->info.size)) return fail(EFBIG);
     memfd = copy_to_memfd(where, flags);
     /* A FILE refuses to write by itself, which saves the slowest step. */
     return memfd < 0 ? -1 : is_for_stdio ? seal_and_rewind(memfd) : reopen_read_only(memfd, flags);
@@ -64,6 +71,7 @@ static int open_folder(place *where, int flags, mode_t mode) {
     struct stat found;
     int descriptor, is_stand_in;
     if (stat_place(where, &found, 0) != 0) return -1;
+    if (found.st_dev == PACKED_DEVICE && is_unnamed_file(flags)) put_folder_on_disk(where, 0777);
     is_stand_in = found.st_dev == PACKED_DEVICE && !is_unnamed_file(flags);
     /* The kernel refuses the same flags for the stand-in as for any folder. */
     descriptor =
@@ -81,7 +89,7 @@ static int open_place(place *where, int flags, mode_t mode, int is_for_stdio) {
     if (where->kind == PACKED_FILE) return open_packed_file(where, flags, is_for_stdio);
     if (where->kind != ON_DISK) return open_folder(where, flags, mode);
     descriptor = REAL(openat)(where->at, where->disk_path, flags, mode);
-    if (descriptor < 0 && flags & O_CREAT && make_packed_parent(where))
+    if (descriptor < 0 && flags & O_CREAT && make_missing_folder(where))
         descriptor = REAL(openat)(where->at, where->disk_path, flags, mode);
     /* From a folder of the disk's inside a mount, ".." leads back to packed files. */
     if (descriptor < 0 || !(flags & O_DIRECTORY) || is_unnamed_file(flags) || !where->packed_depth)
@@ -97,7 +105,8 @@ SLOW_PATH int resolve_and_open(int at, const char *path, int flags, mode_t mode)
 }
 
 static int open_at(int at, const char *path, int flags, mode_t mode) {
-    if (may_be_ours(at, path)) return resolve_and_open(at, path, flags, mode);
+    if (flags & O_CREAT ? may_be_made_in_ours(at, path) : may_be_ours(at, path))
+        return resolve_and_open(at, path, flags, mode);
     return set_folder_of(REAL(openat)(at, path, flags, mode), NULL);
 }
 
@@ -134,27 +143,32 @@ static FILE *real_stdio_open(const char *path, const char *mode, FILE *old) {
 
 SLOW_PATH FILE *resolve_and_fopen(const char *path, const char *mode, FILE *old) {
     const int flags = flags_of_mode(mode);
+    /* fdopen ignores an encoding, as in "r,ccs=UTF-16LE". */
+    const int needs_a_path = old || strchr(mode, ',');
     descriptor_link link_path;
     place where;
     FILE *file;
     int descriptor, cause;
     if (resolve(AT_FDCWD, path, &where) == ON_DISK || flags < 0) {
-        if (flags >= 0 && flags & O_CREAT && where.packed_depth && REAL(access)(where.disk_path, F_OK) != 0)
-            make_packed_parent(&where);
+        if (flags >= 0 && flags & O_CREAT && where.may_lack_folder && REAL(access)(where.disk_path, F_OK) != 0)
+            make_missing_folder(&where);
         return real_stdio_open(where.disk_path, mode, old);
     }
     descriptor = open_place(&where, flags, 0666, 1);
     cause = errno;
     /* freopen closes the old file even when it fails. */
-    file = old ? real_stdio_open(descriptor < 0 ? "" : link_to(descriptor, link_path), mode, old)
-               : descriptor < 0 ? NULL : fdopen(descriptor, mode);
+    if (needs_a_path)
+        file = real_stdio_open(descriptor < 0 ? "" : link_to(descriptor, link_path), mode, old);
+    else
+        file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
     if (descriptor < 0) errno = cause;
-    if (descriptor >= 0 && (old || !file)) close_and_fail(descriptor);
+    if (descriptor >= 0 && (needs_a_path || !file)) close_and_fail(descriptor);
     return file;
 }
 
 static FILE *stdio_open(const char *path, const char *mode, FILE *old) {
-    return may_be_ours(AT_FDCWD, path) ? resolve_and_fopen(path, mode, old) : real_stdio_open(path, mode, old);
+    const int must_resolve = *mode == 'r' ? may_be_ours(AT_FDCWD, path) : may_be_made_in_ours(AT_FDCWD, path);
+    return must_resolve ? resolve_and_fopen(path, mode, old) : real_stdio_open(path, mode, old);
 }
 
 WRAP(FILE *, fopen, (const char *path, const char *mode)) { return stdio_open(path, mode, NULL); }

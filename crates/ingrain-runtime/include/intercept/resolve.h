@@ -20,12 +20,16 @@ typedef struct place {
     ingrain_fs_info info;
     int must_be_folder;
     int packed_depth; /* If it is on the disk: how many levels up a packed folder lies, or 0 for none. */
+    int may_lack_folder; /* If it is on the disk: whether its folder is the tree's, and perhaps not the disk's. */
 } place;
 
-/* Whether the program has changed its working folder. */
+/* Whether the working folder has ever had another path than at the start. */
 static int has_moved;
-/* The last working folder, but for the first, from which a relative mount was reached. */
-static const known_folder *last_base;
+
+/* The latest working folders, but for the first, from which a relative mount was reached. Each slows a look-up. */
+enum { MAX_BASES = 16 };
+static const known_folder *bases[MAX_BASES];
+static unsigned bases_seen;
 
 static place_kind unreachable_for(place *where, int cause) {
     where->error = cause;
@@ -67,13 +71,19 @@ static place_kind find_from_base(place *where, const char *base) {
 
 /* A relative mount follows the program to each working folder that is not inside the mount. */
 static place_kind find_after_moving(place *where) {
-    const known_folder *base = LOAD(last_base);
-    place_kind kind = base ? find_from_base(where, base->path) : ON_DISK;
+    place_kind kind = ON_DISK;
     clean_path here;
     known_folder found = {NULL, 0, 0, 0, 0, here.text};
+    size_t number;
+    for (number = 0; number < MAX_BASES && kind == ON_DISK; number++) {
+        const known_folder *base = LOAD(bases[number]);
+        if (base) kind = find_from_base(where, base->path);
+    }
     if (kind != ON_DISK || folder_of(AT_FDCWD) || !read_working_folder(&here)) return kind;
     kind = find_from_base(where, here.text);
-    if (kind != ON_DISK) STORE(last_base, intern_folder(found));
+    if (kind == ON_DISK) return kind;
+    number = __atomic_fetch_add(&bases_seen, 1, __ATOMIC_RELAXED) % MAX_BASES;
+    STORE(bases[number], intern_folder(found));
     return kind;
 }
 
@@ -100,6 +110,9 @@ static void find_above(place *where) {
         cut = path->text[size];
         cut_path(path, size);
         kind = find_path(where);
+        if (depth == 0)
+            where->may_lack_folder =
+                kind == PACKED_FOLDER || (kind == PARENT_FOLDER && REAL(access)(path->text, F_OK) && errno == ENOENT);
         path->text[size] = cut;
         depth++;
     } while (kind == ON_DISK && size > 1);
@@ -139,6 +152,13 @@ static int step_out(place *where) {
     return 0;
 }
 
+static int start_from_working_folder(clean_path *path) {
+    if (!read_working_folder(path)) return 0;
+    /* chdir is not the only way: someone may rename the folder. */
+    if (!LOAD(has_moved) && strcmp(path->text, LOAD(the_tree)->start.text) != 0) STORE(has_moved, 1);
+    return 1;
+}
+
 /* Sets the path to that of `where->at`, and returns whether it has one. */
 static int start_from_descriptor(place *where) {
     const known_folder *folder = folder_of(where->at);
@@ -146,7 +166,7 @@ static int start_from_descriptor(place *where) {
     ssize_t size;
     if (folder && folder->is_stand_in) reroute(where);
     if (folder) return follow_steps(&where->path, folder->path);
-    if (where->at == AT_FDCWD) return read_working_folder(&where->path);
+    if (where->at == AT_FDCWD) return start_from_working_folder(&where->path);
     size = REAL(readlink)(link_to(where->at, link_path), where->path.text, PATH_MAX);
     if (size <= 0 || size == PATH_MAX || where->path.text[0] != '/') return 0;
     cut_path(&where->path, (size_t)size);
@@ -175,7 +195,7 @@ static place_kind resolve(int at, const char *path, place *where) {
     where->kind = ON_DISK;
     where->at = at;
     where->disk_path = path;
-    where->must_be_folder = where->packed_depth = 0;
+    where->must_be_folder = where->packed_depth = where->may_lack_folder = 0;
     where->path.size = 0;
     if (!path || !*path) return ON_DISK;
     if (walk(where, path) != 0) {
@@ -194,11 +214,9 @@ static place_kind resolve(int at, const char *path, place *where) {
     return where->kind;
 }
 
-/* After making a file has failed: if that is for want of a folder that only a bundle has, makes it on the disk.
- * Returns whether to try again. */
-static int make_packed_parent(place *where) {
+/* Makes each folder above the place on the disk. Returns whether it succeeded, and otherwise sets errno. */
+static int make_folders_above(place *where) {
     char *text = where->path.text, *slash;
-    if (errno != ENOENT || where->packed_depth != 1) return 0;
     for (slash = strchr(text + 1, '/'); slash && slash < text + where->path.size; slash = strchr(slash + 1, '/')) {
         int is_there;
         *slash = '\0';
@@ -207,6 +225,17 @@ static int make_packed_parent(place *where) {
         if (!is_there) return 0;
     }
     return 1;
+}
+
+/* After making a file has failed: if that is for want of a folder that only the tree has, makes it on the disk.
+ * Returns whether to try again. */
+static int make_missing_folder(place *where) {
+    return errno == ENOENT && where->may_lack_folder && make_folders_above(where);
+}
+
+/* Gives the disk a folder of the tree. A failure shows in the call that needs the folder. */
+static void put_folder_on_disk(place *where, mode_t mode) {
+    if (make_folders_above(where)) REAL(mkdir)(where->path.text, mode);
 }
 
 /* Called at the start, and after each change of the working folder to one that the disk has. */

@@ -41,8 +41,9 @@ static int describe(struct stat *found, mode_t mode, ino_t inode, off_t size) {
     return 0;
 }
 
+/* As on a read-only mount, the mode allows writing. So a copy that keeps the mode can be edited. */
 static int describe_file(struct stat *found, file_identity identity, off_t size) {
-    return describe(found, S_IFREG | (identity.is_executable ? 0555 : 0444), identity.inode, size);
+    return describe(found, S_IFREG | (identity.is_executable ? 0755 : 0644), identity.inode, size);
 }
 
 static int describe_folder(struct stat *found, const char *path) {

@@ -41,7 +41,8 @@ static void find_real_functions(void) {}
 REAL_FUNCTIONS(DECLARE_REAL)
 
 static void *find_real(void **address, const char *name) {
-    static const char message[] = "ingrain: to intercept in a static program, build it with @ingrain_intercept.flags\n";
+    static const char message[] = "ingrain: link ingrain_intercept.c into the program, not into a shared library; "
+                                  "if the program is static, build it with @ingrain_intercept.flags\n";
     void *found = dlsym(RTLD_NEXT, name);
     if (!found && write(STDERR_FILENO, message, sizeof message - 1) != 0) _exit(127);
     STORE(*address, found);

@@ -27,6 +27,9 @@ pub fn register(suite: &mut Suite) {
         shared_libraries_see_it_before_main_in_threads_and_after_fork,
         several_bundles_share_a_program_and_an_update_shows,
         a_relative_path_follows_the_working_folder,
+        files_can_be_made_in_the_folders_on_the_way,
+        paths_and_descriptors_outlive_a_move_a_rename_and_a_parent,
+        a_link_an_encoding_a_size_limit_and_a_small_stack_are_honoured,
         any_text_can_be_the_path,
         a_mistake_in_the_build_is_never_silent,
     );
@@ -81,7 +84,7 @@ fn each_call_answers_as_on_a_real_folder(dir: &Scratch, compiler: &str) {
 const INCLUDES: &str = "#define _GNU_SOURCE
     #include <dirent.h>\n#include <dlfcn.h>\n#include <errno.h>\n#include <fcntl.h>\n#include <pthread.h>
     #include <string.h>\n#include <sys/stat.h>\n#include <sys/wait.h>\n#include <unistd.h>\n#include <utime.h>
-    #include \"check.h\"
+    #include <sys/resource.h>\n#include <wchar.h>\n#include \"check.h\"
     __attribute__((unused)) static int first(const char *path) {
         FILE *file = fopen(path, \"r\");
         int byte = file ? fgetc(file) : -1;
@@ -175,6 +178,52 @@ fn a_relative_path_follows_the_working_folder(dir: &Scratch) {
     }
 }
 
+fn files_can_be_made_in_the_folders_on_the_way(dir: &Scratch) {
+    let body = r#"struct stat found;
+        #define MAKES(call) CHECK((call) && !lstat("share/game/new", &found) && !system("rm -r share"))
+        CHECK(!fopen("share/other/new", "w") && errno == ENOENT && system("test -e share"));
+        MAKES(fopen("share/game/new", "w"));
+        MAKES(creat("share/game/./new", 0666) >= 0);
+        MAKES(!mkdir("share/game/new", 0777));
+        MAKES(!symlink("data", "share/game/new"));
+        MAKES(fopen("draft", "w") && !rename("draft", "share/game/new"));
+        MAKES(mkdir("share/game", 0777) && errno == EEXIST && !mkfifo("share/game/new", 0666));
+        CHECK(open("share/game/data", O_TMPFILE | O_RDWR, 0600) >= 0 || errno == EOPNOTSUPP);
+        CHECK(!system("rm -r share") && !chdir("share/game") && fopen("new", "w") && first("data/a") == 'a');"#;
+    build(dir, "share/game/data", body, "");
+    assert_eq!(dir.sh("./a.out; find share -type f"), "share/game/new\n");
+}
+
+fn paths_and_descriptors_outlive_a_move_a_rename_and_a_parent(dir: &Scratch) {
+    let body = r#"char *path;
+        int folder, parent = getpid();
+        CHECK(!system("mv ../start ../renamed") && first("data/a") == 'a');
+        CHECK(!chdir("../one") && (path = realpath("data/a", NULL)) && (folder = open("data", O_DIRECTORY)) >= 0);
+        CHECK(!chdir("../two") && first("data/b") == 'b' && first(path) == 'a' && openat(folder, "a", O_RDONLY) >= 0);
+        if (fork()) return 0;
+        while (!kill(parent, 0)) usleep(1000);
+        CHECK(!fchdir(folder) && putchar(first("b")));"#;
+    build(dir, "data", body, "");
+    assert_eq!(dir.sh("mkdir start one two; cd start; ../a.out | cat"), "b");
+}
+
+fn a_link_an_encoding_a_size_limit_and_a_small_stack_are_honoured(dir: &Scratch) {
+    let body = r#"char path[5000];
+        struct rlimit limit = {300, 300};
+        struct stat found;
+        pthread_attr_t small;
+        pthread_t thread;
+        void *work(void *unused) { CHECK(rename("data/sub/../absent", "data/sub/../new") && first("data/a") == 'a'); return unused; }
+        CHECK(realpath("data", path) && first(strcat(path, "/a")) == 'a');
+        CHECK(!stat("data/a", &found) && found.st_mode == (S_IFREG | 0644));
+        CHECK(fgetwc(fopen("data/a", "r,ccs=UTF-16LE")) == 0x6161);
+        CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN + (32 << 10)));
+        CHECK(!chdir(".") && !pthread_create(&thread, &small, work, NULL) && !pthread_join(thread, NULL));
+        CHECK(!setrlimit(RLIMIT_FSIZE, &limit) && first("data/a") == 'a' && first("data/tool") == -1 && errno == EFBIG);"#;
+    build(dir, "data", body, "-O1 -pthread");
+    dir.sh("mkdir target; ln -s target data; ./a.out");
+}
+
 fn any_text_can_be_the_path(dir: &Scratch) {
     build(
         dir,
@@ -196,6 +245,10 @@ fn a_mistake_in_the_build_is_never_silent(dir: &Scratch) {
     let compile = format!("cc -I'{SOURCES}' main.c assets_intercept.c ingrain_fs.c assets.o");
     assert!(errors(&compile).contains("ingrain_intercept_c_must_be_linked"));
     assert!(errors(&format!("{compile} ingrain_intercept.c -static; ./a.out")).contains("@ingrain_intercept.flags"));
+    let indirect = "cc -shared -fPIC assets_intercept.c ingrain_*.c assets.o -o inner.so
+        cc -shared -Wl,--no-as-needed ./inner.so -o outer.so
+        echo 'int main(void) {}' | cc -xc - -xnone -Wl,--no-as-needed ./outer.so; ./a.out";
+    assert!(errors(indirect).contains("not into a shared library"));
     dir.refuses("ingrain pack tree -o x.ingrain --intercept data", 2, &["--intercept", "header"]);
 }
 
@@ -261,4 +314,6 @@ fn cmake_builds_dynamic_and_static_programs(dir: &Scratch) {
         assert_eq!(dir.sh("build/dynamic; build/alone"), "abab");
         assert!(!dir.sh("cmake --build build").contains("ing "));
     }
+    dir.sh("sed -i 's/add_executable(${target}/add_library(${target} SHARED/' CMakeLists.txt");
+    assert!(dir.sh("! cmake build 2>&1").contains("INTERCEPT needs an executable"));
 }
