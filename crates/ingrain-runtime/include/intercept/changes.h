@@ -13,7 +13,7 @@ static int may_change(int at, const char *path, place *where) {
 static int may_create(int at, const char *path, place *where, int if_packed) {
     const int cause = errno;
     if (is_ours(resolve(at, path, where))) return fail(where->kind == UNREACHABLE ? where->error : if_packed) == 0;
-    if (where->may_lack_folder && !make_folders_above(where)) return 0;
+    if (may_lack_folder(where) && !make_folders_above(where)) return 0;
     errno = cause;
     return 1;
 }

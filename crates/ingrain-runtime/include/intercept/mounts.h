@@ -25,7 +25,7 @@ typedef struct mount_tree {
     ingrain_fs *fs;
     tree_layer *layers; /* As in `fs`. */
     size_t layer_count;
-    clean_path start;                  /* The first working folder. */
+    clean_path first_working_folder;
     int is_whole;                      /* Not if memory ran out, or a bundle's header is damaged. */
     struct timespec modified_at;       /* The program's own, so that what caches by time sees an update. */
     char is_parent_name[NAME_KINDS];   /* By `name_kind`: whether a folder on the way to a mount may have the name. */
@@ -51,7 +51,7 @@ static int add_layer(mount_tree *tree, tree_layer layer, const char *folder) {
 /* Where a link lies on the way to the mount, the kernel names the place otherwise, as in getcwd and /proc/self/exe.
  * So it gets a second layer under that name. */
 static int add_mount(mount_tree *tree, tree_layer layer) {
-    clean_path given = tree->start, resolved;
+    clean_path given = tree->first_working_folder, resolved;
     size_t existing;
     if (!follow_steps(&given, layer.mount->path) || !add_layer(tree, layer, given.text)) return 0;
     existing = given.size;
@@ -68,7 +68,7 @@ static void fill_tree(mount_tree *tree) {
     tree_layer layer = {NULL, NULL, 1, NULL};
     struct stat program;
     size_t number;
-    if (!read_working_folder(&tree->start)) follow_steps(&tree->start, "/");
+    if (!read_working_folder(&tree->first_working_folder)) follow_steps(&tree->first_working_folder, "/");
     tree->fs = ingrain_fs_new();
     tree->layers = (tree_layer *)calloc(2 * mount_count() + 1, sizeof *tree->layers);
     tree->is_whole = tree->fs && tree->layers;

@@ -89,7 +89,7 @@ static int open_place(place *where, int flags, mode_t mode, int is_for_stdio) {
     if (where->kind == PACKED_FILE) return open_packed_file(where, flags, is_for_stdio);
     if (where->kind != ON_DISK) return open_folder(where, flags, mode);
     descriptor = REAL(openat)(where->at, where->disk_path, flags, mode);
-    if (descriptor < 0 && flags & O_CREAT && make_missing_folder(where))
+    if (descriptor < 0 && flags & O_CREAT && errno == ENOENT && may_lack_folder(where) && make_folders_above(where))
         descriptor = REAL(openat)(where->at, where->disk_path, flags, mode);
     /* From a folder of the disk's inside a mount, ".." leads back to packed files. */
     if (descriptor < 0 || !(flags & O_DIRECTORY) || is_unnamed_file(flags) || !where->packed_depth)
@@ -150,8 +150,9 @@ SLOW_PATH FILE *resolve_and_fopen(const char *path, const char *mode, FILE *old)
     FILE *file;
     int descriptor, cause;
     if (resolve(AT_FDCWD, path, &where) == ON_DISK || flags < 0) {
-        if (flags >= 0 && flags & O_CREAT && where.may_lack_folder && REAL(access)(where.disk_path, F_OK) != 0)
-            make_missing_folder(&where);
+        if (flags >= 0 && flags & O_CREAT && may_lack_folder(&where) && REAL(access)(where.disk_path, F_OK) != 0 &&
+            errno == ENOENT)
+            make_folders_above(&where);
         return real_stdio_open(where.disk_path, mode, old);
     }
     descriptor = open_place(&where, flags, 0666, 1);

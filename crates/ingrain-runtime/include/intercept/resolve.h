@@ -20,7 +20,7 @@ typedef struct place {
     ingrain_fs_info info;
     int must_be_folder;
     int packed_depth; /* If it is on the disk: how many levels up a packed folder lies, or 0 for none. */
-    int may_lack_folder; /* If it is on the disk: whether its folder is the tree's, and perhaps not the disk's. */
+    place_kind folder_kind; /* If it is on the disk: the kind of the folder that holds it. */
 } place;
 
 /* Whether the working folder has ever had another path than at the start. */
@@ -110,9 +110,7 @@ static void find_above(place *where) {
         cut = path->text[size];
         cut_path(path, size);
         kind = find_path(where);
-        if (depth == 0)
-            where->may_lack_folder =
-                kind == PACKED_FOLDER || (kind == PARENT_FOLDER && REAL(access)(path->text, F_OK) && errno == ENOENT);
+        if (depth == 0) where->folder_kind = kind;
         path->text[size] = cut;
         depth++;
     } while (kind == ON_DISK && size > 1);
@@ -155,7 +153,7 @@ static int step_out(place *where) {
 static int start_from_working_folder(clean_path *path) {
     if (!read_working_folder(path)) return 0;
     /* chdir is not the only way: someone may rename the folder. */
-    if (!LOAD(has_moved) && strcmp(path->text, LOAD(the_tree)->start.text) != 0) STORE(has_moved, 1);
+    if (!LOAD(has_moved) && strcmp(path->text, LOAD(the_tree)->first_working_folder.text) != 0) STORE(has_moved, 1);
     return 1;
 }
 
@@ -192,10 +190,10 @@ static int walk(place *where, const char *steps) {
 /* errno stays as it is. */
 static place_kind resolve(int at, const char *path, place *where) {
     const int cause = errno;
-    where->kind = ON_DISK;
+    where->kind = where->folder_kind = ON_DISK;
     where->at = at;
     where->disk_path = path;
-    where->must_be_folder = where->packed_depth = where->may_lack_folder = 0;
+    where->must_be_folder = where->packed_depth = 0;
     where->path.size = 0;
     if (!path || !*path) return ON_DISK;
     if (walk(where, path) != 0) {
@@ -227,10 +225,19 @@ static int make_folders_above(place *where) {
     return 1;
 }
 
-/* After making a file has failed: if that is for want of a folder that only the tree has, makes it on the disk.
- * Returns whether to try again. */
-static int make_missing_folder(place *where) {
-    return errno == ENOENT && where->may_lack_folder && make_folders_above(where);
+/* Whether the folder that holds the place is the tree's, and perhaps not the disk's. errno stays as it is. */
+static int may_lack_folder(place *where) {
+    const int cause = errno;
+    char *slash;
+    int is_absent;
+    if (where->folder_kind != PARENT_FOLDER) return where->folder_kind == PACKED_FOLDER;
+    slash = where->path.text + parent_size(where->path.text, where->path.size);
+    if (*slash != '/') return 0; /* It is the root. */
+    *slash = '\0';
+    is_absent = REAL(access)(where->path.text, F_OK) != 0 && errno == ENOENT;
+    *slash = '/';
+    errno = cause;
+    return is_absent;
 }
 
 /* Gives the disk a folder of the tree. A failure shows in the call that needs the folder. */
