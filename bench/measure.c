@@ -9,17 +9,14 @@
 #include <time.h>
 #include <unistd.h>
 
-static double now(void)
-{
+static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-int main(int argc, char **argv)
-{
-    if (argc < 3)
-        return 2;
+int main(int argc, char **argv) {
+    if (argc < 3) return 2;
     double start = now();
     pid_t child = fork();
     if (child == 0) {
@@ -29,12 +26,10 @@ int main(int argc, char **argv)
     }
     int status;
     struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0)
-        return 1;
+    if (child < 0 || wait4(child, &status, 0, &usage) < 0) return 1;
     double seconds = now() - start;
 
     FILE *report = fopen(argv[1], "w");
-    if (!report || fprintf(report, "%.9f %ld\n", seconds, usage.ru_maxrss) < 0 || fclose(report) != 0)
-        return 1;
+    if (!report || fprintf(report, "%.9f %ld\n", seconds, usage.ru_maxrss) < 0 || fclose(report) != 0) return 1;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

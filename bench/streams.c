@@ -69,7 +69,8 @@ int main(int count, char **arguments) {
     if (!strcmp(arguments[2], "seek")) {
         time_seeks();
     } else if (!strcmp(arguments[2], "workspace")) {
-        while (read_some(sizeof buffer)) {}
+        while (read_some(sizeof buffer)) {
+        }
         struct mallinfo2 heap = mallinfo2();
         printf("%zu\n", heap.uordblks + heap.hblkhd);
     } else {

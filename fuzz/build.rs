@@ -1,8 +1,10 @@
 //! Compiles the C readers with the sanitizers that the Rust code has.
 
 fn main() {
-    let include = "../crates/ingrain-runtime/include";
-    println!("cargo::rerun-if-changed={include}");
+    let include = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+    for name in ["ingrain.h", "ingrain_macho.h"] {
+        std::fs::write(include.join(name), ingrain_runtime::sources::text(name).unwrap()).unwrap();
+    }
     let sources = ["fuzz_targets/c_reader.c", "fuzz_targets/macho_walker.c"];
     sources.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"));
 

@@ -15,7 +15,7 @@ FILE_SIZE = 1024
 
 
 def write_checkout(bench: Bench, bundles: int, files: int) -> None:
-    bench.sh(f"mkdir rules && cp -r '{ROOT}'/{{MODULE.bazel,bazel}} rules")
+    bench.sh(f"mkdir rules && tar -cC '{ROOT}' MODULE.bazel bazel crates/ingrain-runtime/c | tar -xC rules")
     module = (ROOT / "examples/bazel/MODULE.bazel").read_text()
     bench.write("first/MODULE.bazel", module.replace("../..", "../rules"))
     bench.write("first/WORKSPACE.bzlmod", "")

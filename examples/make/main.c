@@ -3,8 +3,7 @@
 
 #include "assets.h"
 
-int main(void)
-{
+int main(void) {
     ingrain_file file;
     for (size_t i = 0; ingrain_at(assets, i, &file) == INGRAIN_OK; i++) {
         printf("%s: ", file.path);

@@ -28,8 +28,28 @@ mod job;
 mod model;
 mod select;
 
+/// Each job's kinds of advice, for the command to word.
 #[doc(hidden)]
-pub use base::advice::Advice;
+pub mod advice {
+    pub use crate::base::advice::Advice;
+    pub use crate::format::common::advice::FormatAdvice;
+    pub use crate::format::firmware::advice::FirmwareAdvice;
+    pub use crate::io::advice::InputAdvice;
+    #[cfg(feature = "update")]
+    pub use crate::job::container::advice::ReadAdvice;
+    #[cfg(feature = "update")]
+    pub use crate::job::inject::advice::InjectAdvice;
+    #[cfg(feature = "update")]
+    pub use crate::job::lua::advice::LuaAdvice;
+    pub use crate::job::outputs::advice::OutputAdvice;
+    pub use crate::job::pack::advice::PackAdvice;
+    #[cfg(feature = "update")]
+    pub use crate::job::update::advice::UpdateAdvice;
+    pub use crate::model::advice::LinkAdvice;
+    pub use crate::model::target::advice::TargetAdvice;
+    pub use crate::select::advice::SelectAdvice;
+}
+
 pub use base::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use base::message::{Message, OptionName};

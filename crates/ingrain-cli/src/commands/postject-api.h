@@ -45,8 +45,8 @@ static inline bool postject_has_resource(void) {
 /* Windows ignores the case of the name. */
 static inline const void *postject_find_(const char *name, size_t *size, const struct postject_options *options) {
     const WORD raw_data = 10;
-    HRSRC found = FindResourceA(NULL, options->pe_resource_name ? options->pe_resource_name : name,
-                                MAKEINTRESOURCEA(raw_data));
+    HRSRC found =
+        FindResourceA(NULL, options->pe_resource_name ? options->pe_resource_name : name, MAKEINTRESOURCEA(raw_data));
     HGLOBAL loaded = found ? LoadResource(NULL, found) : NULL;
     if (!loaded) return NULL;
     *size = SizeofResource(NULL, found);
@@ -92,7 +92,7 @@ static inline const void *postject_find_(const char *name, size_t *size, const s
 struct postject_image_ {
     ElfW(Addr) bias;
     const char *name;
-    const ElfW(Phdr) *segments;
+    const ElfW(Phdr) * segments;
     ElfW(Half) count;
 };
 int postject_each_image_(int (*)(struct postject_image_ *, size_t, void *), void *) __asm__("dl_iterate_phdr");

@@ -129,8 +129,8 @@ impl Recipe<'_> {
 
         let mut pack = Pack::default();
         pack.inputs = vec![Input::new(path)];
-        pack.decoders = Some(if sources::HAS_ZSTD { "zstd" } else { "none" }.parse()?);
-        pack.standalone = sources::HAS_ZSTD;
+        pack.decoders = Some(if sources::has_zstd() { "zstd" } else { "none" }.parse()?);
+        pack.standalone = sources::has_zstd();
         pack.output.path = Some(work.join("scripts.o"));
         pack.output.targets = vec![self.bundle_triple().parse()?];
         Ok(pack.run().map(drop)?)
@@ -165,7 +165,7 @@ impl Recipe<'_> {
             LuaSystem::Windows => ("-DLUA_BUILD_AS_DLL", &["ingrain_fs.c"]),
             LuaSystem::MacOs => ("-DLUA_USE_MACOSX", &["ingrain_fs.c"]),
         };
-        let zstd = sources::HAS_ZSTD.then(|| unit(work.join("ingrain_zstd.c"), &SMALL_ZSTD));
+        let zstd = sources::has_zstd().then(|| unit(work.join("ingrain_zstd.c"), &SMALL_ZSTD));
         let lua = sources::LUA.iter().map(|(name, _)| name).filter(|name| name.ends_with(".c"));
         let lua = lua.map(|name| unit(work.join("lua").join(name), &[system, "-DLUA_COMPAT_5_3"]));
         zstd.into_iter().chain(ours.iter().map(|name| unit(work.join(name), &[HIDDEN]))).chain(lua).collect()

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use ingrain_runtime::sources::{FILES, ZSTD_SOURCE};
+use ingrain_runtime::sources::{self, FILES};
 
 pub static LUA: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_sources.rs"));
 pub static NOTICES: &str = include_str!(concat!(env!("OUT_DIR"), "/notices.txt"));
@@ -12,14 +12,14 @@ pub static NOTICES: &str = include_str!(concat!(env!("OUT_DIR"), "/notices.txt")
 /// C++ modules include this, which the lua-src crate leaves out.
 const LUA_HPP: &str = "extern \"C\" {\n#include \"lauxlib.h\"\n#include \"lualib.h\"\n}\n";
 
-pub const HAS_ZSTD: bool = ZSTD_SOURCE.is_some();
+pub fn has_zstd() -> bool {
+    sources::text("ingrain_zstd.c").is_some()
+}
 
 /// Ingrain's own. They have a folder apart from Lua's, so that a module's `#include` finds only the latter.
 fn own() -> impl Iterator<Item = (&'static str, &'static str)> {
     let runtime = FILES.iter().copied().filter(|(name, _)| !name.starts_with("cmake/"));
-    runtime
-        .chain(ZSTD_SOURCE.map(|text| ("ingrain_zstd.c", text)))
-        .chain([("no_dlopen.c", include_str!("no_dlopen.c")), ("lua/lua.hpp", LUA_HPP)])
+    runtime.chain([("no_dlopen.c", include_str!("no_dlopen.c")), ("lua/lua.hpp", LUA_HPP)])
 }
 
 pub fn texts() -> impl Iterator<Item = &'static str> {

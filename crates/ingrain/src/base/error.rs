@@ -61,10 +61,7 @@ impl Error {
     /// If a payload has outgrown its room and cannot move: the least [`reserve`](crate::Output::reserve)
     /// with which the program must be linked, or the partition packed, for the update to succeed.
     pub fn size_to_reserve(&self) -> Option<u64> {
-        match self.message.advice()? {
-            Advice::Reserve { size } | Advice::EnlargePartition { size } => Some(*size),
-            _ => None,
-        }
+        self.message.advice.as_ref()?.size_to_reserve()
     }
 
     /// The cause and its advice, without the file's name.
@@ -82,7 +79,7 @@ impl Error {
         matches!(self.kind, ErrorKind::Io | ErrorKind::Changed)
     }
 
-    pub(crate) fn advising(self, advice: Advice) -> Self {
+    pub(crate) fn advising(self, advice: impl Advice) -> Self {
         self.reworded(|message| message.advising(advice))
     }
 

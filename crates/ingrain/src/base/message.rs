@@ -1,14 +1,16 @@
 //! The text of an error or a warning: a fact, and perhaps advice.
 
+use std::any::Any;
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use crate::base::advice::Advice;
 
 /// A fact and its advice. It displays as the fact alone, with options under their Rust names.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Message {
     pub(crate) fact: Vec<Phrase>,
-    pub(crate) advice: Option<Box<Advice>>,
+    pub(crate) advice: Option<Arc<dyn Advice>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,13 +81,13 @@ impl Message {
         self.fact.iter().map(text).collect()
     }
 
-    /// What the caller can do about it.
-    pub fn advice(&self) -> Option<&Advice> {
-        self.advice.as_deref()
+    /// What the caller can do about it, if the advice is of kind `A`.
+    pub fn advice<A: Advice>(&self) -> Option<&A> {
+        (self.advice.as_deref()? as &dyn Any).downcast_ref()
     }
 
-    pub(crate) fn advising(self, advice: Advice) -> Self {
-        Self { advice: Some(advice.into()), ..self }
+    pub(crate) fn advising(self, advice: impl Advice) -> Self {
+        Self { advice: Some(Arc::new(advice)), ..self }
     }
 
     /// Appends the fact of `rest`, and takes its advice in place of this one's.
@@ -121,16 +123,16 @@ impl Display for Message {
 }
 
 /// Makes a [`Message`] from a format string, or from a list of texts and options. Either may follow
-/// a variant of [`Advice`]:
+/// an [`Advice`]:
 ///
 /// ```text
 /// message!("'{name}' is missing")
 /// message!([OptionName::Reserve, " needs ", OptionName::Updatable])
-/// message!(advice: Reserve { size }, "'{name}' cannot move")
+/// message!(advice: LinkAdvice::Reserve { size }, "'{name}' cannot move")
 /// ```
 macro_rules! message {
-    (advice: $variant:ident $({ $($fields:tt)* })?, $($fact:tt)+) => {
-        $crate::base::message::message!($($fact)+).advising($crate::base::advice::Advice::$variant $({ $($fields)* })?)
+    (advice: $advice:expr, $($fact:tt)+) => {
+        $crate::base::message::message!($($fact)+).advising($advice)
     };
     ([$first:expr $(, $rest:expr)* $(,)?]) => {
         $crate::base::message::Message::from($first)$(.then($rest))*

@@ -12,6 +12,7 @@ use super::envelope::{self, EnvelopeKind, Opened};
 use super::firmware::flash::Flash;
 use super::open::open;
 use crate::base::error::{IfSound, Result, fail};
+use crate::format::common::advice::FormatAdvice;
 use crate::io::plan::View;
 use crate::io::tables::with_tables;
 use crate::model::target::Target;
@@ -30,7 +31,7 @@ impl Inspection {
             FileType::Pe { class: Bits32 } => self.read_pe::<pe::ImageNtHeaders32>(data),
             FileType::Pe { class: Bits64 } => self.read_pe::<pe::ImageNtHeaders64>(data),
             FileType::Wasm | FileType::WasmComponent => self.read_wasm(file),
-            FileType::Bundle => fail!(Unsupported, advice: ListContents, "is a bare bundle"),
+            FileType::Bundle => fail!(Unsupported, advice: FormatAdvice::ListContents, "is a bare bundle"),
             _ => {
                 // Its error may say more, as it does for LLVM bitcode.
                 Target::of_file(file)?;

@@ -13,6 +13,7 @@ use crate::base::error::{ErrorKind, Result, fail};
 use crate::io::input::Contents;
 use crate::io::plan::View;
 use crate::io::tables::with_tables;
+use crate::model::target::advice::TargetAdvice;
 use crate::model::target::{Format, Target};
 
 impl Target {
@@ -30,7 +31,7 @@ impl Target {
                 _ => Ok(vec![of_thin(file)?]),
             },
             Err(error) if error.kind() != ErrorKind::Input => Err(error),
-            _ => fail!(Input, advice: NameModelFile, "is not a regular file"),
+            _ => fail!(Input, advice: TargetAdvice::NameModelFile, "is not a regular file"),
         };
         targets().map_err(|error| error.in_file(path))
     }

@@ -7,11 +7,11 @@ use std::path::Path;
 
 pub(crate) use super::pe::library::import::library as import_library;
 use super::{elf, pe};
-use crate::base::advice::Advice;
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::format::common::limits::check_size;
 use crate::io::plan::Plan;
 use crate::model::module::Module;
+use crate::model::target::advice::TargetAdvice;
 use crate::model::target::{Format, Target};
 
 /// `name` is the library's file name, which a program that links against it records.
@@ -33,7 +33,7 @@ pub(crate) fn check(path: &Path, target: &Target) -> Result<()> {
     match &target.format {
         _ if has_extension("dylib") => Err(needs_apple_linker()),
         Format::Elf(_) if has_extension("dll") => {
-            fail!(Usage, advice: TargetWindows, "a .dll is for Windows, and the target is {target}")
+            fail!(Usage, advice: TargetAdvice::TargetWindows, "a .dll is for Windows, and the target is {target}")
         }
         Format::Coff(_) if has_extension("so") => fail!(Usage, "a library for {target} ends in .dll"),
         Format::Coff(_) => Ok(()),
@@ -49,9 +49,9 @@ fn needs_linker(target: &Target) -> Error {
     }
     ErrorKind::Unsupported
         .because(format_args!("a shared library for {target} takes a linker"))
-        .advising(Advice::LinkSharedObject)
+        .advising(TargetAdvice::LinkSharedObject)
 }
 
 fn needs_apple_linker() -> Error {
-    ErrorKind::Unsupported.because("a .dylib takes a linker").advising(Advice::LinkDylib)
+    ErrorKind::Unsupported.because("a .dylib takes a linker").advising(TargetAdvice::LinkDylib)
 }

@@ -6,9 +6,9 @@ use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::base::size::GIB;
+use crate::io::advice::InputAdvice;
 use crate::io::host::{self, FileId};
 use crate::io::plan::Plan;
 use crate::io::source::Source;
@@ -126,7 +126,7 @@ impl Contents {
         }
         let metadata = fs::metadata(path).cannot("read", path)?;
         if metadata.is_dir() {
-            return Err(ErrorKind::Input.because("is a folder").advising(Advice::PackTheFolder).in_file(path));
+            return Err(ErrorKind::Input.because("is a folder").advising(InputAdvice::PackTheFolder).in_file(path));
         }
         if !metadata.is_file() {
             return Ok((Self::Stream(stream), None));

@@ -1,5 +1,6 @@
 //! Reading inputs and writing outputs. No other code touches the contents of a file.
 
+pub(crate) mod advice;
 pub(crate) mod buffer;
 pub(crate) mod computed;
 pub(crate) mod hash;

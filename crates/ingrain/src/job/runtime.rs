@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use ingrain_runtime::sources::{FILES, ZSTD_SOURCE};
+use ingrain_runtime::sources::FILES;
 
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Result};
 use crate::base::progress::Progress;
 use crate::io::output;
+use crate::job::outputs::advice::OutputAdvice;
 use crate::job::outputs::header::derived_destination;
 use crate::job::outputs::if_changed;
 
@@ -16,11 +16,11 @@ use crate::job::outputs::if_changed;
 /// keeps its time, and one that ingrain did not write is never replaced.
 pub fn write_runtime(folder: impl AsRef<Path>) -> Result<()> {
     let mut files = Vec::new();
-    for (name, text) in FILES.iter().copied().chain(ZSTD_SOURCE.map(|text| ("ingrain_zstd.c", text))) {
+    for (name, text) in FILES {
         let path = folder.as_ref().join(name);
         let parent = path.parent().unwrap_or(folder.as_ref());
         fs::create_dir_all(parent).cannot("make the folder", parent)?;
-        let destination = derived_destination(&path, Advice::FreeFolder)?;
+        let destination = derived_destination(&path, OutputAdvice::FreeFolder)?;
         files.extend(if_changed(destination, text.as_bytes().to_vec(), &Progress::default())?);
     }
     output::commit(files)

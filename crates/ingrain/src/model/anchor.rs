@@ -10,6 +10,7 @@ use crate::base::error::{Result, fail};
 use crate::base::size::{align_up, narrow};
 use crate::io::hash::Hash;
 use crate::io::plan::{Plan, View};
+use crate::model::advice::LinkAdvice;
 use crate::model::module::{Module, Relocation, RelocationKind, Scope, Section, SectionKind, Symbol, SymbolId};
 use crate::model::target::Target;
 
@@ -205,7 +206,7 @@ impl Anchor {
             fail!(Limit, "a section of {reserve} bytes has no room for '{name}', whose anchor takes {distance}");
         }
         if (1..size).contains(reserve) {
-            fail!(Limit, advice: Reserve { size }, "'{name}' and its anchor need {size} bytes, and have {reserve}");
+            fail!(Limit, advice: LinkAdvice::Reserve { size }, "'{name}' and its anchor need {size} bytes, and have {reserve}");
         }
         self.reserve = self.reserve.saturating_sub(distance + self.nul_len());
         self.capacity = self.needed_capacity();

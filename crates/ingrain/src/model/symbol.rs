@@ -55,7 +55,7 @@ pub(crate) fn derive(text: &str) -> String {
 }
 
 /// A warning, if the linker would take data of this name in place of one of the C library's functions.
-pub(crate) fn hides_another(name: &str, advice: Advice) -> Option<Message> {
+pub(crate) fn hides_another(name: &str, advice: impl Advice) -> Option<Message> {
     is_among(IN_THE_C_LIBRARY, name).then(|| message!("'{name}' is also a name in the C library").advising(advice))
 }
 

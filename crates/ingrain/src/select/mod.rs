@@ -1,5 +1,6 @@
 //! Which files go into a bundle, and under what paths.
 
+pub(crate) mod advice;
 mod choice;
 mod own;
 mod walk;
@@ -13,7 +14,6 @@ pub(crate) use own::OwnOutputs;
 use walk::Walker;
 pub(crate) use walk::keeps_its_name;
 
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::size::Size;
@@ -24,6 +24,7 @@ use crate::bundle::{Compression, Encoding, Settings, path};
 pub(crate) use crate::bundle::{Member, Origin};
 use crate::io::host;
 use crate::io::input::{Input, Stream, size_is_wrong};
+use crate::select::advice::SelectAdvice;
 
 /// Which of the inputs' files to take, and how to store them. Globs match the path in the bundle.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +115,7 @@ impl Selection {
         let suspects = selection.members.iter().filter(|member| member.path.contains(".git/"));
         if let Some(folder) = suspects.flat_map(|member| path::folders(&member.path)).find(is_git) {
             let folder = printable(folder);
-            selection.warnings.push(message!(advice: ExcludeGit, "{folder} holds a Git history"));
+            selection.warnings.push(message!(advice: SelectAdvice::ExcludeGit, "{folder} holds a Git history"));
         }
         selection.warn_of_unused_globs(select, inputs)?;
         Ok(selection)
@@ -208,10 +209,10 @@ impl Selection {
         let path = &first.path;
         let [a, b] = [first, second].map(|member| member.source_path().display());
         if *path == second.path {
-            fail!(Conflict, advice: MountElsewhere, "{a} and {b} would both be '{path}' in the bundle");
+            fail!(Conflict, advice: SelectAdvice::MountElsewhere, "{a} and {b} would both be '{path}' in the bundle");
         }
         let message = format!("would be the file '{path}' in the bundle, where {b} needs a folder");
-        Err(ErrorKind::Conflict.because(message).advising(Advice::MountElsewhere).in_file(first.source_path()))
+        Err(ErrorKind::Conflict.because(message).advising(SelectAdvice::MountElsewhere).in_file(first.source_path()))
     }
 
     /// Everything that was found, in the order of the paths.

@@ -7,7 +7,6 @@ use std::sync::mpsc::Sender;
 use walkdir::WalkDir;
 
 use super::{Choice, Member, Origin, OwnOutputs, Select, Selection};
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::bundle::rule::{Glob, Globs};
@@ -15,6 +14,7 @@ use crate::bundle::{MAX_FILES, path};
 use crate::io::host;
 use crate::io::input::{Contents, Input, Stream};
 use crate::io::source::Source;
+use crate::select::advice::SelectAdvice;
 
 /// Symbolic links can multiply a few empty folders into billions, which no limit on files would stop.
 const MAX_FOLDERS: usize = MAX_FILES;
@@ -77,7 +77,7 @@ impl<'a> Walker<'a> {
         let path = match from.file_name() {
             _ if !keeps_its_name(input, &mount) => mount,
             Some(name) if !input.is_stdin() => path::join(&mount, name.to_str().ok_or_else(|| not_text(from))?),
-            _ => fail!(Usage, advice: MountInput { input: from.clone() }, "standard input has no name"),
+            _ => fail!(Usage, advice: SelectAdvice::MountInput { input: from.clone() }, "standard input has no name"),
         };
         let origin = match metadata.filter(fs::Metadata::is_file) {
             Some(metadata) => {
@@ -150,7 +150,7 @@ impl<'a> Walker<'a> {
                 }
                 Ok(_) => {
                     let error = ErrorKind::Input.because("is a device, FIFO or socket, and not a file");
-                    return Err(error.advising(Advice::Exclude).in_file(from));
+                    return Err(error.advising(SelectAdvice::Exclude).in_file(from));
                 }
             }
         }
@@ -222,7 +222,7 @@ fn path_in_bundle(from: &Path, root: &Path, mount: &str) -> (String, bool) {
 }
 
 fn not_text(from: &Path) -> Error {
-    ErrorKind::Input.because("the name is not UTF-8").advising(Advice::RenameOrExclude).in_file(from)
+    ErrorKind::Input.because("the name is not UTF-8").advising(SelectAdvice::RenameOrExclude).in_file(from)
 }
 
 fn fault(error: walkdir::Error, root: &Path) -> Error {
@@ -233,5 +233,5 @@ fn fault(error: walkdir::Error, root: &Path) -> Error {
         (_, Some(cause), _) => format!("cannot read: {cause}"),
         _ => error.to_string(),
     };
-    ErrorKind::Input.because(message).advising(Advice::Exclude).in_file(from)
+    ErrorKind::Input.because(message).advising(SelectAdvice::Exclude).in_file(from)
 }

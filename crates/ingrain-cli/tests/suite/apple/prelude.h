@@ -4,14 +4,20 @@
 
 long write(int descriptor, const void *bytes, size_t size);
 
-struct header { uint32_t magic, cpu, subtype, type, command_count, commands_size, flags, reserved; };
+struct header {
+    uint32_t magic, cpu, subtype, type, command_count, commands_size, flags, reserved;
+};
 struct segment {
     uint32_t command, command_size;
     char name[16];
     uint64_t address, size, offset, file_size;
     uint32_t most_access, access, section_count, flags;
 };
-struct section { char name[16], segment[16]; uint64_t address, size; uint32_t rest[8]; };
+struct section {
+    char name[16], segment[16];
+    uint64_t address, size;
+    uint32_t rest[8];
+};
 
 extern const struct header _mh_execute_header;
 
@@ -45,6 +51,13 @@ static inline int print_section(const char *segment_name, const char *name) {
 }
 
 /* Each of these ends main with its own status if what it expects is not so. */
-#define PRINT(name) write(1, name, name##_size); if (name[name##_size]) return 2
-#define ALIGNED(name, to) { const void *volatile at = name; if ((uintptr_t)at % (to)) return 3; }
-#define PRINT_SECTION(segment, name) if (!print_section(segment, name)) return 4
+#define PRINT(name)                                                                                                    \
+    write(1, name, name##_size);                                                                                       \
+    if (name[name##_size]) return 2
+#define ALIGNED(name, to)                                                                                              \
+    {                                                                                                                  \
+        const void *volatile at = name;                                                                                \
+        if ((uintptr_t)at % (to)) return 3;                                                                            \
+    }
+#define PRINT_SECTION(segment, name)                                                                                   \
+    if (!print_section(segment, name)) return 4

@@ -7,8 +7,7 @@
 
 size_t count_in_other_package(void);
 
-int main(void)
-{
+int main(void) {
     ingrain_fs *fs = ingrain_fs_new();
     ingrain_fs_add_bundle(fs, "", assets);
     for (size_t i = 0; i < ingrain_count(assets); i++) {

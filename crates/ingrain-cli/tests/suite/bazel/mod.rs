@@ -23,7 +23,7 @@ impl<'a> Checkout<'a> {
     fn new(dir: &'a Scratch, name: &'a str, flags: &'a str) -> Self {
         let repository = Scratch::repository().display();
         dir.sh(&format!(
-            "mkdir {name} && git -C '{repository}' ls-files -co --exclude-standard MODULE.bazel bazel examples/bazel |
+            "mkdir {name} && git -C '{repository}' ls-files -co --exclude-standard MODULE.bazel bazel crates/ingrain-runtime/c examples/bazel |
                tar -cC '{repository}' -T - | tar -xC {name}"
         ));
         Self { dir, name, flags }

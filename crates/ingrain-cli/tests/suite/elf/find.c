@@ -6,14 +6,10 @@
 
 static volatile const char fuse[] = "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2:0";
 
-static size_t padded(size_t size)
-{
-    return (size + 3) / 4 * 4;
-}
+static size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 
 /* The program comes first, and only it is searched. */
-static int print(struct dl_phdr_info *image, size_t size, void *name)
-{
+static int print(struct dl_phdr_info *image, size_t size, void *name) {
     (void)size;
     for (const ElfW(Phdr) *segment = image->dlpi_phdr; segment < image->dlpi_phdr + image->dlpi_phnum; segment++) {
         const char *at = (const char *)(image->dlpi_addr + segment->p_vaddr), *end = at + segment->p_memsz;
@@ -30,11 +26,9 @@ static int print(struct dl_phdr_info *image, size_t size, void *name)
     return 2;
 }
 
-int main(int argc, char **argv)
-{
+int main(int argc, char **argv) {
     for (int n = 1; n < argc; n++) {
-        if (fuse[sizeof fuse - 2] != '1' || dl_iterate_phdr(print, argv[n]) != 1)
-            return 3;
+        if (fuse[sizeof fuse - 2] != '1' || dl_iterate_phdr(print, argv[n]) != 1) return 3;
     }
     return 0;
 }

@@ -18,8 +18,7 @@ static const char *volatile bytes = BYTES;
 #define bytes BYTES
 #endif
 
-__attribute__((constructor)) static void print(void)
-{
+__attribute__((constructor)) static void print(void) {
     FILE *seen = fopen("seen", "w");
     fwrite(bytes, 1, 16, seen);
     fclose(seen);

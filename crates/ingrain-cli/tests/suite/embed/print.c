@@ -8,15 +8,12 @@
 
 #include "data.h"
 
-static void print(const unsigned char *volatile start, size_t size, const unsigned char *end)
-{
-    if ((size_t)start % 16 != 0 || start + size != end || *end != 0)
-        exit(3);
+static void print(const unsigned char *volatile start, size_t size, const unsigned char *end) {
+    if ((size_t)start % 16 != 0 || start + size != end || *end != 0) exit(3);
     fwrite(start, 1, size, stdout);
 }
 
-int main(void)
-{
+int main(void) {
 #ifdef _WIN32
     _setmode(1, _O_BINARY);
 #endif

@@ -28,8 +28,9 @@ static size_t below(size_t limit) {
 }
 
 static void make_path(char *path, int has_wildcards) {
-    static const char *const names[] = {"a", "sub", "sub", "deep", "b", "empty", "tool", "loose", "own", "link", "absent",
-                                        "data", ".", "..", "", ".dot", "*", "*", "s?b", "[ab]", ".*", "\\a"};
+    static const char *const names[] = {"a",   "sub",  "sub",    "deep", "b",  "empty", "tool", "loose",
+                                        "own", "link", "absent", "data", ".",  "..",    "",     ".dot",
+                                        "*",   "*",    "s?b",    "[ab]", ".*", "\\a"};
     const char *const starts[] = {mount_path, mount_path, mount_path, mounted, ".", "sub", "..", "a"};
     size_t parts = below(4);
     strcpy(path, PICK(starts));
@@ -58,7 +59,8 @@ static void show_descriptor(int descriptor, int at, const char *path) {
     CHECK(opened.st_ino == named.st_ino && opened.st_dev == named.st_dev && opened.st_mode == named.st_mode);
     CHECK(opened.st_mtime == named.st_mtime && opened.st_nlink > 0);
     show_stat(&opened);
-    printf(" number %d flags %x %x", descriptor, fcntl(descriptor, F_GETFD), fcntl(descriptor, F_GETFL) & (O_ACCMODE | O_NONBLOCK));
+    printf(" number %d flags %x %x", descriptor, fcntl(descriptor, F_GETFD),
+           fcntl(descriptor, F_GETFL) & (O_ACCMODE | O_NONBLOCK));
     if (outcome("read", read(descriptor, bytes, 8) >= 0)) printf(" '%s'", bytes);
     outcome("write", write(descriptor, "x", 1) >= 0);
     mapped = mmap(NULL, 1, PROT_READ, MAP_SHARED, descriptor, 0);
@@ -104,7 +106,9 @@ static void try_access(const char *path) {
     outcome("eaccess", !eaccess(path, R_OK));
 }
 
-static int compare_names(const void *left, const void *right) { return strcmp((const char *)left, (const char *)right); }
+static int compare_names(const void *left, const void *right) {
+    return strcmp((const char *)left, (const char *)right);
+}
 
 static void try_opendir(const char *path) {
     char names[40][300], second[300] = "";
@@ -162,7 +166,8 @@ static void try_glob(const char *path) {
 static void try_names(const char *path) {
     char buffer[PATH_MAX], *allocated = realpath(path, NULL);
     volatile size_t capacity = sizeof buffer;
-    if (outcome("realpath", allocated != NULL)) CHECK(!strcmp(realpath(path, buffer), allocated) && printf(" %s", buffer));
+    if (outcome("realpath", allocated != NULL))
+        CHECK(!strcmp(realpath(path, buffer), allocated) && printf(" %s", buffer));
     free(allocated);
     outcome("readlink", readlink(path, buffer, capacity) >= 0);
     outcome("readlinkat", readlinkat(folder, path, buffer, capacity) >= 0);
@@ -201,8 +206,9 @@ static void try_making(const char *path) {
 }
 
 int main(int count, char **arguments) {
-    static void (*const calls[])(const char *) = {try_open,    try_open, try_fopen, try_stat,  try_access, try_opendir,
-                                                  try_scandir, try_glob, try_names, try_chdir, try_another_folder, try_making};
+    static void (*const calls[])(const char *) = {try_open,   try_open,    try_fopen,          try_stat,
+                                                  try_access, try_opendir, try_scandir,        try_glob,
+                                                  try_names,  try_chdir,   try_another_folder, try_making};
     CHECK(count == 3 && getcwd(start, sizeof start) && realpath(mount_path = arguments[2], mounted));
     state = strtoull(arguments[1], NULL, 10);
     for (int step = 0; step < 4000; step++) {

@@ -5,7 +5,11 @@
 #include "ingrain_fs.h"
 
 static const char *cause(void) {
-    return errno == EACCES ? "EACCES" : errno == EFBIG ? "EFBIG" : errno == EINVAL ? "EINVAL" : errno == ENOENT ? "ENOENT" : "?";
+    return errno == EACCES   ? "EACCES"
+           : errno == EFBIG  ? "EFBIG"
+           : errno == EINVAL ? "EINVAL"
+           : errno == ENOENT ? "ENOENT"
+                             : "?";
 }
 
 int main(int count, char **arguments) {
@@ -15,7 +19,8 @@ int main(int count, char **arguments) {
     FILE *file = fopen(arguments[1], "rb");
     ingrain_bundle bundle;
     ingrain_status status;
-    CHECK(file && !ingrain_from_memory(bytes, fread(bytes, 1, sizeof bytes, file), &decoders, &bundle) && !fclose(file));
+    CHECK(file && !ingrain_from_memory(bytes, fread(bytes, 1, sizeof bytes, file), &decoders, &bundle) &&
+          !fclose(file));
     status = ingrain_unpack(&bundle, arguments[2], folder, sizeof folder);
     if (status != INGRAIN_OK) {
         CHECK(!*folder);

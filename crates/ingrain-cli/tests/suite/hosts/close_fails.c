@@ -8,15 +8,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int close(int descriptor)
-{
+int close(int descriptor) {
     static int closes;
     struct stat file;
-    int is_writer = fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) &&
-                    (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    int is_writer =
+        fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
     int status = (int)syscall(SYS_close, descriptor);
-    if (!is_writer || closes++ < atoi(getenv("GOOD_CLOSES")))
-        return status;
+    if (!is_writer || closes++ < atoi(getenv("GOOD_CLOSES"))) return status;
     errno = EDQUOT;
     return -1;
 }

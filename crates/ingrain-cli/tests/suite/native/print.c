@@ -10,8 +10,7 @@
 #include "assets.h"
 #include "blob.h"
 
-int main(int count, char **arguments)
-{
+int main(int count, char **arguments) {
     /* Volatile, or the compiler could take the alignment on trust. */
     const unsigned char *volatile start = blob;
     ingrain_file file;
@@ -19,19 +18,16 @@ int main(int count, char **arguments)
     _setmode(1, _O_BINARY);
 #endif
     if (count == 1) {
-        if ((size_t)start % 256 != 0 || start[blob_size] != 0)
-            return 3;
+        if ((size_t)start % 256 != 0 || start[blob_size] != 0) return 3;
         fwrite(start, 1, blob_size, stdout);
         return 0;
     }
     if (count == 3) {
         putchar('.');
         fflush(stdout);
-        while (getchar() != EOF)
-            continue;
+        while (getchar() != EOF) continue;
     }
-    if (ingrain_find(assets, arguments[1], &file) != INGRAIN_OK)
-        return 4;
+    if (ingrain_find(assets, arguments[1], &file) != INGRAIN_OK) return 4;
     fwrite(file.data, 1, file.size, stdout);
     return 0;
 }

@@ -3,8 +3,7 @@
 
 #include "assets.h"
 
-int main(int argc, char **argv)
-{
+int main(int argc, char **argv) {
     ingrain_file file;
     for (size_t at = 0; argc == 1 && at < ingrain_count(assets); at++) {
         ingrain_at(assets, at, &file);

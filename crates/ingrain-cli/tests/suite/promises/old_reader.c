@@ -8,8 +8,7 @@
 
 static unsigned char bare[1 << 24], expected[1 << 24];
 
-static size_t load(const char *path, unsigned char *buffer)
-{
+static size_t load(const char *path, unsigned char *buffer) {
     FILE *file = fopen(path, "rb");
     assert(file);
     size_t size = fread(buffer, 1, sizeof expected, file);
@@ -17,13 +16,11 @@ static size_t load(const char *path, unsigned char *buffer)
     return size;
 }
 
-static void check(const char *path, const unsigned char *bytes, size_t size)
-{
+static void check(const char *path, const unsigned char *bytes, size_t size) {
     assert(load(path, expected) == size && memcmp(bytes, expected, size) == 0 && bytes[size] == 0);
 }
 
-static void walk(const ingrain_bundle *bundle, const char *folder, size_t folder_size)
-{
+static void walk(const ingrain_bundle *bundle, const char *folder, size_t folder_size) {
     ingrain_listing listing;
     ingrain_entry entry;
     assert(ingrain_list_n(bundle, folder, folder_size, &listing) == INGRAIN_OK);
@@ -42,8 +39,7 @@ static void walk(const ingrain_bundle *bundle, const char *folder, size_t folder
     }
 }
 
-int main(int argc, char **argv)
-{
+int main(int argc, char **argv) {
     ingrain_bundle bundle = *assets;
     if (argc > 1)
         assert(ingrain_from_memory(bare, load(argv[1], bare), &assets->decoders, &bundle) == INGRAIN_OK);

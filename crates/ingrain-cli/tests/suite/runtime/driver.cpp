@@ -5,8 +5,9 @@
 #include "driver.h"
 #include "ingrain.hpp"
 
-template <class Run>
-static void print(const char *before, const Run &run) { print_hex(before, run.data(), run.size()); }
+template <class Run> static void print(const char *before, const Run &run) {
+    print_hex(before, run.data(), run.size());
+}
 
 static void describe(const ingrain::file &file) {
     printf("%d", file.status());

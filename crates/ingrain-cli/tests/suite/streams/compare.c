@@ -19,7 +19,8 @@ static size_t check_read(ingrain_stream *stream, size_t capacity) {
 static void check_stream(ingrain_stream *stream) {
     size_t round, got;
     assert(stream->file.size == expected_size && check_read(stream, 0) == 0);
-    while (check_read(stream, 1 + random_below((size_t)1 << random_below(18)))) {}
+    while (check_read(stream, 1 + random_below((size_t)1 << random_below(18)))) {
+    }
     for (round = 0; round < 12; round++) {
         /* Every other seek is to just before the end of a frame. */
         size_t offset = random_below(expected_size + 1);

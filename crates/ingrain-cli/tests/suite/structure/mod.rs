@@ -19,6 +19,7 @@ pub fn register(suite: &mut Suite) {
         the_root_holds_the_layers_and_few_files,
         imports_follow_the_layers_and_form_no_cycle,
         no_message_names_a_flag_or_a_command,
+        every_kind_of_advice_is_worded,
         each_kind_of_fault_is_found,
     );
 }
@@ -45,6 +46,16 @@ fn no_message_names_a_flag_or_a_command(_: &Scratch) {
     let library = Library::read(&library_folder());
     assert!(library.literals().any(|text| text.contains("is a folder")), "the messages were not found");
     assert_eq!(command_line_text(&library), [""; 0]);
+}
+
+fn every_kind_of_advice_is_worded(dir: &Scratch) {
+    let kinds = |pattern: &str| {
+        let crates = Scratch::repository().join("crates");
+        dir.sh(&format!("cd '{}' && grep -rhoP {pattern} | sort", crates.display()))
+    };
+    let defined = kinds(r"'^impl Advice for \K\w+' */src");
+    assert!(defined.contains("SelectAdvice"));
+    assert_eq!(kinds(r"'fn sentence\(advice: &\K\w+' ingrain-cli/src/advice"), defined);
 }
 
 fn each_kind_of_fault_is_found(dir: &Scratch) {

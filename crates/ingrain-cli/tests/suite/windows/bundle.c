@@ -10,17 +10,14 @@
 #include "assets.h"
 #endif
 
-int main(int count, char **arguments)
-{
+int main(int count, char **arguments) {
     ingrain_file file;
 #ifdef LOAD
     ingrain_bundle assets[1];
     const void *symbol = (const void *)GetProcAddress(LoadLibraryA(arguments[2]), "assets_anchor");
-    if (ingrain_from_symbol(symbol, NULL, assets) != INGRAIN_OK)
-        return 3;
+    if (ingrain_from_symbol(symbol, NULL, assets) != INGRAIN_OK) return 3;
 #endif
-    if (count < 2 || ingrain_find(assets, arguments[1], &file) != INGRAIN_OK)
-        return 4;
+    if (count < 2 || ingrain_find(assets, arguments[1], &file) != INGRAIN_OK) return 4;
     _setmode(1, _O_BINARY);
     fwrite(file.data, 1, file.size, stdout);
     return 0;

@@ -4,13 +4,11 @@
 #include <stdio.h>
 #include <windows.h>
 
-int main(int count, char **names)
-{
+int main(int count, char **names) {
     _setmode(1, _O_BINARY);
     for (int n = 1; n < count; n++) {
         HRSRC found = FindResourceA(NULL, names[n], RT_RCDATA);
-        if (!found)
-            return 4;
+        if (!found) return 4;
         fwrite(LockResource(LoadResource(NULL, found)), 1, SizeofResource(NULL, found), stdout);
     }
     return 0;

@@ -16,7 +16,6 @@ use std::io::{self, BufRead, Read};
 use std::ops::RangeInclusive;
 
 pub(super) use compressor::{Chunk, Compressor, Trailer, stamp};
-use ingrain_runtime::sources::{INFLATE_SOURCE, ZSTD_SOURCE};
 pub use names::{Compression, Decoders, Encoding};
 
 use crate::base::error::{Result, fail};
@@ -44,7 +43,6 @@ pub(crate) struct CDecoder {
     pub link_flag: &'static str,
     /// The file that replaces the library, and its text if this build has it.
     pub standalone_name: &'static str,
-    pub standalone_source: Option<&'static str>,
 }
 
 /// The engine in the module that has a feature's name, if that feature is on.
@@ -65,12 +63,7 @@ pub(crate) static CODECS: [Codec; 3] = [
         levels: 1..=22,
         default_level: 3,
         format_version: 1,
-        c_decoder: Some(CDecoder {
-            library: "libzstd",
-            link_flag: "-lzstd",
-            standalone_name: "ingrain_zstd.c",
-            standalone_source: ZSTD_SOURCE,
-        }),
+        c_decoder: Some(CDecoder { library: "libzstd", link_flag: "-lzstd", standalone_name: "ingrain_zstd.c" }),
         feature: "zstd",
         engine: engine!(zstd, "zstd"),
     },
@@ -81,12 +74,7 @@ pub(crate) static CODECS: [Codec; 3] = [
         levels: 1..=9,
         default_level: 6,
         format_version: 1,
-        c_decoder: Some(CDecoder {
-            library: "zlib",
-            link_flag: "-lz",
-            standalone_name: "ingrain_inflate.c",
-            standalone_source: Some(INFLATE_SOURCE),
-        }),
+        c_decoder: Some(CDecoder { library: "zlib", link_flag: "-lz", standalone_name: "ingrain_inflate.c" }),
         feature: "gzip",
         engine: engine!(gzip, "gzip"),
     },

@@ -1,5 +1,6 @@
 //! What the formats share: the interfaces that they implement, and tools for doing so.
 
+pub(crate) mod advice;
 pub(crate) mod generated;
 pub(crate) mod image;
 #[cfg(feature = "update")]

@@ -27,6 +27,8 @@ use std::ops::Range;
 use super::common::image::{LastPass, Rewritten};
 use super::detect::{FileType, detect};
 use crate::base::error::{Result, fail};
+#[cfg(feature = "update")]
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::io::plan::{Plan, View};
 
 /// What must be remembered of a file to write it back around new members.
@@ -110,7 +112,7 @@ pub(crate) fn open_firmware(file: &View) -> Result<Option<Opened>> {
         FileType::IntelHex => text::open::<IntelHex>(file),
         FileType::Srec => text::open::<Srec>(file),
         FileType::Utf16Records => {
-            fail!(Input, advice: SaveAsAscii, "line 1: it is UTF-16, which no flashing tool reads")
+            fail!(Input, advice: FirmwareAdvice::SaveAsAscii, "line 1: it is UTF-16, which no flashing tool reads")
         }
         FileType::Uf2 => uf2::open(file),
         _ if file.len() > ADDRESS_SPACE => return Ok(None),

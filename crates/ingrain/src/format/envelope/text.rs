@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result, fail};
 use crate::base::message::Message;
 use crate::base::size::KIB;
 use crate::format::common::image::Rewritten;
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::memory::{Addition, Coding, Memory, Records, Run, decode_digits, hull, splice};
 use crate::format::firmware::text::{Record, Style, Syntax, trim};
 use crate::io::computed::Computed;
@@ -112,7 +113,7 @@ impl<S: Syntax> Parser<S> {
             fail!(Damaged, "it is no record of an {} file", S::NAME);
         }
         if self.has_ended {
-            fail!(Damaged, advice: MergeProperly, "a record follows the one that ends the file");
+            fail!(Damaged, advice: FirmwareAdvice::MergeProperly, "a record follows the one that ends the file");
         }
         let (mark, digits) = line.split_at(S::MARK_LEN);
         let mut buffer = [0; MAX_RECORD_BYTES];

@@ -13,6 +13,7 @@ use crate::base::message::Message;
 use crate::base::size::{MIB, Size};
 use crate::format::common::image::Rewritten;
 use crate::format::common::spans::{overlap, overlapping};
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::memory::{Addition, Coding, Memory, Records, splice};
 use crate::format::firmware::uf2::{BLOCK_LEN, Block, DATA, granule};
 use crate::io::computed::Computed;
@@ -257,7 +258,7 @@ impl Envelope for Uf2File {
                 // The specification does not say which bytes it covers.
                 fail!(
                     Unsupported,
-                    advice: UpdateBefore { step: "convert" },
+                    advice: FirmwareAdvice::UpdateBefore { step: "convert" },
                     "has a UF2 tag with a hash of the firmware, which ingrain cannot compute"
                 );
             }

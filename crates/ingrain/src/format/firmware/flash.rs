@@ -13,6 +13,7 @@ use crate::base::size::{KIB, MIB};
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
 use crate::format::common::scan::scan;
 use crate::format::common::spans::{join, overlap, overlapping};
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::io::buffer::PageBuffer;
 use crate::io::plan::{Plan, View, cut};
 use crate::model::anchor::{self, Anchor, PayloadKind};
@@ -174,7 +175,7 @@ pub(crate) fn check_is_not_sealed(file: &View, sites: &[Site]) -> Result<()> {
         if !is_in(&payloads, offset) && rp2350::parse(file, offset)?.is_some() {
             fail!(
                 Signed,
-                advice: UpdateBefore { step: "seal" },
+                advice: FirmwareAdvice::UpdateBefore { step: "seal" },
                 "is a sealed RP2350 image, and would not boot if changed"
             );
         }

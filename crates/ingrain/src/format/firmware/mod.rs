@@ -11,6 +11,7 @@
 //! | `boot` | the images that a bootloader checks |
 //! | `flash` | finding our data in flash, and changing it |
 
+pub(crate) mod advice;
 #[cfg(feature = "update")]
 pub(crate) mod boot;
 #[cfg(feature = "update")]

@@ -22,6 +22,7 @@ use object::{Endianness, macho};
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, narrow};
+use crate::format::common::advice::FormatAdvice;
 use crate::format::common::limits::check_alignment;
 use crate::format::common::strings::StringTable;
 use crate::io::plan::Plan;
@@ -195,14 +196,14 @@ impl Group {
 
 fn parse_section_name(text: &str, writable: bool) -> Result<(Name, Name)> {
     let Some((segment, section)) = text.split_once(',') else {
-        fail!(Usage, advice: NameSegment { section: text.into() }, "a Mach-O section is named SEGMENT,SECTION");
+        fail!(Usage, advice: FormatAdvice::NameSegment { section: text.into() }, "a Mach-O section is named SEGMENT,SECTION");
     };
     let names = (name(segment.trim(), "segment")?, name(section.trim(), "section")?);
     if names == ANCHORS || [PAYLOADS.0, LINKEDIT, PAGEZERO].contains(&names.0) {
         fail!(Usage, "the section '{text}' is reserved; choose another name");
     }
     if writable && ([TEXT, fixed("__DATA_CONST")].contains(&names.0) || names == (DATA, fixed("__const"))) {
-        fail!(Usage, advice: UseWritableSection, "the section '{text}' is read-only in a program");
+        fail!(Usage, advice: FormatAdvice::UseWritableSection, "the section '{text}' is read-only in a program");
     }
     Ok(names)
 }

@@ -9,6 +9,7 @@
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{Size, narrow};
+use crate::format::common::advice::FormatAdvice;
 use crate::io::plan::Plan;
 use crate::model::module::Module;
 use crate::model::target::NEAR_LIMIT;
@@ -25,7 +26,7 @@ const MAX_RESOURCES: usize = u16::MAX as usize;
 /// Each section becomes a Windows resource of the same name, in the neutral language.
 pub(crate) fn plan(module: Module) -> Result<Plan> {
     if module.sections.iter().any(|section| !section.relocations.is_empty()) {
-        fail!(Usage, advice: EmbedBareBundle, "a resource file holds plain files only");
+        fail!(Usage, advice: FormatAdvice::EmbedBareBundle, "a resource file holds plain files only");
     }
     if module.sections.len() > MAX_RESOURCES {
         fail!(Limit, "there are {} files; the limit for resources is {MAX_RESOURCES}", module.sections.len());

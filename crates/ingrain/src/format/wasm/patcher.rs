@@ -14,6 +14,7 @@ use crate::format::common::scan::scan;
 use crate::format::common::spans::first_overlap;
 use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SECTION, DATA_SYMBOL};
 use crate::io::plan::{Plan, View};
+use crate::model::advice::LinkAdvice;
 use crate::model::anchor::Anchor;
 
 pub(crate) fn open(bytes: &View) -> Result<Box<dyn Image>> {
@@ -92,7 +93,7 @@ impl Image for File {
         match change {
             Change::InPlace => {}
             Change::Move { anchor, .. } => {
-                fail!(Limit, advice: Reserve { size: anchor.size }, "data cannot grow in a Wasm module")
+                fail!(Limit, advice: LinkAdvice::Reserve { size: anchor.size }, "data cannot grow in a Wasm module")
             }
             Change::Inject(_) => fail!(Unsupported, "is Wasm, for which postject's conventions have no place"),
         }

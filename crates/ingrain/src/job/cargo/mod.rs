@@ -9,17 +9,19 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::pack::Pack;
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result};
 use crate::base::message::Message;
 use crate::base::size::Size;
 use crate::base::text::printable;
+use crate::format::common::advice::FormatAdvice;
 use crate::io::input::Input;
 use crate::io::output::write_files;
 use crate::job::outputs::{Header, OutputKind};
+use crate::job::pack::advice::PackAdvice;
 use crate::job::report::Report;
 use crate::model::symbol;
 use crate::model::target::Target;
+use crate::select::advice::SelectAdvice;
 
 /// Packs files for Cargo's target, and links them into the crate that is being built.
 ///
@@ -205,15 +207,15 @@ pub(super) fn tell_cargo(directives: Vec<String>, report: &Report) -> Result<()>
 
 /// Adds the advice to the fact, where a method of [`Build`] can follow it.
 fn with_advice(message: Message) -> Message {
-    let advice = match message.advice() {
-        Some(Advice::Exclude) => "; `exclude` leaves it out",
-        Some(Advice::ExcludeGit) => "; `exclude(\".git\")` leaves it out",
-        Some(Advice::RenameOrExclude) => "; rename it, or leave it out with `exclude`",
-        Some(Advice::MountElsewhere) => "; give one another place with `mount`",
-        Some(Advice::MountInput { .. }) => "; give it a place with `mount`",
-        Some(Advice::NameAnInput) => "; call `input`, or `allow_empty`",
-        Some(Advice::AllowEmpty) => "; `allow_empty` allows it",
-        Some(Advice::NameSegment { section }) => &format!("; try `section(\"__TEXT,{section}\")`"),
+    let advice = match (message.advice(), message.advice(), message.advice()) {
+        (Some(SelectAdvice::Exclude), ..) => "; `exclude` leaves it out",
+        (Some(SelectAdvice::ExcludeGit), ..) => "; `exclude(\".git\")` leaves it out",
+        (Some(SelectAdvice::RenameOrExclude), ..) => "; rename it, or leave it out with `exclude`",
+        (Some(SelectAdvice::MountElsewhere), ..) => "; give one another place with `mount`",
+        (Some(SelectAdvice::MountInput { .. }), ..) => "; give it a place with `mount`",
+        (_, Some(PackAdvice::NameAnInput), _) => "; call `input`, or `allow_empty`",
+        (_, Some(PackAdvice::AllowEmpty), _) => "; `allow_empty` allows it",
+        (.., Some(FormatAdvice::NameSegment { section })) => &format!("; try `section(\"__TEXT,{section}\")`"),
         _ => "",
     };
     message.then(advice)

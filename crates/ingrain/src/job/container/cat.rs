@@ -5,6 +5,8 @@ use std::io::Write;
 use super::{Container, ItemKind, names};
 use crate::base::error::{Cannot, Result, fail};
 use crate::bundle::{Bundle, path};
+use crate::format::common::advice::FormatAdvice;
+use crate::job::container::advice::ReadAdvice;
 
 impl Container {
     /// Writes the file at `path` of a bundle. Without a path, writes a resource or injected data.
@@ -32,9 +34,9 @@ impl Container {
             let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
             return match whole[..] {
                 [only] if found.iter().all(|other| other.name == only.name) => only.read(take),
-                [] => fail!(Usage, advice: GivePath, "holds a bundle"),
+                [] => fail!(Usage, advice: ReadAdvice::GivePath, "holds a bundle"),
                 [only] => {
-                    fail!(Usage, advice: GivePathOrName { resource: only.name.clone() }, "holds {}", names(&found))
+                    fail!(Usage, advice: ReadAdvice::GivePathOrName { resource: only.name.clone() }, "holds {}", names(&found))
                 }
                 _ => Err(self.ambiguity("holds", &whole)),
             };
@@ -54,7 +56,7 @@ impl Container {
             {
                 self.cat_item(Some(path), None, take)
             }
-            [] => fail!(NotFound, advice: ListContents, "holds no file '{path}'"),
+            [] => fail!(NotFound, advice: FormatAdvice::ListContents, "holds no file '{path}'"),
             _ => {
                 let holders: Vec<_> = holders.iter().map(|holder| holder.0).collect();
                 Err(self.ambiguity(&format!("'{path}' is in"), &holders))

@@ -11,6 +11,7 @@ use crate::base::progress::Progress;
 use crate::bundle::{Bundle, Encoding};
 use crate::io::host::{self, FileId};
 use crate::io::output::{self, Destination, Draft};
+use crate::job::container::advice::ReadAdvice;
 
 type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
@@ -124,7 +125,7 @@ impl<'a> Folder<'a> {
         let [earlier, later] = [earlier, path.strip_prefix(&self.root).unwrap_or(path)].map(Path::to_string_lossy);
         let [earlier, later] = [&earlier, &later].map(|path| host::with_slashes(path));
         let folder = self.root.display();
-        fail!(Conflict, advice: ReadEach, "'{earlier}' and '{later}' are one name in {folder}")
+        fail!(Conflict, advice: ReadAdvice::ReadEach, "'{earlier}' and '{later}' are one name in {folder}")
     }
 
     fn make_folders(&mut self, relative: &Path) -> Result<()> {
@@ -155,7 +156,7 @@ impl<'a> Folder<'a> {
 fn relative<'a>(parts: impl IntoIterator<Item = &'a str>) -> Result<PathBuf> {
     let check = |part: &'a str| match Path::new(part).components().next() {
         Some(Component::Normal(name)) if name == part && host::is_plain_name(part) => Ok(part),
-        _ => fail!(Input, advice: ReadAlone, "'{part}' cannot be the name of a file here"),
+        _ => fail!(Input, advice: ReadAdvice::ReadAlone, "'{part}' cannot be the name of a file here"),
     };
     parts.into_iter().map(check).collect()
 }

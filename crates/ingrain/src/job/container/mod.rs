@@ -1,5 +1,6 @@
 //! Any file that may hold our data, taken apart into images, and the data found in them.
 
+pub(crate) mod advice;
 mod cat;
 mod extract;
 mod list;
@@ -13,7 +14,6 @@ use std::sync::Arc;
 
 pub use list::{Item, ItemFile};
 
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
@@ -27,6 +27,7 @@ use crate::format::pe::res::resource_name;
 use crate::io::hash::{self, Hash};
 use crate::io::plan::View;
 use crate::io::source::Source;
+use crate::job::container::advice::ReadAdvice;
 use crate::model::partition::Partition;
 
 /// How many names a message lists.
@@ -167,22 +168,22 @@ impl Container {
     pub(crate) fn ambiguity(&self, lead: &str, found: &[&Found]) -> Error {
         let all = names(found.iter().copied());
         if found.iter().any(|other| other.name != found[0].name) {
-            return ErrorKind::Usage.because(format_args!("{lead} {all}")).advising(Advice::ChooseByName);
+            return ErrorKind::Usage.because(format_args!("{lead} {all}")).advising(ReadAdvice::ChooseByName);
         }
         let labels = found.iter().filter_map(|found| self.units[found.unit].label.as_deref());
         let labels = labels.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
         let (place, advice) = match self.envelope.kind() {
-            EnvelopeKind::Archive => (format!(", in {labels}"), Advice::TakeMemberOut),
-            EnvelopeKind::Fat => (format!(", in {labels}"), Advice::TakeSliceOut),
+            EnvelopeKind::Archive => (format!(", in {labels}"), ReadAdvice::TakeMemberOut),
+            EnvelopeKind::Fat => (format!(", in {labels}"), ReadAdvice::TakeSliceOut),
             EnvelopeKind::Firmware { .. } if found.iter().any(|other| other.unit != found[0].unit) => {
-                (format!(", in {labels}"), Advice::TakeFamilyOut)
+                (format!(", in {labels}"), ReadAdvice::TakeFamilyOut)
             }
             _ if self.is_firmware() => {
                 let starts = found.iter().filter_map(|found| found.address()).take(NAMES_SHOWN);
                 let starts: Vec<_> = starts.map(|address| format!("{address:#x}")).collect();
-                (format!(", at {}", starts.join(", ")), Advice::ChooseByAddress)
+                (format!(", at {}", starts.join(", ")), ReadAdvice::ChooseByAddress)
             }
-            _ => (String::new(), Advice::UsePrefixes),
+            _ => (String::new(), ReadAdvice::UsePrefixes),
         };
         let count = found.len();
         let things = if self.is_firmware() { "things" } else { "different things" };
@@ -242,7 +243,7 @@ impl Container {
             fail!(Unsupported, "has {} sections named '{name}', and ingrain cannot tell which is meant", found.len());
         }
         if found.is_empty() {
-            fail!(NotFound, advice: ListSections, "has no section '{name}' with bytes in it");
+            fail!(NotFound, advice: ReadAdvice::ListSections, "has no section '{name}' with bytes in it");
         }
         Ok(found)
     }

@@ -12,15 +12,16 @@ use std::path::Path;
 use names::Names;
 pub use names::Symbols;
 
-use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
 use crate::base::message::OptionName;
 use crate::base::progress::Progress;
 use crate::bundle::rule::{Alignment, Rules};
+use crate::format::common::advice::FormatAdvice;
 use crate::io::hash::Hash;
 use crate::io::input::{Contents, Input};
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
+use crate::job::outputs::advice::OutputAdvice;
 use crate::job::outputs::{Job, Output, OutputKind};
 use crate::job::report::Report;
 use crate::model::anchor::Anchor;
@@ -92,7 +93,7 @@ impl Embed {
         }
 
         if job.kind != OutputKind::Res {
-            let hides_another = |names: &Names| symbol::hides_another(&names.start, Advice::RenameSymbol);
+            let hides_another = |names: &Names| symbol::hides_another(&names.start, OutputAdvice::RenameSymbol);
             job.report.warn(names.iter().filter_map(hides_another));
         }
 
@@ -216,7 +217,7 @@ impl Embed {
             }
             _ if self.output.self_contained && self.output.reserve > 0 && self.inputs.len() > 1 => {
                 let fact = " is the size of a self-contained section, which several files cannot share";
-                fail!(Usage, advice: PackInstead, [OptionName::Reserve, fact])
+                fail!(Usage, advice: FormatAdvice::PackInstead, [OptionName::Reserve, fact])
             }
             _ => Ok(()),
         }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::io::input::Input;
+use crate::job::outputs::advice::OutputAdvice;
 use crate::model::symbol;
 
 /// Which symbols each resource gets. It parses from `gnu`, from `objres` (the array alone), or from
@@ -81,7 +82,7 @@ impl Names {
         let base = match &input.name {
             Some(name) => name.clone(),
             None if input.is_stdin() => {
-                fail!(Usage, advice: GiveSymbol { input: input.path.clone() }, "standard input has no name")
+                fail!(Usage, advice: OutputAdvice::GiveSymbol { input: input.path.clone() }, "standard input has no name")
             }
             None => symbol::derive(&input.path.file_name().unwrap_or(input.path.as_os_str()).to_string_lossy()),
         };
@@ -122,11 +123,11 @@ pub(super) fn check_distinct(inputs: &[Input], claims: impl Iterator<Item = (usi
         };
         let [first_path, second_path] = [first, second].map(|at| inputs[at].path.display());
         if first == second {
-            fail!(Conflict, advice: ChangeSymbols, "{first_path} needs the symbol '{name}' for two things");
+            fail!(Conflict, advice: OutputAdvice::ChangeSymbols, "{first_path} needs the symbol '{name}' for two things");
         }
         fail!(
             Conflict,
-            advice: GiveSymbol { input: inputs[second].path.clone() },
+            advice: OutputAdvice::GiveSymbol { input: inputs[second].path.clone() },
             "{first_path} and {second_path} both need the symbol '{name}'"
         );
     }

@@ -1,5 +1,6 @@
 //! Adds data to a program that was not linked with any, by postject's conventions.
 
+pub(crate) mod advice;
 mod node;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ use crate::base::threads::{self, lock};
 use crate::format::common::image::{Change, Image, Injection, Site};
 use crate::format::detect::{FileType, detect};
 use crate::io::plan::{CHUNK, View};
+use crate::job::inject::advice::InjectAdvice;
 use crate::job::report::Report;
 
 const POSTJECT_SEGMENT: &str = "__POSTJECT";
@@ -101,7 +103,7 @@ impl Inject {
                     warnings.extend(self.unused_segment(&unit.bytes)?);
                 }
             }
-            warnings.dedup();
+            warnings.dedup_by_key(|warning| warning.to_string());
             let mut report = Report::default();
             report.warn(warnings);
             original.commit(draft, changed, Intent::Injection(data), report)
@@ -124,12 +126,12 @@ impl Inject {
         let fuse = &self.fuse;
         let end = match search(bytes, fuse.as_bytes(), &data)?[..] {
             [only] => only + fuse.len() as u64,
-            [] => fail!(NotFound, advice: GiveOwnFuse, "does not hold the fuse '{fuse}'"),
+            [] => fail!(NotFound, advice: InjectAdvice::GiveOwnFuse, "does not hold the fuse '{fuse}'"),
             _ => fail!(Conflict, "holds the fuse '{fuse}' more than once, so ingrain cannot tell which one it reads"),
         };
         match bytes.read(end, (bytes.len() - end).min(2))?[..] {
             [b':', b'0' | b'1'] => Ok(end + 1),
-            _ => fail!(NotFound, advice: GiveWholeFuse, "holds '{fuse}', but no ':0' follows it"),
+            _ => fail!(NotFound, advice: InjectAdvice::GiveWholeFuse, "holds '{fuse}', but no ':0' follows it"),
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::base::message::{Message, message};
 use crate::format::common::image::Image;
 use crate::format::detect::{FileType, detect};
 use crate::io::plan::View;
+use crate::job::inject::advice::InjectAdvice;
 
 const FUSE_PREFIX: &str = "NODE_SEA_FUSE_";
 const NAME: &str = "NODE_SEA_BLOB";
@@ -29,6 +30,6 @@ pub(super) fn missing_blob(inject: &Inject, image: &dyn Image, bytes: &View) -> 
         (is_this || image.injected()?.iter().any(|part| part.name == NAME), None)
     };
     let file = inject.output.as_ref().unwrap_or(&inject.file).display();
-    let warning = message!(advice: InjectForNode { name: NAME, segment }, "{file}: Node will not find its script, and will crash");
+    let warning = message!(advice: InjectAdvice::InjectForNode { name: NAME, segment }, "{file}: Node will not find its script, and will crash");
     Ok((!is_found).then_some(warning))
 }

@@ -10,6 +10,7 @@ use crate::base::message::{Message, message};
 use crate::base::text::printable;
 use crate::io::input::Contents;
 use crate::io::tables::with_tables;
+use crate::job::lua::advice::LuaAdvice;
 use crate::model::target::{Format, Target};
 use crate::select::{Member, Origin};
 
@@ -42,9 +43,9 @@ fn obstacle(library: &Member, extension: &str, launcher: &Abilities) -> Option<M
         let [own, wanted] = [&targets[0], program].map(|target| format!("{target} ({})", target.description()));
         message!("it is for {own}, and the program for {wanted}")
     } else if launcher.is_static {
-        message!(advice: LinkModule, "the program is statically linked")
+        message!(advice: LuaAdvice::LinkModule, "the program is statically linked")
     } else if !launcher.loads_libraries {
-        message!(advice: BuildLauncher, "the launcher is from before packed libraries could load")
+        message!(advice: LuaAdvice::BuildLauncher, "the launcher is from before packed libraries could load")
     } else if !launcher.unpacks && !is_elf {
         "the launcher was compiled without -DINGRAIN_LUA_UNPACK and ingrain_fs.c".into()
     } else if !is_searched {

@@ -1,6 +1,7 @@
 //! A standalone Lua program: a copy of a launcher, with scripts in its bundle.
 
 mod abilities;
+pub(crate) mod advice;
 mod libraries;
 mod paths;
 pub(crate) mod platform;
@@ -26,6 +27,7 @@ use crate::io::input::Input;
 use crate::io::{host, output};
 use crate::job::container::{Found, ItemKind};
 use crate::job::launcher::{BUNDLE, HOOK_IO, ISOLATED, MAIN, OVERLAY};
+use crate::job::lua::advice::LuaAdvice;
 use crate::job::outputs::earlier;
 use crate::job::report::Report;
 use crate::select::{FilteredFolder, Member, Select, Selection};
@@ -192,14 +194,14 @@ impl LuaProgram {
         if !found.first().is_some_and(|found| found.kind == ItemKind::Bundle && found.site.is_some()) {
             fail!(
                 NotFound,
-                advice: BuildLauncher,
+                advice: LuaAdvice::BuildLauncher,
                 "is not a Lua launcher, which is a program with a bundle named {BUNDLE}"
             );
         }
         self.check_launcher_decodes(&found)?;
         let abilities = Abilities::of(&original.container, &found)?;
         if self.isolated && !abilities.isolates {
-            fail!(Unsupported, advice: BuildLauncher, "is a launcher from before programs could be isolated");
+            fail!(Unsupported, advice: LuaAdvice::BuildLauncher, "is a launcher from before programs could be isolated");
         }
         if self.compile_as_lua54.is_some() {
             abilities.check_loads_bytecode()?;
@@ -214,7 +216,7 @@ impl LuaProgram {
             let library = codec.codec().and_then(|codec| Some(codec.c_decoder.as_ref()?.link_flag));
             fail!(
                 Unsupported,
-                advice: MatchLauncher { codec: codec.to_string(), library, available },
+                advice: LuaAdvice::MatchLauncher { codec: codec.to_string(), library, available },
                 "the launcher cannot decompress {codec}"
             );
         }

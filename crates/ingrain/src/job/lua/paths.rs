@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{self, Component, Path, PathBuf};
 
-use crate::base::advice::Advice;
 use crate::base::error::{Cannot, ErrorKind, Result};
 use crate::io::host;
 use crate::io::input::Input;
 use crate::job::outputs::links::folder_of;
+use crate::select::advice::SelectAdvice;
 
 /// The script's folder, and its path in the bundle.
 pub(super) fn split_main(main: &Path) -> Result<(&Path, &str)> {
@@ -38,7 +38,7 @@ pub(super) fn mounted(input: &Input, folder: &Path) -> Result<Input> {
     else {
         let error =
             ErrorKind::Input.because(format_args!("is not under {}, the main script's folder", folder.display()));
-        return Err(error.advising(Advice::MountInput { input: path.clone() }).in_file(path));
+        return Err(error.advising(SelectAdvice::MountInput { input: path.clone() }).in_file(path));
     };
     let parts: Option<Vec<_>> = rest.iter().map(|part| part.to_str()).collect();
     let parts = parts.ok_or_else(|| ErrorKind::Input.because("the name is not UTF-8; rename it").in_file(path))?;

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use crate::base::error::{Cannot, Result, fail};
 use crate::base::threads;
 use crate::io::source::Source;
+use crate::job::lua::advice::LuaAdvice;
 use crate::select::{Member, Origin};
 
 /// The fewest scripts for which starting a thread saves time.
@@ -93,7 +94,7 @@ fn for_each(scripts: &[&Member], load: impl Fn(usize, &[u8]) -> Result<Result<()
         Ok(())
     })?;
     match threads::lock(&faults).iter().min() {
-        Some((_, path, complaint)) => fail!(Input, advice: FixOrExclude, "{}{complaint}", path.display()),
+        Some((_, path, complaint)) => fail!(Input, advice: LuaAdvice::FixOrExclude, "{}{complaint}", path.display()),
         None => Ok(()),
     }
 }

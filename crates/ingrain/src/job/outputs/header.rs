@@ -11,6 +11,7 @@ use crate::base::message::{Message, message};
 use crate::base::text::printable;
 use crate::format::common::generated::{MARK, first_line};
 use crate::io::output::Destination;
+use crate::job::outputs::advice::OutputAdvice;
 
 const FIRST_LINE_MAX: u64 = 200;
 
@@ -43,7 +44,7 @@ pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -
 }
 
 /// For a path that we derived and the user did not name. Refuses to replace a file that ingrain did not generate.
-pub(crate) fn derived_destination(path: &Path, advice: Advice) -> Result<Destination> {
+pub(crate) fn derived_destination(path: &Path, advice: impl Advice) -> Result<Destination> {
     let destination = Destination::of(path)?;
     let start = match destination.resolved().map_or(Ok(Vec::new()), start_of) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(destination),
@@ -74,5 +75,5 @@ pub(super) fn hides_another(path: &Path) -> Option<Message> {
     let stem = path.file_stem()?;
     let known = WELL_KNOWN.split(' ').find(|known| stem.eq_ignore_ascii_case(known))?;
     let path = path.to_string_lossy();
-    Some(message!(advice: RenameHeader, "{}: may hide the well-known <{known}.h>", printable(&path)))
+    Some(message!(advice: OutputAdvice::RenameHeader, "{}: may hide the well-known <{known}.h>", printable(&path)))
 }

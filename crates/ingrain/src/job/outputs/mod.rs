@@ -1,5 +1,6 @@
 //! What `embed` and `pack` share: which files to write, in what kind, and writing them together.
 
+pub(crate) mod advice;
 mod depfile;
 pub(crate) mod earlier;
 pub(crate) mod header;
@@ -12,10 +13,10 @@ use std::sync::Arc;
 
 pub use options::{Header, Output, OutputKind};
 
-use crate::base::advice::Advice;
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::message::{OptionName, message};
 use crate::base::progress::Progress;
+use crate::format::common::advice::FormatAdvice;
 use crate::format::envelope::fat;
 use crate::format::pe::object::Checksums;
 use crate::format::pe::res;
@@ -23,9 +24,11 @@ use crate::format::{c, link, write};
 use crate::io::host::{self, FileId};
 use crate::io::output::{self, Crcs, Destination, Draft, Finished};
 use crate::io::plan::Plan;
+use crate::job::outputs::advice::OutputAdvice;
 use crate::job::report::Report;
 use crate::model::module::Module;
 use crate::model::symbol;
+use crate::model::target::advice::TargetAdvice;
 use crate::model::target::{Format, Target};
 
 pub(crate) const NOT_LINKED: &str = "a bare bundle is not linked, and has no symbols or sections";
@@ -72,7 +75,7 @@ impl Job {
         }
 
         if kind == OutputKind::Res && targets.len() > 1 {
-            fail!(Usage, advice: OmitTarget, "a .res file suits every Windows target");
+            fail!(Usage, advice: TargetAdvice::OmitTarget, "a .res file suits every Windows target");
         }
 
         if options.self_contained && !kind.is_bare() {
@@ -86,7 +89,7 @@ impl Job {
             Header::Beside if destination.is_file() && !kind.is_bare() => {
                 let path = path.with_extension("h");
                 report.warn(header::hides_another(&path));
-                Some(header::derived_destination(&path, Advice::FreeHeaderPath)?)
+                Some(header::derived_destination(&path, OutputAdvice::FreeHeaderPath)?)
             }
             Header::Beside | Header::None => None,
         };
@@ -167,7 +170,8 @@ impl Job {
     /// Writes a file that the header includes, if the header is written to a file.
     pub fn add_beside_header(&mut self, name: &str, text: &str) -> Result<()> {
         let Some(header) = self.header.as_ref().filter(|header| header.is_file()) else { return Ok(()) };
-        let destination = header::derived_destination(&header.path().with_file_name(name), Advice::FreeRuntimePath)?;
+        let destination =
+            header::derived_destination(&header.path().with_file_name(name), OutputAdvice::FreeRuntimePath)?;
         self.companions.push((destination, text.into()));
         self.check_outputs_differ()
     }
@@ -194,7 +198,7 @@ impl Job {
             // This plan only gives streams a place in the draft. `write_c` later turns them into text.
             OutputKind::C => c::check(&module(target)?),
             OutputKind::Bundle | OutputKind::Bin | OutputKind::Hex | OutputKind::Srec | OutputKind::Uf2 => {
-                fail!(Usage, advice: PackInstead, "resources cannot be a bare bundle")
+                fail!(Usage, advice: FormatAdvice::PackInstead, "resources cannot be a bare bundle")
             }
         });
         plan.map_err(|error| error.in_file(self.destination.path()))
@@ -311,11 +315,11 @@ fn check_can_be_self_contained(options: &Output, kind: OutputKind, target: &Targ
 
 fn check_c_output(options: &Output, path: &Path) -> Result<()> {
     if options.targets.len() > 1 {
-        fail!(Usage, advice: OmitTarget, "a C file suits every target");
+        fail!(Usage, advice: TargetAdvice::OmitTarget, "a C file suits every target");
     }
     // The default name may well be that of one of the user's own sources.
     if options.path.is_none() {
-        header::derived_destination(path, Advice::FreeOutputPath)?;
+        header::derived_destination(path, OutputAdvice::FreeOutputPath)?;
     }
     Ok(())
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crate::base::advice::Advice;
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::bundle::rule::{Alignment, Rule};
+use crate::job::outputs::advice::OutputAdvice;
 use crate::model::anchor::Placement;
 use crate::model::module::Scope;
 use crate::model::target::{Format, Target};
@@ -142,7 +142,7 @@ impl OutputKind {
         found.map(|(kind, ..)| *kind).ok_or_else(|| {
             let known: Vec<_> = KINDS.iter().flat_map(|(.., extensions)| extensions.iter().copied()).collect();
             let error = ErrorKind::Usage.because("the extension does not say what to write");
-            error.advising(Advice::ChooseKind { extensions: known }).in_file(path)
+            error.advising(OutputAdvice::ChooseKind { extensions: known }).in_file(path)
         })
     }
 

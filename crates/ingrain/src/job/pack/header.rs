@@ -1,6 +1,6 @@
 //! The C header for a bundle. It defines the handle with a macro from `ingrain.h`.
 
-use ingrain_runtime::sources::C_HEADER;
+use ingrain_runtime::sources::{self, C_HEADER};
 
 use super::Packer;
 use crate::base::error::{Result, fail};
@@ -15,7 +15,7 @@ pub(super) fn add_runtime(packer: &Packer, job: &mut Job) -> Result<()> {
         return Ok(());
     }
     for (codec, decoder) in packer.decoders.c_decoders() {
-        let Some(source) = decoder.standalone_source else {
+        let Some(source) = sources::text(decoder.standalone_name) else {
             fail!(Unsupported, "this ingrain was built without the source of a standalone decoder for {}", codec.name);
         };
         job.add_beside_header(decoder.standalone_name, source)?;

@@ -1,6 +1,6 @@
 //! The source that puts a bundle at a path of the file system, for `ingrain_intercept.c` to find.
 
-use ingrain_runtime::sources::{FS_FILES, INTERCEPT_FILES};
+use ingrain_runtime::sources::{FS, INTERCEPT};
 
 use super::{Packer, header};
 use crate::base::error::{Result, fail};
@@ -21,7 +21,7 @@ pub(super) fn add_sources(packer: &Packer, path: &str, has_runtime: bool, job: &
         fail!(Usage, [OptionName::Intercept, " writes its source beside the header, and no header goes to a file"]);
     }
     job.add_beside_header(&format!("{}_intercept.c", packer.name), &text(packer, path))?;
-    let mut runtime = FS_FILES.iter().chain(&INTERCEPT_FILES).filter(|_| has_runtime);
+    let mut runtime = FS.iter().chain(INTERCEPT).filter(|(name, _)| has_runtime && !name.ends_with(".hpp"));
     runtime.try_for_each(|(name, text)| job.add_beside_header(name, text))
 }
 

@@ -1,5 +1,6 @@
 //! Files and folders as one bundle, in which a program finds them by path.
 
+pub(crate) mod advice;
 mod header;
 mod intercept;
 mod partition;
@@ -7,7 +8,6 @@ mod previous;
 
 use std::path::Path;
 
-use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
@@ -20,6 +20,7 @@ use crate::io::output::Draft;
 use crate::io::plan::Plan;
 use crate::job::outputs::earlier;
 use crate::job::outputs::{Job, NOT_LINKED, Output, OutputKind};
+use crate::job::pack::advice::PackAdvice;
 use crate::job::report::Report;
 use crate::model::anchor::{Anchor, PayloadKind};
 use crate::model::module::{Module, Section, SectionKind};
@@ -95,7 +96,7 @@ impl Pack {
         let optional = self.optional.iter().map(Input::to_optional);
         let inputs: Vec<_> = self.inputs.iter().cloned().chain(optional).collect();
         if inputs.is_empty() && !self.empty {
-            fail!(Usage, advice: NameAnInput, "there is nothing to pack");
+            fail!(Usage, advice: PackAdvice::NameAnInput, "there is nothing to pack");
         }
         let name = self.name(&inputs)?;
         let mut job = Job::new(&self.output, &name, &self.progress)?;
@@ -111,7 +112,7 @@ impl Pack {
         self.warn_of_ignored_options(&mut job, &packer);
         job.report.warn(self.needs_library_on_bare_metal(&job, decoders));
         if job.header.is_some() {
-            job.report.warn(symbol::hides_another(&packer.name, Advice::RenameBundle));
+            job.report.warn(symbol::hides_another(&packer.name, PackAdvice::RenameBundle));
         }
         if !self.no_runtime {
             header::add_runtime(&packer, &mut job)?;
@@ -133,7 +134,7 @@ impl Pack {
         }
         if let (Some(input), [], false) = (self.inputs.first(), &selection.members[..], self.empty) {
             let input = input.path.display();
-            fail!(Input, advice: AllowEmpty, "{input}: there is no file to pack");
+            fail!(Input, advice: PackAdvice::AllowEmpty, "{input}: there is no file to pack");
         }
 
         if self.dictionary {
@@ -210,7 +211,7 @@ impl Pack {
         let (codecs, libraries): (Vec<_>, Vec<_>) = needed.unzip();
         (!codecs.is_empty()).then(|| {
             let libraries = libraries.join(" and ");
-            message!(advice: StateDecoders { codecs }, "the program will need {libraries} built for {}", job.target())
+            message!(advice: PackAdvice::StateDecoders { codecs }, "the program will need {libraries} built for {}", job.target())
         })
     }
 
@@ -224,7 +225,7 @@ impl Pack {
         let input = inputs.first().filter(|input| !input.is_stdin()).and_then(|input| resolve(&input.path));
         match output.and_then(Path::file_stem).or(input.as_deref().and_then(Path::file_name)) {
             Some(stem) => Ok(symbol::derive(&stem.to_string_lossy())),
-            None => fail!(Usage, advice: NameTheBundle, "the bundle has no name"),
+            None => fail!(Usage, advice: PackAdvice::NameTheBundle, "the bundle has no name"),
         }
     }
 }

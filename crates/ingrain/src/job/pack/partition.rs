@@ -4,6 +4,7 @@ use super::{Pack, Packer};
 use crate::base::error::{Result, fail};
 use crate::base::message::{OptionName, message};
 use crate::bundle::Decoders;
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::{ADDRESS_SPACE, ERASED, hex, srec, uf2};
 use crate::io::plan::Plan;
 use crate::job::outputs::{Job, OutputKind};
@@ -55,7 +56,7 @@ pub(super) fn plan(pack: &Pack, kind: OutputKind, mut bundle: Plan) -> Result<Pl
     let size = bundle.len();
     let reserve = pack.output.reserve;
     if (1..size).contains(&reserve) {
-        fail!(Limit, advice: EnlargePartition { size }, "the bundle needs {size} bytes, and its partition has {reserve}");
+        fail!(Limit, advice: FirmwareAdvice::EnlargePartition { size }, "the bundle needs {size} bytes, and its partition has {reserve}");
     }
     bundle.fill(ERASED, reserve.saturating_sub(size))?;
     let address = pack.address.filter(|_| kind != OutputKind::Bin).unwrap_or(0);

@@ -11,10 +11,12 @@ use crate::base::message::{Message, OptionName, message};
 use crate::bundle::rule::Globs;
 use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
 use crate::format::detect::{FileType, detect};
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::job::container::Found;
 use crate::job::launcher;
 use crate::job::outputs::earlier;
 use crate::job::report::Report;
+use crate::job::update::advice::UpdateAdvice;
 use crate::model::partition;
 use crate::model::target::{FAR_LIMIT, NEAR_LIMIT};
 use crate::select::{Choice, Member, Selection};
@@ -28,7 +30,7 @@ pub(crate) fn update(update: &Update, original: &Original, found: &[Found]) -> R
 pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut selection: Selection) -> Result<Report> {
     let old = Bundle::open(&found[0].bytes)?;
     if !update.clear && found.iter().any(|other| other.stated_hash() != found[0].stated_hash()) {
-        fail!(Unsupported, advice: UpdateSlicesOrClear, "its slices hold different bundles");
+        fail!(Unsupported, advice: UpdateAdvice::UpdateSlicesOrClear, "its slices hold different bundles");
     }
     let settings = new_settings(update, &old, found)?;
     let mut report = Report::default();
@@ -80,7 +82,7 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
         let version = old.settings.version;
         fail!(
             Unsupported,
-            advice: PackAgain { codec: codec.name },
+            advice: UpdateAdvice::PackAgain { codec: codec.name },
             "the bundle has format version {version}, whose readers do not know {}", codec.name
         );
     }
@@ -92,7 +94,7 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
     if let Some(codec) = stated.map(usable).and_then(missing) {
         fail!(
             Unsupported,
-            advice: StatePartitionDecoder { codec: codec.to_string() },
+            advice: FirmwareAdvice::StatePartitionDecoder { codec: codec.to_string() },
             "the firmware that reads this partition cannot decompress {codec}"
         );
     }
@@ -101,7 +103,7 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
         if let Some(codec) = missing(usable) {
             fail!(
                 Unsupported,
-                advice: LinkDecoder { codec: codec.to_string(), has_zstd: usable.contains(Encoding::Zstd) },
+                advice: UpdateAdvice::LinkDecoder { codec: codec.to_string(), has_zstd: usable.contains(Encoding::Zstd) },
                 "the program cannot decompress {codec}"
             );
         }
@@ -141,7 +143,7 @@ fn check_excludes(
     let fact =
         message!([OptionName::Exclude, format!(" '{glob}' chooses among the inputs, and does not keep '{path}'")]);
     if selection.members.is_empty() {
-        fail!(Usage, advice: RemoveEach, [fact]);
+        fail!(Usage, advice: UpdateAdvice::RemoveEach, [fact]);
     }
     Ok((!update.inputs.is_empty()).then(|| fact.then(", which is removed")))
 }
@@ -162,7 +164,7 @@ fn replaced<'a>(update: &Update, old: &'a Bundle, members: &[Member]) -> Result<
                 let only_one = alike.next().filter(|_| alike.next().is_none() && extension(&member.path).is_some());
                 let namesake = namesake.or(only_one).map(|record| record.path.clone());
                 let input = member.source_path().to_owned();
-                fail!(NotFound, advice: Add { namesake, input }, "'{}' is not in the bundle", member.path);
+                fail!(NotFound, advice: UpdateAdvice::Add { namesake, input }, "'{}' is not in the bundle", member.path);
             }
         }
     }

@@ -9,6 +9,7 @@ use crate::base::message::{Message, message};
 use crate::format::common::image::{Change, Image, Rewritten};
 use crate::format::envelope::EnvelopeKind;
 use crate::format::firmware::ERASED;
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::flash::Flash;
 use crate::format::firmware::hex::IntelHex;
 use crate::format::firmware::srec::Srec;
@@ -52,7 +53,7 @@ pub(super) fn replace_partition(
     if !partition.is_updatable {
         fail!(
             Unsupported,
-            advice: PackAsPartition,
+            advice: FirmwareAdvice::PackAsPartition,
             "the bundle at {offset:#x} has no anchor and was not packed as a partition, so its room is unknown"
         );
     }
@@ -60,7 +61,7 @@ pub(super) fn replace_partition(
     let room = flash.room_of(partition)?;
     if size > room {
         let fact = if partition.reserve.is_some() { "its partition has" } else { "with no stated size, it has only" };
-        fail!(Limit, advice: EnlargePartition { size }, "'{name}' needs {size} bytes, and {fact} {room}");
+        fail!(Limit, advice: FirmwareAdvice::EnlargePartition { size }, "'{name}' needs {size} bytes, and {fact} {room}");
     }
     if !flash.is_blank(partition.end()..offset + size)? {
         fail!(Conflict, "other data lies in the partition of '{name}', which starts at {offset:#x}");

@@ -8,6 +8,7 @@
 //! - `original` opens and locks the file, and replaces it.
 //! - `check` reads the result back before that.
 
+pub(crate) mod advice;
 pub(super) mod bundle;
 pub(super) mod check;
 mod flash;
@@ -25,8 +26,10 @@ use crate::base::message::OptionName;
 use crate::base::progress::Progress;
 use crate::bundle::Bundle;
 use crate::io::input::Input;
+use crate::job::container::advice::ReadAdvice;
 use crate::job::container::{Found, ItemKind, names};
 use crate::job::report::Report;
+use crate::job::update::advice::UpdateAdvice;
 use crate::select::Select;
 
 /// Replaces files of a bundle, an updatable resource or a section, with no relink.
@@ -91,7 +94,7 @@ impl Update {
             match found[0].kind {
                 ItemKind::Bundle => bundle::update(self, &original, &found),
                 ItemKind::Resource => resource::update(self, &original, &found),
-                ItemKind::Injected => fail!(Usage, advice: InjectAgain, "{} was injected", names(&found)),
+                ItemKind::Injected => fail!(Usage, advice: UpdateAdvice::InjectAgain, "{} was injected", names(&found)),
             }
         })?;
         report.warn(misnamed.into_iter().flatten());
@@ -121,13 +124,13 @@ impl Update {
             }
         }
         if found.iter().any(|other| other.name != found[0].name) {
-            fail!(Usage, advice: ChooseByName, "holds {}", names(&found));
+            fail!(Usage, advice: ReadAdvice::ChooseByName, "holds {}", names(&found));
         }
         if found.array_windows().any(|[a, b]| a.unit == b.unit) {
             if original.container.is_firmware() {
                 return Err(original.container.ambiguity("holds", &found.iter().collect::<Vec<_>>()));
             }
-            fail!(Unsupported, advice: UsePrefixes, "holds {} twice", names(&found));
+            fail!(Unsupported, advice: ReadAdvice::UsePrefixes, "holds {} twice", names(&found));
         }
         Ok(found)
     }
@@ -141,10 +144,10 @@ impl Update {
     fn check_options(&self) -> Result<()> {
         if self.sections.is_empty() {
             if self.inputs.is_empty() && self.remove.is_empty() && !self.clear {
-                fail!(Usage, advice: NameAChange, "there is nothing to change");
+                fail!(Usage, advice: UpdateAdvice::NameAChange, "there is nothing to change");
             }
         } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
-            fail!(Usage, advice: UpdateTwice, [OptionName::Sections, " does not go with changes to a bundle or a resource"]);
+            fail!(Usage, advice: UpdateAdvice::UpdateTwice, [OptionName::Sections, " does not go with changes to a bundle or a resource"]);
         }
         Ok(())
     }

@@ -18,6 +18,7 @@ use crate::io::plan::{Plan, View};
 use crate::io::source::{self, Source};
 use crate::job::container::{self, Container};
 use crate::job::report::Report;
+use crate::job::update::advice::UpdateAdvice;
 
 /// Nobody else may read the draft before it has the original's owner and mode.
 const PRIVATE: u32 = 0o600;
@@ -58,7 +59,7 @@ impl Original {
             return Self::new(container, destination, host::mode(&metadata), None);
         }
         let Some(resolved) = destination.resolved() else {
-            fail!(Usage, advice: WriteElsewhere, "{}: cannot be replaced", path.display());
+            fail!(Usage, advice: UpdateAdvice::WriteElsewhere, "{}: cannot be replaced", path.display());
         };
         // The update that we may wait for replaces the file, and on Windows our handle would be in its way.
         drop(file);
@@ -96,7 +97,7 @@ impl Original {
                 check_is_not_sealed(&unit.bytes, &image.sites()?)?;
             }
             if !self.remove_signature && image.is_signed()? {
-                fail!(Signed, advice: RemoveSignature, "is signed, and any change breaks that");
+                fail!(Signed, advice: UpdateAdvice::RemoveSignature, "is signed, and any change breaks that");
             }
         }
         Ok(())

@@ -11,6 +11,7 @@ use crate::io::hash::Hash;
 use crate::io::output::Draft;
 use crate::io::plan::{Plan, View};
 use crate::job::container::Found;
+use crate::model::advice::LinkAdvice;
 use crate::model::anchor::Anchor;
 
 /// With more than this unused, a payload moves so that the space is given back.
@@ -58,7 +59,7 @@ fn replace_in(image: &dyn Image, bytes: &View, site: &Site, payload: &Plan, hash
         if can_move && image.can_leave_payloads() {
             return move_away();
         }
-        fail!(Unsupported, advice: AvoidFolding, "'{}' shares its bytes with {other}, and cannot move", anchor.name);
+        fail!(Unsupported, advice: LinkAdvice::AvoidFolding, "'{}' shares its bytes with {other}, and cannot move", anchor.name);
     }
     if can_move && slack.is_none_or(|slack| slack > MAX_SLACK) {
         match move_away() {
@@ -72,7 +73,7 @@ fn replace_in(image: &dyn Image, bytes: &View, site: &Site, payload: &Plan, hash
         let why = if anchor.pinned { "is in a section of its own" } else { "cannot move in this kind of program" };
         fail!(
             Limit,
-            advice: Reserve { size: anchor.least_reserve() },
+            advice: LinkAdvice::Reserve { size: anchor.least_reserve() },
             "'{name}' needs {size} bytes, has room for {room}, and {why}"
         );
     }

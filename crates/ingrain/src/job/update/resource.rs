@@ -6,6 +6,7 @@ use super::{Update, place};
 use crate::base::error::{Result, fail};
 use crate::job::container::Found;
 use crate::job::report::Report;
+use crate::job::update::advice::UpdateAdvice;
 
 pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
     let name = &found[0].name;
@@ -13,7 +14,7 @@ pub(super) fn update(update: &Update, original: &Original, found: &[Found]) -> R
         [input] if !update.has_bundle_options() && (input.name.is_none() || update.name.is_none()) => input,
         _ => fail!(
             Usage,
-            advice: GiveOneFile { resource: name.clone() },
+            advice: UpdateAdvice::GiveOneFile { resource: name.clone() },
             "'{name}' is a resource, and not a bundle"
         ),
     };

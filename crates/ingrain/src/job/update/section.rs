@@ -7,19 +7,23 @@ use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Part};
 use crate::io::input::Input;
 use crate::job::report::Report;
+use crate::job::update::advice::UpdateAdvice;
+use crate::model::advice::LinkAdvice;
 
 pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
     Input::check_stdin_is_read_once(&update.sections)?;
     let draft = original.draft(update.select.dry_run)?;
     let mut edits = Vec::new();
     for Input { name, path, .. } in &update.sections {
-        let Some(name) = name else { fail!(Usage, advice: NameTheSection, "'{}' names no section", path.display()) };
+        let Some(name) = name else {
+            fail!(Usage, advice: UpdateAdvice::NameTheSection, "'{}' names no section", path.display())
+        };
         let parts = original.container.find_section(name)?;
         let contents = original.input(path, &draft)?;
         if let Some((_, part)) = parts.iter().find(|(_, part)| part.len != contents.len()) {
             fail!(
                 Limit,
-                advice: LinkUpdatable,
+                advice: LinkAdvice::LinkUpdatable,
                 "the section '{name}' has {} bytes and {} has {}, but the program's code holds the old size",
                 part.len,
                 path.display(),
@@ -46,7 +50,7 @@ fn check_holds_no_payload(image: &dyn Image, part: &Part) -> Result<()> {
     match image.sites()?.iter().find(|site| span.contains(&site.payload_offset) || span.contains(&site.anchor_offset)) {
         Some(site) => {
             let name = &site.anchor.name;
-            fail!(Usage, advice: UpdateByName { name: name.clone() }, "the section '{}' holds '{name}'", part.name)
+            fail!(Usage, advice: UpdateAdvice::UpdateByName { name: name.clone() }, "the section '{}' holds '{name}'", part.name)
         }
         None => Ok(()),
     }

@@ -1,6 +1,7 @@
 //! What an object must say about itself for a linker to accept it.
 
 pub(crate) mod abi;
+pub(crate) mod advice;
 pub(crate) mod table;
 mod triple;
 

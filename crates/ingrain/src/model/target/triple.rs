@@ -10,6 +10,7 @@ use object::{elf, macho};
 use super::table::{ARCHES, Arch, WASM32};
 use super::{Coff, Elf, Format, MachO, Target, abi};
 use crate::base::error::{Error, Result, fail};
+use crate::model::target::advice::TargetAdvice;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Meaning {
@@ -223,7 +224,7 @@ impl FromStr for Target {
             return Ok(target);
         }
         let guess = suggest(text).map(|near| format!("; did you mean '{near}'?")).unwrap_or_default();
-        fail!(Usage, advice: PickKnownTarget, "unknown target '{text}'{guess}")
+        fail!(Usage, advice: TargetAdvice::PickKnownTarget, "unknown target '{text}'{guess}")
     }
 }
 

@@ -12,8 +12,7 @@
 
 static unsigned char info[1 << 18];
 
-static void print_colour(HICON icon)
-{
+static void print_colour(HICON icon) {
     ICONINFO parts;
     BITMAP bitmap;
     static DWORD pixels[256 * 256];
@@ -24,8 +23,7 @@ static void print_colour(HICON icon)
     }
 }
 
-static void print_icon(const char *file)
-{
+static void print_icon(const char *file) {
     HICON large_icon = NULL, small_icon = NULL;
     printf(" %u", ExtractIconExA(file, -1, NULL, NULL, 0));
     /* Asked for both at once, Wine gives the large one twice. */
@@ -35,13 +33,11 @@ static void print_icon(const char *file)
     print_colour(small_icon);
 }
 
-static void print_version(DWORD high, DWORD low)
-{
+static void print_version(DWORD high, DWORD low) {
     printf(" %u.%u.%u.%u", HIWORD(high), LOWORD(high), HIWORD(low), LOWORD(low));
 }
 
-static void print_numbers(void)
-{
+static void print_numbers(void) {
     VS_FIXEDFILEINFO *fixed;
     UINT size;
     if (VerQueryValueW(info, L"\\", (void **)&fixed, &size)) {
@@ -51,22 +47,18 @@ static void print_numbers(void)
     }
 }
 
-static void print_manifest(const char *file)
-{
+static void print_manifest(const char *file) {
     for (int number = 1; number <= 2; number++) {
         ACTCTXA request = {.cbSize = sizeof request, .dwFlags = ACTCTX_FLAG_RESOURCE_NAME_VALID, .lpSource = file};
         request.lpResourceName = MAKEINTRESOURCEA(number);
-        if (CreateActCtxA(&request) != INVALID_HANDLE_VALUE)
-            printf(" %d", number);
+        if (CreateActCtxA(&request) != INVALID_HANDLE_VALUE) printf(" %d", number);
     }
 }
 
-static void print_string(const char *key)
-{
+static void print_string(const char *key) {
     WORD *translations;
     UINT size, length;
-    if (!VerQueryValueW(info, L"\\VarFileInfo\\Translation", (void **)&translations, &size))
-        return;
+    if (!VerQueryValueW(info, L"\\VarFileInfo\\Translation", (void **)&translations, &size)) return;
     for (UINT at = 0; at < size / 2; at += 2) {
         WCHAR path[200], *value;
         char text[1000];
@@ -77,8 +69,7 @@ static void print_string(const char *key)
     }
 }
 
-int main(int count, char **arguments)
-{
+int main(int count, char **arguments) {
     const char *file = arguments[1];
     BOOL has_info = GetFileVersionInfoA(file, 0, sizeof info, info);
     _setmode(1, _O_BINARY);

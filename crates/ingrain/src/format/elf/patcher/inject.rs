@@ -5,6 +5,7 @@ use super::blocks::{Block, Kind};
 use super::headers::{ElfFile, Span};
 use super::notes::{self, Note};
 use crate::base::error::{Result, fail};
+use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::Injection;
 use crate::format::elf::object::note_header;
 
@@ -71,7 +72,7 @@ fn replaced<'a>(elf: &ElfFile, notes: &'a [Note], name: &str, overwrite: bool) -
             );
         }
         if !overwrite {
-            fail!(Conflict, advice: Overwrite, "already has a resource named '{name}'");
+            fail!(Conflict, advice: FormatAdvice::Overwrite, "already has a resource named '{name}'");
         }
         found = Some(note);
     }

@@ -49,6 +49,7 @@ use notes::Note;
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
 use crate::io::plan::{Plan, View};
+use crate::model::advice::LinkAdvice;
 use crate::model::anchor::Anchor;
 
 pub(crate) struct ElfImage {
@@ -79,12 +80,12 @@ impl ElfImage {
             Outcome::Moved(plan) => Ok(plan),
             Outcome::NoRoom { .. } if anchor.capacity <= site.anchor.capacity => fail!(
                 Unsupported,
-                advice: AvoidFolding,
+                advice: LinkAdvice::AvoidFolding,
                 "'{name}' must move, and there is no room for another program header"
             ),
             Outcome::NoRoom { obstacle } => fail!(
                 Unsupported,
-                advice: Reserve { size: anchor.size },
+                advice: LinkAdvice::Reserve { size: anchor.size },
                 "'{name}' must move, and there is no room for another program header before {obstacle}"
             ),
         }
@@ -97,7 +98,7 @@ impl ElfImage {
             Outcome::Moved(plan) => Ok(plan),
             Outcome::NoRoom { obstacle } => fail!(
                 Unsupported,
-                advice: LinkInsteadOfInjecting,
+                advice: LinkAdvice::LinkInsteadOfInjecting,
                 "has no room for another program header before {obstacle}"
             ),
         }
@@ -155,7 +156,7 @@ impl Image for ElfImage {
         let plan = match change {
             Change::InPlace => edited,
             Change::Move { site, anchor, .. } if site.anchor.pinned || site.payload().is_empty() => {
-                fail!(Unsupported, advice: Reserve { size: anchor.size }, "'{}' must stay where it was linked", anchor.name)
+                fail!(Unsupported, advice: LinkAdvice::Reserve { size: anchor.size }, "'{}' must stay where it was linked", anchor.name)
             }
             Change::Move { site, anchor, payload } => self.move_payload(edited, site, &anchor, &payload)?,
             Change::Inject(injection) => self.inject(&edited, &injection)?,

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use crate::base::error::{Result, fail};
 use crate::format::common::spans::overlapping;
+use crate::format::firmware::advice::FirmwareAdvice;
 use crate::io::plan::{Plan, View};
 
 pub(crate) struct BootImage {
@@ -102,16 +103,16 @@ impl BootImage {
         match &self.protection {
             Protection::Checks(checks) => Ok(checks),
             Protection::Signed => {
-                fail!(Signed, advice: UpdateBefore { step: "sign" }, "{image} is signed, and would not boot if changed")
+                fail!(Signed, advice: FirmwareAdvice::UpdateBefore { step: "sign" }, "{image} is signed, and would not boot if changed")
             }
             Protection::Sealed => {
-                fail!(Signed, advice: UpdateBefore { step: "seal" }, "{image} is sealed, and would not boot if changed")
+                fail!(Signed, advice: FirmwareAdvice::UpdateBefore { step: "seal" }, "{image} is sealed, and would not boot if changed")
             }
             Protection::Encrypted => {
-                fail!(Unsupported, advice: UpdateBefore { step: "encrypt" }, "{image} is encrypted")
+                fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "encrypt" }, "{image} is encrypted")
             }
             Protection::Compressed => {
-                fail!(Unsupported, advice: UpdateBefore { step: "compress" }, "{image} is compressed")
+                fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "compress" }, "{image} is compressed")
             }
         }
     }

@@ -18,11 +18,11 @@ use object::write::macho::{SectionHeader, SegmentCommand};
 
 use super::parse::{Binary, HEADER_SIZE, Segment, has_bytes};
 use super::refill::Refill;
-use crate::base::advice::Advice;
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::size::{GIB, Size, add, align_up};
 use crate::format::macho::object::{LINKEDIT, Name, fixed};
 use crate::io::plan::Plan;
+use crate::model::advice::LinkAdvice;
 use crate::model::target::NEAR_LIMIT;
 
 const SEGMENT_COMMAND_SIZE: u64 = size_of::<macho::SegmentCommand64<object::LittleEndian>>() as u64;
@@ -186,7 +186,7 @@ impl Layout {
     }
 
     /// Load commands can grow only into the padding before the first section: code cannot move.
-    fn check_header_room(&self, binary: &Binary, advice: Advice) -> Result<()> {
+    fn check_header_room(&self, binary: &Binary, advice: LinkAdvice) -> Result<()> {
         let size = |segments: &[Segment]| -> u64 {
             segments.iter().map(|it| SEGMENT_COMMAND_SIZE + it.sections.len() as u64 * SECTION_HEADER_SIZE).sum()
         };

@@ -7,11 +7,12 @@ use object::write::macho::SectionHeader;
 
 use super::linkedit;
 use super::parse::{Binary, Segment, has_bytes, is_reserved, text};
-use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
+use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::{Injection, Site};
 use crate::format::macho::object::{ANCHORS, Name, PAYLOADS, name};
 use crate::io::plan::{Plan, View};
+use crate::model::advice::LinkAdvice;
 use crate::model::anchor::Anchor;
 
 /// postject puts this before an injection's name to make the name of its section.
@@ -31,7 +32,7 @@ pub(super) struct Refill {
     /// For the old address of each payload or section, its offset in `contents`.
     pub moves: BTreeMap<u64, u64>,
     /// What to advise if there is no room for another load command.
-    pub advice: Advice,
+    pub advice: LinkAdvice,
 }
 
 /// The anchors of the payloads in a [`Refill`], each with its offset in the file and that of its payload.
@@ -57,7 +58,7 @@ pub(super) fn payloads(
     let (Some(old), Some(anchors), None) = (old, anchor_sections.next(), anchor_sections.next()) else {
         fail!(
             Unsupported,
-            advice: Reserve { size: anchor.size },
+            advice: LinkAdvice::Reserve { size: anchor.size },
             "'{}' was not linked into a segment of its own, so it cannot move",
             anchor.name
         );
@@ -65,7 +66,7 @@ pub(super) fn payloads(
     check_only_data(binary, old)?;
     if linkedit::any_symbol(binary, old, |symbol| symbol.n_type.is_ext())? {
         let Anchor { name, size, .. } = anchor;
-        fail!(Unsupported, advice: Reserve { size }, "a global symbol lies beside '{name}', so it cannot move");
+        fail!(Unsupported, advice: LinkAdvice::Reserve { size }, "a global symbol lies beside '{name}', so it cannot move");
     }
     let section = &binary.segments[old].sections[0];
     sites.retain(|site| holds(section, site.payload_offset));
@@ -100,7 +101,7 @@ pub(super) fn payloads(
         records.push((site.anchor_offset, anchor, offset));
     }
     let sections = vec![SectionHeader { addr: 0, size: contents.len(), align: align.ilog2(), ..section.clone() }];
-    let advice = Advice::ReserveOrPadHeader;
+    let advice = LinkAdvice::ReserveOrPadHeader;
     let refill = Refill { name: PAYLOADS.0, old: Some(old), can_move: true, sections, contents, moves, advice };
     Ok((refill, Anchors { section: anchors.clone(), records }))
 }
@@ -151,7 +152,7 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
     let old = binary.segment_named(segname);
     let segment = old.map(|old| &binary.segments[old]);
     if is_reserved(macho_segment) || segment.is_some_and(|segment| !segment.is_custom()) {
-        fail!(Unsupported, advice: UseAnotherSegment, "the segment {macho_segment} is not one for injected data");
+        fail!(Unsupported, advice: FormatAdvice::UseAnotherSegment, "the segment {macho_segment} is not one for injected data");
     }
     old.map_or(Ok(()), |old| check_only_data(binary, old))?;
 
@@ -159,7 +160,7 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
     let changed = match sections.iter().position(|section| section.sectname == sectname) {
         Some(_) if !overwrite => {
             let section = text(&sectname);
-            fail!(Conflict, advice: Overwrite, "already has '{given_name}', as {macho_segment},{section}");
+            fail!(Conflict, advice: FormatAdvice::Overwrite, "already has '{given_name}', as {macho_segment},{section}");
         }
         Some(changed) => changed,
         None => sections.len(),
@@ -208,7 +209,7 @@ pub(super) fn injection(binary: &Binary, edited: &View, injection: Injection) ->
         });
         contents.append(data)?;
     }
-    Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: Advice::PadHeader })
+    Ok(Refill { name: segname, old, can_move, sections, contents, moves, advice: LinkAdvice::PadHeader })
 }
 
 /// Whether the segment is just as `inject` or postject leaves it. Code may know addresses in one that a

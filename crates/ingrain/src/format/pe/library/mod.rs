@@ -17,6 +17,7 @@ use object::pe;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::align_up;
+use crate::format::common::advice::FormatAdvice;
 use crate::format::common::limits::check_alignment;
 use crate::format::pe::object::{self as coff, MAX_ALIGN, READ_ONLY};
 use crate::io::plan::Plan;
@@ -101,7 +102,7 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
 fn exports(module: &Module) -> Result<Vec<&Symbol>> {
     let mut exports: Vec<_> = module.symbols.iter().filter(|symbol| symbol.scope == Scope::Exported).collect();
     if exports.len() > u16::MAX.into() {
-        fail!(Limit, advice: PackInstead, "there are {} files; the limit for one DLL is {}", exports.len(), u16::MAX);
+        fail!(Limit, advice: FormatAdvice::PackInstead, "there are {} files; the limit for one DLL is {}", exports.len(), u16::MAX);
     }
     exports.sort_by_key(|symbol| &symbol.name);
     Ok(exports)

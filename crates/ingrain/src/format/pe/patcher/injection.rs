@@ -1,6 +1,7 @@
 //! Injections by postject's convention: each is a Windows resource of the type RCDATA.
 
 use crate::base::error::{Result, fail};
+use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::{Injection, Part};
 use crate::format::pe::res::RCDATA;
 use crate::format::pe::resources::{Key, Tree, WinResource};
@@ -26,7 +27,7 @@ pub(super) fn list(tree: &Tree) -> Result<Vec<Part>> {
 pub(super) fn add(tree: &mut Tree, Injection { name, data, overwrite, .. }: Injection) -> Result<()> {
     let key = Key::parse(name);
     if tree.languages(&KIND, &key).next().is_some() && !overwrite {
-        fail!(Conflict, advice: Overwrite, "already has a resource named '{key}'");
+        fail!(Conflict, advice: FormatAdvice::Overwrite, "already has a resource named '{key}'");
     }
     tree.remove_every_language(&KIND, &key);
     tree.set(KIND, key, NEUTRAL_LANGUAGE, data);

@@ -21,6 +21,7 @@ use crate::base::error::{Result, fail};
 use crate::base::size::align_up;
 use crate::format::pe::object::{MAX_ALIGN, PAYLOAD_SECTION, READ_ONLY, check_image_size, short_name};
 use crate::io::plan::View;
+use crate::model::advice::LinkAdvice;
 
 /// The name of a placeholder. With its old name, `strip` would mistake it for the section that replaced it.
 const VACATED: &str = ".vacant";
@@ -172,7 +173,7 @@ fn headers_size(file: &View, old: &Headers, sections: usize) -> Result<u64> {
     let needed = old.table_end(sections);
     let size = align_up(old_size.max(needed), wide(old.optional.file_alignment))?;
     if size > old.sections[0].address || !is_zero(file, old.table_end(old.sections.len())..needed.min(old_size))? {
-        fail!(Unsupported, advice: ReserveOrDropSections, "has no room for another section header");
+        fail!(Unsupported, advice: LinkAdvice::ReserveOrDropSections, "has no room for another section header");
     }
     Ok(size)
 }

@@ -1,0 +1,15 @@
+//! Words the advice on injecting data.
+
+use ingrain::advice::InjectAdvice;
+
+pub fn sentence(advice: &InjectAdvice) -> String {
+    let text = match advice {
+        InjectAdvice::GiveOwnFuse => "give the program's own with --sentinel-fuse",
+        InjectAdvice::GiveWholeFuse => "give the whole fuse with --sentinel-fuse",
+        InjectAdvice::InjectForNode { name, segment: None } => &format!("name the data {name}"),
+        InjectAdvice::InjectForNode { name, segment: Some(segment) } => {
+            &format!("name the data {name}, and give --macho-segment-name {segment}")
+        }
+    };
+    text.to_owned()
+}

@@ -1,0 +1,265 @@
+/* ---- Hooks -------------------------------------------------------------------------------------
+ *
+ * Stands in for dofile, loadfile, io.open, io.lines and
+ * package.searchpath. Each hook has the function that it replaced as its upvalue.
+ *
+ * An embedded file opens as one of the io library's own handles, around a FILE that reads from
+ * memory. So every format of `read`, io.type, io.input and C modules work on it with no code here.
+ */
+
+#include "ingrain_stdio.h"
+
+/* Does what the replaced function does with the first `count` values. A plain C function runs in this
+ * very frame, so that its messages and tracebacks are those of an unhooked call. */
+INGRAIN_INLINE_ int ingrain_lua_pass_on_(lua_State *L, int count) {
+    lua_CFunction original = lua_tocfunction(L, lua_upvalueindex(1));
+    int is_plain = original && !lua_getupvalue(L, lua_upvalueindex(1), 1);
+    lua_settop(L, count);
+    if (is_plain) return original(L);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, count, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+INGRAIN_INLINE_ int ingrain_lua_is_absent_(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (file) fclose(file);
+    return !file && errno == ENOENT;
+}
+
+/* Pushes the file that the first argument names, if it is a relative path.
+ *
+ * An isolated program also has its files in its executable's folder, where the disk has none of that name. Any
+ * other program's home is the user's current folder, and a full path is how it asks for the user's file. */
+INGRAIN_INLINE_ ingrain_status ingrain_lua_open_argument_(lua_State *L, ingrain_file **file) {
+    size_t length = 0;
+    const char *path = lua_isstring(L, 1) ? lua_tolstring(L, 1, &length) : "", *packed;
+    ingrain_status status = INGRAIN_NOT_FOUND;
+    if (length == 0 || ingrain_is_separator_(path[length - 1])) return status;
+    *file = ingrain_lua_push_file_(L);
+    if (!ingrain_is_separator_(path[0]) && (packed = ingrain_lua_push_clean_path_(L, path)) != NULL)
+        status = ingrain_lua_open_(L, packed, strlen(packed), *file);
+    if (status != INGRAIN_NOT_FOUND || !ingrain_lua_is_set_(L, "ingrain.isolated")) return status;
+    packed = ingrain_lua_push_path_in_home_(L, path);
+    return packed && ingrain_lua_is_absent_(path) ? ingrain_lua_open_(L, packed, strlen(packed), *file) : status;
+}
+
+/* The name that it gives is one that the other hooks can open. */
+INGRAIN_INLINE_ int ingrain_lua_searchpath_(lua_State *L) {
+    const int count = lua_gettop(L);
+    const char *stem = luaL_checkstring(L, 1), *patterns = luaL_checkstring(L, 2);
+    const char *separator = luaL_optstring(L, 3, "."), *replacement = luaL_optstring(L, 4, "/");
+    const ingrain_lua_mount_ *mount;
+    ingrain_file *file = ingrain_lua_push_file_(L);
+    int position;
+    if (*separator) stem = luaL_gsub(L, stem, separator, replacement);
+    /* The caller wants any file that `require` would find. */
+    ingrain_lua_push_package_value_(L, "path");
+    if (lua_rawequal(L, 2, -1)) patterns = lua_pushfstring(L, "%s;" INGRAIN_LUA_PATTERNS_, patterns);
+    for (position = 0; (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
+        ingrain_status status = ingrain_lua_find_(L, mount, patterns, stem, file);
+        if (status == INGRAIN_OK) ingrain_close(file);
+        if (status == INGRAIN_NOT_FOUND) continue;
+        /* The launcher may set this function. */
+        lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.to_real_path");
+        lua_insert(L, -2);
+        if (lua_isfunction(L, -2)) lua_call(L, 1, 1);
+        return 1;
+    }
+    return ingrain_lua_pass_on_(L, count);
+}
+
+INGRAIN_INLINE_ int ingrain_lua_loadfile_(lua_State *L) {
+    int count = lua_gettop(L);
+    ingrain_lua_load_options_ options = ingrain_lua_check_load_options_(L);
+    ingrain_file *file = NULL;
+    ingrain_status status = ingrain_lua_open_argument_(L, &file);
+    if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status);
+    return ingrain_lua_load_(L, file, lua_tostring(L, 1), options);
+}
+
+INGRAIN_INLINE_ int ingrain_lua_results_(lua_State *L) { return lua_gettop(L); }
+
+#if LUA_VERSION_NUM > 502
+INGRAIN_INLINE_ int ingrain_lua_resumed_(lua_State *L, int status, lua_KContext context) {
+    (void)status, (void)context;
+    return ingrain_lua_results_(L);
+}
+#endif
+
+INGRAIN_INLINE_ int ingrain_lua_dofile_(lua_State *L) {
+    const ingrain_lua_load_options_ options = {NULL, 0};
+    int count = lua_gettop(L);
+    ingrain_file *file = NULL;
+    ingrain_status status = ingrain_lua_open_argument_(L, &file);
+    if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status), lua_error(L);
+    if (ingrain_lua_load_(L, file, lua_tostring(L, 1), options) != 1) return lua_error(L);
+    lua_replace(L, 1);
+    lua_settop(L, 1);
+    /* From 5.2 on, the file may yield. */
+#if LUA_VERSION_NUM > 502
+    lua_callk(L, 0, LUA_MULTRET, 0, ingrain_lua_resumed_);
+#elif LUA_VERSION_NUM == 502
+    lua_callk(L, 0, LUA_MULTRET, 0, ingrain_lua_results_);
+#else
+    lua_call(L, 0, LUA_MULTRET);
+#endif
+    return ingrain_lua_results_(L);
+}
+
+/* Keeps the value at `index` for as long as the handle on top of the stack can be reached, even
+ * from a finalizer. */
+INGRAIN_INLINE_ void ingrain_lua_keep_with_handle_(lua_State *L, int index) {
+    if (luaL_newmetatable(L, "ingrain.buffers")) {
+        lua_pushliteral(L, "k");
+        lua_setfield(L, -2, "__mode");
+        lua_pushvalue(L, -1);
+        lua_setmetatable(L, -2);
+    }
+    lua_pushvalue(L, -2);
+    lua_pushvalue(L, index);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+}
+
+/* Turns an open file into a handle, and returns to Lua what io.open does. Only the io library can
+ * make a handle in every version, so it opens the null device, and the FILE is then swapped: that
+ * pointer is the first thing in each version's handle. */
+INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, int is_text) {
+    const void *bytes = file->data;
+    size_t size = file->size;
+    FILE **slot, *stream;
+    int error;
+    /* Closing frees what was decompressed or came from the overlay, so that moves to a string. */
+    if (file->owned_) {
+        lua_pushlstring(L, (const char *)bytes, size);
+        bytes = lua_tostring(L, -1);
+    } else {
+        lua_pushnil(L);
+    }
+    ingrain_close(file);
+
+    lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.io.open");
+    lua_pushliteral(L, INGRAIN_NULL_DEVICE_);
+    lua_call(L, 1, 2);
+    if (lua_isnil(L, -2)) return 2;
+    lua_pop(L, 1);
+    slot = (FILE **)luaL_checkudata(L, -1, LUA_FILEHANDLE);
+    ingrain_lua_keep_with_handle_(L, lua_gettop(L) - 1);
+
+    stream = ingrain_fopen_memory_(bytes, size, is_text);
+    if (!stream) {
+        error = errno;
+        lua_pushnil(L);
+        lua_pushfstring(L, "%s: %s", lua_tostring(L, 1), strerror(error));
+        return 2;
+    }
+    fclose(*slot);
+    *slot = stream;
+    return 1;
+}
+
+INGRAIN_INLINE_ int ingrain_lua_io_open_(lua_State *L) {
+    int count = lua_gettop(L);
+    const char *mode = luaL_optstring(L, 2, "r");
+    int is_text = strcmp(mode, "r") == 0 || (LUA_VERSION_NUM == 501 && strcmp(mode, "rt") == 0);
+    ingrain_file *file = NULL;
+    ingrain_status status = INGRAIN_NOT_FOUND;
+    if (is_text || strcmp(mode, "rb") == 0) status = ingrain_lua_open_argument_(L, &file);
+    if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status);
+    return ingrain_lua_push_handle_(L, file, is_text);
+}
+
+/* What io.lines adds to file:lines is to close the file at its end. Upvalues: that iterator, the file. */
+INGRAIN_INLINE_ int ingrain_lua_next_line_(lua_State *L) {
+    int count;
+#ifdef LUA_JITLIBNAME
+    if (lua_isnil(L, lua_upvalueindex(1))) return luaL_error(L, "attempt to use a closed file");
+#else
+    if (lua_isnil(L, lua_upvalueindex(1))) return luaL_error(L, "file is already closed");
+#endif
+    lua_settop(L, 0);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_call(L, 0, LUA_MULTRET);
+    count = lua_gettop(L);
+    if (count > 0 && !lua_isnil(L, 1)) return count;
+    lua_settop(L, 0);
+    lua_pushnil(L);
+    lua_replace(L, lua_upvalueindex(1));
+    lua_getfield(L, lua_upvalueindex(2), "close");
+    lua_pushvalue(L, lua_upvalueindex(2));
+    lua_call(L, 1, 0);
+    return 0;
+}
+
+INGRAIN_INLINE_ int ingrain_lua_io_lines_(lua_State *L) {
+    int count = lua_gettop(L), handle, i;
+    ingrain_file *file = NULL;
+    ingrain_status status = ingrain_lua_open_argument_(L, &file);
+    if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status), lua_error(L);
+    if (ingrain_lua_push_handle_(L, file, 1) != 1) return lua_error(L);
+
+    handle = lua_gettop(L);
+    luaL_checkstack(L, count + 4, "too many arguments");
+    lua_getfield(L, handle, "lines");
+    lua_pushvalue(L, handle);
+    for (i = 2; i <= count; i++) lua_pushvalue(L, i);
+    lua_call(L, count, 1);
+    lua_pushvalue(L, handle);
+    lua_pushcclosure(L, ingrain_lua_next_line_, 2);
+    if (LUA_VERSION_NUM < 504) return 1;
+    /* A `for` loop closes its fourth value when it ends. */
+    lua_pushnil(L);
+    lua_pushnil(L);
+    lua_pushvalue(L, handle);
+    return 4;
+}
+
+/* Replaces a function in the table on top of the stack, unless a sandbox has removed it. */
+INGRAIN_INLINE_ void ingrain_lua_hook_(lua_State *L, const char *name, lua_CFunction hook) {
+    lua_getfield(L, -1, name);
+    if (lua_isfunction(L, -1)) {
+        lua_pushvalue(L, -1);
+        lua_pushcclosure(L, hook, 1);
+#if LUA_VERSION_NUM == 501
+        /* The io library keeps its state in the environment of the running function. */
+        lua_getfenv(L, -2);
+        lua_setfenv(L, -2);
+#endif
+        lua_setfield(L, -3, name);
+    }
+    lua_pop(L, 1);
+}
+
+INGRAIN_INLINE_ void ingrain_lua_hook_io(lua_State *L) {
+    int top = lua_gettop(L);
+    luaL_checkstack(L, 8, "ingrain");
+    if (!ingrain_lua_is_set_(L, "ingrain.hooked")) {
+        lua_pushboolean(L, 1);
+        lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.hooked");
+#if LUA_VERSION_NUM == 501
+        lua_pushvalue(L, LUA_GLOBALSINDEX);
+#else
+        lua_pushglobaltable(L);
+#endif
+        ingrain_lua_hook_(L, "dofile", ingrain_lua_dofile_);
+        ingrain_lua_hook_(L, "loadfile", ingrain_lua_loadfile_);
+        lua_getfield(L, -1, "package");
+        if (lua_istable(L, -1)) ingrain_lua_hook_(L, "searchpath", ingrain_lua_searchpath_);
+        lua_getfield(L, -2, "io");
+        if (lua_istable(L, -1)) {
+            lua_getfield(L, -1, "open");
+            if (lua_isfunction(L, -1)) {
+                lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.io.open");
+                ingrain_lua_hook_(L, "open", ingrain_lua_io_open_);
+                ingrain_lua_hook_(L, "lines", ingrain_lua_io_lines_);
+            }
+        }
+    }
+    lua_settop(L, top);
+}
