@@ -44,7 +44,7 @@ pub fn register(suite: &mut Suite) {
     }
     suite.again_with_ingrain_exe(&["faults::"], |suite| {
         for (name, arguments, _) in COMMANDS {
-            suite.add(&format!("faults::nothing_is_lost::{name}"), "cc strace", move |dir| {
+            suite.add(&format!("faults::nothing_is_lost::{name}"), "host:linux cc strace", move |dir| {
                 // Windows would add `.exe` to the Lua program's name.
                 let run = Run::prepare(dir, &arguments.replace("in/data -o out/app", "in/data -o out/app.exe"));
                 run.a_kill_or_a_full_disk_under_wine();

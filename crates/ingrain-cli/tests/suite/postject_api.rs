@@ -3,9 +3,9 @@
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc c++ postject-1.0": it_finds_what_either_tool_injects_into_elf);
-    cases!(suite, "x86_64-w64-mingw32-gcc wine": it_finds_a_windows_resource);
-    cases!(suite, "python-zig llvm-objdump-19": it_links_for_macos);
+    cases!(suite, "host:linux cc c++ postject-1.0": it_finds_what_either_tool_injects_into_elf);
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc wine": it_finds_a_windows_resource);
+    cases!(suite, "host:linux python-zig llvm-objdump-19": it_links_for_macos);
 }
 
 const WARNINGS: &str = "-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror";

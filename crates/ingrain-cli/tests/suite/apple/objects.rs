@@ -23,7 +23,7 @@ pub fn register(suite: &mut Suite) {
         a_fat_object_links_for_each_machine,
         static_libraries_link_thin_and_fat,
     );
-    cases!(suite, "": what_mach_o_cannot_hold_is_refused);
+    cases!(suite, "host:any": what_mach_o_cannot_hold_is_refused);
 }
 
 fn every_kind_of_resource_gives_its_bytes(dir: &Scratch, tools: Toolchain) {

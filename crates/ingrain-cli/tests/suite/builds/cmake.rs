@@ -24,7 +24,7 @@ pub fn register(suite: &mut Suite) {
         a_shared_library_s_public_bundle_links,
     );
     cases!(suite, "host:linux cc cmake ninja /usr/include/zstd.h": a_generator_expression_can_name_a_codec);
-    cases!(suite, "bash": the_package_has_the_version_of_the_program);
+    cases!(suite, "host:any bash": the_package_has_the_version_of_the_program);
 }
 
 fn generated_inputs_are_there_in_the_first_build(dir: &Scratch, generator: &str) {

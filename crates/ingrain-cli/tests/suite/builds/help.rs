@@ -3,7 +3,7 @@
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash": each_help_opens_with_an_example, every_shell_gets_completions, bash_completes_flags);
+    cases!(suite, "host:any bash": each_help_opens_with_an_example, every_shell_gets_completions, bash_completes_flags);
     cases!(suite, "host:linux groff": each_command_has_a_manual_page);
     cases!(suite, "host:linux script mkfifo": progress_shows_only_for_long_work_on_a_terminal);
 }

@@ -3,7 +3,7 @@
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:any bash":
         line_ends_marks_and_blank_lines_change_nothing,
         indentation_quotes_and_flags_with_their_values_change_nothing,
         spaces_and_quotes_inside_a_value_stay,

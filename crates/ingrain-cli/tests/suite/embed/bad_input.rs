@@ -3,7 +3,7 @@
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:unix":
         a_missing_file_is_named,
         a_folder_points_to_pack,
         colliding_symbols_name_both_files,

@@ -9,7 +9,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux make": make_rebuilds_exactly_when_a_file_changes, a_deleted_input_does_not_stop_make);
     cases!(suite, "host:linux make": make_s_own_rules_leave_inputs_alone, brackets_are_not_taken_for_a_pattern);
     cases!(suite, "host:linux ninja": ninja_rebuilds_when_a_file_changes);
-    cases!(suite, "bash": streams_are_left_out_and_argument_files_are_listed);
+    cases!(suite, "host:linux": streams_are_left_out_and_argument_files_are_listed);
 }
 
 /// Names that both tools can be told exactly.

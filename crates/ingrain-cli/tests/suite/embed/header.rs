@@ -4,11 +4,11 @@ use super::{printed, write_printer};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "gcc g++ clang-19": is_clean_in_every_c_and_cpp_standard);
-    cases!(suite, "cc c++": all_byte_values_read_alike_from_c_and_two_cpp_files);
-    cases!(suite, "cc": text_ends_at_its_size, sized_arrays_work_with_sizeof, several_headers_go_together);
+    cases!(suite, "host:unix gcc g++ clang-19": is_clean_in_every_c_and_cpp_standard);
+    cases!(suite, "host:unix cc c++": all_byte_values_read_alike_from_c_and_two_cpp_files);
+    cases!(suite, "host:unix cc": text_ends_at_its_size, sized_arrays_work_with_sizeof, several_headers_go_together);
     cases!(suite, "host:linux cc": any_file_name_gives_a_valid_symbol_and_stays_in_its_comment);
-    cases!(suite, "bash":
+    cases!(suite, "host:unix":
         new_data_leaves_the_header_untouched,
         a_foreign_header_is_replaced_only_if_named,
         hiding_a_well_known_header_gets_a_warning,

@@ -4,7 +4,7 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux ar": members_with_one_name_and_size_are_told_apart_by_their_bytes);
-    cases!(suite, "cc": cat_does_not_choose_between_a_bundle_and_a_resource);
+    cases!(suite, "host:linux cc": cat_does_not_choose_between_a_bundle_and_a_resource);
 }
 
 fn members_with_one_name_and_size_are_told_apart_by_their_bytes(dir: &Scratch) {

@@ -6,7 +6,7 @@ use crate::support::{Scratch, Suite, cases, noise};
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux-x86_64 cc ld nm": gnu_symbols_are_those_of_ld);
     cases!(suite, "host:linux cc": only_writable_data_can_be_written, alignment_follows_the_last_matching_rule);
-    cases!(suite, "cc":
+    cases!(suite, "host:unix cc":
         patterns_give_real_start_and_end_symbols,
         a_prefix_lets_two_libraries_share_a_name,
         the_first_symbol_names_the_output,

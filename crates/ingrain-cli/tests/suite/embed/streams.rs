@@ -4,7 +4,7 @@ use super::printed;
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc": a_pipe_serves_as_well_as_a_file, standard_output_takes_the_object_and_no_header);
+    cases!(suite, "host:unix cc": a_pipe_serves_as_well_as_a_file, standard_output_takes_the_object_and_no_header);
     cases!(suite, "host:linux cc mkfifo":
         files_that_misreport_their_size_are_embedded_whole,
         many_streams_mix_with_files,

@@ -20,9 +20,11 @@ const BUILDS: [(&str, &str, &str); 10] = [
 pub fn register(suite: &mut Suite) {
     for (name, needs, compiler) in BUILDS {
         let name = format!("files::intercept::each_call_answers_as_on_a_real_folder::{name}");
-        suite.add(&name, needs, move |dir| each_call_answers_as_on_a_real_folder(dir, compiler));
+        suite.add(&name, &format!("host:linux {needs}"), move |dir| {
+            each_call_answers_as_on_a_real_folder(dir, compiler)
+        });
     }
-    cases!(suite, "cc":
+    cases!(suite, "host:linux cc":
         packed_files_are_read_only_and_other_names_are_the_disks,
         shared_libraries_see_it_before_main_in_threads_and_after_fork,
         several_bundles_share_a_program_and_an_update_shows,
@@ -33,9 +35,9 @@ pub fn register(suite: &mut Suite) {
         any_text_can_be_the_path,
         a_mistake_in_the_build_is_never_silent,
     );
-    cases!(suite, "c++": the_cxx_library_reads_and_walks_it);
-    cases!(suite, "cc x86_64-w64-mingw32-gcc": other_systems_are_told_what_to_use);
-    cases!(suite, "cc cmake ninja make": cmake_builds_dynamic_and_static_programs);
+    cases!(suite, "host:linux c++": the_cxx_library_reads_and_walks_it);
+    cases!(suite, "host:linux cc x86_64-w64-mingw32-gcc": other_systems_are_told_what_to_use);
+    cases!(suite, "host:linux cc cmake ninja make": cmake_builds_dynamic_and_static_programs);
 }
 
 fn write_tree(dir: &Scratch) {

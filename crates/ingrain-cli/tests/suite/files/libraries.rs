@@ -6,13 +6,13 @@ use crate::support::{Scratch, Suite, cases};
 const FONT: &str = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc sdl2-config": sdl_2_loads_a_picture);
-    cases!(suite, "cc sdl3-current": sdl_3_loads_a_picture);
-    cases!(suite, "cc /usr/include/stb/stb_image.h": the_recipe_for_stb_works);
-    let needs = format!("cc /usr/include/freetype2 {FONT}");
+    cases!(suite, "host:linux cc sdl2-config": sdl_2_loads_a_picture);
+    cases!(suite, "host:linux cc sdl3-current": sdl_3_loads_a_picture);
+    cases!(suite, "host:linux cc /usr/include/stb/stb_image.h": the_recipe_for_stb_works);
+    let needs = format!("host:linux cc /usr/include/freetype2 {FONT}");
     suite.add("files::libraries::the_recipe_for_freetype_works", &needs, the_recipe_for_freetype_works);
-    cases!(suite, "cc sqlite3 /usr/include/sqlite3.h": the_recipe_for_sqlite_works);
-    cases!(suite, "cc msgfmt localedef /usr/share/i18n/locales/de_DE": the_recipe_for_gettext_works);
+    cases!(suite, "host:linux cc sqlite3 /usr/include/sqlite3.h": the_recipe_for_sqlite_works);
+    cases!(suite, "host:linux cc msgfmt localedef /usr/share/i18n/locales/de_DE": the_recipe_for_gettext_works);
 }
 
 /// 64 by 32 pixels of one grey.

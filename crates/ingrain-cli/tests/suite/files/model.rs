@@ -22,19 +22,25 @@ pub fn register(suite: &mut Suite) {
         ("windows", "x86_64-w64-mingw32-gcc wine", format!("x86_64-w64-mingw32-gcc '{SOURCES}/describe.c'")),
     ];
     for (name, needs, compile) in programs {
-        suite.add(&format!("files::model::layers_merge_as_a_map_does::{name}"), needs, move |dir| {
-            dir.sh(&format!("ingrain runtime rt; {compile} {STRICT} -Irt rt/ingrain_{{fs,inflate}}.c -o describe.exe"));
-            compare(dir, |layers, paths| {
-                let separator = if name == "windows" { "\\" } else { "/" };
-                dir.write("paths", (paths.join("\n") + "\n").replace("//", separator.repeat(2).as_str()));
-                let arguments: String = layers.iter().map(|(prefix, path)| format!(" ./{prefix} {path}")).collect();
-                let command = format!("./describe.exe {arguments} <paths");
-                let output = if name == "windows" { dir.wine(&command) } else { dir.sh_bytes(&command) };
-                String::from_utf8(output).unwrap().lines().map(str::to_owned).collect()
-            });
-        });
+        suite.add(
+            &format!("files::model::layers_merge_as_a_map_does::{name}"),
+            &format!("host:linux {needs}"),
+            move |dir| {
+                dir.sh(&format!(
+                    "ingrain runtime rt; {compile} {STRICT} -Irt rt/ingrain_{{fs,inflate}}.c -o describe.exe"
+                ));
+                compare(dir, |layers, paths| {
+                    let separator = if name == "windows" { "\\" } else { "/" };
+                    dir.write("paths", (paths.join("\n") + "\n").replace("//", separator.repeat(2).as_str()));
+                    let arguments: String = layers.iter().map(|(prefix, path)| format!(" ./{prefix} {path}")).collect();
+                    let command = format!("./describe.exe {arguments} <paths");
+                    let output = if name == "windows" { dir.wine(&command) } else { dir.sh_bytes(&command) };
+                    String::from_utf8(output).unwrap().lines().map(str::to_owned).collect()
+                });
+            },
+        );
     }
-    suite.add("files::model::layers_merge_as_a_map_does::rust", "", |dir| {
+    suite.add("files::model::layers_merge_as_a_map_does::rust", "host:linux", |dir| {
         compare(dir, |layers, paths| {
             let mut fs = Fs::new();
             layers.iter().for_each(|(prefix, path)| fs.add_path(prefix, dir.path(path)).unwrap());

@@ -4,16 +4,16 @@ use super::{link, link_and_convert, position};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "clang-19 ld.lld-19 esptool espsecure openssl":
+    cases!(suite, "host:linux clang-19 ld.lld-19 esptool espsecure openssl":
         an_esp_image_is_what_esptool_makes,
         an_esp_image_is_mended_inside_merged_flash,
         a_signed_or_damaged_esp_image_is_refused,
     );
-    cases!(suite, "clang-19 ld.lld-19 arm-none-eabi-objcopy srec_cat srec_cmp imgtool":
+    cases!(suite, "host:linux clang-19 ld.lld-19 arm-none-eabi-objcopy srec_cat srec_cmp imgtool":
         an_mcuboot_image_is_what_imgtool_makes,
         a_signed_encrypted_or_damaged_mcuboot_image_is_refused,
     );
-    cases!(suite, "clang-19 ld.lld-19 arm-none-eabi-objcopy": a_sealed_rp2350_image_is_refused);
+    cases!(suite, "host:linux clang-19 ld.lld-19 arm-none-eabi-objcopy": a_sealed_rp2350_image_is_refused);
 }
 
 const UPDATE: &str = "device.pem=new.pem --name certs";

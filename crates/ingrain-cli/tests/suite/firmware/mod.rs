@@ -9,7 +9,7 @@ mod uf2;
 use crate::support::{Scratch, Suite, cases, noise};
 
 /// What [`link`] and the judges of addresses need.
-const TOOLS: &str = "clang-19 ld.lld-19 arm-none-eabi-objcopy srec_cat srec_cmp";
+const TOOLS: &str = "host:linux clang-19 ld.lld-19 arm-none-eabi-objcopy srec_cat srec_cmp";
 
 pub fn register(suite: &mut Suite) {
     boot::register(suite);

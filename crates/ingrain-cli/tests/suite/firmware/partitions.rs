@@ -10,7 +10,7 @@ pub fn register(suite: &mut Suite) {
         other_data_is_never_overwritten,
     );
     cases!(suite, "host:linux cc": a_program_opens_the_whole_partition);
-    cases!(suite, "":
+    cases!(suite, "host:linux":
         update_keeps_to_the_size_and_the_decoders,
         with_no_size_it_grows_only_while_it_is_alone,
         wrong_flags_are_refused_or_named,

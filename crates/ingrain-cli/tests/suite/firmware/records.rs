@@ -5,7 +5,7 @@ use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux": a_long_line_or_a_huge_raw_file_is_refused);
-    cases!(suite, "env:INGRAIN_HUGE_TESTS": too_many_scattered_records_are_refused);
+    cases!(suite, "host:linux env:INGRAIN_HUGE_TESTS": too_many_scattered_records_are_refused);
     cases!(suite, TOOLS:
         every_command_reads_each_format,
         an_update_gives_what_objcopy_makes_of_the_updated_elf_file,

@@ -6,8 +6,8 @@ use crate::support::{Scratch, Suite, cases, noise};
 pub fn register(suite: &mut Suite) {
     cases!(suite, TOOLS: an_update_changes_only_the_section_which_has_the_reserved_size);
     cases!(suite, "host:linux cc strip": a_hosted_program_and_a_library_read_it);
-    cases!(suite, "wasm-ld-19": a_wasm_module_can_be_updated);
-    cases!(suite, "": the_advised_reserve_is_enough, what_cannot_be_self_contained_is_refused);
+    cases!(suite, "host:linux wasm-ld-19": a_wasm_module_can_be_updated);
+    cases!(suite, "host:linux": the_advised_reserve_is_enough, what_cannot_be_self_contained_is_refused);
 }
 
 fn an_update_changes_only_the_section_which_has_the_reserved_size(dir: &Scratch) {

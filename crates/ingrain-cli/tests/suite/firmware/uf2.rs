@@ -13,7 +13,7 @@ pub fn register(suite: &mut Suite) {
         new_blocks_are_numbered_in,
         damage_is_reported_with_its_block,
     );
-    cases!(suite, "": pack_writes_whole_pages);
+    cases!(suite, "host:linux": pack_writes_whole_pages);
 }
 
 fn blocks(flags: u32, family: u32, address: u32, data: &[u8]) -> Vec<Vec<u8>> {

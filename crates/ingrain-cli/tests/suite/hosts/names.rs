@@ -4,7 +4,7 @@ use super::{link_app, paths_in, write_files};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:linux":
         no_spelling_of_an_input_is_overwritten,
         two_spellings_of_one_output_are_refused,
         an_output_is_left_out_however_it_is_spelled,
@@ -14,7 +14,7 @@ pub fn register(suite: &mut Suite) {
         objres_knows_its_name_in_any_case,
         a_lua_script_is_packed_once_under_its_own_name,
     );
-    cases!(suite, "x86_64-w64-mingw32-gcc": another_spelling_of_the_program_is_an_update_in_place);
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc": another_spelling_of_the_program_is_an_update_in_place);
 }
 
 fn no_spelling_of_an_input_is_overwritten(dir: &Scratch) {

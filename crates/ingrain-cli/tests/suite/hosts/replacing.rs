@@ -7,7 +7,7 @@ use super::{MINGW, link_app};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "x86_64-w64-mingw32-gcc":
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc":
         a_program_is_changed_in_place,
         a_running_program_is_replaced_and_keeps_its_old_data,
         a_read_only_or_private_program_stays_so,

@@ -4,7 +4,7 @@ use super::{paths_in, write_files};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:linux":
         a_backslash_in_a_bundle_path_or_a_glob_is_a_slash,
         wildcards_in_inputs_are_expanded,
         a_wildcard_that_matches_nothing_is_refused,

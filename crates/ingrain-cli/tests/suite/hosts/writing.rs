@@ -8,7 +8,7 @@ use crate::support::{Scratch, Suite, cases};
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cc strace": a_program_starts_as_soon_as_it_has_its_name);
     cases!(suite, "host:linux cc": a_failure_to_close_keeps_every_old_file, a_failure_to_close_a_stream_is_reported);
-    cases!(suite, "bash": a_closed_pipe_is_a_failure_if_it_costs_another_output);
+    cases!(suite, "host:linux": a_closed_pipe_is_a_failure_if_it_costs_another_output);
     cases!(suite, "host:linux": names_that_the_file_system_tells_apart_stay_apart);
 }
 

@@ -17,9 +17,9 @@ pub fn register(suite: &mut Suite) {
         wasm32-wasi";
     for triple in triples.split(' ') {
         let name = format!("inspect::objects_read_as_llvm_reads_them::{triple}");
-        suite.add(&name, "clang-19 llvm-readobj-19 llvm-nm-19", move |dir| objects(dir, triple));
+        suite.add(&name, "host:linux clang-19 llvm-readobj-19 llvm-nm-19", move |dir| objects(dir, triple));
     }
-    cases!(suite, "clang-19 ld.lld-19 lld-link-19 ld64.lld-19 wasm-ld-19 llvm-readobj-19 llvm-objdump-19 llvm-strip-19":
+    cases!(suite, "host:linux clang-19 ld.lld-19 lld-link-19 ld64.lld-19 wasm-ld-19 llvm-readobj-19 llvm-objdump-19 llvm-strip-19":
         an_elf_image_shows_the_loaders_relocations_even_when_stripped,
         a_pe_image_shows_its_exports_and_base_relocations,
         a_macho_image_shows_its_rebases_and_binds,

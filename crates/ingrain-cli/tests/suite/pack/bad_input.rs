@@ -3,7 +3,7 @@
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:unix":
         a_missing_folder_is_named,
         an_include_must_match_something,
         two_inputs_cannot_share_a_path,

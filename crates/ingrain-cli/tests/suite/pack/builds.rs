@@ -4,10 +4,10 @@ use super::write_reader;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "make": make_notices_added_and_removed_files, make_settles_with_the_output_among_the_inputs);
-    cases!(suite, "ninja": ninja_notices_added_and_removed_files);
-    cases!(suite, "cc ccache": new_contents_of_the_same_size_get_past_ccache);
-    cases!(suite, "cc": a_bundle_in_a_static_library_needs_no_call, new_contents_leave_the_headers_alone);
+    cases!(suite, "host:linux make": make_notices_added_and_removed_files, make_settles_with_the_output_among_the_inputs);
+    cases!(suite, "host:linux ninja": ninja_notices_added_and_removed_files);
+    cases!(suite, "host:linux cc ccache": new_contents_of_the_same_size_get_past_ccache);
+    cases!(suite, "host:linux cc": a_bundle_in_a_static_library_needs_no_call, new_contents_leave_the_headers_alone);
 }
 
 const PACK: &str = "ingrain pack assets -o assets.o --depfile assets.d && echo packed";

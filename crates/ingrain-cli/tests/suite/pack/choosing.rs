@@ -4,7 +4,7 @@ use super::{build, paths};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc":
+    cases!(suite, "host:unix cc":
         inputs_go_where_their_mounts_say,
         equal_names_under_two_prefixes_keep_their_own_contents,
         exclude_beats_include_and_a_star_stops_at_a_slash,
@@ -15,7 +15,7 @@ pub fn register(suite: &mut Suite) {
         links_are_stored_under_their_own_names,
         pipes_and_files_with_a_false_size_are_read_whole,
     );
-    cases!(suite, "bash":
+    cases!(suite, "host:unix":
         a_dry_run_says_why_and_writes_nothing,
         its_own_outputs_are_never_packed,
         packing_a_git_folder_warns,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash": every_flag_has_a_row);
+    cases!(suite, "host:linux": every_flag_has_a_row);
     for table in TABLES {
         let name = format!("pack::flags::each_has_an_effect_or_a_warning_or_is_refused::{}", table.command);
         suite.add(&name, "host:linux cc python3", |dir| check(dir, table));

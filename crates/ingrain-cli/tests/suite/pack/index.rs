@@ -6,8 +6,8 @@ use super::{build, prose};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc": paths_that_collide_are_all_found);
-    cases!(suite, "bash":
+    cases!(suite, "host:linux cc": paths_that_collide_are_all_found);
+    cases!(suite, "host:linux":
         verify_finds_a_slot_that_a_look_up_would_miss,
         each_of_a_thousand_excludes_leaves_out_its_own_files,
         an_unknown_encoding_costs_only_that_file,

@@ -45,7 +45,7 @@ pub fn build(dir: &Scratch, arguments: &str) {
     dir.sh(&format!("ingrain pack {arguments} -o assets.o && cc -Wall -Werror main.c assets.o {libraries} -o reader"));
 }
 
-pub const CODECS: &str = "cc /usr/include/zstd.h /usr/include/zlib.h";
+pub const CODECS: &str = "host:unix cc /usr/include/zstd.h /usr/include/zlib.h";
 
 /// Each file that `reader` holds: its path, encoding and address.
 pub fn entries(dir: &Scratch) -> Vec<(String, u8, u64)> {

@@ -3,7 +3,7 @@
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash": only_absence_is_forgiven, globs_for_an_absent_input_are_no_mistake);
+    cases!(suite, "host:linux": only_absence_is_forgiven, globs_for_an_absent_input_are_no_mistake);
     cases!(suite, "make host:linux": make_notices_an_input_come_and_go);
     cases!(suite, "ninja host:linux": ninja_notices_an_input_come_and_go);
 }

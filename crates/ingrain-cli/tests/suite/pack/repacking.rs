@@ -5,7 +5,7 @@ use super::prose;
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:linux":
         every_change_gives_the_bytes_of_a_clean_build,
         a_damaged_or_foreign_output_is_ignored,
         unchanged_files_are_not_compressed_again,

@@ -6,7 +6,7 @@ use super::{CODECS, build, prose};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:linux":
         the_version_is_the_lowest_that_serves,
         a_compact_index_takes_17_bytes_a_file_beyond_its_path,
         any_change_to_a_compact_bundle_is_noticed,
@@ -15,9 +15,9 @@ pub fn register(suite: &mut Suite) {
         an_update_never_raises_the_version,
         a_dictionary_needs_zstd_and_enough_files,
     );
-    cases!(suite, "bash taskset": a_dictionary_pays_and_is_the_same_for_the_same_files);
+    cases!(suite, "host:linux bash taskset": a_dictionary_pays_and_is_the_same_for_the_same_files);
     cases!(suite, CODECS: an_updated_program_keeps_its_dictionary_and_index);
-    cases!(suite, "brotli gzip zstd": each_codecs_own_tool_reads_the_stored_bytes);
+    cases!(suite, "host:linux brotli gzip zstd": each_codecs_own_tool_reads_the_stored_bytes);
 }
 
 /// Each is too short to compress well alone.

@@ -10,7 +10,7 @@ pub fn register(suite: &mut Suite) {
         earlier_outputs_among_the_inputs_are_replaced,
         a_dll_leaves_a_static_library_of_its_name_alone,
     );
-    cases!(suite, "cc": exclude_is_not_taken_to_keep_a_file_from_removal);
+    cases!(suite, "host:linux cc": exclude_is_not_taken_to_keep_a_file_from_removal);
 }
 
 const WINDOWS: &str = "--target x86_64-pc-windows-msvc";

@@ -10,9 +10,9 @@ pub fn register(suite: &mut Suite) {
         a_rule_for_a_folder_applies_to_its_files,
         tiny_and_random_files_are_never_stored_larger,
     );
-    cases!(suite, "cc": equal_contents_are_stored_once, decoders_none_needs_no_library);
+    cases!(suite, "host:unix cc": equal_contents_are_stored_once, decoders_none_needs_no_library);
     cases!(suite, "cc readelf objcopy host:linux": a_section_holds_the_bare_bundle);
-    cases!(suite, "taskset": the_same_tree_gives_the_same_bytes);
+    cases!(suite, "host:unix taskset": the_same_tree_gives_the_same_bytes);
     cases!(suite, "cc host:linux": many_files_need_few_descriptors);
     cases!(suite, "cc ld.bfd ld.lld-19 host:linux-x86_64 env:INGRAIN_HUGE_TESTS": a_bundle_past_4_gib_links_as_a_pie);
 }

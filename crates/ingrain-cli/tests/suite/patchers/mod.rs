@@ -12,15 +12,15 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/patc
 const ONE: &[u8] = b"the first resource";
 const TWO: &[u8] = b"the second resource";
 
-const LINKERS: &str = "clang-19 lld-link-19 ld64.lld-19 wasm-ld-19 llvm-dlltool-19 x86_64-w64-mingw32-ld \
+const LINKERS: &str = "host:linux clang-19 lld-link-19 ld64.lld-19 wasm-ld-19 llvm-dlltool-19 x86_64-w64-mingw32-ld \
     x86_64-w64-mingw32-windres arm64-apple-darwin20.0.0-ld";
 
 pub fn register(suite: &mut Suite) {
     for name in NATIVE {
         let case = format!("{}::data_grows_shrinks_and_is_injected::{name}", module_path!());
-        suite.add(&case, "", move |dir| data_grows_shrinks_and_is_injected(dir, &fixture(name)));
+        suite.add(&case, "host:linux", move |dir| data_grows_shrinks_and_is_injected(dir, &fixture(name)));
     }
-    cases!(suite, "":
+    cases!(suite, "host:linux":
         wasm_data_changes_within_its_reserve,
         nodes_fuse_with_another_name_or_segment_gets_a_warning,
     );

@@ -4,7 +4,7 @@ use super::{ONE, fixture, reader};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "wasm-opt": inspect_finds_the_anchors_after_memory_packing);
+    cases!(suite, "host:linux wasm-opt": inspect_finds_the_anchors_after_memory_packing);
 }
 
 fn inspect_finds_the_anchors_after_memory_packing(dir: &Scratch) {

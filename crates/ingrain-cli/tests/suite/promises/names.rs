@@ -3,11 +3,11 @@
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash": commands_and_flags, targets, runtime_files);
+    cases!(suite, "host:linux": commands_and_flags, targets, runtime_files);
     cases!(suite, "host:linux nm": link_symbols);
     cases!(suite, "host:linux cc nm": symbols_and_switches_of_c_output);
     cases!(suite, "host:linux cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h": c_names, lua_names);
-    cases!(suite, "c++": cpp_names);
+    cases!(suite, "host:linux c++": cpp_names);
     cases!(suite, "host:linux cc cmake ninja /usr/include/zstd.h /usr/include/zlib.h": cmake_names);
 }
 

@@ -7,7 +7,7 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux make cc curl gzip /usr/include/zlib.h": the_server_sends_etags_and_stored_gzip);
-    cases!(suite, "make clang-19 ld.lld-19 llvm-objcopy-19 openssl python:intelhex python:unicorn":
+    cases!(suite, "host:linux make clang-19 ld.lld-19 llvm-objcopy-19 openssl python:intelhex python:unicorn":
         the_firmware_is_given_a_certificate_in_its_hex_file,
         the_firmware_makes_no_unaligned_load,
     );

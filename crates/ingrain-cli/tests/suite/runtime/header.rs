@@ -19,10 +19,10 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cc c++ clang-19 /usr/include/zstd.h /usr/include/zlib.h":
         no_dialect_gives_a_warning,
     );
-    cases!(suite, "clang-19 llvm-nm-19 cc": finding_and_listing_need_no_library);
-    cases!(suite, "clang-19 llvm-size-19": finding_takes_under_1536_bytes_of_thumb_2);
-    cases!(suite, "clang-19 ld.lld-19 qemu-ppc qemu-s390x": big_endian_programs_follow_the_anchor_with_no_libc);
-    cases!(suite, "x86_64-w64-mingw32-gcc": the_header_mixes_with_windows_h_and_an_imported_anchor);
+    cases!(suite, "host:linux clang-19 llvm-nm-19 cc": finding_and_listing_need_no_library);
+    cases!(suite, "host:linux clang-19 llvm-size-19": finding_takes_under_1536_bytes_of_thumb_2);
+    cases!(suite, "host:linux clang-19 ld.lld-19 qemu-ppc qemu-s390x": big_endian_programs_follow_the_anchor_with_no_libc);
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc": the_header_mixes_with_windows_h_and_an_imported_anchor);
 }
 
 const CC: &str = "cc -Wall -Wextra -Werror";

@@ -35,7 +35,7 @@ macro_rules! foreign {
     ($name:literal, $needs:literal, $compiler:literal, $run:literal) => {
         Reader {
             name: $name,
-            needs: $needs,
+            needs: concat!("host:linux ", $needs),
             verbs: ALL_VERBS,
             has_decoders: false,
             driver: Driver::program(

@@ -8,7 +8,7 @@ use crate::streams::prose;
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "":
+    cases!(suite, "host:linux":
         reads_and_seeks_match_those_of_a_cursor,
         a_window_bounds_the_workspace,
         a_broken_frame_fails_alone,

@@ -36,7 +36,7 @@ pub fn register(suite: &mut Suite) {
     }
     const CXX_NEEDS: &str = "host:linux c++ clang-19 /usr/include/lua5.4/lua.h /usr/include/zstd.h /usr/include/zlib.h";
     cases!(suite, CXX_NEEDS: strict_cxx_finds_nothing_in_any_header);
-    cases!(suite, "clang-19 python:ziglang": the_flags_that_a_system_hides_have_its_own_values);
+    cases!(suite, "host:linux clang-19 python:ziglang": the_flags_that_a_system_hides_have_its_own_values);
 }
 
 fn clang_with_zigs_headers(dir: &Scratch, triple: &str, folders: &str) -> String {

@@ -8,13 +8,13 @@ pub fn register(suite: &mut Suite) {
         two_bundles_share_the_folder_and_a_program_that_has_libzstd,
         only_the_decoders_in_use_are_written,
     );
-    cases!(suite, "x86_64-w64-mingw32-gcc wine": a_mingw_program_needs_no_library);
-    cases!(suite, "clang-19 wasm-ld-19 node": a_wasm_module_needs_no_library_at_all);
-    cases!(suite, "clang-19 llvm-nm-19 llvm-size-19":
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc wine": a_mingw_program_needs_no_library);
+    cases!(suite, "host:linux clang-19 wasm-ld-19 node": a_wasm_module_needs_no_library_at_all);
+    cases!(suite, "host:linux clang-19 llvm-nm-19 llvm-size-19":
         the_decoders_compile_with_no_c_library,
         the_inflater_takes_under_3072_bytes_of_thumb_2,
     );
-    cases!(suite, "clang-19 ld.lld-19 llvm-objcopy-19 python:intelhex python:unicorn": a_cortex_m_inflates_40_kb_in_8_kib_of_ram);
+    cases!(suite, "host:linux clang-19 ld.lld-19 llvm-objcopy-19 python:intelhex python:unicorn": a_cortex_m_inflates_40_kb_in_8_kib_of_ram);
     cases!(suite, "host:linux cc c++ cmake ninja":
         cmake_compiles_the_decoders_for_each_kind_of_target,
         cmake_falls_back_on_them_where_a_library_is_not_found,

@@ -15,7 +15,7 @@ const FORMATS: [&str; 5] = ["c", "elf", "macho", "pe", "wasm"];
 const MAX_LOOSE_FILES: usize = 3;
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "":
+    cases!(suite, "host:linux":
         the_root_holds_the_layers_and_few_files,
         imports_follow_the_layers_and_form_no_cycle,
         no_message_names_a_flag_or_a_command,

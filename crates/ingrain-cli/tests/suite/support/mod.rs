@@ -1,10 +1,11 @@
 //! The harness: cases that name the tools they need, and a scratch folder for each.
 
 mod fixture;
-mod hosts;
+mod needs;
 mod scratch;
 mod self_test;
 mod suite;
+mod tools;
 mod wine;
 
 pub use fixture::version_1_files;

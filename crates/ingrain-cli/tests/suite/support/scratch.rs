@@ -22,13 +22,15 @@ pub struct Scratch {
     folder: TempDir,
     /// Folders that are searched even before that of the binary under test.
     pub(super) first_on_path: Vec<PathBuf>,
+    /// The PATH of the case that made this folder.
+    tools: OsString,
     pub(super) environment: Vec<(&'static str, OsString)>,
 }
 
 impl Scratch {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("ingrain-test-").tempdir().unwrap();
-        Self { folder, first_on_path: Vec::new(), environment: Vec::new() }
+        Self { folder, first_on_path: Vec::new(), tools: super::tools::path(), environment: Vec::new() }
     }
 
     /// The top of the checkout, for examples and docs.
@@ -67,16 +69,16 @@ impl Scratch {
 
     /// A command that runs here. `ingrain` is on its PATH, and is the binary under test.
     pub fn command(&self, program: &str) -> Command {
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
         let folders = self
             .first_on_path
             .iter()
             .cloned()
             .chain(Path::new(INGRAIN).parent().map(Path::to_owned))
-            .chain(std::env::split_paths(&inherited));
+            .chain(std::env::split_paths(&self.tools));
         let mut command =
             Command::new(if program == "ingrain" && self.first_on_path.is_empty() { INGRAIN } else { program });
         command.current_dir(self.folder.path()).stdin(Stdio::null()).envs(self.environment.clone());
+        command.env("SUITE_CASE", super::tools::CASE.with_borrow(Clone::clone));
         command.env("PATH", std::env::join_paths(folders).unwrap()).env("LC_ALL", "C");
         command
     }

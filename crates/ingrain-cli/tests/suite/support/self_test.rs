@@ -1,15 +1,24 @@
 //! The harness fails when it should, and only then.
 
+use super::needs::{Machine, Verdict};
 use super::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:linux":
         a_failure_anywhere_stops_a_script,
         a_failure_that_is_handled_does_not,
         a_warning_is_a_failure,
         only_the_last_command_can_be_the_refusal,
         a_refusal_is_one_line_with_its_words_and_changes_nothing,
     );
+    cases!(suite, "host:linux": a_case_states_its_host);
+}
+
+fn a_case_states_its_host(_: &Scratch) {
+    for needs in ["", "bash", "host:linus"] {
+        assert!(matches!(Machine::default().judge(needs), Verdict::Fail(_)), "{needs}");
+    }
+    assert!(matches!(Machine::default().judge("host:windows"), Verdict::Ignore(_)));
 }
 
 fn a_failure_anywhere_stops_a_script(dir: &Scratch) {

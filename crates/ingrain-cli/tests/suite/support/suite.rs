@@ -1,36 +1,33 @@
 //! The list of cases, and what happens to one whose tools are missing.
 
-use std::collections::HashMap;
-use std::path::Path;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
 
+use super::needs::{Machine, Verdict};
 use super::wine::Exe;
-use super::{Scratch, hosts};
-
-/// When this is set, as it is in CI, a missing tool fails its cases.
-const REQUIRE_TOOLS: &str = "INGRAIN_REQUIRE_TOOLS";
+use super::{Scratch, tools};
 
 #[derive(Default)]
 pub struct Suite {
-    trials: Vec<Trial>,
-    found: HashMap<String, bool>,
+    cases: Vec<Case>,
     /// For the cases that are being added.
     exe: Option<Exe>,
 }
 
+struct Case {
+    name: String,
+    needs: String,
+    exe: Option<Exe>,
+    body: Box<dyn FnOnce(&Scratch) + Send>,
+}
+
 impl Suite {
-    /// Adds a case. `needs` has words of five kinds: a program on the PATH, an absolute path,
-    /// `python:MODULE`, `host:OS` or `host:OS-ARCH`, and `env:NAME` for a case that runs only when
-    /// asked for by that variable, in CI too. A case for another host is always ignored.
-    pub fn add(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
+    /// Adds a case. `needs` states its host and names its tools, in the words that CONTRIBUTING.md lists.
+    pub fn add(&mut self, name: &str, needs: &str, body: impl FnOnce(&Scratch) + Send + 'static) {
         let name = name.trim_start_matches("suite::");
-        match self.exe.map(|exe| exe.adapt(name, needs)) {
-            None => self.add_as_named(name, needs, case),
-            Some(Some((name, needs))) => self.add_as_named(&name, &needs, case),
-            Some(None) => {}
-        }
+        let adapted = self.exe.map_or(Some((name.into(), needs.into())), |exe| exe.adapt(name, needs));
+        self.cases.extend(adapted.map(|(name, needs)| Case { name, needs, exe: self.exe, body: Box::new(body) }));
     }
 
     /// The scripts of the cases that `register` adds can call `ingrain.exe`, which runs under Wine.
@@ -52,55 +49,44 @@ impl Suite {
         }
     }
 
-    fn add_as_named(&mut self, name: &str, needs: &str, case: impl FnOnce(&Scratch) + Send + 'static) {
-        if let Some(host) = hosts::other_host(name, needs) {
-            return self.add_unrunnable(name, format!("host:{host}"), true);
-        }
-        let mut has = |need: &&str| *self.found.entry(need.to_string()).or_insert_with(|| is_present(need));
-        let missing = needs.split_whitespace().filter(|need| !has(need)).collect::<Vec<_>>();
-        if !missing.is_empty() {
-            let is_unasked = missing.iter().any(|need| need.starts_with("env:"));
-            let is_required = std::env::var_os(REQUIRE_TOOLS).is_some() || hosts::is_only_for_macos_or_windows(needs);
-            return self.add_unrunnable(name, missing.join(", "), is_unasked || !is_required);
-        }
-        let exe = self.exe;
-        self.trials.push(Trial::test(name, move || {
-            case(&exe.map_or_else(Scratch::new, Exe::scratch));
-            Ok(())
-        }));
-    }
-
-    fn add_unrunnable(&mut self, name: &str, missing: String, is_ignored: bool) {
-        let name = format!("{name} (needs {missing})");
-        let trial = Trial::test(name, move || Err(format!("not on this machine: {missing}").into()));
-        self.trials.push(trial.with_ignored_flag(is_ignored));
-    }
-
     pub fn run(mut self) -> ExitCode {
         super::self_test::register(&mut self);
-        libtest_mimic::run(&Arguments::from_args(), self.trials).exit_code()
+        let (arguments, filters) = arguments_and_filters();
+        let matches = |name: &str, filter: &str| if arguments.exact { name == filter } else { name.contains(filter) };
+        self.cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| matches(&case.name, filter)));
+
+        let (mut machine, mut folders) = (Machine::default(), tools::Folders::new());
+        let trials = self.cases.into_iter().map(|case| match machine.judge(&case.needs) {
+            Verdict::Ignore(missing) => unrunnable(&case.name, missing).with_ignored_flag(true),
+            Verdict::Fail(missing) => unrunnable(&case.name, missing),
+            Verdict::Run => {
+                let path = folders.path_for(&case.needs);
+                Trial::test(case.name.clone(), move || {
+                    tools::CASE.set(case.name);
+                    tools::with_path(path, || (case.body)(&case.exe.map_or_else(Scratch::new, Exe::scratch)));
+                    Ok(())
+                })
+            }
+        });
+        libtest_mimic::run(&arguments, trials.collect()).exit_code()
     }
 }
 
-fn is_present(need: &str) -> bool {
-    match need.split_once(':') {
-        // `hosts` has judged that already.
-        Some(("host", _)) => true,
-        Some(("env", name)) => std::env::var_os(name).is_some_and(|value| !value.is_empty()),
-        Some(("python", module)) => {
-            let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
-            Command::new("python3")
-                .args(["-c", &find])
-                .stderr(Stdio::null())
-                .status()
-                .is_ok_and(|status| status.success())
-        }
-        _ if need.starts_with('/') => Path::new(need).exists(),
-        _ => which::which(need).is_ok(),
-    }
+fn unrunnable(name: &str, missing: String) -> Trial {
+    Trial::test(format!("{name} (needs {missing})"), move || Err(format!("needs {missing}").into()))
 }
 
-/// Adds functions as cases under their own names: `cases!(suite, "cc make": one, two)`.
+/// libtest takes any number of filters, and libtest-mimic only one.
+fn arguments_and_filters() -> (Arguments, Vec<String>) {
+    const TAKE_A_VALUE: [&str; 6] = ["--color", "--format", "--logfile", "--skip", "--test-threads", "-Z"];
+    let mut is_value = true;
+    let (options, filters) = std::env::args().partition::<Vec<_>, _>(|word| {
+        std::mem::replace(&mut is_value, TAKE_A_VALUE.contains(&word.as_str())) || word.starts_with('-')
+    });
+    (Arguments::from_iter(options), filters)
+}
+
+/// Adds functions as cases under their own names: `cases!(suite, "host:linux cc make": one, two)`.
 macro_rules! cases {
     ($suite:expr, $needs:tt: $($case:ident),+ $(,)?) => {
         $($suite.add(concat!(module_path!(), "::", stringify!($case)), $needs, $case);)+

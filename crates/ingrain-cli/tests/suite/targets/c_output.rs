@@ -11,7 +11,7 @@ pub fn register(suite: &mut Suite) {
         an_unknown_compiler_is_stopped_only_by_what_it_was_asked_for,
         a_bundle_is_found_in_it,
     );
-    cases!(suite, "clang-19 lld-link-19 llvm-readobj-19": it_keeps_to_the_syntax_and_limits_of_msvc);
+    cases!(suite, "host:linux clang-19 lld-link-19 llvm-readobj-19": it_keeps_to_the_syntax_and_limits_of_msvc);
     cases!(suite, "host:linux": what_c_cannot_say_is_refused, memory_does_not_grow_with_the_data);
 }
 

@@ -4,8 +4,8 @@ use super::{DATA, assert_prints_samples, embed_samples, write_samples};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "clang-19 arm-none-eabi-ld ld.lld-19 llvm-objcopy-19": a_named_section_reaches_the_flash_image);
-    cases!(suite, "clang-19 arm-none-eabi-ld llvm-objcopy-19 python:unicorn":
+    cases!(suite, "host:linux clang-19 arm-none-eabi-ld ld.lld-19 llvm-objcopy-19": a_named_section_reaches_the_flash_image);
+    cases!(suite, "host:linux clang-19 arm-none-eabi-ld llvm-objcopy-19 python:unicorn":
         like_suits_clang_with_gnu_ld,
         firmware_is_updated_within_its_reserve,
     );

@@ -4,15 +4,15 @@ use super::{DATA, assert_prints_samples, embed_samples, write_samples};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "clang-19 ld.lld-19 lld-link-19 llvm-ar-19 llvm-lipo-19":
+    cases!(suite, "host:linux clang-19 ld.lld-19 lld-link-19 llvm-ar-19 llvm-lipo-19":
         an_object_stands_for_its_triple,
         archives_images_and_fat_files_do_too,
         abi_flags_that_no_triple_names_are_taken_over,
         what_names_no_machine_is_refused_with_the_way_out,
     );
     cases!(suite, "host:linux gcc": the_hosts_own_files_serve_for_every_kind_of_data);
-    cases!(suite, "avr-gcc avr-objcopy": plain_resources_link_for_a_machine_outside_the_table);
-    cases!(suite, "x86_64-w64-mingw32-gcc": mingw_is_told_from_msvc);
+    cases!(suite, "host:linux avr-gcc avr-objcopy": plain_resources_link_for_a_machine_outside_the_table);
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc": mingw_is_told_from_msvc);
 }
 
 fn write_sources(dir: &Scratch) {

@@ -23,8 +23,8 @@ pub fn register(suite: &mut Suite) {
             add("exported_data_is_reached_in_a_shared_library", exports);
         }
     }
-    cases!(suite, "clang-19 aarch64-linux-gnu-ld ld.lld-19 llvm-readelf-19": bti_survives);
-    cases!(suite, "clang-19 llvm-readobj-19": every_listed_target_is_one_that_llvm_reads_as_such);
+    cases!(suite, "host:linux clang-19 aarch64-linux-gnu-ld ld.lld-19 llvm-readelf-19": bti_survives);
+    cases!(suite, "host:linux clang-19 llvm-readobj-19": every_listed_target_is_one_that_llvm_reads_as_such);
 }
 
 /// Our objects come first, so that a linker takes its idea of the ABI from them.

@@ -13,7 +13,7 @@ pub fn register(suite: &mut Suite) {
         a_name_from_the_c_library_gets_a_warning,
         an_alignment_or_section_that_the_linker_would_spoil_is_refused,
     );
-    cases!(suite, "rustc": rustcs_triples_give_the_class_and_byte_order_that_rustc_has_for_them);
+    cases!(suite, "host:linux rustc": rustcs_triples_give_the_class_and_byte_order_that_rustc_has_for_them);
 }
 
 fn a_near_miss_gets_a_suggestion(dir: &Scratch) {

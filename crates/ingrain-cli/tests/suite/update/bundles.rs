@@ -4,7 +4,7 @@ use crate::pack::{CODECS, build, entries, paths, prose};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc":
+    cases!(suite, "host:unix cc":
         files_are_replaced_added_removed_and_cleared,
         a_new_path_must_be_asked_for,
         a_dry_run_changes_nothing,
@@ -14,7 +14,7 @@ pub fn register(suite: &mut Suite) {
     );
     cases!(suite, CODECS: the_bundles_rules_apply_to_new_files);
     cases!(suite, "cc host:linux": a_bundle_in_a_section_changes_within_its_reserve);
-    cases!(suite, "bash": files_that_stay_are_not_hashed_again);
+    cases!(suite, "host:unix": files_that_stay_are_not_hashed_again);
 }
 
 fn start(dir: &Scratch, flags: &str) {

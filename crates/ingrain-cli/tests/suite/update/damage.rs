@@ -6,7 +6,7 @@ use crate::pack::{build, prose};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:unix":
         verify_catches_every_flipped_byte,
         a_foreign_or_short_file_gets_a_message,
         a_newer_format_says_so,
@@ -14,8 +14,8 @@ pub fn register(suite: &mut Suite) {
         a_path_that_climbs_out_is_damage_whatever_the_hash,
         no_damage_to_an_object_or_an_archive_panics,
     );
-    cases!(suite, "cc": verify_catches_a_flipped_byte_in_a_program);
-    cases!(suite, "clang-19 lld-link-19 ld64.lld-19 wasm-ld-19": a_damaged_anchor_does_not_hide_behind_a_sound_one);
+    cases!(suite, "host:unix cc": verify_catches_a_flipped_byte_in_a_program);
+    cases!(suite, "host:unix clang-19 lld-link-19 ld64.lld-19 wasm-ld-19": a_damaged_anchor_does_not_hide_behind_a_sound_one);
 }
 
 fn small_bundle(dir: &Scratch) -> Vec<u8> {

@@ -4,7 +4,7 @@ use crate::pack::prose;
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "bash":
+    cases!(suite, "host:linux":
         a_table_can_be_sorted_cut_and_folded,
         a_tree_can_be_sorted_cut_and_folded,
         the_largest_resources_come_first,

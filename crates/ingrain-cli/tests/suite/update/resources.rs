@@ -4,8 +4,8 @@ use crate::embed::write_printer;
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "cc": a_resource_follows_an_update_of_any_size, a_resource_takes_one_file);
-    cases!(suite, "cc": a_resource_beside_a_bundle_is_found_by_its_symbol);
+    cases!(suite, "host:unix cc": a_resource_follows_an_update_of_any_size, a_resource_takes_one_file);
+    cases!(suite, "host:unix cc": a_resource_beside_a_bundle_is_found_by_its_symbol);
     cases!(suite, "cc host:linux": a_section_is_replaced_at_the_same_size_only);
 }
 

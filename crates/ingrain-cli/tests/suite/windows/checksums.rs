@@ -9,8 +9,8 @@ use crate::support::{Scratch, Suite, cases, noise};
 const TARGET: &str = "--target x86_64-pc-windows-msvc";
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "": checksums_and_the_stamp_follow_the_contents, a_piped_object_has_the_same_checksums);
-    cases!(suite, "clang-19": the_checksum_is_the_one_that_clang_writes);
+    cases!(suite, "host:linux": checksums_and_the_stamp_follow_the_contents, a_piped_object_has_the_same_checksums);
+    cases!(suite, "host:linux clang-19": the_checksum_is_the_one_that_clang_writes);
 }
 
 /// CRC-32 with no inversion at either end.

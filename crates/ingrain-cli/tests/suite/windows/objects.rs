@@ -14,8 +14,8 @@ pub fn register(suite: &mut Suite) {
     );
     matrix!(suite, LINKED; anchors_lead_to_the_bytes);
     matrix!(suite, RUN.into_iter().chain(LINKED); only_exported_symbols_leave_a_dll);
-    cases!(suite, "x86_64-w64-mingw32-gcc wine": writable_data_can_be_written_beside_the_c_library);
-    cases!(suite, "": what_windows_cannot_hold_is_refused);
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc wine": writable_data_can_be_written_beside_the_c_library);
+    cases!(suite, "host:any": what_windows_cannot_hold_is_refused);
 }
 
 fn a_program_prints_the_bytes(dir: &Scratch, toolchain: Toolchain) {

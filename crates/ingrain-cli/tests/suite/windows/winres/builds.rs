@@ -26,7 +26,7 @@ pub fn register(suite: &mut Suite) {
             cmake_links_the_resources_and_follows_the_icon(dir, &flags, folder);
         });
     }
-    cases!(suite, "cc cmake make": cmake_does_nothing_for_other_systems_and_refuses_misuse);
+    cases!(suite, "host:linux cc cmake make": cmake_does_nothing_for_other_systems_and_refuses_misuse);
 
     let tools = std::env::var("INGRAIN_TOOLS").unwrap_or("/INGRAIN_TOOLS".into());
     let sysroot = format!("{tools}/windows-std-{}", env!("CARGO_PKG_RUST_VERSION"));

@@ -5,7 +5,7 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, TOOLS: a_manifest_goes_in_unaltered_in_any_encoding);
-    cases!(suite, "python3":
+    cases!(suite, "host:linux python3":
         a_bad_icon_is_refused,
         a_bad_manifest_is_refused,
         a_bad_key_or_version_is_refused,

@@ -1,0 +1,110 @@
+//! The PATH of a case holds only the programs that it names, so it behaves alike on every machine that has those.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+/// What a case may use without naming it: the shells, coreutils, and POSIX's tools for text and files.
+pub const BASE: &str = "bash sh awk cmp diff find grep sed xargs \
+    base64 basename cat chgrp chmod chown cksum comm cp cut date dd dirname du echo env expr false fold head id \
+    install ln ls mkdir mkfifo mktemp mv nproc od paste printf pwd readlink realpath rm rmdir seq sha256sum sleep sort \
+    split stat sync tac tail tee test timeout touch tr true truncate uname uniq wc yes";
+
+thread_local! {
+    pub static CASE: RefCell<String> = const { RefCell::new(String::new()) };
+    static CASE_PATH: RefCell<Option<OsString>> = const { RefCell::new(None) };
+}
+
+/// The PATH of the case that runs on this thread, or else the suite's own.
+pub fn path() -> OsString {
+    CASE_PATH.with_borrow(Clone::clone).or_else(|| env::var_os("PATH")).unwrap_or_default()
+}
+
+pub fn with_path(path: Option<OsString>, case: impl FnOnce()) {
+    CASE_PATH.set(path);
+    case();
+}
+
+/// Passes over ccache's stand-ins for compilers, which would look for the real compiler on the case's PATH.
+pub fn locate(program: &str) -> Option<PathBuf> {
+    let is_stand_in = |path: &Path| program != "ccache" && path.canonicalize().is_ok_and(|to| to.ends_with("ccache"));
+    which::which_all(program).ok()?.find(|path| !is_stand_in(path))
+}
+
+/// The programs that one need puts on the PATH: a tool brings those that it runs by itself.
+fn programs_of(need: &str) -> Vec<&str> {
+    const BINUTILS: [&str; 4] = ["as", "ld", "ar", "ranlib"];
+    match need.split_once(':') {
+        Some(("python", _)) => vec!["python3"],
+        Some(("node", _)) => vec!["node"],
+        Some(("links", command)) => command.split(',').take(1).flat_map(programs_of).collect(),
+        Some(_) => vec![],
+        None if need.starts_with('/') => vec![],
+        None => match need {
+            "cc" | "c++" | "gcc" | "g++" | "musl-gcc" => [&[need, "x86_64-linux-gnu-gcc"], &BINUTILS[..]].concat(),
+            "clang-19" | "clang++-19" => [&["clang-19", "clang++-19"], &BINUTILS[..]].concat(),
+            "cargo" | "rustc" => [vec![need, "rustc"], programs_of("cc")].concat(),
+            "wine" => vec!["wine", "wineserver"],
+            _ => vec![need],
+        },
+    }
+}
+
+/// Folders of links to programs. They are all made before any case starts.
+pub struct Folders {
+    top: TempDir,
+    made: HashMap<BTreeSet<String>, PathBuf>,
+}
+
+impl Folders {
+    pub fn new() -> Self {
+        Self { top: tempfile::Builder::new().prefix("ingrain-tools-").tempdir().unwrap(), made: HashMap::new() }
+    }
+
+    /// `None` on Windows, where a program finds its DLLs only in its own folder or on the PATH.
+    pub fn path_for(&mut self, needs: &str) -> Option<OsString> {
+        let lists = cfg!(unix).then_some([needs, BASE])?;
+        let mut folders = lists.map(|list| self.folder_for(list)).to_vec();
+        // While the cases' needs are being completed, stand-ins here record each tool that is not named.
+        folders.extend(env::var_os("INGRAIN_TOOLS").map(|tools| Path::new(&tools).join("unnamed")));
+        Some(env::join_paths(folders).unwrap())
+    }
+
+    fn folder_for(&mut self, needs: &str) -> PathBuf {
+        let folder = self.top.path().join(self.made.len().to_string());
+        let programs = needs.split_whitespace().flat_map(programs_of).map(String::from).collect();
+        let make = |programs: &BTreeSet<String>| {
+            fs::create_dir(&folder).unwrap();
+            for (name, program) in programs.iter().filter_map(|name| Some((name, locate(name)?))) {
+                link(&program, &folder.join(name));
+            }
+            folder
+        };
+        self.made.entry(programs).or_insert_with_key(make).clone()
+    }
+}
+
+#[cfg(unix)]
+fn link(program: &Path, link: &Path) {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    if !link.ends_with("python3") {
+        return symlink(program, link).unwrap();
+    }
+    // Python finds its virtual environment beside the path that started it, so a link would lose the modules.
+    let real = std::process::Command::new(program)
+        .args(["-c", "import sys; print(sys.executable, end='')"])
+        .output()
+        .unwrap()
+        .stdout;
+    fs::write(link, [b"#!/bin/sh\nexec '", &real[..], b"' \"$@\"\n"].concat()).unwrap();
+    fs::set_permissions(link, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[cfg(not(unix))]
+fn link(_: &Path, _: &Path) {
+    unreachable!("only Unix has a PATH for each case");
+}
