@@ -62,7 +62,7 @@ fn unless_done(stamp: &Path, inputs: &str, step: impl FnOnce() -> Result) -> Res
 fn pack_notices(out: &Path, notices: &Path) -> Result {
     let mut pack = ingrain::Pack::default();
     pack.inputs = vec![ingrain::Input::new(notices)];
-    pack.decoders = Some("zstd".parse()?);
+    pack.reading.decoders = Some("zstd".parse()?);
     pack.output.path = Some(out.join("scripts.o"));
     pack.output.targets = vec![env::var("TARGET")?.parse()?];
     pack.run()?;

@@ -78,7 +78,7 @@ pub use job::inspect;
 #[doc(hidden)]
 pub use job::lua::platform::{LuaPlatform, LuaSystem};
 pub use job::outputs::{Header, Output, OutputKind};
-pub use job::pack::Pack;
+pub use job::pack::{Pack, Partition, Reading, Storage};
 pub use job::report::Report;
 pub use job::runtime::write_runtime;
 pub use job::winres::{Subsystem, Winres};

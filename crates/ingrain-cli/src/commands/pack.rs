@@ -101,18 +101,18 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     pack.output = args.output.resolve(&context)?;
     pack.select = args.select.resolve();
     pack.name = args.name;
-    pack.decoders = args.decoders;
-    pack.standalone = args.standalone;
-    pack.index = args.index;
-    pack.dictionary = args.dictionary;
-    pack.window = args.window.map(|Size(size)| size);
-    pack.min_saving = args.min_saving;
-    pack.executable = args.executable;
-    pack.intercept = args.intercept;
-    pack.address = args.address;
-    pack.family = args.family;
+    pack.reading.decoders = args.decoders;
+    pack.reading.standalone = args.standalone;
+    pack.storage.index = args.index;
+    pack.storage.dictionary = args.dictionary;
+    pack.storage.window = args.window.map(|Size(size)| size);
+    pack.storage.min_saving = args.min_saving;
+    pack.storage.executable = args.executable;
+    pack.reading.intercept = args.intercept;
+    pack.partition.address = args.address;
+    pack.partition.family = args.family;
     pack.empty = args.empty;
-    pack.no_runtime = args.no_runtime;
+    pack.reading.no_runtime = args.no_runtime;
     pack.progress = context.progress;
     messages::report(&pack.run()?)
 }

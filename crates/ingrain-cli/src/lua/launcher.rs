@@ -129,8 +129,8 @@ impl Recipe<'_> {
 
         let mut pack = Pack::default();
         pack.inputs = vec![Input::new(path)];
-        pack.decoders = Some(if sources::has_zstd() { "zstd" } else { "none" }.parse()?);
-        pack.standalone = sources::has_zstd();
+        pack.reading.decoders = Some(if sources::has_zstd() { "zstd" } else { "none" }.parse()?);
+        pack.reading.standalone = sources::has_zstd();
         pack.output.path = Some(work.join("scripts.o"));
         pack.output.targets = vec![self.bundle_triple().parse()?];
         Ok(pack.run().map(drop)?)

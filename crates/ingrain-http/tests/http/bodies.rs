@@ -105,7 +105,7 @@ fn brotli_is_whole_when_its_window_wraps() {
     for window in [1 << 10, 1 << 16, 1 << 18] {
         let site = bundle(packed(&[("a", &contents)], |pack| {
             compressed("br:5")(pack);
-            pack.window = Some(window);
+            pack.storage.window = Some(window);
         }));
         assert!(site.find("a").unwrap().data().is_none());
         assert!(get(&Files::new(&site), "/a", &[]).body == contents, "{window}");

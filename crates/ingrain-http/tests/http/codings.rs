@@ -126,7 +126,7 @@ fn a_file_that_needs_the_dictionary_is_always_decoded() {
     let pages: Vec<_> = pages.iter().map(|(path, contents)| (&path[..], &contents[..])).collect();
     let site = bundle(packed(&pages, |pack| {
         compressed("zstd")(pack);
-        pack.dictionary = true;
+        pack.storage.dictionary = true;
     }));
     assert_eq!(site.find("7.html").unwrap().encoding(), Encoding::ZstdDictionary);
     let answer = get(&Files::new(&site), "/7.html", &["Accept-Encoding: zstd"]);
@@ -140,7 +140,7 @@ fn different_bytes_never_share_a_tag() {
         for (len, rule) in [(5000, "*.js=zstd:1"), (5001, "*.js=zstd:1"), (5000, "*.js=zstd:19")] {
             let configure = |pack: &mut Pack| {
                 compressed(rule)(pack);
-                pack.index = index;
+                pack.storage.index = index;
             };
             let tree: [(&str, &[u8]); 3] = [("a.js", &text(len)), ("a.js.gz", &gzip(&text(len))), ("b.js", &text(900))];
             let files = Files::new(&bundle(packed(&tree, configure)));

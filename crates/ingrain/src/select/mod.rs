@@ -34,7 +34,7 @@ pub struct Select {
     pub include: Vec<Glob>,
     /// Files and folders to leave out, whatever `include` says.
     pub exclude: Vec<Glob>,
-    /// A file is stored compressed only if that saves enough: see [`Pack::min_saving`](crate::Pack::min_saving).
+    /// A file is stored compressed only if that saves enough: see [`Storage::min_saving`](crate::Storage::min_saving).
     pub compress: Vec<Rule<Compression>>,
     /// Writes nothing, and fills [`Report::choices`](crate::Report::choices).
     pub dry_run: bool,

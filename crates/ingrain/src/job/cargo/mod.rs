@@ -88,28 +88,28 @@ impl Build {
 
     /// Trains a dictionary on the small files that zstd compresses.
     pub fn dictionary(&mut self) -> &mut Self {
-        self.pack.dictionary = true;
+        self.pack.storage.dictionary = true;
         self
     }
 
     /// Bounds the history that a decoder must keep, to a size such as `4K`.
     pub fn window(&mut self, size: &str) -> &mut Self {
-        self.set(size, |pack, Size(size)| pack.window = Some(size))
+        self.set(size, |pack, Size(size)| pack.storage.window = Some(size))
     }
 
     /// Stores a file compressed only if that saves this percentage of it, and not the default of 3.
     pub fn min_saving(&mut self, percent: &str) -> &mut Self {
-        self.set(percent, |pack, percent| pack.min_saving = Some(percent))
+        self.set(percent, |pack, percent| pack.storage.min_saving = Some(percent))
     }
 
     /// `full` or `compact`.
     pub fn index(&mut self, kind: &str) -> &mut Self {
-        self.set(kind, |pack, kind| pack.index = kind)
+        self.set(kind, |pack, kind| pack.storage.index = kind)
     }
 
     /// Marks the files that match as executable, for when they are extracted.
     pub fn executable(&mut self, glob: &str) -> &mut Self {
-        self.set(glob, |pack, glob| pack.executable.push(glob))
+        self.set(glob, |pack, glob| pack.storage.executable.push(glob))
     }
 
     /// `[GLOB=]N`.

@@ -3,16 +3,19 @@
 pub(crate) mod advice;
 mod header;
 mod intercept;
+mod options;
 mod partition;
 mod previous;
 
 use std::path::Path;
 
+pub use options::{Partition, Reading, Storage};
+
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
-use crate::bundle::rule::{Glob, Unmatched};
-use crate::bundle::{self, Decoders, IndexKind, Percent, Settings, dictionary};
+use crate::bundle::rule::Unmatched;
+use crate::bundle::{self, Decoders, Settings, dictionary};
 use crate::format::firmware::ADDRESS_SPACE;
 use crate::io::hash::Hash;
 use crate::io::input::Input;
@@ -48,34 +51,18 @@ pub struct Pack {
     pub optional: Vec<Input>,
     /// What to write.
     pub output: Output,
-    /// Which files to take, and how to store them.
+    /// Which files to take, and which to compress.
     pub select: Select,
     /// The bundle's name in C. By default it comes from the output, or else the first input.
     pub name: Option<String>,
-    /// What the program can decompress. By default, the codecs that `select` names.
-    pub decoders: Option<Decoders>,
-    /// Writes the decoders' source beside the header, so that the program links no library.
-    pub standalone: bool,
-    /// What the bundle's index holds.
-    pub index: IndexKind,
-    /// Trains a dictionary on the small files that `select` gives to zstd, and stores it once.
-    pub dictionary: bool,
-    /// The most history that a decoder must keep, in bytes. It is rounded down to a power of two.
-    pub window: Option<u64>,
-    /// A file is stored compressed only if that saves this much of it. By default, 3 percent.
-    pub min_saving: Option<Percent>,
-    /// The files that `ingrain_unpack` and `Container::extract` make executable.
-    pub executable: Vec<Glob>,
-    /// Also writes C source with which the C library finds the bundle's files under this path, on Linux.
-    pub intercept: Option<String>,
-    /// Where in flash a partition starts. Intel HEX, S-records and UF2 need it.
-    pub address: Option<u64>,
-    /// The family ID of the chip. UF2 needs it.
-    pub family: Option<u32>,
     /// Allows a bundle with no files, to be filled after linking.
     pub empty: bool,
-    /// Does not write `ingrain.h`, or the other sources that all bundles share, beside the header.
-    pub no_runtime: bool,
+    /// How the files are stored.
+    pub storage: Storage,
+    /// How the program reads them.
+    pub reading: Reading,
+    /// Where a flash partition lies.
+    pub partition: Partition,
     /// Advanced as the job runs.
     pub progress: Progress,
 }
@@ -101,9 +88,15 @@ impl Pack {
         let name = self.name(&inputs)?;
         let mut job = Job::new(&self.output, &name, &self.progress)?;
         let settings = self.settings()?;
-        let decoders = self.decoders.unwrap_or(settings.codecs());
-        let mut packer =
-            Packer { output: &self.output, kind: job.kind, name, settings, decoders, standalone: self.standalone };
+        let decoders = self.reading.decoders.unwrap_or(settings.codecs());
+        let mut packer = Packer {
+            output: &self.output,
+            kind: job.kind,
+            name,
+            settings,
+            decoders,
+            standalone: self.reading.standalone,
+        };
         packer.check_options()?;
         partition::check_options(self, &packer, &mut job)?;
         if job.kind.is_partition() {
@@ -114,18 +107,18 @@ impl Pack {
         if job.header.is_some() {
             job.report.warn(symbol::hides_another(&packer.name, PackAdvice::RenameBundle));
         }
-        if !self.no_runtime {
+        if !self.reading.no_runtime {
             header::add_runtime(&packer, &mut job)?;
         }
-        if let Some(path) = &self.intercept {
-            intercept::add_sources(&packer, path, !self.no_runtime, &mut job)?;
+        if let Some(path) = &self.reading.intercept {
+            intercept::add_sources(&packer, path, !self.reading.no_runtime, &mut job)?;
         }
 
         let mut selection = Selection::of(&inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
         job.report.warn(selection.warnings.drain(..));
         if selection.shows_unused_rules() {
             job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs)?);
-            let unmatched = Unmatched::among(OptionName::Executable, &self.executable, selection.paths())?;
+            let unmatched = Unmatched::among(OptionName::Executable, &self.storage.executable, selection.paths())?;
             job.report.warn(Unmatched::explain(&unmatched, selection.paths(), &inputs)?);
         }
         if self.select.dry_run {
@@ -137,7 +130,7 @@ impl Pack {
             fail!(Input, advice: PackAdvice::AllowEmpty, "{input}: there is no file to pack");
         }
 
-        if self.dictionary {
+        if self.storage.dictionary {
             packer.settings.dictionary = dictionary::train(&selection.members, &packer.settings)?;
             let reason = "too few small files are compressed with zstd to train one on";
             job.ignores(packer.settings.dictionary.is_empty(), OptionName::Dictionary, reason);
@@ -162,13 +155,13 @@ impl Pack {
 
     fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::new(&self.output.align, &self.select.compress)?;
-        settings.index = self.index;
-        settings.set_executable(self.executable.clone())?;
-        settings.min_saving = self.min_saving.unwrap_or(settings.min_saving);
-        if let Some(size) = self.window {
+        settings.index = self.storage.index;
+        settings.set_executable(self.storage.executable.clone())?;
+        settings.min_saving = self.storage.min_saving.unwrap_or(settings.min_saving);
+        if let Some(size) = self.storage.window {
             settings.set_window(size)?;
         }
-        if self.dictionary && settings.codecs().codecs().all(|codec| codec.with_dictionary.is_none()) {
+        if self.storage.dictionary && settings.codecs().codecs().all(|codec| codec.with_dictionary.is_none()) {
             fail!(Usage, [OptionName::Dictionary, " needs a ", OptionName::Compress, " rule that names zstd"]);
         }
         Ok(settings)
@@ -177,24 +170,32 @@ impl Pack {
     fn warn_of_ignored_options(&self, job: &mut Job, Packer { settings, decoders, .. }: &Packer) {
         // With a decoder, an update may yet compress files, and would follow both.
         if settings.codecs().codecs().chain(decoders.codecs()).next().is_none() {
-            job.ignores(self.window.is_some(), OptionName::Window, "no file is compressed");
-            job.ignores(self.min_saving.is_some(), OptionName::MinSaving, "no file is compressed");
+            job.ignores(self.storage.window.is_some(), OptionName::Window, "no file is compressed");
+            job.ignores(self.storage.min_saving.is_some(), OptionName::MinSaving, "no file is compressed");
         }
         if job.header.is_none() {
-            job.ignores(self.standalone, OptionName::Standalone, "it changes only the header and the files beside it");
+            job.ignores(
+                self.reading.standalone,
+                OptionName::Standalone,
+                "it changes only the header and the files beside it",
+            );
         } else if decoders.c_decoders().next().is_none() {
-            job.ignores(self.standalone, OptionName::Standalone, "the program needs no decoder for zstd or gzip");
+            job.ignores(
+                self.reading.standalone,
+                OptionName::Standalone,
+                "the program needs no decoder for zstd or gzip",
+            );
         }
         if job.kind == OutputKind::Bundle {
             job.ignores(self.name.is_some(), OptionName::Name, NOT_LINKED);
             job.ignores(
-                self.decoders.is_some(),
+                self.reading.decoders.is_some(),
                 OptionName::Decoders,
                 "the program that loads a bare bundle brings its own",
             );
         } else if job.kind == OutputKind::C && job.header.is_none() {
             job.ignores(
-                self.decoders.is_some(),
+                self.reading.decoders.is_some(),
                 OptionName::Decoders,
                 "for C it changes only the header, and none is written",
             );
@@ -204,7 +205,7 @@ impl Pack {
     /// A warning, if the header will include a codec's own header that the toolchain is unlikely to have.
     fn needs_library_on_bare_metal(&self, job: &Job, decoders: Decoders) -> Option<Message> {
         let is_bare_metal = matches!(job.target().format, Format::Elf(abi) if !abi.hosted);
-        if !is_bare_metal || job.header.is_none() || self.decoders.is_some() || self.standalone {
+        if !is_bare_metal || job.header.is_none() || self.reading.decoders.is_some() || self.reading.standalone {
             return None;
         }
         let needed = decoders.c_decoders().map(|(codec, decoder)| (codec.name.to_owned(), decoder.library));

@@ -13,12 +13,16 @@ use crate::model::partition::{DECODERS, NAME, RESERVE};
 /// Also for other kinds of output, which take neither an address nor a family.
 pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Result<()> {
     let is_uf2 = job.kind == OutputKind::Uf2;
-    job.ignores(pack.family.is_some() && !is_uf2, OptionName::Family, "only UF2 has families");
+    job.ignores(pack.partition.family.is_some() && !is_uf2, OptionName::Family, "only UF2 has families");
     if !job.kind.is_partition() || job.kind == OutputKind::Bin {
-        job.ignores(pack.address.is_some(), OptionName::Address, "only Intel HEX, S-records and UF2 hold addresses");
+        job.ignores(
+            pack.partition.address.is_some(),
+            OptionName::Address,
+            "only Intel HEX, S-records and UF2 hold addresses",
+        );
         return Ok(());
     }
-    let Some(address) = pack.address else {
+    let Some(address) = pack.partition.address else {
         fail!(Usage, [OptionName::Address, " must say where in flash the partition starts"]);
     };
     check_fits_address_space(address, pack.output.reserve.max(1))?;
@@ -29,10 +33,10 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
     if !is_uf2 {
         return Ok(());
     }
-    if pack.family.is_none() {
+    if pack.partition.family.is_none() {
         fail!(Usage, [OptionName::Family, " must name the chip, since bootloaders pass over UF2 blocks for others"]);
     }
-    let granule = uf2::granule(pack.family, uf2::PAGE);
+    let granule = uf2::granule(pack.partition.family, uf2::PAGE);
     if !address.is_multiple_of(granule) {
         fail!(Usage, [OptionName::Address, format!(" must be a multiple of {granule} for this UF2 family")]);
     }
@@ -59,9 +63,9 @@ pub(super) fn plan(pack: &Pack, kind: OutputKind, mut bundle: Plan) -> Result<Pl
         fail!(Limit, advice: FirmwareAdvice::EnlargePartition { size }, "the bundle needs {size} bytes, and its partition has {reserve}");
     }
     bundle.fill(ERASED, reserve.saturating_sub(size))?;
-    let address = pack.address.filter(|_| kind != OutputKind::Bin).unwrap_or(0);
+    let address = pack.partition.address.filter(|_| kind != OutputKind::Bin).unwrap_or(0);
     check_fits_address_space(address, bundle.len())?;
-    match (kind, pack.family) {
+    match (kind, pack.partition.family) {
         (OutputKind::Hex, _) => hex::plan(address, &bundle),
         (OutputKind::Srec, _) => srec::plan(address, &bundle),
         (OutputKind::Uf2, Some(family)) => uf2::plan(address, &bundle, family),
