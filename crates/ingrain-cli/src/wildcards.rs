@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ingrain::Input;
+use ingrain::{Glob, Globs, Input};
 
 /// One input for each match, in the order of their names. Each keeps the `NAME=` of the pattern.
 pub fn expand(input: &Input) -> Result<Vec<Input>> {
@@ -51,25 +51,16 @@ fn matches_in(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let names = fs::read_dir(listed).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let mut names: Vec<_> = names.with_context(|| format!("{}: cannot read", listed.display()))?;
     // As in cmd, `*.*` also takes names with no dot.
-    let pattern = letters(if pattern == "*.*" { "*" } else { pattern });
-    names.retain(|name| is_match(&pattern, &letters(&name.to_string_lossy())));
+    let pattern = if pattern == "*.*" { "*" } else { pattern };
+    // Only `*` and `?` have a meaning here.
+    let pattern = ['[', '{', '}'].iter().fold(lower_case(pattern), |text, c| text.replace(*c, &format!("\\{c}")));
+    let globs = Globs::new([pattern.parse::<Glob>()?]);
+    names.retain(|name| globs.covers(&lower_case(&name.to_string_lossy())));
     names.sort();
     Ok(names.into_iter().map(|name| folder.join(name)).collect())
 }
 
-fn letters(text: &str) -> Vec<char> {
+/// Letter by letter, so that `?` still matches one.
+fn lower_case(text: &str) -> String {
     text.chars().map(|letter| letter.to_lowercase().next().unwrap_or(letter)).collect()
-}
-
-fn is_match(pattern: &[char], name: &[char]) -> bool {
-    // `reached[n]` says whether the pattern so far matches the name's first `n` letters.
-    let mut reached: Vec<_> = (0..=name.len()).map(|n| n == 0).collect();
-    for &wanted in pattern {
-        let step = |n: usize| match wanted {
-            '*' => reached[..=n].contains(&true),
-            _ => n > 0 && reached[n - 1] && (wanted == '?' || wanted == name[n - 1]),
-        };
-        reached = (0..=name.len()).map(step).collect();
-    }
-    reached[name.len()]
 }

@@ -9,9 +9,10 @@ use std::task::{Context, Poll};
 use http::header::VARY;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use ingrain_runtime::Bundle;
+use ingrain_runtime::glob::Globs;
 
 use crate::error::Fault;
-use crate::globs::Glob;
+use crate::error::parse_glob;
 use crate::site::{Representation, Site};
 use crate::target::{self, Target};
 use crate::{Body, Error, accept, reply};
@@ -38,7 +39,7 @@ struct Settings {
     site: Arc<dyn Site>,
     prefix: String,
     fallback: Option<String>,
-    cache_rules: Vec<(Glob, HeaderValue)>,
+    cache_rules: Vec<(Globs, HeaderValue)>,
 }
 
 impl Files {
@@ -72,7 +73,7 @@ impl Files {
     /// a browser asks each time, and gets a 304.
     pub fn cache_control(mut self, glob: &str, value: &str) -> Result<Self, Error> {
         let value = HeaderValue::from_str(value).map_err(|_| Error(Fault::HeaderValue(value.to_owned())))?;
-        Arc::make_mut(&mut self.0).cache_rules.push((Glob::new(glob)?, value));
+        Arc::make_mut(&mut self.0).cache_rules.push((Globs::new([parse_glob(glob)?]), value));
         Ok(self)
     }
 

@@ -20,7 +20,6 @@ mod coding;
 mod conditions;
 mod error;
 mod files;
-mod globs;
 #[doc(hidden)]
 pub mod live;
 mod media_type;

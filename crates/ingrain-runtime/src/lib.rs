@@ -45,6 +45,9 @@ pub mod format;
 mod frames;
 #[cfg(feature = "fs")]
 pub mod fs;
+#[cfg(feature = "glob")]
+#[doc(hidden)]
+pub mod glob;
 #[doc(hidden)]
 pub mod linked;
 mod listing;

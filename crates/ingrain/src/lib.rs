@@ -62,6 +62,8 @@ pub use base::threads;
 pub use bundle::rule::{Alignment, Glob, Rule};
 pub use bundle::{Compression, Decoders, Encoding, IndexKind, Percent};
 #[doc(hidden)]
+pub use ingrain_runtime::glob::Globs;
+#[doc(hidden)]
 pub use io::host::{with_slashes, without_verbatim_prefix};
 pub use io::input::Input;
 pub use io::output::abandon_outputs;

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use http::HeaderMap;
+use ingrain_runtime::glob::Globs;
 
-use crate::globs::Glob;
+use crate::error::parse_glob;
 use crate::site::{Contents, Representation, Site, entity_tag};
 use crate::{Error, Files};
 
@@ -59,10 +60,11 @@ pub struct Input {
 impl Recipe {
     pub fn serve(self, package: impl Into<PathBuf>) -> Files {
         let package = package.into();
-        let compile = |globs: &[&str]| globs.iter().map(|glob| Glob::new(glob)).collect();
+        let compile =
+            |globs: &[&str]| globs.iter().map(|glob| parse_glob(glob)).collect::<Result<Vec<_>, _>>().map(Globs::new);
         Files::of(Arc::new(Folders {
             inputs: self.inputs,
-            include: compile(self.include),
+            include: compile(if self.include.is_empty() { &["*"] } else { self.include }),
             exclude: compile(self.exclude),
             links: self.links.iter().map(|link| package.join(link)).collect(),
             package,
@@ -75,16 +77,14 @@ struct Folders {
     package: PathBuf,
     inputs: &'static [Input],
     /// The build has parsed these too. If they fail all the same, nothing is served.
-    include: Result<Vec<Glob>, Error>,
-    exclude: Result<Vec<Glob>, Error>,
+    include: Result<Globs, Error>,
+    exclude: Result<Globs, Error>,
     links: Vec<PathBuf>,
 }
 
 impl Folders {
     fn selects(&self, path: &str) -> Result<bool, &Error> {
-        let covers = |globs: &[Glob]| globs.iter().any(|glob| glob.covers(path));
-        let include = self.include.as_ref()?;
-        Ok((include.is_empty() || covers(include)) && !covers(self.exclude.as_ref()?))
+        Ok(self.include.as_ref()?.covers(path) && !self.exclude.as_ref()?.covers(path))
     }
 
     /// The regular file that `input` would put at `path` in the bundle.

@@ -43,27 +43,27 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub fn new(align: &[Rule<Alignment>], compress: &[Rule<Compression>]) -> Result<Self> {
-        Ok(Self {
+    pub fn new(align: &[Rule<Alignment>], compress: &[Rule<Compression>]) -> Self {
+        Self {
             version: 1,
             index: IndexKind::Full,
             dictionary: Vec::new(),
-            align: Rules::new(align)?,
-            compress: Rules::new(compress)?,
+            align: Rules::new(align),
+            compress: Rules::new(compress),
             window: None,
             min_saving: Percent::DEFAULT_MIN_SAVING,
             stamps: Vec::new(),
             executable: Vec::new(),
             executable_matcher: Globs::default(),
             others: Vec::new(),
-        })
+        }
     }
 
     /// `table` is the key/value table of the bundle that has this header and dictionary.
     pub(super) fn parse(header: &Header, table: &[u8], dictionary: &[u8]) -> Result<Self> {
         let text = str::from_utf8(table).map_err(|_| damaged("its settings are not text"))?;
         let wrong = |error: Error| damaged(format_args!("in its settings, {error}"));
-        let mut settings = Self::new(&[], &[])?;
+        let mut settings = Self::new(&[], &[]);
         let mut align = Vec::new();
         let mut compress = Vec::new();
         let mut executable = Vec::new();
@@ -80,13 +80,13 @@ impl Settings {
                 _ => settings.others.push((key.to_owned(), value.to_owned())),
             }
         }
-        settings.set_executable(executable)?;
+        settings.set_executable(executable);
         Ok(Self {
             version: header.version,
             index: if header.is_compact() { IndexKind::Compact } else { IndexKind::Full },
             dictionary: dictionary.to_vec(),
-            align: Rules::new(&align)?,
-            compress: Rules::new(&compress)?,
+            align: Rules::new(&align),
+            compress: Rules::new(&compress),
             ..settings
         })
     }
@@ -125,14 +125,13 @@ impl Settings {
         Ok(())
     }
 
-    pub fn set_executable(&mut self, globs: Vec<Glob>) -> Result<()> {
-        self.executable_matcher = Globs::new(&globs)?;
+    pub fn set_executable(&mut self, globs: Vec<Glob>) {
+        self.executable_matcher = Globs::new(&globs);
         self.executable = globs;
-        Ok(())
     }
 
     pub fn is_executable(&self, path: &str) -> bool {
-        !self.executable_matcher.covering(path).is_empty()
+        self.executable_matcher.covers(path)
     }
 
     /// The first version of the format that has all of this, and every codec among `decoders`.
@@ -182,13 +181,12 @@ impl Settings {
     }
 
     /// A rule that is given again moves to the end, so that repeating an update grows nothing.
-    pub fn add_compression(&mut self, rules: &[Rule<Compression>]) -> Result<()> {
+    pub fn add_compression(&mut self, rules: &[Rule<Compression>]) {
         let mut seen = std::collections::HashSet::new();
         let newest_first = self.compress.list.iter().chain(rules).rev();
         let mut all: Vec<_> = newest_first.filter(|rule| seen.insert(rule.to_string())).cloned().collect();
         all.reverse();
-        self.compress = Rules::new(&all)?;
-        Ok(())
+        self.compress = Rules::new(&all);
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {

@@ -99,8 +99,7 @@ impl Selection {
             let everything = everything.unwrap_or_default();
             let mut paths: Vec<_> = everything.paths().collect();
             paths.sort_unstable();
-            let mut lines =
-                Unmatched::explain(&[Unmatched::new(OptionName::Include, glob)], paths.into_iter(), inputs)?;
+            let mut lines = Unmatched::explain(&[Unmatched::new(OptionName::Include, glob)], paths.into_iter(), inputs);
             fail!(Input, [lines.remove(0)]);
         }
 
@@ -117,7 +116,7 @@ impl Selection {
             let folder = printable(folder);
             selection.warnings.push(message!(advice: SelectAdvice::ExcludeGit, "{folder} holds a Git history"));
         }
-        selection.warn_of_unused_globs(select, inputs)?;
+        selection.warn_of_unused_globs(select, inputs);
         Ok(selection)
     }
 
@@ -131,21 +130,16 @@ impl Selection {
         !self.members.is_empty() && !self.lacks_an_input
     }
 
-    fn warn_of_unused_globs(&mut self, select: &Select, inputs: &[Input]) -> Result<()> {
+    fn warn_of_unused_globs(&mut self, select: &Select, inputs: &[Input]) {
         if self.lacks_an_input {
-            return Ok(());
+            return;
         }
         let excludes: Vec<_> =
             self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob)).collect();
-        self.warnings.extend(Unmatched::explain(&excludes, self.paths(), inputs)?);
+        self.warnings.extend(Unmatched::explain(&excludes, self.paths(), inputs));
         if self.shows_unused_rules() {
-            self.warnings.extend(Rules::new(&select.compress)?.check_used(
-                OptionName::Compress,
-                self.paths(),
-                inputs,
-            )?);
+            self.warnings.extend(Rules::new(&select.compress).check_used(OptionName::Compress, self.paths(), inputs));
         }
-        Ok(())
     }
 
     /// One thread walks the folders while the others `stat` the files, which takes about as long.
@@ -156,7 +150,7 @@ impl Selection {
         walk: impl FnOnce(&mut Walker) -> Result<()> + Send,
     ) -> Result<Self> {
         let (sender, batches) = mpsc::channel();
-        let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender)?)));
+        let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender))));
         let selection = Mutex::new(Self::default());
         threads::share(batches.into_iter(), threads, |batches| -> Result<()> {
             let unstarted = lock(&walk).take();

@@ -40,8 +40,8 @@ struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    fn new(list: &'a [Glob]) -> Result<Self> {
-        Ok(Self { list, globs: Globs::new(list)?, has_matched: vec![false; list.len()] })
+    fn new(list: &'a [Glob]) -> Self {
+        Self { list, globs: Globs::new(list), has_matched: vec![false; list.len()] }
     }
 
     fn first_match(&mut self, path: &str) -> Option<&'a Glob> {
@@ -56,10 +56,10 @@ impl<'a> Tally<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(select: &'a Select, outputs: &'a OwnOutputs<'a>, batches: Sender<Vec<Member>>) -> Result<Self> {
-        let include = Tally::new(&select.include)?;
-        let exclude = Tally::new(&select.exclude)?;
-        Ok(Self { select, outputs, include, exclude, found: Selection::default(), file_count: 0, batches })
+    pub fn new(select: &'a Select, outputs: &'a OwnOutputs<'a>, batches: Sender<Vec<Member>>) -> Self {
+        let include = Tally::new(&select.include);
+        let exclude = Tally::new(&select.exclude);
+        Self { select, outputs, include, exclude, found: Selection::default(), file_count: 0, batches }
     }
 
     pub fn add(&mut self, input: &Input) -> Result<()> {
@@ -198,7 +198,8 @@ impl<'a> Walker<'a> {
     }
 
     fn send_batch(&mut self) {
-        let _the_thread_that_failed_says_why = self.batches.send(std::mem::take(&mut self.found.members));
+        // A closed channel means that a worker failed, and it reports the error.
+        let _ = self.batches.send(std::mem::take(&mut self.found.members));
     }
 
     fn leave_out(&mut self, path: impl Into<String>, reason: Message) {

@@ -1,14 +1,12 @@
 //! Globs, and options that apply to the files that match one.
 
-mod set;
 mod unmatched;
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use globset::GlobBuilder;
-use regex_automata::util::syntax;
-pub(crate) use set::Globs;
+use ingrain_runtime::glob;
+pub(crate) use ingrain_runtime::glob::Globs;
 pub(crate) use unmatched::Unmatched;
 
 use crate::base::error::{Error, Result, fail};
@@ -21,9 +19,7 @@ use crate::io::input::Input;
 #[derive(Clone, Debug)]
 pub struct Glob {
     text: String,
-    regex: String,
-    /// Whether it is matched from the top, and not against each name.
-    is_rooted: bool,
+    parsed: glob::Glob,
 }
 
 impl Glob {
@@ -34,23 +30,19 @@ impl Glob {
     }
 }
 
-/// What the regular expressions of `globset` are written for.
-fn syntax() -> syntax::Config {
-    syntax::Config::new().utf8(false).dot_matches_new_line(true)
+impl AsRef<glob::Glob> for Glob {
+    fn as_ref(&self) -> &glob::Glob {
+        &self.parsed
+    }
 }
 
 impl FromStr for Glob {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let bare = text.trim_end_matches('/');
-        if bare.is_empty() {
-            fail!(Usage, "the glob '{text}' is empty");
-        }
-        let pattern = bare.strip_prefix("./").or(bare.strip_prefix('/')).unwrap_or(bare);
-        match GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build() {
-            Ok(glob) => Ok(Self { text: text.to_owned(), regex: glob.regex().into(), is_rooted: bare.contains('/') }),
-            Err(error) => fail!(Usage, "'{text}' is not a glob: {}", error.kind()),
+        match text.parse() {
+            Ok(parsed) => Ok(Self { text: text.to_owned(), parsed }),
+            Err(reason) => fail!(Usage, "'{text}' is not a glob: {reason}"),
         }
     }
 }
@@ -86,18 +78,28 @@ impl<T> Rule<T> {
 pub(crate) struct Rules<T> {
     pub list: Vec<Rule<T>>,
     globs: Globs,
+    /// For each of `globs`, the position of its rule.
+    positions: Vec<usize>,
     /// The position of the last rule with no glob.
     fallback: Option<usize>,
 }
 
 impl<T: Clone + Display> Rules<T> {
-    pub fn new(list: &[Rule<T>]) -> Result<Self> {
-        let globs = Globs::numbered(list.iter().enumerate().filter_map(|(at, rule)| Some((at, rule.glob.as_ref()?))))?;
-        Ok(Self { list: list.to_vec(), globs, fallback: list.iter().rposition(|rule| rule.glob.is_none()) })
+    pub fn new(list: &[Rule<T>]) -> Self {
+        Self {
+            list: list.to_vec(),
+            globs: Globs::new(list.iter().filter_map(|rule| rule.glob.as_ref())),
+            positions: (0..list.len()).filter(|&at| list[at].glob.is_some()).collect(),
+            fallback: list.iter().rposition(|rule| rule.glob.is_none()),
+        }
+    }
+
+    fn covering(&self, path: &str) -> Vec<usize> {
+        self.globs.covering(path).into_iter().map(|at| self.positions[at]).collect()
     }
 
     pub fn choose(&self, path: &str) -> Option<&T> {
-        self.winner(&self.globs.covering(path)).map(|at| &self.list[at].value)
+        self.winner(&self.covering(path)).map(|at| &self.list[at].value)
     }
 
     fn winner(&self, matches: &[usize]) -> Option<usize> {
@@ -110,7 +112,7 @@ impl<T: Clone + Display> Rules<T> {
         option: OptionName,
         paths: impl Iterator<Item = &'p str> + Clone,
         inputs: &[Input],
-    ) -> Result<Vec<Message>> {
+    ) -> Vec<Message> {
         let mut is_used: Vec<_> = self.list.iter().map(|rule| rule.glob.is_none()).collect();
         let mut unused = is_used.iter().filter(|is_used| !**is_used).count();
         let mut beaten_by = vec![None; self.list.len()];
@@ -118,7 +120,7 @@ impl<T: Clone + Display> Rules<T> {
             if unused == 0 {
                 break;
             }
-            let matches = self.globs.covering(path);
+            let matches = self.covering(path);
             let Some(winner) = self.winner(&matches) else { continue };
             matches.into_iter().for_each(|at| beaten_by[at] = Some(&self.list[winner]));
             unused -= usize::from(!std::mem::replace(&mut is_used[winner], true));
@@ -138,8 +140,8 @@ impl<T: Clone + Display> Rules<T> {
                 None => unmatched.extend(rule.glob.as_ref().map(|glob| Unmatched { glob, argument })),
             }
         }
-        warnings.extend(Unmatched::explain(&unmatched, paths, inputs)?);
-        Ok(warnings)
+        warnings.extend(Unmatched::explain(&unmatched, paths, inputs));
+        warnings
     }
 }
 

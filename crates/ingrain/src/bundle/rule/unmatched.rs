@@ -5,8 +5,9 @@
 use std::collections::HashSet;
 use std::path::{Path, absolute};
 
+use ingrain_runtime::glob;
+
 use super::{Glob, Globs};
-use crate::base::error::Result;
 use crate::base::message::{Message, OptionName, message};
 use crate::bundle::path;
 use crate::io::input::Input;
@@ -25,7 +26,7 @@ struct Guess {
     /// A position among the unmatched globs.
     owner: usize,
     glob: Glob,
-    /// Why the glob had to be changed. `None` if it is unchanged, and only ignores case.
+    /// Why the glob had to be changed. `None` if it is only in lower case, for paths in lower case.
     reason: Option<&'static str>,
 }
 
@@ -35,19 +36,19 @@ impl<'a> Unmatched<'a> {
     }
 
     /// Those of `globs` that cover none of `paths`.
-    pub fn among<'p>(option: OptionName, globs: &'a [Glob], paths: impl Iterator<Item = &'p str>) -> Result<Vec<Self>> {
-        let matcher = Globs::new(globs)?;
+    pub fn among<'p>(option: OptionName, globs: &'a [Glob], paths: impl Iterator<Item = &'p str>) -> Vec<Self> {
+        let matcher = Globs::new(globs);
         let matched: HashSet<_> = paths.flat_map(|path| matcher.covering(path)).collect();
         let unmatched = globs.iter().enumerate().filter(|(at, _)| !matched.contains(at));
-        Ok(unmatched.map(|(_, glob)| Self::new(option, glob)).collect())
+        unmatched.map(|(_, glob)| Self::new(option, glob)).collect()
     }
 
     /// One line for each, those with a likely mistake first. `paths` are the files that `inputs` gave.
-    pub fn explain<'p>(all: &[Self], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Result<Vec<Message>> {
+    pub fn explain<'p>(all: &[Self], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Vec<Message> {
         if all.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
-        let mut lines: Vec<_> = all.iter().zip(hints(all, paths, inputs)?).collect();
+        let mut lines: Vec<_> = all.iter().zip(hints(all, paths, inputs)).collect();
         lines.sort_by_key(|(_, hint)| hint.is_none());
         let line = |(unmatched, hint): &(&Self, Option<String>)| match hint {
             Some(hint) => unmatched.argument.clone().then(format!(" matches no file; {hint}")),
@@ -58,25 +59,26 @@ impl<'a> Unmatched<'a> {
             let more = lines.len() - MAX_WARNINGS;
             shown.push(message!([format!("{more} more match no file, from "), next.argument.clone(), " on"]));
         }
-        Ok(shown)
+        shown
     }
 }
 
-fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Result<Vec<Option<String>>> {
+fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Vec<Option<String>> {
     let folders = input_folders(inputs);
     let mut guesses = Vec::new();
     for (owner, Unmatched { glob, .. }) in all.iter().enumerate() {
         for (text, reason) in corrections(&glob.text, &folders) {
             guesses.extend(text.parse().ok().map(|glob| Guess { owner, glob, reason: Some(reason) }));
         }
-        let ignoring_case = Glob { regex: format!("(?i){}", glob.regex), ..(*glob).clone() };
-        guesses.push(Guess { owner, glob: ignoring_case, reason: None });
+        guesses.extend(glob.text.to_lowercase().parse().ok().map(|glob| Guess { owner, glob, reason: None }));
     }
 
-    let globs = Globs::new(guesses.iter().map(|guess| &guess.glob))?;
+    let globs = Globs::new(guesses.iter().map(|guess| &guess.glob));
     let mut examples = vec![None; guesses.len()];
     for path in paths {
-        for at in globs.covering(path) {
+        let exact = globs.covering(path).into_iter().filter(|&at| guesses[at].reason.is_some());
+        let caseless = globs.covering(&path.to_lowercase()).into_iter().filter(|&at| guesses[at].reason.is_none());
+        for at in exact.chain(caseless) {
             examples[at].get_or_insert(path);
         }
     }
@@ -89,7 +91,7 @@ fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[
             None => format!("case matters, and there is {example}"),
         });
     }
-    Ok(hints)
+    hints
 }
 
 /// Each way to spell an input folder on disk, with its place in the bundle.
@@ -115,7 +117,7 @@ fn corrections(typed: &str, folders: &[(String, String)]) -> Vec<(String, &'stat
     let mut guesses = vec![
         (bare.to_owned(), "quotes and spaces are part of the glob"),
         (text.clone(), "folders are separated by /"),
-        (globset::escape(bare), "brackets and braces have a meaning in a glob"),
+        (glob::escape(bare), "brackets and braces have a meaning in a glob"),
     ];
     for (folder, mount) in folders {
         let in_bundle = relative.strip_prefix(folder).map(|rest| format!("/{}", path::join(mount, rest)));

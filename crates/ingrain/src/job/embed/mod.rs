@@ -102,9 +102,9 @@ impl Embed {
             OptionName::Sized,
             "it changes only the header, and none is written",
         );
-        let alignments = Rules::new(&self.output.align)?;
+        let alignments = Rules::new(&self.output.align);
         let paths: Vec<_> = self.inputs.iter().map(|input| path_for_globs(&input.path)).collect();
-        job.report.warn(alignments.check_used(OptionName::Align, paths.iter().map(AsRef::as_ref), &[])?);
+        job.report.warn(alignments.check_used(OptionName::Align, paths.iter().map(AsRef::as_ref), &[]));
 
         let draft = job.draft()?;
         let mut resources = Vec::with_capacity(names.len());

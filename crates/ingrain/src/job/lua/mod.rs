@@ -155,7 +155,7 @@ impl LuaProgram {
         selection.warnings.extend(libraries::check(&selection.members, &abilities));
 
         selection.warnings.extend(self.check_data_is_used(&selection, &inputs)?);
-        let data = Globs::new(&self.data)?;
+        let data = Globs::new(&self.data);
         let is_script =
             |member: &Member| member.path == name || (is_lua(&member.path) && data.covering(&member.path).is_empty());
         let mut bytecode = None;
@@ -182,7 +182,7 @@ impl LuaProgram {
 
     fn check_data_is_used(&self, selection: &Selection, inputs: &[Input]) -> Result<Vec<Message>> {
         let paths = || selection.paths().filter(|path| is_lua(path));
-        Unmatched::explain(&Unmatched::among(OptionName::Data, &self.data, paths())?, paths(), inputs)
+        Ok(Unmatched::explain(&Unmatched::among(OptionName::Data, &self.data, paths()), paths(), inputs))
     }
 
     /// The launcher's bundle, in each slice, and what the launcher can do.

@@ -117,9 +117,9 @@ impl Pack {
         let mut selection = Selection::of(&inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
         job.report.warn(selection.warnings.drain(..));
         if selection.shows_unused_rules() {
-            job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs)?);
-            let unmatched = Unmatched::among(OptionName::Executable, &self.storage.executable, selection.paths())?;
-            job.report.warn(Unmatched::explain(&unmatched, selection.paths(), &inputs)?);
+            job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs));
+            let unmatched = Unmatched::among(OptionName::Executable, &self.storage.executable, selection.paths());
+            job.report.warn(Unmatched::explain(&unmatched, selection.paths(), &inputs));
         }
         if self.select.dry_run {
             job.report.choices = selection.choices(&packer.settings);
@@ -154,9 +154,9 @@ impl Pack {
     }
 
     fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::new(&self.output.align, &self.select.compress)?;
+        let mut settings = Settings::new(&self.output.align, &self.select.compress);
         settings.index = self.storage.index;
-        settings.set_executable(self.storage.executable.clone())?;
+        settings.set_executable(self.storage.executable.clone());
         settings.min_saving = self.storage.min_saving.unwrap_or(settings.min_saving);
         if let Some(size) = self.storage.window {
             settings.set_window(size)?;

@@ -109,7 +109,7 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
         }
     }
     let mut settings = old.settings.clone();
-    settings.add_compression(&update.select.compress)?;
+    settings.add_compression(&update.select.compress);
     settings.set(&update.settings);
     Ok(settings)
 }
@@ -136,7 +136,7 @@ fn check_excludes(
     old: &Bundle,
     goes: impl Fn(&str) -> bool,
 ) -> Result<Option<Message>> {
-    let globs = Globs::new(&selection.unmatched_excludes)?;
+    let globs = Globs::new(&selection.unmatched_excludes);
     let mut going = old.records.iter().map(|record| &record.path).filter(|path| goes(path));
     let Some((path, at)) = going.find_map(|path| Some((path, *globs.covering(path).first()?))) else { return Ok(None) };
     let glob = &selection.unmatched_excludes[at];
