@@ -14,36 +14,82 @@
 
 #ifndef INGRAIN_WINDOWS_
 
+/* The C library reads ahead, and seeks to whole blocks, so even a forward fseek may step back a little. That would make
+ * a decoder start again. So from the first such step, the cookie keeps the bytes that it read last. */
 typedef struct file_cookie {
     ingrain_fs_stream stream;
-    int64_t excess; /* How far past the end the FILE stands, where a stream cannot. */
+    int64_t position; /* Of the FILE. It may be past the end. */
+    size_t largest_read;
+    char *recent; /* A ring of the `recent_size` bytes before the stream's position. */
+    size_t recent_size, recent_capacity;
 } file_cookie;
 
+static size_t smaller(uint64_t one, size_t other) { return one < other ? (size_t)one : other; }
+
+/* Moves the stream to the FILE's position. After a short step back, the ring grows to hold the next such step. */
+static void catch_up(file_cookie *cookie) {
+    const uint64_t step_back = cookie->stream.position - (uint64_t)cookie->position;
+    if (!cookie->stream.packed_.file.data && step_back / 2 <= cookie->largest_read + BUFSIZ) {
+        const size_t capacity = 2 * (size_t)step_back + BUFSIZ;
+        char *ring = capacity > cookie->recent_capacity ? (char *)realloc(cookie->recent, capacity) : NULL;
+        if (ring) {
+            cookie->recent = ring;
+            cookie->recent_capacity = capacity;
+        }
+    }
+    ingrain_fs_stream_seek(&cookie->stream, (uint64_t)cookie->position);
+    cookie->recent_size = 0;
+}
+
+/* Reads from the ring or from the stream, at most to the end of the ring. */
+static ingrain_status read_piece(file_cookie *cookie, char *buffer, size_t capacity, size_t *got) {
+    const uint64_t position = (uint64_t)cookie->position;
+    ingrain_status status = INGRAIN_OK;
+    size_t offset;
+    if (cookie->stream.position - position > cookie->recent_size) catch_up(cookie);
+    if (!cookie->recent) return ingrain_fs_stream_read(&cookie->stream, buffer, capacity, got);
+
+    offset = (size_t)(position % cookie->recent_capacity);
+    *got = smaller(capacity, cookie->recent_capacity - offset);
+    if (position < cookie->stream.position) {
+        *got = smaller(cookie->stream.position - position, *got);
+    } else {
+        status = ingrain_fs_stream_read(&cookie->stream, cookie->recent + offset, *got, got);
+        cookie->recent_size = status == INGRAIN_OK ? smaller(cookie->recent_size + *got, cookie->recent_capacity) : 0;
+    }
+    memcpy(buffer, cookie->recent + offset, *got);
+    return status;
+}
+
 static ssize_t read_cookie(void *context, char *buffer, size_t capacity) {
-    size_t got;
-    ingrain_status status = ingrain_fs_stream_read(&((file_cookie *)context)->stream, buffer, capacity, &got);
-    if (status == INGRAIN_OK) return (ssize_t)got;
-    set_errno(status);
-    return -1;
+    file_cookie *cookie = (file_cookie *)context;
+    size_t done, got;
+    if (capacity > cookie->largest_read) cookie->largest_read = capacity;
+    for (done = 0; done < capacity && (uint64_t)cookie->position < cookie->stream.size; done += got) {
+        ingrain_status status = read_piece(cookie, buffer + done, capacity - done, &got);
+        if (status != INGRAIN_OK) {
+            set_errno(status);
+            return -1;
+        }
+        cookie->position += (int64_t)got;
+    }
+    return (ssize_t)done;
 }
 
 /* As lseek. */
 static int64_t seek_cookie(void *context, int64_t offset, int whence) {
     file_cookie *cookie = (file_cookie *)context;
-    int64_t base = 0;
-    if (whence == SEEK_CUR) base = (int64_t)cookie->stream.position + cookie->excess;
-    if (whence == SEEK_END) base = (int64_t)cookie->stream.size;
+    const int64_t base = whence == SEEK_CUR ? cookie->position : whence == SEEK_END ? (int64_t)cookie->stream.size : 0;
     if (offset < -base || offset > INT64_MAX - base) {
         errno = EINVAL;
         return -1;
     }
-    ingrain_fs_stream_seek(&cookie->stream, (uint64_t)(base + offset));
-    cookie->excess = base + offset - (int64_t)cookie->stream.position;
-    return base + offset;
+    return cookie->position = base + offset;
 }
 
 static int close_cookie(void *context) {
     ingrain_fs_stream_close(&((file_cookie *)context)->stream);
+    free_keeping_errno(((file_cookie *)context)->recent);
     free_keeping_errno(context);
     return 0;
 }
@@ -72,7 +118,7 @@ static FILE *open_cookie(file_cookie *cookie) {
 
 /* Takes the stream over, even if it fails. */
 static FILE *fopen_packed(ingrain_fs_stream *stream) {
-    file_cookie *cookie = (file_cookie *)malloc(sizeof *cookie);
+    file_cookie *cookie = (file_cookie *)calloc(1, sizeof *cookie);
     FILE *file;
     if (!cookie) {
         ingrain_fs_stream_close(stream);
@@ -80,7 +126,6 @@ static FILE *fopen_packed(ingrain_fs_stream *stream) {
         return NULL;
     }
     cookie->stream = *stream;
-    cookie->excess = 0;
     file = open_cookie(cookie);
     if (!file) close_cookie(cookie);
     return file;
