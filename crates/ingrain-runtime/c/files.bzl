@@ -52,6 +52,8 @@ FILES = {
         "fs/parts/fopen.c",
         "fs/parts/cache_windows.c",
         "fs/parts/cache_posix.c",
+        "fs/parts/cache_files_posix.c",
+        "fs/parts/filling.c",
         "fs/parts/unpack.c",
     ],
     "fs/ingrain_fs.h": [],

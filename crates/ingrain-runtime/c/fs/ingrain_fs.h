@@ -128,10 +128,15 @@ INGRAIN_FS_API_ void ingrain_fs_listing_close(ingrain_fs_listing *listing);
 
 /* ---- Real paths, for gettext, dlopen and child processes ------------------------------------- */
 
-/* Puts the bundle's files in the user's cache folder, unless they are there, and gives their folder's absolute path.
+/* Puts the bundle's files in a private cache folder, unless they are there, and gives their folder's absolute path.
  * `name` is the program's own: one part of a path. The folder stays while the process lives. Any thread may call. */
 INGRAIN_FS_API_ ingrain_status ingrain_unpack(const ingrain_bundle *bundle, const char *name, char *folder,
                                               size_t capacity);
+
+/* As ingrain_unpack, for one file or folder of the bundle, whose path has no slash at either end. `folder` is still the
+ * top. On Linux it leaves no descriptor open, so a program that this one starts does not keep the folder. */
+INGRAIN_FS_API_ ingrain_status ingrain_unpack_part_(const ingrain_bundle *bundle, const char *name, const char *part,
+                                                    char *folder, size_t capacity);
 
 /* Writes out a file of a bundle layer. Returns whether it did, and otherwise sets errno. */
 INGRAIN_FS_API_ int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor);

@@ -1,5 +1,6 @@
 //! Files where programs expect them: layers, `FILE *`, SDL, unpacking and interception.
 
+mod cache;
 mod intercept;
 mod layers;
 mod libraries;
@@ -15,6 +16,7 @@ const STRICT: &str = "-Wall -Wextra -Werror";
 const SANITIZED: &str = "-g -fsanitize=address,undefined -fno-sanitize-recover=all";
 
 pub fn register(suite: &mut Suite) {
+    cache::register(suite);
     intercept::register(suite);
     layers::register(suite);
     libraries::register(suite);

@@ -10,7 +10,7 @@ pub fn register(suite: &mut Suite) {
         what_a_cleaner_took_or_cut_short_comes_back,
         many_processes_at_once_all_get_the_whole_folder,
         a_full_disk_or_damage_leaves_nothing,
-        a_folder_that_others_can_write_to_is_refused,
+        a_folder_that_others_can_write_to_is_passed_over,
         old_versions_go_unless_they_are_in_use,
         executable_files_follow_the_rule_through_an_update,
     );
@@ -18,7 +18,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux x86_64-w64-mingw32-gcc wine": it_works_on_windows);
 }
 
-const ENVIRONMENT: &str = "export HOME=$PWD/home; unset XDG_CACHE_HOME";
+const ENVIRONMENT: &str = "export HOME=$PWD/home TMPDIR=$PWD/tmp; mkdir -p tmp; unset XDG_CACHE_HOME";
 
 fn prepare_with(dir: &Scratch, compiler: &str) {
     dir.write("tree/bin/tool", "#!/bin/sh\necho ran\n");
@@ -49,7 +49,6 @@ fn the_folder_is_named_by_the_hash_and_written_once(dir: &Scratch) {
     let state = "diff -r tree $(unpack); find home -type f -printf '%i %T@\n'";
     assert_eq!(run(dir, state), run(dir, state));
     assert_eq!(run(dir, "$(unpack)/bin/tool; find home -type f -perm /111 -printf %f"), "ran\ntool");
-    assert_eq!(run(dir, "unset HOME; unpack"), "ENOENT\n");
     assert_eq!(run(dir, "for name in '' .. a/b; do ./unpack.exe a.ingrain \"$name\"; done"), "EINVAL\n".repeat(3));
 }
 
@@ -70,7 +69,7 @@ fn what_a_cleaner_took_or_cut_short_comes_back(dir: &Scratch) {
 fn many_processes_at_once_all_get_the_whole_folder(dir: &Scratch) {
     prepare(dir);
     let script = "for n in {1..8}; do unpack a 'diff -r tree home/.cache/game/*' >out$n & pids+=($!); done
-        for pid in ${pids[@]}; do wait $pid; done; sort -u out* | wc -l; ls -A home/.cache/game | wc -l";
+        for pid in ${pids[@]}; do wait $pid; done; sort -u out* | wc -l; ls -A home/.cache/game | tr -d . | sort -u | wc -l";
     assert_eq!(run(dir, script), "1\n1\n");
 }
 
@@ -83,7 +82,7 @@ fn a_kill_at_any_step_is_mended_by_the_next_run(dir: &Scratch) {
             let script = format!(
                 "rm -rf home; if ({kill}; exit) 2>/dev/null; then echo survived; fi
                  for folder in home/.cache/game/*; do if [ -e $folder ]; then diff -r tree $folder; fi; done
-                 diff -r tree $(unpack); $(unpack)/bin/tool; ls -A home/.cache/game | wc -l"
+                 diff -r tree $(unpack); $(unpack)/bin/tool; ls -A home/.cache/game | tr -d . | sort -u | wc -l"
             );
             assert_eq!(run(dir, &script), "ran\n1\n", "{call} {when}");
         }
@@ -105,23 +104,17 @@ fn a_full_disk_or_damage_leaves_nothing(dir: &Scratch) {
     assert_eq!(run(dir, "unpack climbing; ls -A home/.cache/game"), "EINVAL\n");
 }
 
-fn a_folder_that_others_can_write_to_is_refused(dir: &Scratch) {
+fn a_folder_that_others_can_write_to_is_passed_over(dir: &Scratch) {
     prepare(dir);
     let mut changes = vec!["chmod o+w", "chmod g+w"];
     changes.extend((dir.sh("id -u") == "0\n").then_some("chown 12345"));
     for change in changes {
         for folder in ["home", "home/.cache", "home/.cache/game", "home/.cache/game/*", "home/.cache/game/*/deep"] {
-            assert_eq!(
-                run(dir, &format!("rm -rf home; unpack >/dev/null; {change} {folder}; unpack")),
-                "EACCES\n",
-                "{folder}"
-            );
+            let taken = run(dir, &format!("rm -rf home; unpack >/dev/null; {change} {folder}; unpack"));
+            assert!(taken.contains("/tmp/ingrain-") && !taken.contains("/.cache/"), "{folder}: {taken}");
         }
     }
-    assert_eq!(
-        run(dir, "rm -rf home; mkdir -p home/.cache other; ln -s ../../other home/.cache/game; unpack"),
-        "EACCES\n"
-    );
+    run(dir, "rm -rf home; mkdir -p home/.cache other; ln -s ../../other home/.cache/game; unpack; rmdir other");
     run(dir, "rm -rf home; mkdir -m 1777 home; diff -r tree $(unpack)");
 }
 
@@ -150,19 +143,30 @@ fn it_works_on_windows(dir: &Scratch) {
     prepare_with(dir, "x86_64-w64-mingw32-gcc");
     dir.sh(&format!("{VERSIONS}; mkdir local"));
     let batch = |lines: &str| {
-        dir.write("run.bat", format!("@echo off\r\nset LOCALAPPDATA=local\r\n{lines}\r\n"));
+        dir.write("run.bat", format!("@echo off\r\nset LOCALAPPDATA=local\r\nset TEMP=temp\r\n{lines}\r\n"));
         String::from_utf8_lossy(&dir.wine("cmd /c run.bat")).into_owned()
     };
-    for harm in ["true", "rm -r local/game/*/deep", "truncate -s 1 local/game/*/bin/tool"] {
+    for harm in [
+        "true",
+        "rm -r local/game/*/deep",
+        "truncate -s 1 local/game/*/bin/tool",
+        "sed -i s/ran/RAN/ local/game/*/bin/tool",
+    ] {
         dir.sh(harm);
         assert!(batch("unpack.exe a.ingrain game").contains("local/game/"));
         dir.sh("diff -r tree local/game/*");
     }
+    let inodes = || dir.sh("find local -type f -printf '%i %C@\n'");
+    let before = inodes();
+    batch("unpack.exe a.ingrain game");
+    assert_eq!(inodes(), before);
     dir.write("others.bat", "@for %%n in (2 3 4 5 6) do @unpack.exe %%n.ingrain game\r\n");
     batch("unpack.exe 1.ingrain game others.bat");
     assert_eq!(dir.sh("cat local/game/*/version | sort | xargs; ls local/game | wc -l"), "1 4 5 6\n4\n");
     dir.sh("chmod 777 local/game");
     assert_eq!(batch("unpack.exe a.ingrain game"), "EACCES\r\n");
+    dir.sh("mkdir temp");
+    assert!(batch("unpack.exe a.ingrain game").contains("temp/ingrain/game/"));
 
     dir.sh("chmod 700 local/game; ingrain pack README=version readme=unpack.exe -o case.ingrain; ingrain pack aux.txt=version -o device.ingrain");
     assert_eq!(batch("unpack.exe case.ingrain game\r\nunpack.exe device.ingrain game"), "?\r\nEINVAL\r\n");

@@ -24,6 +24,7 @@ typedef struct ingrain_fs_mapping_ {
 typedef ingrain_status (*name_visitor)(void *context, const char *name, size_t name_size, int is_folder);
 
 #define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)
+#define NANOSECONDS_PER_MINUTE INT64_C(60000000000)
 
 /* Returns the new value. */
 static long add_atomically(long *number, long amount) {

@@ -89,15 +89,25 @@ static int check_private_folder(const char *path) {
     return result;
 }
 
-static char *cache_folder(void) {
-    const wchar_t *wide = _wgetenv(L"LOCALAPPDATA");
-    char *named, *absolute;
+enum { CACHE_PLACE_COUNT = 2 };
+
+/* %LOCALAPPDATA%, or else `ingrain` in the user's temporary folder. */
+static char *cache_folder(int place_number) {
+    const wchar_t *wide = _wgetenv(place_number == 0 ? L"LOCALAPPDATA" : L"TEMP");
+    char *named, *absolute, *cache;
     errno = ENOENT;
     named = wide && *wide ? to_utf8(wide) : NULL;
     absolute = named ? absolute_path(named) : NULL;
     free_keeping_errno(named);
-    return absolute;
+    if (!absolute || place_number == 0) return absolute;
+    cache = join_path(absolute, "ingrain");
+    free_keeping_errno(absolute);
+    if (!cache || (make_folder(cache) && check_private_folder(cache))) return cache;
+    free_keeping_errno(cache);
+    return NULL;
 }
+
+static int can_run_programs(const char *folder) { return folder != NULL; }
 
 /* Only a file can be locked. */
 static int lock_folder(const char *path, folder_lock *lock) {
@@ -120,23 +130,27 @@ static void unlock_folder(folder_lock lock) {
 }
 
 /* The handle stays open until the process ends. */
-static int hold_folder(const char *path) {
+static int hold_folder(const char *path, const char *pin, int is_for_children) {
     const DWORD access = GENERIC_READ | FILE_WRITE_ATTRIBUTES;
     HANDLE folder = open_handle(path, access, FILE_SHARE_READ | FILE_SHARE_WRITE, OPEN_EXISTING, 0);
     FILETIME now;
+    (void)pin;
+    (void)is_for_children;
     if (folder == INVALID_HANDLE_VALUE) return 0;
     GetSystemTimeAsFileTime(&now);
     SetFileTime(folder, NULL, NULL, &now);
     return 1;
 }
 
-static int rename_unheld(const char *from, const char *to) {
+static int move_path(const char *from, const char *to) {
     wchar_t *wide_from = to_verbatim(from);
     wchar_t *wide_to = wide_from ? to_verbatim(to) : NULL;
-    int is_renamed = finish_call(wide_to, wide_to && MoveFileW(wide_from, wide_to));
+    int is_moved = finish_call(wide_to, wide_to && MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING));
     free_keeping_errno(wide_from);
-    return is_renamed;
+    return is_moved;
 }
+
+static int move_unheld(const char *from, const char *pin, const char *to) { return pin && move_path(from, to); }
 
 /* Win32 has no call that starts from an open folder, so there is nothing to keep between files. */
 typedef struct file_checker {
@@ -147,10 +161,16 @@ static void close_checker(file_checker *checker) { (void)checker; }
 
 static int move_checker_to_folder_of(file_checker *checker, char *path) { return checker && path; }
 
+/* In the units of a FILETIME. */
+static uint64_t time_past_the_minute(FILETIME time) {
+    return join_halves(time.dwHighDateTime, time.dwLowDateTime) % (NANOSECONDS_PER_MINUTE / 100);
+}
+
 static int is_whole_file(const file_checker *checker, const char *path, uint64_t size) {
     WIN32_FILE_ATTRIBUTE_DATA found;
     (void)checker;
     return get_attributes(path, &found) && join_halves(found.nFileSizeHigh, found.nFileSizeLow) == size &&
+           time_past_the_minute(found.ftLastWriteTime) == 0 &&
            !(found.dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT));
 }
 
@@ -158,7 +178,24 @@ static int create_file(const char *path) {
     return to_descriptor(open_handle(path, GENERIC_WRITE, FILE_SHARE_READ, CREATE_NEW, 0), _O_WRONLY);
 }
 
-/* Here a file's name decides that. */
+static void seal_file(int descriptor) {
+    FILETIME time;
+    uint64_t minute;
+    GetSystemTimeAsFileTime(&time);
+    minute = join_halves(time.dwHighDateTime, time.dwLowDateTime) - time_past_the_minute(time);
+    time.dwHighDateTime = (DWORD)(minute >> 32);
+    time.dwLowDateTime = (DWORD)minute;
+    SetFileTime((HANDLE)_get_osfhandle(descriptor), NULL, NULL, &time);
+}
+
+static int sync_file(int descriptor) { return _commit(descriptor) == 0; }
+
+/* Only an administrator may flush a whole volume. */
+#define MOST_FILES_SYNCED_SINGLY SIZE_MAX
+
+static int finish_syncing(const char *path, size_t count) { return path && count; }
+
+/* On Windows a file's name decides whether it can be run. */
 static int make_executable(const char *path) { return path != NULL; }
 
 static void remove_tree(const char *path);

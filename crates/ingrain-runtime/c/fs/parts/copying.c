@@ -34,6 +34,19 @@ static ingrain_status copy_stream(ingrain_stream *stream, int descriptor) {
     return status;
 }
 
+static ingrain_status copy_packed(const ingrain_bundle *bundle, const char *path, int descriptor) {
+    ingrain_stream stream;
+    ingrain_status status = ingrain_stream_open(bundle, path, &stream);
+    int cause;
+    /* The path came from the bundle's own index. */
+    if (status != INGRAIN_OK) return status == INGRAIN_NOT_FOUND ? INGRAIN_DAMAGED : status;
+    status = copy_stream(&stream, descriptor);
+    cause = errno;
+    ingrain_stream_close(&stream);
+    errno = cause;
+    return status;
+}
+
 int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor) {
     ingrain_fs_stream stream;
     ingrain_status status = ingrain_fs_stream_open(fs, path, &stream);

@@ -2,7 +2,8 @@
  *
  *     CACHE/NAME/         the program's folder, which is locked while anything in it is checked or changed
  *     CACHE/NAME/HASH/    one version
- *     CACHE/NAME/.draft/  a version that is being written or removed
+ *     CACHE/NAME/.HASH    that version's pin: an empty file, which its users keep locked on Linux
+ *     CACHE/NAME/.draft/  files that are being written, or a version that is being removed
  */
 
 enum {
@@ -24,109 +25,11 @@ typedef struct version_pruner {
     size_t kept_count;
 } version_pruner;
 
-static int make_private_folder(const char *path) {
-    return check_private_folder(path) || (errno == ENOENT && make_folder(path) && check_private_folder(path));
-}
-
-static ingrain_status write_file(const ingrain_bundle *bundle, const char *packed_path, const char *path) {
-    ingrain_stream stream;
-    ingrain_status status = ingrain_stream_open(bundle, packed_path, &stream);
-    int descriptor, cause;
-    if (status != INGRAIN_OK) return status == INGRAIN_NOT_FOUND ? INGRAIN_DAMAGED : status;
-    descriptor = create_file(path);
-    status = descriptor < 0 ? system_error() : copy_stream(&stream, descriptor);
-    /* NFS and quotas report a full disk only now. */
-    if (descriptor >= 0 && status == INGRAIN_OK && INGRAIN_CLOSE_(descriptor) != 0)
-        status = system_error();
-    else if (descriptor >= 0 && status != INGRAIN_OK)
-        close_keeping_errno(descriptor);
-    cause = errno;
-    /* The last piece may have been written before its checksum failed. */
-    if (descriptor >= 0 && status != INGRAIN_OK) remove_tree(path);
-    ingrain_stream_close(&stream);
-    errno = cause;
-    return status;
-}
-
-/* Makes or checks the folders of `path`, which ends in `packed_path`, but for those that the previous file has too. */
-static int enter_folder(file_checker *checker, char *path, const char *packed_path, const char *previous) {
-    const size_t start = strlen(path) - strlen(packed_path);
-    size_t shared = 0;
-    while (previous && previous[shared] && previous[shared] == packed_path[shared]) shared++;
-    if (previous && !strchr(previous + shared, '/') && !strchr(packed_path + shared, '/')) return 1;
-    return for_each_parent(path, start + shared, make_private_folder) && move_checker_to_folder_of(checker, path);
-}
-
-static int can_be_on_disk(const char *path) {
-#ifdef INGRAIN_WINDOWS_
-    if (!has_plain_names(path)) return 0;
-#endif
-    return ingrain_is_bundle_path_(path, strlen(path));
-}
-
-/* In a draft nothing is replaced, so two names that the disk takes for one are an error. */
-static ingrain_status write_missing_files(const ingrain_bundle *bundle, const char *folder, int is_draft) {
-    const size_t count = ingrain_count(bundle);
-    const char *previous = NULL;
-    ingrain_status status = INGRAIN_OK;
-    file_checker checker;
-    size_t position;
-    memset(&checker, 0, sizeof checker);
-    for (position = 0; status == INGRAIN_OK && position < count; position++) {
-        ingrain_file file;
-        char *path;
-        status = ingrain_at(bundle, position, &file);
-        if (status != INGRAIN_OK && status != INGRAIN_COMPRESSED) break;
-        errno = EINVAL;
-        path = can_be_on_disk(file.path) ? join_path(folder, file.path) : NULL;
-        if (!path || !enter_folder(&checker, path, file.path, previous)) {
-            status = system_error();
-        } else if (!is_draft && is_whole_file(&checker, path, file.size)) {
-            status = INGRAIN_OK;
-        } else {
-            if (!is_draft) remove_tree(path);
-            status = write_file(bundle, file.path, path);
-        }
-        free_keeping_errno(path);
-        previous = file.path;
-    }
-    close_checker(&checker);
-    return status;
-}
-
-static ingrain_status mark_executables(const ingrain_bundle *bundle, const char *folder) {
-    const char *packed_path = NULL;
-    while ((packed_path = ingrain_next_setting_(bundle, INGRAIN_EXECUTABLE_KEY_, packed_path)) != NULL) {
-        ingrain_file file;
-        char *path;
-        int is_marked;
-        /* An older ingrain may have removed the file, and kept the setting. */
-        if (ingrain_find(bundle, packed_path, &file) == INGRAIN_NOT_FOUND) continue;
-        path = join_path(folder, packed_path);
-        is_marked = path && make_executable(path);
-        free_keeping_errno(path);
-        if (!is_marked) return system_error();
-    }
-    return INGRAIN_OK;
-}
-
-static ingrain_status fill_folder(const ingrain_bundle *bundle, const char *folder, int is_draft) {
-    ingrain_status status = write_missing_files(bundle, folder, is_draft);
-    return status == INGRAIN_OK ? mark_executables(bundle, folder) : status;
-}
-
-static ingrain_status make_version_whole(const ingrain_bundle *bundle, const char *version, const char *draft) {
-    ingrain_status status;
-    int cause;
-    /* Others may be using the folder, so it is mended where it is. */
-    if (check_private_folder(version)) return fill_folder(bundle, version, 0);
-    if (errno != ENOENT || !make_private_folder(draft)) return system_error();
-    status = fill_folder(bundle, draft, 1);
-    if (status == INGRAIN_OK && !rename_unheld(draft, version)) status = system_error();
-    cause = errno;
-    if (status != INGRAIN_OK) remove_tree(draft);
-    errno = cause;
-    return status;
+/* On the heap; or NULL and errno. */
+static char *pin_path(const char *program, const char *version_name) {
+    char name[VERSION_NAME_SIZE + 2] = ".";
+    memcpy(name + 1, version_name, VERSION_NAME_SIZE + 1);
+    return join_path(program, name);
 }
 
 static ingrain_status keep_or_remove(void *context, const char *name, size_t name_size, int is_folder) {
@@ -134,7 +37,7 @@ static ingrain_status keep_or_remove(void *context, const char *name, size_t nam
     old_version version;
     disk_info info;
     size_t at;
-    char *path;
+    char *path, *pin;
     if (!is_folder || name_size != VERSION_NAME_SIZE || strspn(name, "0123456789abcdef") != name_size)
         return INGRAIN_OK;
     memcpy(version.name, name, sizeof version.name);
@@ -152,7 +55,12 @@ static ingrain_status keep_or_remove(void *context, const char *name, size_t nam
         version = other;
     }
     path = join_path(pruner->program.path, version.name);
-    if (path && rename_unheld(path, pruner->draft)) remove_tree(pruner->draft);
+    pin = pin_path(pruner->program.path, version.name);
+    if (path && pin && move_unheld(path, pin, pruner->draft)) {
+        remove_tree(pin);
+        remove_tree(pruner->draft);
+    }
+    free(pin);
     free(path);
     return INGRAIN_OK;
 }
@@ -168,44 +76,91 @@ static void remove_old_versions(char *program, const char *draft, const char *cu
     list_on_disk(&pruner.program, top, keep_or_remove, &pruner);
 }
 
-static ingrain_status unpack_version(const ingrain_bundle *bundle, char *program, const char *version) {
-    char *draft = join_path(program, ".draft");
+static ingrain_status unpack_version(unpack_job *job, const char *version_name) {
+    char *pin = pin_path(job->program, version_name);
     ingrain_status status;
     folder_lock lock;
-    if (!draft || !make_private_folder(program) || !lock_folder(program, &lock)) {
-        free_keeping_errno(draft);
-        return system_error();
+    job->draft = join_path(job->program, ".draft");
+    if (pin && job->draft && make_private_folder(job->program) && lock_folder(job->program, &lock)) {
+        /* First, since the room may be needed. A draft is left only by a process that was killed. */
+        remove_tree(job->draft);
+        remove_old_versions(job->program, job->draft, version_name);
+        status = fill_version(job);
+        if (status == INGRAIN_OK && !hold_folder(job->version, pin, job->is_for_children)) status = system_error();
+        unlock_folder(lock);
+    } else {
+        status = system_error();
     }
-    /* First, since the room may be needed. A draft is left only by a process that was killed. */
-    remove_tree(draft);
-    remove_old_versions(program, draft, version + strlen(version) - VERSION_NAME_SIZE);
-    status = make_version_whole(bundle, version, draft);
-    if (status == INGRAIN_OK && !hold_folder(version)) status = system_error();
-    unlock_folder(lock);
-    free_keeping_errno(draft);
+    free_keeping_errno(job->draft);
+    free_keeping_errno(pin);
     return status;
 }
 
-ingrain_status ingrain_unpack(const ingrain_bundle *bundle, const char *name, char *folder, size_t capacity) {
-    char version_name[VERSION_NAME_SIZE + 1], *cache, *program, *version;
+static ingrain_status unpack_in(const char *cache, const char *name, unpack_job *job, char *folder, size_t capacity) {
+    char version_name[VERSION_NAME_SIZE + 1];
     ingrain_index_ table;
-    ingrain_status status = ingrain_load_(bundle, &table);
+    ingrain_status status = ingrain_load_(job->bundle, &table);
     size_t at;
-    if (capacity > 0) folder[0] = '\0';
     if (status != INGRAIN_OK) return status;
     for (at = 0; at < INGRAIN_HASH_SIZE; at++) snprintf(version_name + 2 * at, 3, "%02x", bundle_hash(&table)[at]);
 
-    errno = EINVAL;
-    cache = name && can_be_on_disk(name) && !strchr(name, '/') ? cache_folder() : NULL;
-    program = cache ? join_path(cache, name) : NULL;
-    version = program ? join_path(program, version_name) : NULL;
-    if (!version)
-        status = system_error();
+    job->program = join_path(cache, name);
+    job->version = job->program ? join_path(job->program, version_name) : NULL;
+    if (!job->version)
+        status = INGRAIN_NO_MEMORY;
     else
-        status = strlen(version) < capacity ? unpack_version(bundle, program, version) : INGRAIN_BUFFER_TOO_SMALL;
-    if (status == INGRAIN_OK) memcpy(folder, version, strlen(version) + 1);
-    free_keeping_errno(cache);
-    free_keeping_errno(program);
-    free_keeping_errno(version);
+        status = strlen(job->version) < capacity ? unpack_version(job, version_name) : INGRAIN_BUFFER_TOO_SMALL;
+    if (status == INGRAIN_OK) memcpy(folder, job->version, strlen(job->version) + 1);
+    free_keeping_errno(job->program);
+    free_keeping_errno(job->version);
     return status;
+}
+
+/* Goes through the places twice: a cache that is mounted noexec serves only if no other does. */
+static ingrain_status unpack_in_any_cache(const char *name, unpack_job *job, char *folder, size_t capacity) {
+    int first_cause = ENOENT, attempt;
+    for (attempt = 0; attempt < 2 * CACHE_PLACE_COUNT; attempt++) {
+        char *cache = cache_folder(attempt % CACHE_PLACE_COUNT);
+        if (cache && can_run_programs(cache) == (attempt < CACHE_PLACE_COUNT)) {
+            const ingrain_status status = unpack_in(cache, name, job, folder, capacity);
+            free_keeping_errno(cache);
+            /* These causes lie in the bundle or the process, so another cache would fail too. */
+            if (status != INGRAIN_IO_ERROR || errno == EINVAL || errno == EEXIST || errno == EFBIG) return status;
+        } else if (cache) {
+            free(cache);
+            continue;
+        }
+        if (first_cause == ENOENT) first_cause = errno;
+    }
+    errno = first_cause;
+    return system_error();
+}
+
+static ingrain_status unpack(const ingrain_bundle *bundle, const char *name, const char *part, int is_for_children,
+                             char *folder, size_t capacity) {
+    unpack_job job;
+    ingrain_listing listing;
+    ingrain_file file;
+    const ingrain_status status = ingrain_list(bundle, part, &listing);
+    if (capacity > 0) folder[0] = '\0';
+    memset(&job, 0, sizeof job);
+    job.bundle = bundle;
+    job.part = part;
+    job.is_for_children = is_for_children;
+    job.is_one_file = status == INGRAIN_NOT_FOUND && ingrain_find(bundle, part, &file) != INGRAIN_NOT_FOUND;
+    if (status != INGRAIN_OK && !job.is_one_file) return status;
+    job.first = listing.next_;
+    job.end = job.is_one_file ? job.first + 1 : listing.end_;
+    errno = EINVAL;
+    if (!name || !can_be_on_disk(name) || strchr(name, '/')) return INGRAIN_IO_ERROR;
+    return unpack_in_any_cache(name, &job, folder, capacity);
+}
+
+ingrain_status ingrain_unpack(const ingrain_bundle *bundle, const char *name, char *folder, size_t capacity) {
+    return unpack(bundle, name, "", 1, folder, capacity);
+}
+
+ingrain_status ingrain_unpack_part_(const ingrain_bundle *bundle, const char *name, const char *part, char *folder,
+                                    size_t capacity) {
+    return unpack(bundle, name, part, 0, folder, capacity);
 }
