@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::SystemTime;
@@ -45,7 +46,15 @@ impl Scratch {
     pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
+        let mut file = fs::File::create(&path).unwrap();
+        file.write_all(contents.as_ref()).unwrap();
+        // A process that another case is starting may hold a copy of the descriptor, and until it lets go, running
+        // the file fails with ETXTBSY. The copy also holds the lock, so locking again waits for it.
+        if [&b"\x7fELF"[..], b"#!"].iter().any(|magic| contents.as_ref().starts_with(magic)) {
+            file.lock().unwrap();
+            drop(file);
+            fs::File::open(path).unwrap().lock_shared().unwrap();
+        }
     }
 
     /// A file of zeros that takes no room on the disk.

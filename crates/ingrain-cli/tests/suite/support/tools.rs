@@ -48,6 +48,7 @@ fn programs_of(need: &str) -> Vec<&str> {
             "cc" | "c++" | "gcc" | "g++" | "musl-gcc" => [&[need, "x86_64-linux-gnu-gcc"], &BINUTILS[..]].concat(),
             "clang-19" | "clang++-19" => [&["clang-19", "clang++-19"], &BINUTILS[..]].concat(),
             "cargo" | "rustc" => [vec![need, "rustc"], programs_of("cc")].concat(),
+            "mold" => vec!["mold", "ld.mold"],
             "wine" => vec!["wine", "wineserver"],
             _ => vec![need],
         },
@@ -91,16 +92,18 @@ impl Folders {
 #[cfg(unix)]
 fn link(program: &Path, link: &Path) {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    if !link.ends_with("python3") {
-        return symlink(program, link).unwrap();
-    }
-    // Python finds its virtual environment beside the path that started it, so a link would lose the modules.
-    let real = std::process::Command::new(program)
-        .args(["-c", "import sys; print(sys.executable, end='')"])
-        .output()
-        .unwrap()
-        .stdout;
-    fs::write(link, [b"#!/bin/sh\nexec '", &real[..], b"' \"$@\"\n"].concat()).unwrap();
+    use std::process::Command;
+    let command = match link.file_name().unwrap().to_str().unwrap() {
+        // Python finds its virtual environment beside the path that started it, so a link would lose the modules.
+        "python3" => {
+            let asked = Command::new(program).args(["-c", "import sys; print(sys.executable)"]).output().unwrap();
+            format!("'{}'", String::from_utf8_lossy(&asked.stdout).trim_end())
+        }
+        // Otherwise mold returns while its child still has the output open, and running that fails with ETXTBSY.
+        "mold" | "ld.mold" | "mold-current" => format!("'{}' --no-fork", program.display()),
+        _ => return symlink(program, link).unwrap(),
+    };
+    fs::write(link, format!("#!/bin/sh\nexec {command} \"$@\"\n")).unwrap();
     fs::set_permissions(link, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
