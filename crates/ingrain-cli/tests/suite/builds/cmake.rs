@@ -47,12 +47,7 @@ fn generated_inputs_are_there_in_the_first_build(dir: &Scratch, generator: &str)
     dir.write("plain.txt", "plain ");
     dir.write("shaders.c", printer("print_shader", "shaders", "spv/early.spv"));
     dir.write("levels.c", printer("print_level", "levels", "one"));
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n#include \"gr__e__1_txt.h\"\n#include \"old.h\"\nint print_shader(void), print_level(void);\n\
-         int main(void) { printf(\"%s%s%s%s\", gr__e__1_txt, second, _binary___plain_txt_start, late_spv);\n\
-         return print_shader() || print_level(); }\n",
-    );
+    dir.write("main.c", include_str!("programs/every_resource.c"));
     for (shader, build) in [("a", cmake(generator)), ("b", "cmake --build build".to_owned())] {
         next_tick(dir);
         dir.write("shader", shader.repeat(500));
@@ -82,8 +77,7 @@ fn every_kind_of_library_has_its_own_assets(dir: &Scratch, generator: &str) {
         dir.write(format!("{name}.txt"), name);
         dir.write(format!("{name}.c"), printer(name, "assets", "data"));
     }
-    let calls = "int main(void) { return one() || two() || three() || four() || last(); }";
-    dir.write("main.c", format!("int one(void), two(void), three(void), four(void), last(void);\n{calls}\n"));
+    dir.write("main.c", include_str!("programs/five_libraries.c"));
     dir.sh(&cmake(generator));
     assert_eq!(dir.sh("build/app"), "onetwothreefourlast");
 

@@ -47,15 +47,7 @@ fn what_a_target_generates_is_fresh(dir: &Scratch, generator: &str) {
     );
     dir.write("generate.sh", "test -e change.sh || exit 0\nmkdir -p 'build/my dist'\n. ./change.sh\nrm change.sh\n");
     dir.write("version", "v1");
-    let main = r#"#include <stdio.h>
-        #include "assets.h"
-        #include "version.h"
-        int main(void) {
-            ingrain_file file;
-            printf("%s", version);
-            for (size_t n = 0; !ingrain_at(assets, n, &file); n++) printf(" %s=%s", file.path, file.data);
-        }"#;
-    dir.write("main.c", main);
+    dir.write("main.c", include_str!("programs/list_generated.c"));
     dir.write("change.sh", "printf 1 > 'build/my dist/a'");
     dir.sh(&cmake(generator));
     let generated = |change: &str| after(dir, &format!("echo \"{change}\" > change.sh"));
@@ -73,11 +65,7 @@ fn a_link_that_is_pointed_elsewhere_is_followed(dir: &Scratch, generator: &str) 
         ingrain_embed(app FILES "my logos/logo" icons/current/icon)"#,
     );
     dir.write("theme.c", printer("print_theme", "assets", "name"));
-    let main = r#"#include <stdio.h>
-        #include "logo.h"
-        int print_theme(void);
-        int main(void) { printf("%s %s ", logo, icon); return print_theme(); }"#;
-    dir.write("main.c", main);
+    dir.write("main.c", include_str!("programs/logo_and_theme.c"));
     for name in ["a", "b"] {
         for path in [format!("themes/{name}/name"), format!("my logos/{name}"), format!("icons/{name}/icon")] {
             dir.write(path, name);
@@ -92,10 +80,7 @@ fn a_link_that_is_pointed_elsewhere_is_followed(dir: &Scratch, generator: &str) 
 
 fn an_optional_input_comes_and_goes(dir: &Scratch, generator: &str) {
     write_project(dir, "add_executable(app main.c)\ningrain_pack(app NAME assets OPTIONAL more=data/dlc)");
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n#include \"assets.h\"\nint main(void) { printf(\"%zu\", ingrain_count(assets)); }",
-    );
+    dir.write("main.c", include_str!("programs/count.c"));
     dir.sh(&format!("mkdir data; {}", cmake(generator)));
     assert_eq!(after(dir, "true"), "0");
     assert_eq!(after(dir, "mkdir data/dlc; touch data/dlc/a"), "1");

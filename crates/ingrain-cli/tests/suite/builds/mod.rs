@@ -49,9 +49,8 @@ fn cmake(flags: &str) -> String {
 
 /// A C function that prints one file of a bundle.
 fn printer(function: &str, bundle: &str, path: &str) -> String {
-    format!(
-        "#include <stdio.h>\n#include \"{bundle}.h\"\nint {function}(void) {{\n\
-         ingrain_file f;\nif (ingrain_open({bundle}, NULL, \"{path}\", &f) != INGRAIN_OK) return 1;\n\
-         fwrite(f.data, 1, f.size, stdout);\ningrain_close(&f);\nreturn 0;\n}}\n"
-    )
+    include_str!("programs/print_one_file.c")
+        .replace("FUNCTION", function)
+        .replace("BUNDLE", bundle)
+        .replace("PATH", path)
 }

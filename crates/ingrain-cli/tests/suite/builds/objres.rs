@@ -18,12 +18,7 @@ fn an_array_is_sized_writable_aligned_and_visible(dir: &Scratch) {
     assert!(dir.text("a_b_txt.h").contains("\nextern unsigned char a_b_txt[5];\n"), "{}", dir.text("a_b_txt.h"));
     let symbols = dir.sh("readelf -sW a_b_txt.o | awk '$5 == \"GLOBAL\" { print $4, $6, $8 }'");
     assert_eq!(symbols, "OBJECT DEFAULT a_b_txt\nOBJECT DEFAULT a_b_txt_size\n");
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n#include \"a_b_txt.h\"\nint a_b_txt_end;\nint main(void) {\n\
-         volatile size_t second = (size_t)a_b_txt_size;\n\
-         a_b_txt[0] = 'j'; fwrite(a_b_txt, 1, sizeof a_b_txt, stdout); return second % 32; }\n",
-    );
+    dir.write("main.c", include_str!("programs/objres.c"));
     assert_eq!(dir.sh("cc -Wall -Werror main.c a_b_txt.o && ./a.out"), "jello");
 }
 

@@ -52,21 +52,16 @@ fn a_folded_payload_moves_and_leaves_the_other(dir: &Scratch) {
 
 fn a_payload_that_is_also_a_constant_moves_and_leaves_it(dir: &Scratch) {
     dir.write("a", "placeholder\n");
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n#include \"data.h\"\n\
-         __attribute__((retain, aligned(16))) const char constant[] = \"placeholder\\n\";\n\
-         int main(void) { printf(\"%s%s\", constant, (const char *)a); }\n",
-    );
+    dir.write("main.c", include_str!("programs/constant_twin.c"));
     dir.sh(&format!("ingrain embed a --updatable -o data.o && {ALLOW_FOLDING}"));
-    dir.sh(&format!("clang-19 -fdata-sections -fuse-ld=mold {ICF} main.c data.o -o app"));
+    dir.sh(&format!("clang-19 -Wall -fdata-sections -fuse-ld=mold {ICF} main.c data.o -o app"));
     assert_eq!(places(dir), 1);
     assert_eq!(dir.sh("echo new > a && ingrain update app --name a a && ./app"), "placeholder\nnew\n");
 }
 
 fn folded_firmware_is_refused_with_advice_that_works(dir: &Scratch) {
     write_twins(dir);
-    dir.write("main.c", "#include \"data.h\"\nint _start(void) { return a[0] + b[0]; }\n");
+    dir.write("main.c", include_str!("programs/firmware_twins.c"));
     dir.write("new", "new");
     dir.sh("ingrain embed a b --updatable --target aarch64-none-elf -o data.o");
     dir.sh(&format!("{ALLOW_FOLDING} && clang-19 --target=aarch64-none-elf -ffreestanding -c main.c"));

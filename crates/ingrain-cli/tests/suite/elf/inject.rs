@@ -89,10 +89,8 @@ fn other_tools_run(dir: &Scratch, tools: &Toolchain) {
 fn plug_ins_still_work(dir: &Scratch, tools: &Toolchain) {
     let Toolchain { cc, run, .. } = tools;
     let functions: String = (0..500).map(|n| format!("int f{n}(void) {{ return {n}; }}\n")).collect();
-    let load = "#include <dlfcn.h>\n#include <stdlib.h>\n__attribute__((constructor)) static void load(void) {\n\
-                int (*sum)(void) = dlsym(dlopen(\"./plug-in.so\", RTLD_NOW), \"sum\");\nif (sum() != 500) abort();\n}\n";
-    dir.write("host.c", functions + load);
-    dir.write("plug-in.c", "int f1(void), f499(void);\nint sum(void) { return f1() + f499(); }\n");
+    dir.write("host.c", functions + include_str!("programs/load_plug_in.c"));
+    dir.write("plug-in.c", include_str!("programs/plug_in.c"));
     dir.sh(&format!("{} -shared -fPIC plug-in.c -o plug-in.so", cc.replace("-fPIE -pie", "")));
     for strip in ["true", "llvm-objcopy-19 --strip-sections"] {
         link(dir, &format!("{cc} -rdynamic -Wl,--hash-style=both,--build-id=none host.c"));

@@ -78,7 +78,7 @@ fn is_read_with_ctypes(dir: &Scratch) {
 
 fn keeps_the_program_s_protections(dir: &Scratch) {
     write_samples(dir, 13, 1);
-    dir.write("main.c", "#include <stdlib.h>\nint main(void) { return system(\"cat /proc/$PPID/maps\"); }\n");
+    dir.write("main.c", include_str!("programs/print_maps.c"));
     dir.sh("ingrain embed a b -o libdata.so && clang-19 main.c -Wl,--no-as-needed,-rpath,. libdata.so -o app");
     for step in ["true", "strip libdata.so"] {
         let maps = dir.sh(&format!("{step} && ./app"));

@@ -99,9 +99,7 @@ fn bti_stays(dir: &Scratch) {
 
 fn a_large_bss_costs_nothing(dir: &Scratch, tools: &Toolchain) {
     write_samples(dir, 10, 100);
-    let check =
-        "__attribute__((constructor)) static void f(void) { if (big[0] || big[sizeof big - 1]++) __builtin_trap(); }";
-    dir.write("big.c", format!("volatile char big[1 << 30];\n{check}\n"));
+    dir.write("big.c", include_str!("programs/large_bss.c"));
     link(dir, tools, "big.c");
     replace(dir, "app", "a", 100_000);
     assert_prints_samples(dir, "./app");
@@ -174,10 +172,7 @@ fn an_embedded_program_keeps_its_anchors_to_itself(dir: &Scratch) {
 
 fn a_moved_payload_is_read_only(dir: &Scratch) {
     write_samples(dir, 10, 100);
-    dir.write(
-        "main.c",
-        "#include \"data.h\"\nint main(int n, char **v) { if (n > 1) *(volatile char *)a = 1; return 0; }\n",
-    );
+    dir.write("main.c", include_str!("programs/write_if_asked.c"));
     link_natively(dir, "a b");
     replace(dir, "app", "a", 100_000);
     dir.sh("./app");

@@ -38,26 +38,24 @@ fn is_clean_in_every_c_and_cpp_standard(dir: &Scratch) {
 
 fn all_byte_values_read_alike_from_c_and_two_cpp_files(dir: &Scratch) {
     dir.write("all", (0..=255).collect::<Vec<u8>>());
-    let check = "{ for (int i = 0; i < 256; i++) if (all[i] != i) return 0; return all_size == 256; }";
-    dir.write("one.c", format!("#include \"all.h\"\nint one(void) {check}\n"));
-    dir.write("two.cpp", format!("#include \"all.h\"\nint two() {check}\n"));
-    let main = "extern \"C\" int one();\nint two();\nint main() { return !(one() && two() && three()); }";
-    dir.write("main.cpp", format!("#include \"all.h\"\nstatic int three() {check}\n{main}\n"));
-    dir.sh("ingrain embed all && cc -Wall -c one.c && c++ -Wall -Wextra main.cpp two.cpp one.o all.o && ./a.out");
+    for (name, ending) in [("one", "c"), ("two", "cpp"), ("three", "cpp")] {
+        dir.write(format!("{name}.{ending}"), include_str!("programs/all_bytes.c").replace("FUNCTION", name));
+    }
+    dir.write("main.cpp", include_str!("programs/all_bytes_main.cpp"));
+    dir.sh("ingrain embed all && cc -Wall -c one.c && c++ -Wall -Wextra *.cpp one.o all.o && ./a.out");
 }
 
 fn text_ends_at_its_size(dir: &Scratch) {
     dir.write("a", "0123456789abcdef");
     dir.write("b", "fedcba9876543210");
-    let main = "int main(void) { return strlen((const char *)a) != 16 || strlen((const char *)b) != b_size; }";
-    dir.write("main.c", format!("#include <string.h>\n#include \"a.h\"\n{main}\n"));
-    dir.sh("ingrain embed a b && cc main.c a.o && ./a.out");
+    dir.write("main.c", include_str!("programs/text_length.c"));
+    dir.sh("ingrain embed a b && cc -Wall main.c a.o && ./a.out");
 }
 
 fn sized_arrays_work_with_sizeof(dir: &Scratch) {
     dir.write("five", "12345");
-    dir.write("main.c", "#include \"five.h\"\nchar copy[sizeof five];\nint main(void) { return sizeof copy != 5; }\n");
-    dir.sh("ingrain embed five --sized && cc main.c five.o && ./a.out");
+    dir.write("main.c", include_str!("programs/sized.c"));
+    dir.sh("ingrain embed five --sized && cc -Wall main.c five.o && ./a.out");
 }
 
 fn several_headers_go_together(dir: &Scratch) {

@@ -88,11 +88,7 @@ fn only_exported_symbols_leave(dir: &Scratch, cc: &str) {
 
 fn a_named_section_is_kept(dir: &Scratch, cc: &str) {
     dir.write("blob", noise(1, 1001));
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\nextern const char __start_mine[], __stop_mine[];\n\
-         int main(void) { fwrite(__start_mine, 1, __stop_mine - __start_mine, stdout); }\n",
-    );
+    dir.write("main.c", include_str!("programs/print_section.c"));
     let script = format!("ingrain embed blob --section mine && {cc} -Wl,--gc-sections main.c blob.o && ./a.out");
     assert_eq!(dir.sh_bytes(&script), dir.read("blob"));
 }

@@ -27,37 +27,30 @@ fn gnu_symbols_are_those_of_ld(dir: &Scratch) {
         assert_eq!(of("ours.o"), of("theirs.o"));
     }
 
-    let name = "_binary_sub_dir_gr____e_1";
-    let body = format!("fwrite({name}_start, 1, {name}_end - {name}_start, stdout); printf(\"%p\", {name}_size);");
-    let declarations = format!("extern char {name}_start[], {name}_end[], {name}_size[];");
-    dir.write("main.c", format!("#include <stdio.h>\n{declarations}\nint main(void) {{ {body} }}\n"));
+    dir.write("main.c", include_str!("programs/gnu_symbols.c"));
     for object in ["ours.o", "theirs.o"] {
-        let output = dir.sh_bytes(&format!("cc -fno-pic -no-pie main.c {object} && ./a.out"));
+        let output = dir.sh_bytes(&format!("cc -Wall -fno-pic -no-pie main.c {object} && ./a.out"));
         assert_eq!(output, [noise(1, 1001), b"0x3e9".to_vec()].concat());
     }
 }
 
 fn patterns_give_real_start_and_end_symbols(dir: &Scratch) {
     dir.write("a.txt", "hello");
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\nextern const char start_of_a_txt[], end_of_a_txt[];\nextern const size_t a_txt_len;\n\
-         int main(void) { printf(\"%s %d %d\", start_of_a_txt, (int)(end_of_a_txt - start_of_a_txt), (int)a_txt_len); }",
-    );
+    dir.write("main.c", include_str!("programs/symbol_patterns.c"));
     dir.sh("ingrain embed a.txt --symbols 'start_of_{},end_of_{},{}_len' -o data.o");
-    assert_eq!(dir.sh("cc main.c data.o && ./a.out"), "hello 5 5");
+    assert_eq!(dir.sh("cc -Wall main.c data.o && ./a.out"), "hello 5 5");
 }
 
 fn a_prefix_lets_two_libraries_share_a_name(dir: &Scratch) {
     write_printer(dir, &["logo"]);
     dir.sh("mkdir a b && cp main.c a && cp main.c b && printf first > a/logo && printf second > b/logo");
-    dir.write("main.c", "int a(void), b(void);\nint main(void) { return a() + b(); }\n");
+    dir.write("main.c", include_str!("programs/two_libraries.c"));
     for flags in ["", "--updatable"] {
         for library in ["a", "b"] {
             dir.sh(&format!("cd {library} && ingrain embed logo -o data.o --prefix {library}_ {flags}"));
             dir.sh(&format!("cd {library} && cc -c -Dmain={library} main.c"));
         }
-        assert_eq!(dir.sh("cc main.c a/*.o b/*.o && ./a.out"), "firstsecond");
+        assert_eq!(dir.sh("cc -Wall main.c a/*.o b/*.o && ./a.out"), "firstsecond");
     }
 }
 
@@ -75,16 +68,16 @@ fn alignment_follows_the_last_matching_rule(dir: &Scratch) {
     dir.sh("ingrain embed a b.bin sub/c.bin d -o data.o --align 2 --align '*.bin=4096' --align 'sub/*=64'");
     let alignments = dir.sh("readelf -SW data.o | grep -E 'rodata.(a|b_bin|c_bin|d) ' | awk '{ print $NF }'");
     assert_eq!(alignments, "2\n4096\n64\n2\n");
-    let main = "int main(void) { volatile size_t b = (size_t)b_bin, c = (size_t)c_bin; return b % 4096 || c % 64; }";
-    dir.write("main.c", format!("#include \"data.h\"\n{main}\n"));
-    dir.sh("cc main.c data.o && ./a.out");
+    dir.write("main.c", include_str!("programs/aligned.c"));
+    dir.sh("cc -Wall main.c data.o && ./a.out");
 }
 
 fn only_writable_data_can_be_written(dir: &Scratch) {
     dir.write("x", "a");
-    dir.write("main.c", "#include \"x.h\"\nint main(void) { return ++*(volatile unsigned char *)x != 'b'; }\n");
-    dir.sh("ingrain embed x --writable && cc main.c x.o && ./a.out");
-    let status = dir.sh("ingrain embed x && cc main.c x.o && ulimit -c 0 && { ./a.out || kill -l $?; } 2> /dev/null");
+    dir.write("main.c", include_str!("programs/write.c"));
+    dir.sh("ingrain embed x --writable && cc -Wall main.c x.o && ./a.out");
+    let status =
+        dir.sh("ingrain embed x && cc -Wall main.c x.o && ulimit -c 0 && { ./a.out || kill -l $?; } 2> /dev/null");
     assert_eq!(status, "SEGV\n");
 }
 

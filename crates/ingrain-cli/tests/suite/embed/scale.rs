@@ -56,12 +56,8 @@ fn memory_does_not_grow_with_the_file(dir: &Scratch) {
 fn gigabytes_link_into_a_pie_that_can_throw(dir: &Scratch, linker: &str) {
     dir.sparse("huge", (5 << 29) - 4);
     dir.write("small", "after");
-    dir.write(
-        "main.cpp",
-        "#include <cstdio>\n#include \"huge.h\"\nint main() {\n\
-         try { throw huge_size; } catch (size_t size) { std::printf(\"%zu %s %s\", size, huge_end - 4, small); }\n}\n",
-    );
+    dir.write("main.cpp", include_str!("programs/throw.cpp"));
     dir.sh("printf last >> huge && ingrain embed huge small");
-    let output = dir.sh(&format!("clang++-19 -O2 -fPIE -pie -fuse-ld={linker} main.cpp huge.o && ./a.out"));
+    let output = dir.sh(&format!("clang++-19 -Wall -O2 -fPIE -pie -fuse-ld={linker} main.cpp huge.o && ./a.out"));
     assert_eq!(output, "2684354560 last after");
 }

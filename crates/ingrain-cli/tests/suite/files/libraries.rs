@@ -39,46 +39,33 @@ fn sdl_3_loads_a_picture(dir: &Scratch) {
     build_and_run(dir, &format!("-DSDL_HEADER='<SDL3/SDL.h>' '{SOURCES}/sdl.c' $(sdl3-current)"));
 }
 
-/// Runs the first block under the manual's heading, followed by `then`.
-fn run_recipe(dir: &Scratch, heading: &str, includes: &str, then: &str, flags: &str) -> String {
+/// Runs a program that includes the first block under the manual's heading as `recipe.inc`.
+fn run_recipe(dir: &Scratch, heading: &str, program: &str, flags: &str) -> String {
     let manual = std::fs::read_to_string(Scratch::repository().join("docs/files.md")).unwrap();
     let (_, section) = manual.split_once(&format!("\n### {heading}")).unwrap();
     let recipe = section.split_once("```c\n").unwrap().1.split_once("```").unwrap().0;
-    let start = "ingrain_fs *fs = ingrain_fs_new(); ingrain_fs_add_bundle(fs, \"\", assets);";
-    let main = format!(
-        "{includes}\n#include \"assets.h\"\n#include \"ingrain_fs.h\"\nint main(void) {{ {start}\n{recipe}{then} }}"
-    );
-    dir.write("main.c", main);
-    build_and_run(dir, &format!("main.c {flags}"))
+    dir.write("recipe.inc", recipe);
+    build_and_run(dir, &format!("'{SOURCES}/programs/{program}' {flags}"))
 }
 
 fn the_recipe_for_stb_works(dir: &Scratch) {
     write_picture(dir);
-    let then = r#"printf("%d %d %d", width, height, pixels[0]);"#;
-    assert_eq!(run_recipe(dir, "stb_image", "#include <stb/stb_image.h>", then, "-lstb"), "64 32 99");
+    assert_eq!(run_recipe(dir, "stb_image", "stb.c", "-lstb"), "64 32 99");
 }
 
 fn the_recipe_for_freetype_works(dir: &Scratch) {
     dir.sh(&format!("mkdir tree; cp {FONT} tree/font.ttf"));
-    let includes = "#include <freetype/freetype.h>\nFT_Library library;\n\
-                    __attribute__((constructor)) static void start(void) { FT_Init_FreeType(&library); }";
-    let then = r#"printf("%s %d", face->family_name, FT_Load_Char(face, 'A', FT_LOAD_NO_SCALE));"#;
-    assert_eq!(run_recipe(dir, "FreeType", includes, then, "-I/usr/include/freetype2 -lfreetype"), "DejaVu Sans 0");
+    assert_eq!(run_recipe(dir, "FreeType", "freetype.c", "-I/usr/include/freetype2 -lfreetype"), "DejaVu Sans 0");
 }
 
 fn the_recipe_for_sqlite_works(dir: &Scratch) {
     dir.sh("mkdir tree; sqlite3 tree/items.db 'create table items(price); insert into items values (40), (2)'");
-    let then = r#"sqlite3_stmt *query;
-        sqlite3_prepare_v2(db, "select sum(price) from items", -1, &query, NULL);
-        sqlite3_step(query);
-        printf("%d", sqlite3_column_int(query, 0));"#;
-    assert_eq!(run_recipe(dir, "SQLite", "#include <sqlite3.h>", then, "-lsqlite3"), "42");
+    assert_eq!(run_recipe(dir, "SQLite", "sqlite.c", "-lsqlite3"), "42");
 }
 
 fn the_recipe_for_gettext_works(dir: &Scratch) {
     dir.write("de.po", "msgid \"Hello\"\nmsgstr \"Hallo\"\n");
     dir.sh("mkdir -p tree/locale/de/LC_MESSAGES; msgfmt de.po -o tree/locale/de/LC_MESSAGES/mygame.mo
         localedef -i de_DE -f ISO-8859-1 ./de_DE");
-    let includes = "#include <libintl.h>\n#include <locale.h>";
-    assert_eq!(run_recipe(dir, "gettext", includes, r#"fputs(gettext("Hello"), stdout);"#, ""), "Hallo");
+    assert_eq!(run_recipe(dir, "gettext", "gettext.c", ""), "Hallo");
 }

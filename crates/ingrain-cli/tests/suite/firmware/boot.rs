@@ -22,7 +22,7 @@ const UPDATE: &str = "device.pem=new.pem --name certs";
 fn link_for_esp(dir: &Scratch) {
     dir.write("certs/device.pem", noise(1, 200));
     dir.write("new.pem", noise(2, 1500));
-    dir.write("start.c", "void start(void) { for (;;) {} }\nconst unsigned description[64] = {0xabcd5432};\n");
+    dir.write("start.c", include_str!("boot.c"));
     dir.write(
         "esp.ld",
         "ENTRY(start) SECTIONS { .flash.rodata 0x3c000020 : { *(.rodata* .srodata*) } .certs 0x3c020020 : { *(.certs) }

@@ -43,19 +43,8 @@ fn each_format_holds_the_same_bytes_at_the_address(dir: &Scratch) {
 
 fn a_program_opens_the_whole_partition(dir: &Scratch) {
     write_files(dir);
-    dir.write(
-        "main.c",
-        r#"#include <stdio.h>
-           #include "ingrain.h"
-           int main(void) {
-               static unsigned char flash[4096];
-               ingrain_bundle keys;
-               ingrain_file file;
-               if (fread(flash, sizeof flash, 1, stdin) != 1 || ingrain_from_memory(flash, sizeof flash, NULL, &keys)) return 1;
-               return ingrain_find(&keys, "device.pem", &file) || fwrite(file.data, file.size, 1, stdout) != 1;
-           }"#,
-    );
-    dir.sh("ingrain runtime .; cc main.c; ingrain pack keys -o keys.bin --reserve 4K --index compact
+    dir.write("main.c", include_str!("partition.c"));
+    dir.sh("ingrain runtime .; cc -Wall main.c; ingrain pack keys -o keys.bin --reserve 4K --index compact
             ./a.out <keys.bin | cmp - keys/device.pem
             ingrain update keys.bin device.pem=larger; ./a.out <keys.bin | cmp - larger");
 }

@@ -22,19 +22,13 @@ fn an_update_changes_only_the_section_which_has_the_reserved_size(dir: &Scratch)
 fn a_hosted_program_and_a_library_read_it(dir: &Scratch) {
     dir.write("old", "old");
     dir.write("new", "a longer one");
-    dir.write(
-        "main.c",
-        r#"#include <stdio.h>
-           #include "key.h"
-           #include "other.h"
-           int main(void) { return printf("%s %s %d", key, other, (int)((size_t)key % 256)) < 0; }"#,
-    );
+    dir.write("main.c", include_str!("hosted.c"));
     let flags = "--updatable --section keys --self-contained --reserve 1K --align 256";
     for output in ["key.o", "./key.so"] {
         dir.sh(&format!("ingrain embed key=old {flags} -o {output}; ingrain embed other=old --updatable"));
         let file = if output == "key.o" { "a.out" } else { output };
         assert_eq!(
-            dir.sh(&format!("cc main.c other.o {output} -Wl,--gc-sections,-rpath,.; strip a.out; ./a.out")),
+            dir.sh(&format!("cc -Wall main.c other.o {output} -Wl,--gc-sections,-rpath,.; strip a.out; ./a.out")),
             "old old 0"
         );
         assert_eq!(dir.sh(&format!("ingrain update {file} --name key new; ./a.out")), "a longer one old 0");

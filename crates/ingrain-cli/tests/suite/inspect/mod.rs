@@ -4,11 +4,7 @@ use serde_json::Value;
 
 use crate::support::{Scratch, Suite, cases, noise};
 
-const SOURCE: &str = "extern int theirs[], call(int);
-static int mine[4] = {1};
-int zeros[99], *pointers[] = {&theirs[2], &mine[1], zeros};
-int start(int n) { return call(mine[n]++) + theirs[n]; }
-";
+const SOURCE: &str = include_str!("relocations.c");
 const LIBRARY: &str = "int theirs[9]; int call(int n) { return n; }\n";
 
 pub fn register(suite: &mut Suite) {

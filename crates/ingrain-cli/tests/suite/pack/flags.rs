@@ -244,11 +244,7 @@ fn every_flag_has_a_row(dir: &Scratch) {
     }
 }
 
-const PROGRAM: &str = r#"
-__attribute__((section("mine"), used)) const char bytes[4] = "old";
-const char *volatile fuses[] = {"FUSE_1:0", "FUSE_2:0"};
-int main(void) { return 0; }
-"#;
+const PROGRAM: &str = include_str!("flags.c");
 
 fn check(dir: &Scratch, table: &Table) {
     dir.write("start/t/a", super::prose(1, 2000));

@@ -80,7 +80,7 @@ fn cpp_names(dir: &Scratch) {
 
 fn lua_names(dir: &Scratch) {
     dir.write("src/names.lua", include_str!("names.lua"));
-    dir.write("module.c", "#include <lua.h>\nint open_it(lua_State *L) { lua_pushstring(L, \"found\"); return 1; }");
+    dir.write("module.c", include_str!("module.c"));
     let said = dir.sh(r#"ingrain runtime . && ingrain pack --empty -o scripts.o
         cc ingrain_launcher.c module.c scripts.o -DINGRAIN_LUA_MODULES='MODULE("linked_in", open_it)' \
             $(pkg-config --cflags --libs lua5.4) -o launcher

@@ -34,10 +34,9 @@ fn pack(dir: &Scratch, output: &str, flags: &str) {
     dir.sh(&format!("ingrain pack tree -o {output} {flags}"));
 }
 
-/// Runs `body` as the `main` of a program that has assets.o, and returns what it prints.
-fn run(dir: &Scratch, body: &str) -> String {
-    let includes = "#include <assert.h>\n#include <stdio.h>\n#include \"assets.h\"\n";
-    dir.write("main.c", format!("{includes}int main(void) {{ {body} }}"));
+/// Links the program to assets.o, and returns what it prints.
+fn run(dir: &Scratch, program: &str) -> String {
+    dir.write("main.c", program);
     dir.sh(&format!("{CC} main.c assets.o && ./a.out"))
 }
 
@@ -47,112 +46,57 @@ fn two_codecs_live_together_in_any_include_order(dir: &Scratch) {
     let orders = [("first.c", "one two ingrain"), ("second.c", "two one one"), ("third.cpp", "ingrain two one")];
     for (source, order) in orders {
         let includes: String = order.split(' ').map(|name| format!("#include \"{name}.h\"\n")).collect();
-        let (name, kind) = source.split_once('.').unwrap();
-        let linkage = if kind == "cpp" { "extern \"C\"" } else { "" };
-        let function = format!(
-            "static const ingrain_bundle *const bundles[] = {{one, two}};
-             {linkage} int {name}(int which) {{
-                 ingrain_file file;
-                 if (ingrain_open(bundles[which], NULL, \"a\", &file) || file.data[499] != 'a') return 0;
-                 which = file.encoding;
-                 ingrain_close(&file);
-                 return which;
-             }}"
-        );
-        dir.write(source, includes + &function);
+        let name = source.split_once('.').unwrap().0;
+        dir.write(source, includes + &include_str!("programs/two_codecs.c").replace("FUNCTION", name));
     }
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\nint first(int), second(int), third(int);
-         int main(void) { for (int n = 0; n < 2; n++) printf(\"%d%d%d\", first(n), second(n), third(n)); }",
-    );
+    dir.write("main.c", include_str!("programs/two_codecs_main.c"));
     assert_eq!(dir.sh(&format!("{CC} main.c first.c second.c third.cpp one.o two.c -lzstd -lz && ./a.out")), "111222");
 }
 
 fn a_missing_decoder_is_reported_and_needs_no_library(dir: &Scratch) {
     pack(dir, "assets.o", "--compress gzip --decoders none");
-    let body = r#"ingrain_file file;
-        assert(ingrain_find(assets, "a", &file) == INGRAIN_COMPRESSED && !file.data && file.size == 500);
-        fputs(ingrain_status_text(ingrain_open(assets, NULL, "a", &file)), stdout);"#;
-    assert_eq!(run(dir, body), "the program has no decoder for the file's compression");
+    assert_eq!(
+        run(dir, include_str!("programs/missing_decoder.c")),
+        "the program has no decoder for the file's compression"
+    );
 }
 
 fn an_edit_in_the_overlay_shows_while_the_program_runs(dir: &Scratch) {
     pack(dir, "assets.o", "");
-    let body = r#"const char *edits[] = {"echo 1 >tree/folder/b", "echo 22 >tree/folder/b", "rm tree/folder/b"};
-        for (int n = 0; n < 3; n++) {
-            ingrain_file file;
-            assert(!system(edits[n]) && !ingrain_open(assets, "tree", "folder/b", &file) && !file.hash == (n < 2));
-            fputs((const char *)file.data, stdout);
-            ingrain_close(&file);
-        }"#;
-    assert_eq!(run(dir, body), "1\n22\nbee");
+    assert_eq!(run(dir, include_str!("programs/edit_overlay.c")), "1\n22\nbee");
 }
 
 /// Falling back in silence would show an old file. Descriptors run out, since root may read anything.
 fn an_unreadable_overlay_is_an_error(dir: &Scratch) {
     pack(dir, "assets.o", "");
-    let body = r#"ingrain_file file;
-        while (dup(0) >= 0) {}
-        printf("%d", ingrain_open(assets, "tree", "a", &file) == INGRAIN_IO_ERROR && errno == EMFILE);"#;
-    dir.write("main.c", format!("#include <stdio.h>\n#include \"assets.h\"\nint main(void) {{ {body} }}"));
+    dir.write("main.c", include_str!("programs/no_descriptors.c"));
     assert_eq!(dir.sh(&format!("{CC} main.c assets.o && ulimit -n 32 && ./a.out")), "1");
 }
 
 fn a_bundle_is_reached_through_dlsym(dir: &Scratch) {
     pack(dir, "assets.o", "--export");
-    dir.write(
-        "main.c",
-        r#"#include <dlfcn.h>
-        #include <stdio.h>
-        #include "ingrain.h"
-        int main(void) {
-            void *library = dlopen("./plugin.so", RTLD_NOW);
-            const char *symbols[] = {"assets_anchor", "absent_anchor", "lone_anchor"};
-            for (int n = 0; n < 3; n++) {
-                ingrain_bundle bundle;
-                int status = ingrain_from_symbol(dlsym(library, symbols[n]), NULL, &bundle);
-                printf("%s: %zu\n", ingrain_status_text(status), ingrain_count(&bundle));
-            }
-        }"#,
-    );
+    dir.write("main.c", include_str!("programs/dlsym.c"));
     dir.sh("ingrain embed lone=tree/a --updatable --export && cc -shared assets.o lone.o -o plugin.so");
     assert_eq!(dir.sh(&format!("{CC} main.c -ldl && ./a.out")), "success: 2\nnot found: 0\nnot a bundle: 0\n");
 }
 
 fn settings_hold_the_last_packing_rule(dir: &Scratch) {
     pack(dir, "assets.o", "--align a=64 --align b=32");
-    let body = r#"assert(!ingrain_setting(assets, "alig") && !ingrain_setting(assets, "a=64"));
-        fputs(ingrain_setting(assets, "align"), stdout);"#;
-    assert_eq!(run(dir, body), "b=32");
+    assert_eq!(run(dir, include_str!("programs/settings.c")), "b=32");
 }
 
 fn without_the_overlay_the_names_of_unistd_h_are_free(dir: &Scratch) {
     pack(dir, "assets.o", "--compress zstd");
     dir.write("tree/folder/b", "edited");
-    let main = r#"#include <stdbool.h>
-        #include <stdio.h>
-        #include "assets.h"
-        static bool pause, link, sleep, read, open, stat;
-        int main(void) {
-            ingrain_file a, b;
-            if (ingrain_open(assets, "tree", "a", &a) || ingrain_open(assets, "tree", "folder/b", &b)) return 1;
-            printf("%c %s", a.data[499], (const char *)b.data);
-            return pause || link || sleep || read || open || stat;
-        }"#;
-    dir.write("main.c", main);
+    dir.write("main.c", include_str!("programs/unistd_names.c"));
     assert_eq!(dir.sh(&format!("{CC} -DINGRAIN_NO_OVERLAY main.c assets.o -lzstd; ./a.out")), "a bee");
 
     // Each source keeps its own choice, though C++ shares inline functions between them.
-    let function = r#"#include <cstdio>
-        #include "assets.h"
-        #include "ingrain.hpp"
-        void NAME() { std::puts(ingrain::bundle{assets}.open("folder/b", "tree").text().data()); }"#;
-    dir.write("function.cpp", function);
-    dir.write("main.cpp", "void with(), without();\nint main() { with(), without(); }");
+    dir.write("function.cpp", include_str!("programs/print_with_overlay.cpp"));
+    dir.write("main.cpp", include_str!("programs/with_and_without.cpp"));
     let script = "ingrain runtime .
-        c++ -std=c++17 -c function.cpp -DNAME=with -o with.o
-        c++ -std=c++17 -c function.cpp -DNAME=without -DINGRAIN_NO_OVERLAY -o without.o
+        c++ -std=c++17 -Wall -Wextra -c function.cpp -DNAME=with -o with.o
+        c++ -std=c++17 -Wall -Wextra -c function.cpp -DNAME=without -DINGRAIN_NO_OVERLAY -o without.o
         c++ main.cpp with.o without.o assets.o -lzstd
         ./a.out";
     assert_eq!(dir.sh(script), "edited\nbee\n");
@@ -160,8 +104,7 @@ fn without_the_overlay_the_names_of_unistd_h_are_free(dir: &Scratch) {
 
 fn the_header_stands_alone_and_has_the_programs_version(dir: &Scratch) {
     pack(dir, "assets.o", "");
-    let body = r#"printf("%d.%d.%d", INGRAIN_VERSION / 10000, INGRAIN_VERSION / 100 % 100, INGRAIN_VERSION % 100);"#;
-    assert_eq!(run(dir, body), env!("CARGO_PKG_VERSION"));
+    assert_eq!(run(dir, include_str!("programs/version.c")), env!("CARGO_PKG_VERSION"));
     assert!(!dir.text("ingrain.h").contains("\n#include \""));
 }
 
@@ -179,14 +122,7 @@ fn finding_and_listing_touch_no_contents(dir: &Scratch) {
     // The contents and their NUL fill whole pages.
     dir.write("tree/big", [1; 65535]);
     pack(dir, "assets.o", "--align big=64K");
-    let body = r#"extern int mprotect(const void *, size_t, int);
-        ingrain_file file;
-        ingrain_listing listing;
-        ingrain_entry entry;
-        assert(!ingrain_find(assets, "big", &file) && !mprotect(file.data, file.size + 1, 0));
-        assert(!ingrain_find(assets, "big", &file) && !ingrain_list(assets, "", &listing));
-        while (!ingrain_next(&listing, &entry)) printf("%zu ", entry.file.size);"#;
-    assert_eq!(run(dir, body), "500 65535 0 ");
+    assert_eq!(run(dir, include_str!("programs/protected_contents.c")), "500 65535 0 ");
 }
 
 fn no_dialect_gives_a_warning(dir: &Scratch) {
@@ -207,16 +143,11 @@ fn no_dialect_gives_a_warning(dir: &Scratch) {
     }
 }
 
-const FIND: &str = "#include \"assets.h\"
-    int find(const char *path, ingrain_file *file) { return ingrain_find(assets, path, file); }\n";
+const FIND: &str = include_str!("programs/find.c");
 
 fn finding_and_listing_need_no_library(dir: &Scratch) {
     pack(dir, "assets.o", "");
-    let rest = "int rest(const char *path, ingrain_listing *listing, ingrain_entry *entry, void *out, size_t size) {
-        return ingrain_list(assets, path, listing) + ingrain_next(listing, entry) + ingrain_count(assets) +
-               ingrain_at(assets, size, &entry->file) + ingrain_read(assets, &entry->file, out, size);
-    }";
-    dir.write("use.c", [FIND, rest].concat());
+    dir.write("use.c", [FIND, include_str!("programs/list.c")].concat());
     // The last has no C library, and is not told so.
     let compilers = [
         "cc -ffreestanding -fno-stack-protector -fno-pic",
@@ -241,23 +172,11 @@ fn finding_takes_under_1536_bytes_of_thumb_2(dir: &Scratch) {
 }
 
 fn big_endian_programs_follow_the_anchor_with_no_libc(dir: &Scratch) {
-    dir.write(
-        "start.c",
-        r#"#include "assets.h"
-        void _start(void) {
-            ingrain_file file;
-            long result = ingrain_find(assets, "folder/b", &file) ? 0 : file.data[0] + file.size;
-        #ifdef __s390x__
-            __asm__ volatile("lgr %%r2, %0; svc 1" : : "r"(result) : "r2");
-        #else
-            __asm__ volatile("mr 3, %0; li 0, 1; sc" : : "r"(result) : "r3");
-        #endif
-        }"#,
-    );
+    dir.write("start.c", include_str!("programs/no_libc.c"));
     for (target, qemu) in [("powerpc-linux-gnu", "qemu-ppc"), ("s390x-linux-gnu", "qemu-s390x")] {
         pack(dir, "assets.o", &format!("--target {target}"));
         dir.sh(&format!(
-            "clang-19 --target={target} -O2 -ffreestanding -fno-pic -c start.c && ld.lld-19 start.o assets.o"
+            "clang-19 --target={target} -Wall -O2 -ffreestanding -fno-pic -c start.c && ld.lld-19 start.o assets.o"
         ));
         assert_eq!(dir.try_sh(&format!("{qemu} a.out")).status.code(), Some(i32::from(b'b') + 3), "{target}");
     }

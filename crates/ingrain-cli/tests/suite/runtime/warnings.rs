@@ -61,12 +61,7 @@ fn write_sources(dir: &Scratch) {
         ingrain embed array=data -o array.c --align 64");
     // That one needs SDL's header, and the cases under `files` compile it.
     let includes = dir.sh(r#"rm ingrain_sdl.h; printf '#include "%s"\n' scripts.h ingrain_lua.h *.h"#);
-    let uses = "size_t use(void);
-        size_t use(void) {
-            return ingrain_count(scripts) + ingrain_count(bare) + ingrain_count(packed) + fixed[0] + fixed_size +
-                   *fixed_end + updatable[0] + updatable_size + *updatable_end + array[0];
-        }\n";
-    dir.write("use.c", includes + uses);
+    dir.write("use.c", includes + include_str!("programs/use_every_header.c"));
 }
 
 fn every_c_source_compiles(dir: &Scratch, compiler: &str) {

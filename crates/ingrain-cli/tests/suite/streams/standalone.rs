@@ -26,23 +26,7 @@ const BOTH: &str = "--standalone --compress '*.z=zstd' --compress '*.g=gzip'";
 /// Writes `tree`, and a C function that counts the files of `assets` that are compressed and read as the stored one.
 fn write_program(dir: &Scratch, source: &str, function: &str) {
     ["a.z", "b.g", "plain"].iter().for_each(|name| dir.write(format!("tree/{name}"), prose(1, 3000)));
-    let text = r#"#include "assets.h"
-        static int matches(const char *path) {
-            static unsigned char workspace[300000], whole[3000], part[2000];
-            ingrain_file plain, file;
-            ingrain_stream stream;
-            size_t got, at;
-            if (ingrain_find(assets, "plain", &plain) || ingrain_find(assets, path, &file) != INGRAIN_COMPRESSED ||
-                ingrain_read(assets, &file, whole, sizeof whole) ||
-                ingrain_stream_open_in(assets, path, workspace, sizeof workspace, &stream) ||
-                ingrain_stream_seek(&stream, 1000) || ingrain_stream_read(&stream, part, sizeof part, &got))
-                return 0;
-            for (at = 0; at < 3000; at++)
-                if (whole[at] != plain.data[at] || (at >= 1000 && part[at - 1000] != whole[at])) return 0;
-            return 1;
-        }
-        int FUNCTION(void) { return matches("a.z") + matches("b.g"); }"#;
-    dir.write(source, text.replace("FUNCTION", function) + "\n");
+    dir.write(source, include_str!("count_matches.c").replace("FUNCTION", function));
 }
 
 fn write_main(dir: &Scratch, source: &str, functions: &[&str]) {

@@ -36,12 +36,7 @@ fn the_header_is_the_objects(dir: &Scratch) {
 
 fn alignment_sections_and_visibility_are_kept(dir: &Scratch) {
     dir.write("blob", noise(1, 1001));
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\nextern const char __start_mine[], __stop_mine[];\n\
-         int main(void) { fwrite(__start_mine, 1, __stop_mine - __start_mine, stdout); \
-         return (size_t)__start_mine % 4096; }\n",
-    );
+    dir.write("main.c", include_str!("programs/aligned_section.c"));
     dir.sh("ingrain embed blob --section mine --align 4096 -o data.c");
     for cc in ["gcc", "clang-19"] {
         let script = format!("{cc} -Wall -Werror -Wl,--gc-sections,-z,start-stop-gc main.c data.c && ./a.out");
@@ -64,11 +59,7 @@ fn an_unknown_compiler_is_stopped_only_by_what_it_was_asked_for(dir: &Scratch) {
 
 fn a_bundle_is_found_in_it(dir: &Scratch) {
     dir.write("tree/sub/file", noise(1, 5000));
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n#include \"assets.h\"\nint main(void) { ingrain_file f; \
-         return ingrain_find(assets, \"sub/file\", &f) || !fwrite(f.data, f.size, 1, stdout); }\n",
-    );
+    dir.write("main.c", include_str!("programs/print_found.c"));
     let script = "ingrain pack tree -o assets.c && gcc -Wall -Werror main.c assets.c && ./a.out";
     assert_eq!(dir.sh_bytes(script), dir.read("tree/sub/file"));
 }

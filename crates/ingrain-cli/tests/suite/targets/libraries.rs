@@ -19,10 +19,7 @@ fn write_checker(dir: &Scratch, entry: &str) {
     dir.write("file", bytes);
     dir.write(
         "main.c",
-        format!(
-            "#include \"data.h\"\nint {entry}(void) {{ unsigned sum = 0; \
-             for (size_t at = 0; at < file_size; at++) sum = sum * 31 + file[at]; return sum != {sum}u; }}\n"
-        ),
+        include_str!("programs/checksum.c").replace("ENTRY", entry).replace("EXPECTED", &format!("{sum}u")),
     );
 }
 

@@ -50,11 +50,7 @@ fn unused_resources_are_dropped_and_named_sections_kept(dir: &Scratch) {
     dir.write("used", "text");
     dir.write("unused", noise(1, 500_000));
     dir.write("blob", noise(2, 1001));
-    write_main(
-        dir,
-        "extern const char __start_mine[], __stop_mine[]; used[0] = 'n';
-         fputs((char *)used, stdout); fwrite(__start_mine, 1, __stop_mine - __start_mine, stdout);",
-    );
+    dir.write("main.c", include_str!("programs/used_and_section.c"));
     dir.sh("ingrain embed used unused --writable --target wasm32-wasi -o data.o
             ingrain embed blob --section mine --target wasm32-wasi");
     let output = dir.sh_bytes(&format!("{CC} main.c data.o blob.o -o a.wasm && {}", run(dir)));
@@ -65,12 +61,7 @@ fn unused_resources_are_dropped_and_named_sections_kept(dir: &Scratch) {
 fn exported_symbols_reach_javascript(dir: &Scratch) {
     dir.write("shown", "some text");
     dir.write("hidden", "other text");
-    dir.write(
-        "read.cjs",
-        "const { exports: wasm } = new WebAssembly.Instance(new WebAssembly.Module(require('fs').readFileSync('a.wasm')));
-         const size = new DataView(wasm.memory.buffer).getUint32(wasm.shown_size.value, true);
-         console.log(`${Buffer.from(wasm.memory.buffer, wasm.shown.value, size)} ${'hidden' in wasm}`);",
-    );
+    dir.write("read.cjs", include_str!("programs/read_exports.cjs"));
     let script = "ingrain embed shown --export --target wasm32-unknown-unknown
                   ingrain embed hidden --target wasm32-unknown-unknown
                   wasm-ld-19 --fatal-warnings --no-entry --export-dynamic shown.o hidden.o -o a.wasm && node read.cjs";

@@ -139,7 +139,7 @@ fn a_program_inside_a_bundle_is_only_a_file(dir: &Scratch) {
 
 fn any_section_can_be_printed(dir: &Scratch) {
     dir.write("blob", noise(1, 1001));
-    dir.write("main.c", r#"__asm__(".pushsection mine,\"a\"\n.incbin \"blob\"\n.popsection"); int main(void) {}"#);
+    dir.write("main.c", include_str!("incbin.c"));
     dir.sh("cc -c main.c && cc main.o && strip a.out");
     dir.sh("for file in main.o a.out; do ingrain cat $file --section mine | cmp - blob; done");
     dir.refuses("ingrain cat a.out --section other", 1, &["a.out", "'other'"]);

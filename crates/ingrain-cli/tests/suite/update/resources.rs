@@ -43,14 +43,10 @@ fn a_resource_beside_a_bundle_is_found_by_its_symbol(dir: &Scratch) {
 }
 
 fn a_section_is_replaced_at_the_same_size_only(dir: &Scratch) {
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n__attribute__((section(\"key\"))) const volatile char text[4] = \"old\\n\";\n\
-         int main(void) { for (int at = 0; at < 4; at++) putchar(text[at]); }",
-    );
+    dir.write("main.c", include_str!("section.c"));
     dir.write("same", "new\n");
     dir.write("longer", "newer\n");
-    assert_eq!(dir.sh("cc main.c -o app && ingrain update app --section key=same && ./app"), "new\n");
+    assert_eq!(dir.sh("cc -Wall main.c -o app && ingrain update app --section key=same && ./app"), "new\n");
     dir.refuses("ingrain update app --section key=longer", 1, &["4 bytes", "has 6", "--updatable"]);
     dir.refuses("ingrain update app --section .bss=same", 1, &["'.bss'"]);
     dir.refuses("ingrain update app --section same", 2, &["NAME=INPUT"]);

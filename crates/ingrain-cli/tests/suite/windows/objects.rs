@@ -90,10 +90,7 @@ fn very_many_resources_share_sections(dir: &Scratch, toolchain: Toolchain) {
 fn writable_data_can_be_written_beside_the_c_library(dir: &Scratch) {
     dir.write("word", "hello");
     BFD.embed(dir, "word --writable");
-    dir.write(
-        "main.c",
-        "#include <stdio.h>\n#include \"word.h\"\nint main(void) { word[0] = 'j'; printf(\"%s\", word); }\n",
-    );
+    dir.write("main.c", include_str!("writable.c"));
     dir.sh("x86_64-w64-mingw32-gcc -Wall -Werror -Wl,--fatal-warnings main.c word.o");
     assert_eq!(dir.wine("a.exe"), b"jello");
 }

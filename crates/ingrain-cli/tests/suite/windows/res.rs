@@ -25,13 +25,7 @@ fn find_resource_reads_what_windres_and_cvtres_convert(dir: &Scratch) {
 
 fn lld_link_takes_the_file_and_the_header_has_the_names(dir: &Scratch) {
     dir.sh("echo -n 'from a pipe' | ingrain embed note=- --prefix my_ -o data.res");
-    dir.write(
-        "main.c",
-        "#include \"data.h\"\n\
-         void *FindResourceA(void *, const char *, const char *);\n\
-         unsigned SizeofResource(void *, void *);\nvoid ExitProcess(unsigned);\n\
-         void start(void) { ExitProcess(SizeofResource(0, FindResourceA(0, note_name, (const char *)10))); }\n",
-    );
+    dir.write("main.c", include_str!("resource_size.c"));
     LLD_LINK.compile(dir, "");
     dir.sh(&LLD_LINK.link("main.o data.res kernel32.lib", "app.exe"));
     assert_eq!(dir.try_wine("app.exe").0, Some(11));

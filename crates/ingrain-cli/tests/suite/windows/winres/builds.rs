@@ -53,8 +53,7 @@ fn cmake_links_the_resources_and_follows_the_icon(dir: &Scratch, flags: &str, fo
     dir.write("CMakeLists.txt", format!("{PREAMBLE}{project}"));
     dir.write("sub/CMakeLists.txt", "ingrain_winres(plugin MANIFEST ../app.manifest)");
     dir.write("own.rc", "mine RCDATA { \"kept\" }\n");
-    let entry_points = "int mainCRTStartup(void) { return 7; }\nint _DllMainCRTStartup(void) { return 1; }";
-    dir.write("main.c", format!("#ifdef _MSC_VER\n{entry_points}\n#else\nint main(void) {{ return 7; }}\n#endif\n"));
+    dir.write("main.c", include_str!("entry_points.c"));
     dir.sh(&format!(
         "ingrain runtime package; cp app.ico 'my icon=1'; ln -s $(command -v clang-19) clang-cl
          {CONFIGURE} -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_MSVC_RUNTIME_LIBRARY= -DCMAKE_C_FLAGS_DEBUG= \

@@ -1,0 +1,4 @@
+#include <stdio.h>
+#include "assets.h"
+
+int main(void) { printf("%zu", ingrain_count(assets)); }

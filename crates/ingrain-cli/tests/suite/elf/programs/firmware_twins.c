@@ -1,0 +1,3 @@
+#include "data.h"
+
+int _start(void) { return a[0] + b[0]; }

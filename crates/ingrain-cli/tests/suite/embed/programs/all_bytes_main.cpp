@@ -1,0 +1,4 @@
+extern "C" int one();
+int two(), three();
+
+int main() { return !(one() && two() && three()); }

@@ -1,0 +1,5 @@
+#include "five.h"
+
+char copy[sizeof five];
+
+int main(void) { return sizeof copy != 5; }

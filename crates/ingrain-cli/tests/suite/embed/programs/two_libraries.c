@@ -1,0 +1,3 @@
+int a(void), b(void);
+
+int main(void) { return a() + b(); }

@@ -1,0 +1,11 @@
+#include <stb/stb_image.h>
+#include "assets.h"
+#include "ingrain_fs.h"
+
+int main(void) {
+    ingrain_fs *fs = ingrain_fs_new();
+    ingrain_fs_add_bundle(fs, "", assets);
+#include "recipe.inc"
+
+    printf("%d %d %d", width, height, pixels[0]);
+}

@@ -1,0 +1,3 @@
+#include "assets.h"
+
+int find(const char *path, ingrain_file *file) { return ingrain_find(assets, path, file); }

@@ -1,0 +1,3 @@
+void with(), without();
+
+int main() { with(), without(); }

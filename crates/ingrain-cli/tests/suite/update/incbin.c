@@ -1,0 +1,2 @@
+__asm__(".pushsection mine,\"a\"\n.incbin \"blob\"\n.popsection");
+int main(void) {}
