@@ -133,10 +133,13 @@ INGRAIN_FS_API_ void ingrain_fs_listing_close(ingrain_fs_listing *listing);
 INGRAIN_FS_API_ ingrain_status ingrain_unpack(const ingrain_bundle *bundle, const char *name, char *folder,
                                               size_t capacity);
 
-/* As ingrain_unpack, for one file or folder of the bundle, whose path has no slash at either end. `folder` is still the
- * top. On Linux it leaves no descriptor open, so a program that this one starts does not keep the folder. */
+/* As ingrain_unpack, for one file or folder of the bundle, whose path has no slash at either end, or for NULL.
+ * `folder` is still the top. On Linux no descriptor stays open, so the folder is not kept for child processes. */
 INGRAIN_FS_API_ ingrain_status ingrain_unpack_part_(const ingrain_bundle *bundle, const char *name, const char *part,
                                                     char *folder, size_t capacity);
+
+/* Writes out a packed file. Returns whether it did, and otherwise sets errno. */
+INGRAIN_FS_API_ int ingrain_copy_out_(const ingrain_bundle *bundle, const char *path, int descriptor);
 
 /* Writes out a file of a bundle layer. Returns whether it did, and otherwise sets errno. */
 INGRAIN_FS_API_ int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor);

@@ -47,6 +47,12 @@ static ingrain_status copy_packed(const ingrain_bundle *bundle, const char *path
     return status;
 }
 
+int ingrain_copy_out_(const ingrain_bundle *bundle, const char *path, int descriptor) {
+    const ingrain_status status = copy_packed(bundle, path, descriptor);
+    if (status != INGRAIN_OK) set_errno(status);
+    return status == INGRAIN_OK;
+}
+
 int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor) {
     ingrain_fs_stream stream;
     ingrain_status status = ingrain_fs_stream_open(fs, path, &stream);

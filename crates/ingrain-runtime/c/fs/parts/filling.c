@@ -6,7 +6,7 @@
 
 typedef struct unpack_job {
     const ingrain_bundle *bundle;
-    const char *part;  /* The file or folder to unpack; empty for all. */
+    const char *part;  /* The file or folder to unpack; empty for all, and NULL for none. */
     size_t first, end; /* The positions of the folder's files. */
     int is_one_file, is_for_children;
     char *program, *version, *draft;
@@ -108,21 +108,24 @@ static int move_drafted_files(const unpack_job *job) {
     return is_moved;
 }
 
-static ingrain_status mark_executables(const unpack_job *job) {
-    const char *packed_path = NULL;
-    while ((packed_path = ingrain_next_setting_(job->bundle, INGRAIN_EXECUTABLE_KEY_, packed_path)) != NULL) {
+static int mark_executable(const unpack_job *job, const char *packed_path) {
+    char *path = join_path(job->version, packed_path);
+    const int is_marked = path && make_executable(path);
+    free_keeping_errno(path);
+    return is_marked;
+}
+
+/* A single file is always made executable, which spares reading through the settings for each. */
+static int mark_executables(const unpack_job *job) {
+    const char *path = NULL;
+    if (job->is_one_file) return mark_executable(job, job->part);
+    while (job->part && (path = ingrain_next_setting_(job->bundle, INGRAIN_EXECUTABLE_KEY_, path)) != NULL) {
         ingrain_file file;
-        char *path;
-        int is_marked;
-        if (offset_under(job->part, strlen(job->part), packed_path, strlen(packed_path)) == SIZE_MAX) continue;
+        if (offset_under(job->part, strlen(job->part), path, strlen(path)) == SIZE_MAX) continue;
         /* An older ingrain may have removed the file, and kept the setting. */
-        if (ingrain_find(job->bundle, packed_path, &file) == INGRAIN_NOT_FOUND) continue;
-        path = join_path(job->version, packed_path);
-        is_marked = path && make_executable(path);
-        free_keeping_errno(path);
-        if (!is_marked) return system_error();
+        if (ingrain_find(job->bundle, path, &file) != INGRAIN_NOT_FOUND && !mark_executable(job, path)) return 0;
     }
-    return INGRAIN_OK;
+    return 1;
 }
 
 static ingrain_status fill_version(unpack_job *job) {
@@ -142,5 +145,5 @@ static ingrain_status fill_version(unpack_job *job) {
     } else if (status == INGRAIN_OK && !has_version && !make_folder(job->version)) {
         status = system_error();
     }
-    return status == INGRAIN_OK ? mark_executables(job) : status;
+    return status == INGRAIN_OK && !mark_executables(job) ? system_error() : status;
 }

@@ -141,7 +141,7 @@ static ingrain_status unpack(const ingrain_bundle *bundle, const char *name, con
     unpack_job job;
     ingrain_listing listing;
     ingrain_file file;
-    const ingrain_status status = ingrain_list(bundle, part, &listing);
+    const ingrain_status status = ingrain_list(bundle, part ? part : "", &listing);
     if (capacity > 0) folder[0] = '\0';
     memset(&job, 0, sizeof job);
     job.bundle = bundle;
@@ -150,7 +150,7 @@ static ingrain_status unpack(const ingrain_bundle *bundle, const char *name, con
     job.is_one_file = status == INGRAIN_NOT_FOUND && ingrain_find(bundle, part, &file) != INGRAIN_NOT_FOUND;
     if (status != INGRAIN_OK && !job.is_one_file) return status;
     job.first = listing.next_;
-    job.end = job.is_one_file ? job.first + 1 : listing.end_;
+    job.end = job.is_one_file ? job.first + 1 : part ? listing.end_ : job.first;
     errno = EINVAL;
     if (!name || !can_be_on_disk(name) || strchr(name, '/')) return INGRAIN_IO_ERROR;
     return unpack_in_any_cache(name, &job, folder, capacity);
