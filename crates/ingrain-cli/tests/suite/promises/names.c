@@ -4,6 +4,7 @@
 #include "assets.h"
 #include "fixed.h"
 #include "gnu.h"
+#include "ingrain_fs.h"
 #include "ingrain_lua.h"
 #include "sized.h"
 #include "updatable.h"
@@ -91,3 +92,62 @@ HAS_TYPE(updatable_end, bytes);
 HAS_TYPE(_binary_gnu_start, bytes);
 HAS_TYPE(_binary_gnu_end, bytes);
 HAS_TYPE(_binary_gnu_size, bytes);
+
+/* Since 1406e4e. */
+_Static_assert(INGRAIN_VERSION >= 100, "INGRAIN_VERSION");
+HAS_VALUE(INGRAIN_ENCODING_BROTLI, 3);
+HAS_VALUE(INGRAIN_ENCODING_ZSTD_DICTIONARY, 4);
+HAS_TYPE(ingrain_set_decoder, ingrain_status (*)(ingrain_bundle *, ingrain_encoding, ingrain_decoder));
+
+extern ingrain_stream stream;
+HAS_TYPE(stream.file, ingrain_file);
+HAS_TYPE(stream.position, uint64_t);
+HAS_TYPE(ingrain_stream_open, ingrain_status (*)(handle, text, ingrain_stream *));
+HAS_TYPE(ingrain_stream_open_n, ingrain_status (*)(handle, text, size_t, ingrain_stream *));
+HAS_TYPE(ingrain_stream_open_in, ingrain_status (*)(handle, text, void *, size_t, ingrain_stream *));
+HAS_TYPE(ingrain_stream_workspace, ingrain_status (*)(handle, text, size_t *));
+HAS_TYPE(ingrain_stream_read, ingrain_status (*)(ingrain_stream *, void *, size_t, size_t *));
+HAS_TYPE(ingrain_stream_seek, ingrain_status (*)(ingrain_stream *, uint64_t));
+HAS_TYPE(ingrain_stream_close, void (*)(ingrain_stream *));
+
+typedef const ingrain_fs *tree;
+HAS_TYPE(ingrain_fs_new, ingrain_fs *(*)(void));
+HAS_TYPE(ingrain_fs_free, void (*)(ingrain_fs *));
+HAS_TYPE(ingrain_fs_add_bundle, ingrain_status (*)(ingrain_fs *, text, handle));
+HAS_TYPE(ingrain_fs_add_path, ingrain_status (*)(ingrain_fs *, text, text, const ingrain_fs_options *));
+HAS_TYPE(ingrain_fs_open, ingrain_status (*)(tree, text, ingrain_file *));
+HAS_TYPE(ingrain_fs_open_n, ingrain_status (*)(tree, text, size_t, ingrain_file *));
+HAS_TYPE(ingrain_fs_stream_open, ingrain_status (*)(tree, text, ingrain_fs_stream *));
+HAS_TYPE(ingrain_fs_stream_open_n, ingrain_status (*)(tree, text, size_t, ingrain_fs_stream *));
+HAS_TYPE(ingrain_fs_stream_read, ingrain_status (*)(ingrain_fs_stream *, void *, size_t, size_t *));
+HAS_TYPE(ingrain_fs_stream_seek, ingrain_status (*)(ingrain_fs_stream *, uint64_t));
+HAS_TYPE(ingrain_fs_stream_close, void (*)(ingrain_fs_stream *));
+HAS_TYPE(ingrain_fs_fopen, FILE *(*)(tree, text));
+HAS_TYPE(ingrain_fs_fopen_n, FILE *(*)(tree, text, size_t));
+HAS_TYPE(ingrain_fs_stat, ingrain_status (*)(tree, text, ingrain_fs_info *));
+HAS_TYPE(ingrain_fs_stat_n, ingrain_status (*)(tree, text, size_t, ingrain_fs_info *));
+HAS_TYPE(ingrain_fs_list, ingrain_status (*)(tree, text, ingrain_fs_listing *));
+HAS_TYPE(ingrain_fs_list_n, ingrain_status (*)(tree, text, size_t, ingrain_fs_listing *));
+HAS_TYPE(ingrain_fs_listing_close, void (*)(ingrain_fs_listing *));
+HAS_TYPE(ingrain_unpack, ingrain_status (*)(handle, text, char *, size_t));
+
+extern ingrain_fs_options options;
+HAS_TYPE(options.decoders, ingrain_decoders);
+HAS_TYPE(options.brotli, ingrain_decoder);
+HAS_TYPE(options.follow_links, int);
+
+extern ingrain_fs_stream fs_stream;
+HAS_TYPE(fs_stream.size, uint64_t);
+HAS_TYPE(fs_stream.position, uint64_t);
+
+extern ingrain_fs_info info;
+HAS_TYPE(info.size, uint64_t);
+HAS_TYPE(info.stamp, uint64_t);
+HAS_TYPE(info.layer, size_t);
+HAS_TYPE(info.is_folder, int);
+
+extern ingrain_fs_listing names;
+HAS_TYPE(names.count, size_t);
+HAS_TYPE(names.entries->name, text);
+HAS_TYPE(names.entries->layer, size_t);
+HAS_TYPE(names.entries->is_folder, int);

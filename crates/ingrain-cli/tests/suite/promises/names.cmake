@@ -19,3 +19,12 @@ int main(void) { return !(sizeof logo == library_logo_size && ingrain_count(asse
 ]])
 add_executable(app main.c)
 target_link_libraries(app library)
+
+# Since 1406e4e.
+file(WRITE unchanged.c [[
+#include "ingrain_fs.h"
+int main(void) { return !ingrain_fs_new() || !fopen("/released/file", "r"); }
+]])
+add_executable(unchanged unchanged.c)
+ingrain_pack(unchanged NAME assets INPUTS file OPTIONAL absent INTERCEPT /released WITH_FS)
+ingrain_winres(unchanged ICON file MANIFEST file INFO ProductName=names DEPENDS make_late)

@@ -3,6 +3,7 @@
 
 #include "assets.h"
 #include "ingrain.hpp"
+#include "ingrain_fs.hpp"
 
 #define HAS_TYPE(expression, ...) static_assert(std::is_same_v<decltype(expression), __VA_ARGS__>)
 
@@ -57,3 +58,34 @@ HAS_TYPE(span.end(), const unsigned char *);
 
 HAS_TYPE(ingrain::istream{bundle.open("path")}.status(), ingrain_status);
 static_assert(std::is_base_of_v<std::istream, ingrain::istream>);
+
+// Since 1406e4e.
+template <class Stream, class Istream> void is_a_stream(Stream &stream) {
+    HAS_TYPE(bool(stream), bool);
+    HAS_TYPE(stream.read(nullptr, 0), std::size_t);
+    HAS_TYPE(stream.seek(0), ingrain_status);
+    HAS_TYPE(stream.position(), std::uint64_t);
+    HAS_TYPE(stream.size(), std::uint64_t);
+    HAS_TYPE(stream.status(), ingrain_status);
+    HAS_TYPE(Istream{std::move(stream)}.status(), ingrain_status);
+    static_assert(std::is_nothrow_move_constructible_v<Stream> && std::is_base_of_v<std::istream, Istream>);
+}
+template void is_a_stream<ingrain::stream, ingrain::istream>(ingrain::stream &);
+template void is_a_stream<ingrain::fs_stream, ingrain::fs_istream>(ingrain::fs_stream &);
+HAS_TYPE(bundle.stream("path"), ingrain::stream);
+
+extern ingrain::fs fs;
+HAS_TYPE(fs.add(assets), ingrain_status);
+HAS_TYPE(fs.add(assets, "prefix"), ingrain_status);
+HAS_TYPE(fs.add_path("path"), ingrain_status);
+HAS_TYPE(fs.add_path("path", "prefix", ingrain_fs_options{}), ingrain_status);
+HAS_TYPE(fs.open("path"), ingrain::file);
+HAS_TYPE(fs.stream("path"), ingrain::fs_stream);
+HAS_TYPE(fs.fopen("path"), FILE *);
+HAS_TYPE(fs.stat("path"), ingrain::fs_info);
+HAS_TYPE(bool(fs.stat("path")), bool);
+HAS_TYPE(fs.list(), ingrain::fs_listing);
+HAS_TYPE(bool(fs.list("folder")), bool);
+HAS_TYPE(*fs.list().begin(), const ingrain_fs_entry &);
+HAS_TYPE(fs.get(), ingrain_fs *);
+static_assert(std::is_base_of_v<ingrain_fs_info, ingrain::fs_info>);

@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux nm": link_symbols);
     cases!(suite, "host:linux cc nm": symbols_and_switches_of_c_output);
     cases!(suite, "host:linux cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h": c_names, lua_names);
+    cases!(suite, "host:linux cc nm": switches_that_export_the_runtime);
     cases!(suite, "host:linux c++": cpp_names);
     cases!(suite, "host:linux cc cmake ninja /usr/include/zstd.h /usr/include/zlib.h": cmake_names);
 }
@@ -38,7 +39,9 @@ fn targets(dir: &Scratch) {
 }
 
 fn runtime_files(dir: &Scratch) {
-    dir.sh("ingrain runtime . && ls ingrain.{h,hpp} ingrain_{lua.h,launcher.c} cmake/ingrain-config{,-version}.cmake");
+    dir.sh("ingrain runtime . && ls ingrain.{h,hpp} ingrain_{lua.h,launcher.c} cmake/ingrain-config{,-version}.cmake
+        ls ingrain_fs.{c,h,hpp} ingrain_{sdl.h,zstd.c,inflate.c}
+        ingrain pack --empty -o assets.o --intercept /data; ls assets_intercept.c ingrain_intercept.{c,flags}");
 }
 
 fn link_symbols(dir: &Scratch) {
@@ -64,18 +67,24 @@ fn symbols_and_switches_of_c_output(dir: &Scratch) {
     assert!(dir.sh(imported).contains("dllimport"));
 }
 
+fn switches_that_export_the_runtime(dir: &Scratch) {
+    let exported = dir.sh("ingrain runtime .
+        cc -shared -fPIC -fvisibility=hidden -DINGRAIN_EXPORT_{FS,DECODERS} ingrain_{fs,inflate}.c; nm -D a.out");
+    assert!(exported.contains("T ingrain_fs_new") && exported.contains("gzip"), "{exported}");
+}
+
 fn c_names(dir: &Scratch) {
     dir.write("names.c", include_str!("names.c"));
     dir.sh("printf data | tee fixed sized updatable gnu
             ingrain runtime . && ingrain pack fixed -o assets.o
             ingrain embed fixed && ingrain embed sized --sized && ingrain embed updatable --updatable
             ingrain embed gnu --symbols gnu -o gnu.o
-            cc -std=c11 -fsyntax-only $(pkg-config --cflags lua5.4) names.c");
+            cc -std=c11 -Wall -fsyntax-only $(pkg-config --cflags lua5.4) names.c");
 }
 
 fn cpp_names(dir: &Scratch) {
     dir.write("names.cpp", include_str!("names.cpp"));
-    dir.sh("ingrain runtime . && ingrain pack --empty -o assets.o && c++ -std=c++17 -fsyntax-only names.cpp");
+    dir.sh("ingrain runtime . && ingrain pack --empty -o assets.o && c++ -std=c++17 -Wall -fsyntax-only names.cpp");
 }
 
 fn lua_names(dir: &Scratch) {
@@ -98,7 +107,7 @@ fn cmake_names(dir: &Scratch) {
         cmake -G Ninja -B build -DCMAKE_PREFIX_PATH=$PWD/package -DINGRAIN_EXECUTABLE=$PWD/chosen/ingrain \
             -DZSTD_LIBRARY=$PWD/chosen/libzstd.so -DZSTD_INCLUDE_DIR=$PWD/chosen/zstd \
             -DZLIB_LIBRARY=$PWD/chosen/libz.so -DZLIB_INCLUDE_DIR=$PWD/chosen/zlib > /dev/null
-        cmake --build build --verbose && build/app && ls build/{early,late}.made");
+        cmake --build build --verbose && build/app && build/unchanged && ls build/{early,late}.made");
     for chosen in ["ingrain", "libzstd.so", "libz.so", "zstd", "zlib"] {
         assert!(commands.contains(&format!("chosen/{chosen}")), "{chosen}:\n{commands}");
     }

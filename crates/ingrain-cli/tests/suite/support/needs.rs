@@ -64,6 +64,11 @@ fn is_present(need: &str) -> bool {
         Some(("node", major)) => {
             succeeds("node", &["-e", &format!("process.exit(+(parseInt(process.versions.node) < {major}))")])
         }
+        Some(("glibc", least)) => {
+            let numbers = |text: &str| text.split(['.', ' ', '\n']).flat_map(str::parse).collect::<Vec<u32>>();
+            let asked = Command::new("getconf").arg("GNU_LIBC_VERSION").output();
+            asked.is_ok_and(|output| numbers(&String::from_utf8_lossy(&output.stdout)) >= numbers(least))
+        }
         Some(("links", command)) => {
             let dir = Scratch::new();
             dir.write("main.c", "#include <stdio.h>\nint main(void) { return getchar(); }\n");

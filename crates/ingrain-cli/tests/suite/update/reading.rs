@@ -6,7 +6,7 @@ use crate::pack::{build, prose};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux-x86_64": a_version_1_program_reads_what_an_update_writes);
+    cases!(suite, "host:linux-x86_64 glibc:2.34": a_version_1_program_reads_what_an_update_writes);
     cases!(suite, "host:any bash":
         objects_and_archives_of_every_format_are_read,
         a_listing_has_sizes_codecs_and_hashes,
