@@ -11,6 +11,7 @@ mod commit;
 mod copy;
 mod crcs;
 mod destination;
+mod folders;
 mod temporary;
 
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ pub use commit::check_stdout;
 pub(crate) use commit::commit;
 pub(crate) use crcs::Crcs;
 pub(crate) use destination::Destination;
+pub(crate) use folders::*;
 use temporary::Temporary;
 pub use temporary::abandon_outputs;
 

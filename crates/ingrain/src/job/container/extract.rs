@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::{Container, Found, ItemKind};
-use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::progress::Progress;
 use crate::bundle::{Bundle, Encoding};
 use crate::io::host::{self, FileId};
@@ -65,7 +64,7 @@ impl Entry {
 
 impl<'a> Folder<'a> {
     fn create(root: &Path, container: &'a Container) -> Result<Self> {
-        fs::create_dir_all(root).cannot("make the folder", root)?;
+        output::make_folders(root)?;
         let id = fs::metadata(&container.path).ok().and_then(|metadata| host::identity(&container.path, &metadata));
 
         Ok(Self {
@@ -132,19 +131,10 @@ impl<'a> Folder<'a> {
         let mut path = self.root.clone();
         for part in relative {
             path.push(part);
-            if self.checked.starts_with(&path) {
-                continue;
-            }
-            match fs::create_dir(&path) {
-                Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-                    return Err(error).cannot("make the folder", &path);
-                }
-                _ if fs::symlink_metadata(&path).cannot("read", &path)?.is_dir() => {}
-                _ => {
-                    self.check_is_unused(&path)?;
-                    let message = "is a file or a link where a folder is needed; move it, or extract elsewhere";
-                    return Err(ErrorKind::Conflict.because(message).in_file(&path));
-                }
+            if !self.checked.starts_with(&path) && !output::make_real_folder(&path)? {
+                self.check_is_unused(&path)?;
+                let message = "is a file or a link where a folder is needed; move it, or extract elsewhere";
+                return Err(ErrorKind::Conflict.because(message).in_file(&path));
             }
         }
         self.checked = path;

@@ -5,7 +5,6 @@ mod module;
 mod names;
 mod res;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -18,6 +17,7 @@ use crate::base::progress::Progress;
 use crate::bundle::rule::{Alignment, Rules};
 use crate::format::common::advice::FormatAdvice;
 use crate::io::hash::Hash;
+use crate::io::host;
 use crate::io::input::{Contents, Input};
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
@@ -254,7 +254,6 @@ impl Embed {
 }
 
 /// As it was typed, with `/` between its parts and no `./` before them.
-fn path_for_globs(path: &Path) -> Cow<'_, str> {
-    let text = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
-    if cfg!(windows) { text.replace('\\', "/").into() } else { text }
+fn path_for_globs(path: &Path) -> String {
+    host::with_slashes(&path.strip_prefix(".").unwrap_or(path).to_string_lossy()).into_owned()
 }

@@ -1,0 +1,19 @@
+//! Makes the folders that outputs go in.
+
+use std::path::Path;
+use std::{fs, io};
+
+use crate::base::error::{Cannot, Result};
+
+/// Makes `path` and the folders above it, where they are missing.
+pub(crate) fn make_folders(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).cannot("make the folder", path)
+}
+
+/// Makes one folder unless the name is taken, and says whether it is now that of a folder. A link to one is not.
+pub(crate) fn make_real_folder(path: &Path) -> Result<bool> {
+    match fs::create_dir(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error).cannot("make the folder", path),
+        _ => Ok(fs::symlink_metadata(path).cannot("read", path)?.is_dir()),
+    }
+}
