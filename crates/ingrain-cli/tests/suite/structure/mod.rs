@@ -1,5 +1,7 @@
-//! The library's sources keep the shape that ARCHITECTURE.md describes.
+//! The Rust sources keep the shape that ARCHITECTURE.md describes.
 
+mod crates;
+mod only;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +24,8 @@ pub fn register(suite: &mut Suite) {
         every_kind_of_advice_is_worded,
         each_kind_of_fault_is_found,
     );
+    crates::register(suite);
+    only::register(suite);
 }
 
 fn library_folder() -> PathBuf {
@@ -39,7 +43,7 @@ fn the_root_holds_the_layers_and_few_files(_: &Scratch) {
 fn imports_follow_the_layers_and_form_no_cycle(_: &Scratch) {
     let library = Library::read(&library_folder());
     assert!(library.imports().count() > 500, "the imports were not understood");
-    assert_eq!(wrong_imports(&library), [""; 0]);
+    assert_eq!(wrong_imports(&library, &LAYERS), [""; 0]);
 }
 
 fn no_message_names_a_flag_or_a_command(_: &Scratch) {
@@ -77,19 +81,19 @@ fn each_kind_of_fault_is_found(dir: &Scratch) {
         "io::a imports io::b, in a cycle",
         "io::b imports io::a, in a cycle",
     ];
-    assert_eq!(wrong_imports(&library), expected);
+    assert_eq!(wrong_imports(&library, &LAYERS), expected);
     assert_eq!(command_line_text(&library), ["\"give --empty\"", "\"run `ingrain list`\""]);
 }
 
 /// Siblings are compared, each with all that lies below it. A module and its parent may use each other.
-fn wrong_imports(library: &Library) -> Vec<String> {
+fn wrong_imports(library: &Library, layers: &[&str]) -> Vec<String> {
     let mut graph: BTreeMap<ModulePath, BTreeSet<ModulePath>> = BTreeMap::new();
     for (from, to) in library.imports() {
         if let Some(fork) = from.iter().zip(&to).position(|(a, b)| a != b) {
             graph.entry(from[..=fork].to_vec()).or_default().insert(to[..=fork].to_vec());
         }
     }
-    let layer = |module: &ModulePath| LAYERS.iter().position(|layer| module[0] == *layer);
+    let layer = |module: &ModulePath| layers.iter().position(|layer| module[0] == *layer);
     let is_format = |module: &ModulePath| matches!(&module[..], [a, b] if a == "format" && FORMATS.contains(&&**b));
     let mut faults = Vec::new();
     for (from, to) in graph.iter().flat_map(|(from, all)| all.iter().map(move |to| (from, to))) {

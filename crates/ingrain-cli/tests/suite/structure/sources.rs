@@ -16,6 +16,8 @@ struct Source {
     /// As they are written, with the braces of a `use` multiplied out.
     paths: Vec<Vec<String>>,
     literals: Vec<String>,
+    /// The tokens, with no space between them.
+    code: String,
 }
 
 impl Library {
@@ -36,11 +38,15 @@ impl Library {
         self.0.values().flat_map(|source| &source.literals).map(String::as_str)
     }
 
+    pub fn code(&self) -> impl Iterator<Item = (String, &str)> {
+        self.0.iter().map(|(module, source)| (module.join("::"), source.code.as_str()))
+    }
+
     fn add_folder(&mut self, folder: &Path, parent: &[String]) {
         for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
             let mut module = parent.to_vec();
             let stem = path.file_stem().unwrap().to_str().unwrap();
-            module.extend((!["lib", "mod"].contains(&stem)).then(|| stem.to_owned()));
+            module.extend((!["lib", "main", "mod"].contains(&stem)).then(|| stem.to_owned()));
             if path.is_dir() {
                 self.add_folder(&path, &module);
             } else if path.extension().is_some_and(|extension| extension == "rs") {
@@ -85,16 +91,22 @@ impl Source {
                 {
                     after
                 }
-                (TokenTree::Ident(_), _) if after_colons(after).is_some() => self.scan_path(Vec::new(), rest),
+                (TokenTree::Ident(_), _) if after_colons(after).is_some() => {
+                    let after = self.scan_path(Vec::new(), rest);
+                    self.code.extend(rest[..rest.len() - after.len()].iter().map(TokenTree::to_string));
+                    after
+                }
                 (TokenTree::Group(group), _) => {
+                    self.code.push('(');
                     self.scan(group.stream());
+                    self.code.push(')');
                     after
                 }
-                (TokenTree::Literal(literal), _) => {
-                    self.literals.push(literal.to_string());
+                _ => {
+                    self.literals.extend(matches!(first, TokenTree::Literal(_)).then(|| first.to_string()));
+                    self.code += &first.to_string();
                     after
                 }
-                _ => after,
             };
         }
     }
