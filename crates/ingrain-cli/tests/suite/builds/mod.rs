@@ -37,7 +37,8 @@ fn copy_example(dir: &Scratch, example: &str, to: &str) {
 
 /// Writes a CMake project with these lines after its preamble.
 fn write_project(dir: &Scratch, lines: &str) {
-    let preamble = "cmake_minimum_required(VERSION 3.21)\nproject(test C)\nfind_package(ingrain REQUIRED)\n";
+    let preamble = "cmake_minimum_required(VERSION 3.21)\nproject(test C)\nfind_package(ingrain REQUIRED)\n\
+                    add_compile_options(-Wall)\n";
     dir.write("CMakeLists.txt", format!("{preamble}{lines}\n"));
     dir.sh("ingrain runtime package");
 }

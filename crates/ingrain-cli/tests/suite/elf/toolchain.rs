@@ -49,7 +49,7 @@ pub fn glibc(kinds: &[&str]) -> Vec<Toolchain> {
     let mut toolchains = Vec::new();
     for (linker, program) in LINKERS {
         for (kind, flags) in KINDS.into_iter().filter(|(kind, _)| kinds.contains(kind)) {
-            let cc = format!("clang-19 -fuse-ld={linker} -Wl,--build-id -Qunused-arguments {flags}");
+            let cc = format!("clang-19 -Wall -fuse-ld={linker} -Wl,--build-id -Qunused-arguments {flags}");
             toolchains.extend(
                 ((linker, kind) != ("gold", "static_pie")).then(|| native(format!("{linker}_{kind}"), program, cc)),
             );

@@ -101,10 +101,19 @@ fn link(program: &Path, link: &Path) {
         }
         // Otherwise mold returns while its child still has the output open, and running that fails with ETXTBSY.
         "mold" | "ld.mold" | "mold-current" => format!("'{}' --no-fork", program.display()),
+        // A script such as sdl2-config finds its files from its own path.
+        _ if is_script(program) => format!("'{}'", program.display()),
         _ => return symlink(program, link).unwrap(),
     };
     fs::write(link, format!("#!/bin/sh\nexec {command} \"$@\"\n")).unwrap();
     fs::set_permissions(link, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[cfg(unix)]
+fn is_script(program: &Path) -> bool {
+    let mut start = [0; 2];
+    fs::File::open(program).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)).is_ok()
+        && start == *b"#!"
 }
 
 #[cfg(not(unix))]
