@@ -134,6 +134,12 @@ pub struct SelectArgs {
     /// Leave out files and folders that match, whatever --include says
     #[arg(long, value_name = "GLOB", value_parser = typed::<Glob>)]
     exclude: Vec<Glob>,
+    /// Take these files although they look like secrets: .env, .git, private keys and their kin
+    #[arg(long, value_name = "GLOB", value_parser = typed::<Glob>)]
+    allow_secret: Vec<Glob>,
+    /// For the Bazel rules, which name each file of a glob: look for secrets among those too
+    #[arg(long, hide = true)]
+    globbed: bool,
     /// Compress all files, or those that match, where that saves enough; the last match wins
     #[arg(long, value_name = "[GLOB=]zstd|gzip|br|none[:LEVEL]", value_parser = typed::<Rule<Compression>>)]
     compress: Vec<Rule<Compression>>,
@@ -147,6 +153,8 @@ impl SelectArgs {
         let mut select = Select::default();
         select.include = self.include;
         select.exclude = self.exclude;
+        select.allow_secret = self.allow_secret;
+        select.inputs_are_globbed = self.globbed;
         select.compress = self.compress;
         select.dry_run = self.dry_run;
         select

@@ -53,6 +53,8 @@ pub mod linked;
 mod listing;
 #[cfg(feature = "overlay")]
 mod overlay;
+#[doc(hidden)]
+pub mod secrets;
 pub mod sources;
 mod stream;
 

@@ -32,6 +32,7 @@ mod select;
 #[doc(hidden)]
 pub mod advice {
     pub use crate::base::advice::Advice;
+    pub use crate::bundle::secrets::SecretAdvice;
     pub use crate::format::common::advice::FormatAdvice;
     pub use crate::format::firmware::advice::FirmwareAdvice;
     pub use crate::io::advice::InputAdvice;

@@ -9,6 +9,7 @@ mod lua;
 mod output;
 mod pack;
 mod read;
+mod secret;
 mod select;
 mod target;
 mod update;
@@ -59,6 +60,7 @@ fn sentence(message: &Message) -> Option<String> {
         message.advice().map(output::sentence),
         message.advice().map(pack::sentence),
         message.advice().map(read::sentence),
+        message.advice().map(secret::sentence),
         message.advice().map(select::sentence),
         message.advice().map(target::sentence),
         message.advice().map(update::sentence),

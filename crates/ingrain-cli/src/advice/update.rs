@@ -19,9 +19,15 @@ pub fn sentence(advice: &UpdateAdvice) -> String {
         UpdateAdvice::RemoveSignature => "give --remove-signature, then sign it again",
         UpdateAdvice::InjectAgain => "use `ingrain inject --overwrite`",
         UpdateAdvice::LinkDecoder { codec, has_zstd } => {
-            &format!("{}link its bundle with --decoders {codec}", if *has_zstd { "use zstd, or " } else { "" })
+            let or_zstd = if *has_zstd { "use zstd, or " } else { "" };
+            &format!("{or_zstd}link its bundle with --decoders {codec}{}", in_rust(codec))
         }
-        UpdateAdvice::PackAgain { codec } => &format!("pack it again with --compress {codec}"),
+        UpdateAdvice::PackAgain { codec } => &format!("pack it again with --compress {codec}{}", in_rust(codec)),
     };
     text.to_owned()
+}
+
+fn in_rust(codec: &str) -> String {
+    let feature = if codec == "br" { "brotli" } else { codec };
+    format!(", or in Rust with `decoders(\"{codec}\")` in build.rs and the feature {feature} of ingrain-runtime")
 }

@@ -31,6 +31,9 @@ pub struct Args {
     /// Take every file out first
     #[arg(long)]
     clear: bool,
+    /// Drop the --include, --exclude and --allow-secret that the bundle was packed with, and keep those given here
+    #[arg(long)]
+    reselect: bool,
     /// Replace a section of any program, with a file of the same size
     #[arg(long, value_name = "NAME=INPUT")]
     section: Vec<OsString>,
@@ -50,6 +53,7 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     update.add = args.add;
     update.remove = args.remove;
     update.clear = args.clear;
+    update.reselect = args.reselect;
     update.sections = options::inputs(args.section)?;
     update.output = args.change.output;
     update.remove_signature = args.change.remove_signature;

@@ -40,6 +40,7 @@ fn globs_select_what_they_do_in_a_build() {
         let mut pack = Pack::default();
         pack.empty = true;
         pack.inputs.push(ingrain::Input::new(package.path().join("site")));
+        pack.select.allow_secret.push(".env".parse().unwrap());
         pack.select.exclude = exclude.iter().map(|glob| glob.parse().unwrap()).collect();
         pack.select.include = include.iter().map(|glob| glob.parse().unwrap()).collect();
         let packed = Files::new(&bundle(run(pack)));

@@ -89,8 +89,10 @@ impl Globs {
         let mut children = BTreeMap::new();
         for (position, glob) in globs.into_iter().enumerate() {
             set.nodes.resize_with(set.nodes.len().max(1), Node::default);
-            let end = set.insert(0, &glob.as_ref().0, &mut children);
-            set.nodes[end].ends.push(position);
+            for tokens in spellings(&glob.as_ref().0) {
+                let end = set.insert(0, &tokens, &mut children);
+                set.nodes[end].ends.push(position);
+            }
         }
         set
     }
@@ -173,6 +175,22 @@ impl Globs {
             next += 1;
         }
     }
+}
+
+/// Multiplies out the first few braces, so that `{a,b}/x` and `{a,c}/y` share all of `a/` in the trie.
+fn spellings(tokens: &[Token]) -> Vec<Vec<Token>> {
+    const MOST: usize = 16;
+    let folders = Token::folders();
+    let mut all = vec![Vec::new()];
+    for token in tokens {
+        match token {
+            Token::OneOf(endings) if *token != folders && all.len() * endings.len() <= MOST => {
+                all = all.iter().flat_map(|start| endings.iter().map(|end| [&start[..], end].concat())).collect();
+            }
+            _ => all.iter_mut().for_each(|start| start.push(token.clone())),
+        }
+    }
+    all
 }
 
 fn accepts(token: &Token, letter: char) -> bool {

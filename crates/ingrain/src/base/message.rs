@@ -25,6 +25,7 @@ pub(crate) enum Phrase {
 pub enum OptionName {
     Address,
     Align,
+    AllowSecret,
     Compress,
     Data,
     Decoders,

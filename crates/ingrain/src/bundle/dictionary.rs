@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::write::CHUNK;
+use super::CHUNK;
 use super::{Member, Origin, Settings};
 use crate::base::error::Result;
 use crate::base::size::{KIB, MIB};

@@ -9,6 +9,8 @@ pub(crate) struct Member {
     /// In the bundle.
     pub path: String,
     pub origin: Origin,
+    /// Whether it is refused if it looks like a secret.
+    pub is_screened: bool,
 }
 
 pub(crate) enum Origin {

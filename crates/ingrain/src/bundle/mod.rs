@@ -10,6 +10,7 @@ mod options;
 pub(crate) mod path;
 mod read;
 pub(crate) mod rule;
+pub(crate) mod secrets;
 mod settings;
 #[cfg(feature = "update")]
 mod verify;
@@ -23,10 +24,14 @@ pub(crate) use settings::Settings;
 pub(crate) use write::Writer;
 
 use crate::base::error::{Error, ErrorKind};
+use crate::base::size::MIB;
 use crate::io::hash::Hash;
 
 /// Well above any real tree, and an eighth of what the format can count.
 pub(crate) const MAX_FILES: usize = 2_000_000;
+
+/// The most that is compressed at once. A file up to this size is held whole.
+const CHUNK: u64 = MIB;
 
 /// One file of a bundle.
 #[derive(Clone, Debug)]

@@ -6,13 +6,16 @@ use super::codec;
 use super::{Compression, Decoders, Encoding, IndexKind, Percent, Record, damaged};
 use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, Size};
-use crate::bundle::rule::{Alignment, Glob, Globs, Rule, Rules};
+use crate::bundle::rule::{Alignment, Filter, Glob, Globs, Rule, Rules};
 
 const ALIGN: &str = "align";
 const COMPRESS: &str = "compress";
 const WINDOW: &str = "window";
 const MIN_SAVING: &str = "min-saving";
 const COMPRESSOR: &str = "compressor";
+const INCLUDE: &str = "include";
+const EXCLUDE: &str = "exclude";
+const ALLOW_SECRET: &str = "allow-secret";
 const EXECUTABLE: &str = "executable";
 /// Follows from the globs, for readers that cannot match one.
 const EXECUTABLE_FILE: &str = "executable-file";
@@ -34,6 +37,7 @@ pub(crate) struct Settings {
     pub min_saving: Percent,
     /// For each compression in use, an id of the compressor that stored its files.
     pub(super) stamps: Vec<String>,
+    pub filter: Filter,
     /// The files that come out executable.
     executable: Vec<Glob>,
     /// Those globs, compiled.
@@ -53,6 +57,7 @@ impl Settings {
             window: None,
             min_saving: Percent::DEFAULT_MIN_SAVING,
             stamps: Vec::new(),
+            filter: Filter::default(),
             executable: Vec::new(),
             executable_matcher: Globs::default(),
             others: Vec::new(),
@@ -75,6 +80,9 @@ impl Settings {
                 WINDOW => value.parse().and_then(|Size(size)| settings.set_window(size)).map_err(wrong)?,
                 MIN_SAVING => settings.min_saving = value.parse().map_err(wrong)?,
                 COMPRESSOR => settings.stamps.push(value.to_owned()),
+                INCLUDE => settings.filter.include.push(value.parse().map_err(wrong)?),
+                EXCLUDE => settings.filter.exclude.push(value.parse().map_err(wrong)?),
+                ALLOW_SECRET => settings.filter.allow_secret.push(value.parse().map_err(wrong)?),
                 EXECUTABLE => executable.push(value.parse().map_err(wrong)?),
                 EXECUTABLE_FILE => {}
                 _ => settings.others.push((key.to_owned(), value.to_owned())),
@@ -101,7 +109,12 @@ impl Settings {
             pairs.push((MIN_SAVING, self.min_saving.to_string()));
         }
         pairs.extend(stamps.map(|stamp| (COMPRESSOR, stamp.clone())));
-        pairs.extend(self.executable.iter().map(|glob| (EXECUTABLE, glob.to_string())));
+        let Filter { include, exclude, allow_secret } = &self.filter;
+        let lists =
+            [(INCLUDE, include), (EXCLUDE, exclude), (ALLOW_SECRET, allow_secret), (EXECUTABLE, &self.executable)];
+        for (key, globs) in lists {
+            pairs.extend(globs.iter().map(|glob| (key, glob.to_string())));
+        }
         let executables = records.iter().filter(|record| self.is_executable(&record.path));
         pairs.extend(executables.map(|record| (EXECUTABLE_FILE, record.path.clone())));
         pairs.extend(self.others.iter().map(|(key, value)| (key.as_str(), value.clone())));

@@ -16,6 +16,8 @@ pub struct Report {
     pub dependencies: Vec<PathBuf>,
     /// After a dry run: what would go in, what would not, and why.
     pub choices: Vec<Choice>,
+    /// After a pack: the paths in the bundle, in the order of its index.
+    pub(crate) paths: Vec<String>,
     /// The symbolic links on the way to the inputs.
     pub(crate) links: Vec<PathBuf>,
     /// The message that a warning was made from, by the warning's position.

@@ -10,8 +10,8 @@ use crate::base::advice::Advice;
 pub enum SelectAdvice {
     /// Exclude the file that the message names.
     Exclude,
-    /// Exclude the Git history.
-    ExcludeGit,
+    /// Name the file by itself, or replace the choice of files that the bundle keeps.
+    Reselect,
     /// Rename the file, or exclude it.
     RenameOrExclude,
     /// Give one of two inputs another path in the bundle.

@@ -3,6 +3,7 @@
 pub(crate) mod advice;
 mod choice;
 mod own;
+mod sieve;
 mod walk;
 
 use std::fs;
@@ -11,16 +12,16 @@ use std::sync::{Mutex, mpsc};
 
 pub use choice::Choice;
 pub(crate) use own::OwnOutputs;
+use sieve::Sieve;
 use walk::Walker;
 pub(crate) use walk::keeps_its_name;
 
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
-use crate::base::message::{Message, OptionName, message};
+use crate::base::message::{Message, OptionName};
 use crate::base::size::Size;
-use crate::base::text::printable;
 use crate::base::threads::{self, lock};
-use crate::bundle::rule::{Glob, Rule, Rules, Unmatched};
-use crate::bundle::{Compression, Encoding, Settings, path};
+use crate::bundle::rule::{Filter, Glob, Rule, Rules, Unmatched};
+use crate::bundle::{Compression, Encoding, Settings, path, secrets};
 pub(crate) use crate::bundle::{Member, Origin};
 use crate::io::host;
 use crate::io::input::{Input, Stream, size_is_wrong};
@@ -34,14 +35,28 @@ pub struct Select {
     pub include: Vec<Glob>,
     /// Files and folders to leave out, whatever `include` says.
     pub exclude: Vec<Glob>,
+    /// Files to take although they look like secrets, such as `.env` or a private key. A file that is an input by
+    /// itself needs none.
+    pub allow_secret: Vec<Glob>,
+    /// A build system made the inputs from a wildcard, so a file that is an input by itself needs `allow_secret` too.
+    #[doc(hidden)]
+    pub inputs_are_globbed: bool,
     /// A file is stored compressed only if that saves enough: see [`Storage::min_saving`](crate::Storage::min_saving).
     pub compress: Vec<Rule<Compression>>,
     /// Writes nothing, and fills [`Report::choices`](crate::Report::choices).
     pub dry_run: bool,
 }
 
+impl Select {
+    fn filter(&self) -> Filter {
+        Filter { include: self.include.clone(), exclude: self.exclude.clone(), allow_secret: self.allow_secret.clone() }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Selection {
+    /// The choice of files for the bundle to keep.
+    pub filter: Filter,
     /// Sorted as a bundle's entries are.
     pub members: Vec<Member>,
     /// The folders that were walked. Adding or removing a file in one changes the result.
@@ -52,6 +67,7 @@ pub(crate) struct Selection {
     lacks_an_input: bool,
     unmatched_includes: Vec<Glob>,
     pub unmatched_excludes: Vec<Glob>,
+    unmatched_allowances: Vec<Glob>,
     /// Kept only for a dry run.
     left_out: Vec<Choice>,
     pub warnings: Vec<Message>,
@@ -83,19 +99,36 @@ impl Selection {
         select: &Select,
         outputs: &OwnOutputs,
     ) -> Result<Self> {
+        Ok(Self { filter: select.filter(), ..Self::choose(extra, inputs, select, &Filter::default(), outputs)? })
+    }
+
+    /// Takes only the files that also pass `kept`, the choice of the build that is being updated.
+    pub fn within(kept: Filter, inputs: &[Input], select: &Select, outputs: &OwnOutputs) -> Result<Self> {
+        let selection = Self::choose(None, inputs, select, &kept, outputs)?;
+        Ok(Self { filter: kept, ..selection })
+    }
+
+    fn choose(
+        extra: Option<FilteredFolder>,
+        inputs: &[Input],
+        select: &Select,
+        kept: &Filter,
+        outputs: &OwnOutputs,
+    ) -> Result<Self> {
         Input::check_stdin_is_read_once(inputs)?;
         let walk = |walker: &mut Walker| {
-            inputs.iter().try_for_each(|input| walker.add(input))?;
+            inputs.iter().try_for_each(|input| walker.add(input, inputs.len() == 1))?;
             extra.into_iter().try_for_each(|folder| walker.add_folder(folder.path, "", Some(folder.is_wanted)))
         };
         let has_few_files = extra.is_none() && inputs.len() <= FEW_FILES && !inputs.iter().any(|it| it.path.is_dir());
         let threads = if has_few_files { 1 } else { threads::available(MAX_THREADS) };
-        let mut selection = Self::gather(select, outputs, threads, walk)?;
+        let mut selection = Self::gather(select, kept, outputs, threads, walk)?;
         let inputs = &[inputs, extra.map(|folder| Input::new(folder.path)).as_slice()].concat();
         if let Some(glob) = selection.unmatched_includes.first().filter(|_| !selection.lacks_an_input) {
             // To suggest a correction, walk again without `include` and see what the glob might have meant.
             let none = OwnOutputs { destinations: Vec::new(), ..*outputs };
-            let everything = Self::gather(&Select { include: Vec::new(), ..select.clone() }, &none, threads, walk);
+            let everything =
+                Self::gather(&Select { include: Vec::new(), ..select.clone() }, kept, &none, threads, walk);
             let everything = everything.unwrap_or_default();
             let mut paths: Vec<_> = everything.paths().collect();
             paths.sort_unstable();
@@ -106,16 +139,15 @@ impl Selection {
         let by_source = |a: &Member, b: &Member| a.source_path().cmp(b.source_path());
         selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
         if extra.is_some() {
-            selection.members.dedup_by(|a, b| a.path == b.path && host::is_same_file(a.source_path(), b.source_path()));
+            selection.members.dedup_by(|twin, member| {
+                let is_twin = twin.path == member.path && host::is_same_file(twin.source_path(), member.source_path());
+                member.is_screened &= !is_twin || twin.is_screened;
+                is_twin
+            });
         }
         selection.folders.sort_unstable();
         selection.check_paths_differ()?;
-        let is_git = |folder: &&str| *folder == ".git" || folder.ends_with("/.git");
-        let suspects = selection.members.iter().filter(|member| member.path.contains(".git/"));
-        if let Some(folder) = suspects.flat_map(|member| path::folders(&member.path)).find(is_git) {
-            let folder = printable(folder);
-            selection.warnings.push(message!(advice: SelectAdvice::ExcludeGit, "{folder} holds a Git history"));
-        }
+        secrets::check(&selection.members, &selection.entrances, select.dry_run)?;
         selection.warn_of_unused_globs(select, inputs);
         Ok(selection)
     }
@@ -134,9 +166,9 @@ impl Selection {
         if self.lacks_an_input {
             return;
         }
-        let excludes: Vec<_> =
-            self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob)).collect();
-        self.warnings.extend(Unmatched::explain(&excludes, self.paths(), inputs));
+        let excludes = self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob));
+        let allowances = self.unmatched_allowances.iter().map(|glob| Unmatched::new(OptionName::AllowSecret, glob));
+        self.warnings.extend(Unmatched::explain(&excludes.chain(allowances).collect::<Vec<_>>(), self.paths(), inputs));
         if self.shows_unused_rules() {
             self.warnings.extend(Rules::new(&select.compress).check_used(OptionName::Compress, self.paths(), inputs));
         }
@@ -145,12 +177,15 @@ impl Selection {
     /// One thread walks the folders while the others `stat` the files, which takes about as long.
     fn gather(
         select: &Select,
+        kept: &Filter,
         outputs: &OwnOutputs,
         threads: usize,
         walk: impl FnOnce(&mut Walker) -> Result<()> + Send,
     ) -> Result<Self> {
         let (sender, batches) = mpsc::channel();
-        let walk = Mutex::new(Some((walk, Walker::new(select, outputs, sender))));
+        let filter = select.filter();
+        let walk =
+            Mutex::new(Some((walk, Walker::new(select, Sieve::new(&filter), Sieve::new(kept), outputs, sender))));
         let selection = Mutex::new(Self::default());
         threads::share(batches.into_iter(), threads, |batches| -> Result<()> {
             let unstarted = lock(&walk).take();
@@ -195,6 +230,7 @@ impl Selection {
         self.entrances.append(&mut other.entrances);
         self.unmatched_includes.append(&mut other.unmatched_includes);
         self.unmatched_excludes.append(&mut other.unmatched_excludes);
+        self.unmatched_allowances.append(&mut other.unmatched_allowances);
         self.left_out.append(&mut other.left_out);
     }
 

@@ -6,10 +6,10 @@ use std::sync::mpsc::Sender;
 
 use walkdir::WalkDir;
 
+use super::sieve::{Rejection, Sieve};
 use super::{Choice, Member, Origin, OwnOutputs, Select, Selection};
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
-use crate::base::message::{Message, OptionName, message};
-use crate::bundle::rule::{Glob, Globs};
+use crate::base::message::{Message, message};
 use crate::bundle::{MAX_FILES, path};
 use crate::io::host;
 use crate::io::input::{Contents, Input, Stream};
@@ -21,48 +21,42 @@ const MAX_FOLDERS: usize = MAX_FILES;
 /// How many files go to a measuring thread at once.
 const FILES_PER_BATCH: usize = 256;
 
+type Reject<'a> = fn(&mut Sieve<'a>, &str) -> Option<Rejection<'a>>;
+
 pub(super) struct Walker<'a> {
     select: &'a Select,
     outputs: &'a OwnOutputs<'a>,
-    include: Tally<'a>,
-    exclude: Tally<'a>,
+    sieve: Sieve<'a>,
+    /// The globs of the build that is being updated.
+    kept: Sieve<'a>,
+    /// Why `kept` last left out a path of the current input.
+    kept_out: Option<Rejection<'a>>,
     /// Its members are those that have not gone to `batches` yet.
     found: Selection,
     file_count: usize,
     batches: Sender<Vec<Member>>,
 }
 
-/// The globs of one option, and which of them have matched so far.
-struct Tally<'a> {
-    list: &'a [Glob],
-    globs: Globs,
-    has_matched: Vec<bool>,
-}
-
-impl<'a> Tally<'a> {
-    fn new(list: &'a [Glob]) -> Self {
-        Self { list, globs: Globs::new(list), has_matched: vec![false; list.len()] }
-    }
-
-    fn first_match(&mut self, path: &str) -> Option<&'a Glob> {
-        let matches = self.globs.covering(path);
-        matches.iter().for_each(|&at| self.has_matched[at] = true);
-        matches.first().map(|&at| &self.list[at])
-    }
-
-    fn unmatched(&self) -> Vec<Glob> {
-        self.list.iter().zip(&self.has_matched).filter(|(_, has)| !**has).map(|(glob, _)| glob.clone()).collect()
-    }
-}
-
 impl<'a> Walker<'a> {
-    pub fn new(select: &'a Select, outputs: &'a OwnOutputs<'a>, batches: Sender<Vec<Member>>) -> Self {
-        let include = Tally::new(&select.include);
-        let exclude = Tally::new(&select.exclude);
-        Self { select, outputs, include, exclude, found: Selection::default(), file_count: 0, batches }
+    pub fn new(
+        select: &'a Select,
+        sieve: Sieve<'a>,
+        kept: Sieve<'a>,
+        outputs: &'a OwnOutputs<'a>,
+        batches: Sender<Vec<Member>>,
+    ) -> Self {
+        Self { select, outputs, sieve, kept, kept_out: None, found: Selection::default(), file_count: 0, batches }
     }
 
-    pub fn add(&mut self, input: &Input) -> Result<()> {
+    /// An input that the kept globs leave out whole is refused: skipping it and taking it could both be wrong.
+    pub fn add(&mut self, input: &Input, is_only_input: bool) -> Result<()> {
+        let count_before = self.file_count;
+        self.add_input(input, is_only_input)?;
+        let Some(why) = self.kept_out.take().filter(|_| self.file_count == count_before) else { return Ok(()) };
+        Err(Error::new(ErrorKind::Input, when_packed(&why)).advising(SelectAdvice::Reselect).in_file(&input.path))
+    }
+
+    fn add_input(&mut self, input: &Input, is_only_input: bool) -> Result<()> {
         let from = &input.path;
         let mount = path::normalize(input.name.as_deref().unwrap_or_default())?;
         if input.awaited_in().is_some() {
@@ -93,7 +87,12 @@ impl<'a> Walker<'a> {
                 Origin::Stream(Stream::at(from))
             }
         };
-        if self.takes(&path) { self.take(Member { path, origin }) } else { Ok(()) }
+        // One of several bare names may come from the shell's wildcard, and is then no request to overrule the build.
+        let overrules_build = is_only_input || input.name.is_some();
+        if !self.passes(&path, "", Sieve::reject_file, overrules_build) {
+            return Ok(());
+        }
+        self.take(Member { path, origin, is_screened: self.select.inputs_are_globbed })
     }
 
     fn await_input(&mut self, input: &Input) {
@@ -111,14 +110,12 @@ impl<'a> Walker<'a> {
     /// Sends the last files on, and returns everything else that was found.
     pub fn finish(mut self) -> Selection {
         self.send_batch();
-        let unmatched_includes = self.include.unmatched();
-        let mut unmatched_excludes = self.exclude.unmatched();
-        // A glob for files in an excluded folder had no chance to match. They are left out anyway.
-        unmatched_excludes.retain(|glob| {
-            let excluders = self.exclude.globs.covering(glob.folder());
-            !excluders.into_iter().any(|at| self.exclude.has_matched[at])
-        });
-        Selection { unmatched_includes, unmatched_excludes, ..self.found }
+        Selection {
+            unmatched_includes: self.sieve.include.unmatched(),
+            unmatched_excludes: self.sieve.unmatched_excludes(),
+            unmatched_allowances: self.sieve.allow_secret.unmatched(),
+            ..self.found
+        }
     }
 
     /// With a filter, the user did not name the folder, and only some of its files are wanted.
@@ -135,18 +132,22 @@ impl<'a> Walker<'a> {
                         self.found.entrances.push(entry.into_path());
                     }
                 }
-                // All that lies behind a loop is found by its own path.
+                // A symlink loop leads to files that the walk reaches anyway, so skip it.
                 Err(error) if filter.is_some() && error.loop_ancestor().is_some() => {}
                 // A folder that cannot be read may hold files that `include` asks for.
-                Err(error) if from.is_dir() && self.exclude.first_match(&path).is_none() => {
-                    return Err(fault(error, root));
+                Err(error) if from.is_dir() => {
+                    if self.passes(&path, "/", Sieve::reject_folder, false) {
+                        return Err(fault(error, root));
+                    }
                 }
-                _ if filter.is_some_and(|is_wanted| !is_wanted(&path)) || !self.takes(&path) => {}
+                _ if filter.is_some_and(|is_wanted| !is_wanted(&path))
+                    || !self.passes(&path, "", Sieve::reject_file, false) => {}
                 Err(error) => return Err(fault(error, root)),
                 Ok(_) if !is_text => return Err(not_text(from)),
                 Ok(entry) if entry.file_type().is_file() => {
                     self.found.entrances.extend(entry.path_is_symlink().then(|| entry.path().to_owned()));
-                    self.take(Member { path, origin: Origin::File(Source::unstamped(entry.into_path())) })?;
+                    let origin = Origin::File(Source::unstamped(entry.into_path()));
+                    self.take(Member { path, origin, is_screened: true })?;
                 }
                 Ok(_) => {
                     let error = ErrorKind::Input.because("is a device, FIFO or socket, and not a file");
@@ -158,8 +159,7 @@ impl<'a> Walker<'a> {
     }
 
     fn enters(&mut self, from: &Path, path: String) -> Result<bool> {
-        if let Some(glob) = self.exclude.first_match(&path) {
-            self.leave_out(path + "/", message!("excluded by '{glob}'"));
+        if !self.passes(&path, "/", Sieve::reject_folder, false) {
             return Ok(false);
         }
         path::check_limits(&path).map_err(|error| error.in_file(from))?;
@@ -173,18 +173,24 @@ impl<'a> Walker<'a> {
         Ok(true)
     }
 
-    fn takes(&mut self, path: &str) -> bool {
-        let is_included = self.include.list.is_empty() || self.include.first_match(path).is_some();
-        match self.exclude.first_match(path) {
-            None if is_included => return true,
-            _ if !self.select.dry_run => {}
-            Some(glob) => self.leave_out(path, message!("excluded by '{glob}'")),
-            None => self.leave_out(path, message!(["matches no ", OptionName::Include])),
+    /// Whether `reject` accepts the path in both sieves. A dry run shows it with `suffix`.
+    fn passes(&mut self, path: &str, suffix: &str, reject: Reject<'a>, overrules_build: bool) -> bool {
+        let own = reject(&mut self.sieve, path);
+        let kept = reject(&mut self.kept, path).filter(|_| own.is_none() && !overrules_build);
+        if self.select.dry_run
+            && let Some(reason) = own.as_ref().map(Rejection::message).or(kept.as_ref().map(when_packed))
+        {
+            self.leave_out([path, suffix].concat(), reason);
         }
-        false
+        let passes = own.is_none() && kept.is_none();
+        self.kept_out = kept.or(self.kept_out.take());
+        passes
     }
 
-    fn take(&mut self, member: Member) -> Result<()> {
+    fn take(&mut self, mut member: Member) -> Result<()> {
+        for sieve in [&mut self.sieve, &mut self.kept] {
+            member.is_screened &= sieve.allow_secret.first_match(&member.path).is_none();
+        }
         path::check_limits(&member.path).map_err(|error| error.in_file(member.source_path()))?;
         if self.file_count == MAX_FILES {
             fail!(Limit, "the inputs hold more than {MAX_FILES} files, which is the limit for one bundle");
@@ -207,6 +213,10 @@ impl<'a> Walker<'a> {
             self.found.left_out.push(Choice::left_out(path, reason));
         }
     }
+}
+
+fn when_packed(rejection: &Rejection) -> Message {
+    rejection.message().then(" when the bundle was packed")
 }
 
 /// Whether a file goes in the folder `mount` under its own name, and not at that very path.

@@ -18,7 +18,6 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:unix":
         a_dry_run_says_why_and_writes_nothing,
         its_own_outputs_are_never_packed,
-        packing_a_git_folder_warns,
         the_name_comes_from_the_output_or_the_input,
     );
 }
@@ -116,13 +115,6 @@ fn its_own_outputs_are_never_packed(dir: &Scratch) {
     dir.refuses("ingrain pack t/a t/out.o -o t/out.o", 1, &["is an input"]);
     dir.sh("ingrain pack t/a -o t/made.c && ingrain pack t -o t/made.c && echo 'int mine;' > t/mine.c");
     dir.refuses("ingrain pack t -o t/mine.c", 1, &["t/mine.c", "is an input"]);
-}
-
-fn packing_a_git_folder_warns(dir: &Scratch) {
-    write_all(dir, &["t/lib/.git/config", "t/a"]);
-    let said = dir.sh("ingrain pack t 2>&1");
-    assert!(said.contains("warning: lib/.git") && said.contains("--exclude .git"), "{said}");
-    dir.sh("ingrain pack t --exclude .git");
 }
 
 fn the_name_comes_from_the_output_or_the_input(dir: &Scratch) {

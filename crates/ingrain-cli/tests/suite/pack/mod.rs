@@ -10,6 +10,7 @@ mod links;
 mod optional;
 mod repacking;
 mod round_trip;
+mod secrets;
 mod small;
 mod sparing;
 mod storing;
@@ -27,6 +28,7 @@ pub fn register(suite: &mut Suite) {
     optional::register(suite);
     repacking::register(suite);
     round_trip::register(suite);
+    secrets::register(suite);
     small::register(suite);
     sparing::register(suite);
     storing::register(suite);

@@ -1,10 +1,12 @@
 //! Globs, and options that apply to the files that match one.
 
+mod filter;
 mod unmatched;
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+pub(crate) use filter::Filter;
 use ingrain_runtime::glob;
 pub(crate) use ingrain_runtime::glob::Globs;
 pub(crate) use unmatched::Unmatched;

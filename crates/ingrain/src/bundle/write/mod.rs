@@ -19,16 +19,13 @@ use ingrain_runtime::format::HEADER_SIZE;
 use layout::Layout;
 use reuse::Reusable;
 
-use super::{Bundle, Compression, Encoding, IndexKind, MAX_FILES, Record, Settings, Stored, index, path};
+use super::{Bundle, CHUNK, Compression, Encoding, IndexKind, MAX_FILES, Record, Settings, Stored, index, path};
 use crate::base::error::{Result, fail};
-use crate::base::size::MIB;
 use crate::bundle::{Member, Origin};
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
 use crate::io::plan::Plan;
 
-/// The most that is compressed at once. A file up to this size is held whole.
-pub(super) const CHUNK: u64 = MIB;
 /// Each takes about 6 MiB at the default levels.
 const MAX_THREADS: usize = 6;
 /// A compact entry has offsets of 32 bits.
@@ -136,15 +133,15 @@ impl<'a> Writer<'a> {
         large.into_iter().try_for_each(|member| self.add_large(member))
     }
 
-    /// The whole bundle, and the hash in its header.
-    pub fn finish(mut self) -> Result<(Plan, Hash)> {
+    /// The whole bundle, the hash in its header, and its paths in order.
+    pub fn finish(mut self) -> Result<(Plan, Hash, Vec<String>)> {
         let mut records = self.layout.into_records();
         records.sort_by(|a, b| path::compare(&a.path, &b.path));
         let table = self.settings.to_bytes(&records, self.stamps.iter().map(|(_, stamp)| stamp))?;
         let (header, index) = index::encode(&records, self.settings, &table, &self.plan)?;
         self.plan.overwrite(0, header.to_bytes().to_vec())?;
         self.plan.append(index.into())?;
-        Ok((self.plan, header.hash))
+        Ok((self.plan, header.hash, records.into_iter().map(|record| record.path).collect()))
     }
 
     /// Known without reading anything: files of different sizes cannot share their bytes.

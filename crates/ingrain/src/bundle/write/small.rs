@@ -1,12 +1,15 @@
 //! Files that are held whole. A thread takes a batch of them, and writes it in one call.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use super::{CHUNK, Layout, MAX_THREADS, Reusable, Writer};
 use crate::base::error::Result;
 use crate::base::size::KIB;
-use crate::base::threads::{self, Turns};
+use crate::base::threads::{self, Turns, lock};
 use crate::bundle::codec::{Chunk, Compressor, Trailer};
+use crate::bundle::secrets::{self, Secret};
 use crate::bundle::{Compression, Encoding, Settings, Stored, shorten};
 use crate::bundle::{Member, Origin};
 use crate::io::output::Draft;
@@ -29,6 +32,7 @@ impl Writer<'_> {
         let batches = batches(members);
         let threads = threads::available(batches.len().min(MAX_THREADS));
         let turns = Turns::new(&mut self.layout);
+        let secrets = Mutex::new(BTreeSet::new());
         threads::share(batches.into_iter().enumerate(), threads, |batches| -> Result<()> {
             let mut batch = Batch::new(settings, lender);
             for (turn, members) in batches {
@@ -37,8 +41,10 @@ impl Writer<'_> {
                 batch.write(&placed, draft, base)?;
                 draft.progress().advance(members.iter().map(|member| member.len()).sum());
             }
+            lock(&secrets).extend(batch.secrets);
             Ok(())
         })?;
+        secrets::refuse(std::mem::take(&mut lock(&secrets)))?;
         // What lies between the writes has never been written, and so is zero.
         self.plan.append(draft.drafted(base + start, self.layout.end() - start))
     }
@@ -69,6 +75,8 @@ struct Batch<'a> {
     held: Vec<u8>,
     files: Vec<(Stored, Range<usize>)>,
     padded: Vec<u8>,
+    /// Those of every batch so far.
+    secrets: Vec<Secret>,
 }
 
 impl<'a> Batch<'a> {
@@ -82,6 +90,7 @@ impl<'a> Batch<'a> {
             held: Vec::new(),
             files: Vec::new(),
             padded: Vec::new(),
+            secrets: Vec::new(),
         }
     }
 
@@ -96,6 +105,7 @@ impl<'a> Batch<'a> {
             let reader = source.open()?;
             reader.read_at(0, contents)?;
             reader.finish()?;
+            self.secrets.extend(Secret::by_contents(member, contents));
 
             let mut stored = Stored::plain(source.len(), blake3::hash(contents).into());
             let how = self.settings.compression_of(&member.path);

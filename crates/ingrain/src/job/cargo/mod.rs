@@ -13,6 +13,7 @@ use crate::base::error::{Cannot, Error, ErrorKind, Result};
 use crate::base::message::Message;
 use crate::base::size::Size;
 use crate::base::text::printable;
+use crate::bundle::secrets::SecretAdvice;
 use crate::format::common::advice::FormatAdvice;
 use crate::io::input::Input;
 use crate::io::output::write_files;
@@ -78,6 +79,11 @@ impl Build {
     /// Leaves out the files and folders that match.
     pub fn exclude(&mut self, glob: &str) -> &mut Self {
         self.set(glob, |pack, glob| pack.select.exclude.push(glob))
+    }
+
+    /// Packs the files that match although they look like secrets, such as `.env` or a private key.
+    pub fn allow_secret(&mut self, glob: &str) -> &mut Self {
+        self.set(glob, |pack, glob| pack.select.allow_secret.push(glob))
     }
 
     /// `[GLOB=]zstd|gzip|br|none[:LEVEL]`. A codec needs its feature, `zstd`, `gzip` or `brotli`. To decode it,
@@ -209,14 +215,16 @@ pub(super) fn tell_cargo(directives: Vec<String>, report: &Report) -> Result<()>
 fn with_advice(message: Message) -> Message {
     let advice = match (message.advice(), message.advice(), message.advice()) {
         (Some(SelectAdvice::Exclude), ..) => "; `exclude` leaves it out",
-        (Some(SelectAdvice::ExcludeGit), ..) => "; `exclude(\".git\")` leaves it out",
         (Some(SelectAdvice::RenameOrExclude), ..) => "; rename it, or leave it out with `exclude`",
         (Some(SelectAdvice::MountElsewhere), ..) => "; give one another place with `mount`",
         (Some(SelectAdvice::MountInput { .. }), ..) => "; give it a place with `mount`",
         (_, Some(PackAdvice::NameAnInput), _) => "; call `input`, or `allow_empty`",
         (_, Some(PackAdvice::AllowEmpty), _) => "; `allow_empty` allows it",
         (.., Some(FormatAdvice::NameSegment { section })) => &format!("; try `section(\"__TEXT,{section}\")`"),
-        _ => "",
+        _ => match message.advice() {
+            Some(SecretAdvice { glob }) => &format!("; call `exclude({glob:?})` or `allow_secret({glob:?})`, for each"),
+            None => "",
+        },
     };
     message.then(advice)
 }

@@ -116,6 +116,7 @@ impl Pack {
 
         let mut selection = Selection::of(&inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
         job.report.warn(selection.warnings.drain(..));
+        packer.settings.filter = selection.filter.clone();
         if selection.shows_unused_rules() {
             job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs));
             let unmatched = Unmatched::among(OptionName::Executable, &self.storage.executable, selection.paths());
@@ -139,7 +140,8 @@ impl Pack {
 
         let draft = job.draft()?;
         let stored = packer.store(&job, &draft, &mut selection);
-        let (bundle, hash) = stored.map_err(|error| error.in_file(job.destination.path()))?;
+        let (bundle, hash, paths) = stored.map_err(|error| error.in_file(job.destination.path()))?;
+        job.report.paths = paths;
         job.entrances.append(&mut selection.entrances);
         job.report.dependencies.extend(selection.into_dependencies());
         if job.kind.is_partition() {
@@ -245,7 +247,7 @@ impl Packer<'_> {
         Ok(())
     }
 
-    fn store(&self, job: &Job, draft: &Draft, selection: &mut Selection) -> Result<(Plan, Hash)> {
+    fn store(&self, job: &Job, draft: &Draft, selection: &mut Selection) -> Result<(Plan, Hash, Vec<String>)> {
         let (offset, limit) = match self.kind {
             OutputKind::Bundle => (0, FAR_LIMIT),
             kind if kind.is_partition() => (0, ADDRESS_SPACE),

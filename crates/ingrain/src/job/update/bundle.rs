@@ -23,16 +23,31 @@ use crate::select::{Choice, Member, Selection};
 
 pub(crate) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
     let outputs = earlier::own_outputs([&original.destination]);
-    store(update, original, found, Selection::of(&update.inputs, &update.select, &outputs)?)
+    let old = Bundle::open(&found[0].bytes)?;
+    let selection = match update.reselect {
+        true => Selection::of(&update.inputs, &update.select, &outputs)?,
+        false => Selection::within(old.settings.filter.clone(), &update.inputs, &update.select, &outputs)?,
+    };
+    rewrite(old, update, original, found, selection)
 }
 
 /// The same, for files that are selected already.
-pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut selection: Selection) -> Result<Report> {
-    let old = Bundle::open(&found[0].bytes)?;
+pub(crate) fn store(update: &Update, original: &Original, found: &[Found], selection: Selection) -> Result<Report> {
+    rewrite(Bundle::open(&found[0].bytes)?, update, original, found, selection)
+}
+
+fn rewrite(
+    old: Bundle,
+    update: &Update,
+    original: &Original,
+    found: &[Found],
+    mut selection: Selection,
+) -> Result<Report> {
     if !update.clear && found.iter().any(|other| other.stated_hash() != found[0].stated_hash()) {
         fail!(Unsupported, advice: UpdateAdvice::UpdateSlicesOrClear, "its slices hold different bundles");
     }
-    let settings = new_settings(update, &old, found)?;
+    let mut settings = new_settings(update, &old, found)?;
+    settings.filter = selection.filter.clone();
     let mut report = Report::default();
     report.warn(selection.warnings.drain(..));
     if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
@@ -68,7 +83,7 @@ pub(crate) fn store(update: &Update, original: &Original, found: &[Found], mut s
     writer.reuse(&old);
     writer.keep(&old, stays)?;
     writer.add(&mut selection.members)?;
-    let (bundle, hash) = writer.finish()?;
+    let (bundle, hash, _) = writer.finish()?;
     report.dependencies.extend(selection.into_dependencies());
     let changed = place::replace(original, found, &bundle, hash)?;
     original.commit(draft, changed, Intent::Payload(bundle, hash), report)

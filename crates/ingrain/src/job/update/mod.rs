@@ -55,6 +55,9 @@ pub struct Update {
     pub inputs: Vec<Input>,
     /// Which files to take. Its compression rules go after the bundle's own, and are kept.
     pub select: Select,
+    /// Replaces the `include`, `exclude` and `allow_secret` that the bundle was packed with by those of `select`.
+    /// Otherwise both apply, and the bundle keeps its own.
+    pub reselect: bool,
     /// Allows paths that are not in the bundle yet.
     pub add: bool,
     /// Files and folders to take out of the bundle.
@@ -136,9 +139,9 @@ impl Update {
     }
 
     fn has_bundle_options(&self) -> bool {
-        let Select { include, exclude, compress, dry_run: _ } = &self.select;
-        let lists = [include.len(), exclude.len(), compress.len(), self.remove.len()];
-        self.add || self.clear || lists != [0; 4]
+        let Select { include, exclude, allow_secret, compress, .. } = &self.select;
+        let lists = [include.len(), exclude.len(), allow_secret.len(), compress.len(), self.remove.len()];
+        self.add || self.clear || self.reselect || lists != [0; 5]
     }
 
     fn check_options(&self) -> Result<()> {
