@@ -34,7 +34,7 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }}
       - if: matrix.kind == 'windows'
         run: sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64
-      - run: .ci/wheel ${{ matrix.kind }} dist ${{ matrix.arch }}
+      - run: packaging/wheel/build ${{ matrix.kind }} dist ${{ matrix.arch }}
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.target }}
@@ -49,7 +49,7 @@ jobs:
         with:
           path: dist
           merge-multiple: true
-      - run: python3 scripts/release.py dist
+      - run: python3 packaging/release.py dist
       - name: The tag must be the version
         if: github.ref_type == 'tag'
         run: test -e "dist/ingrain-${GITHUB_REF_NAME#v}.tgz"

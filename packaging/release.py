@@ -51,7 +51,7 @@ def release(out: Path, work: Path) -> None:
         sys.exit(f"{out} must hold wheels of one version, and has {len(versions)}")
     version = versions.pop()
 
-    npm = Path(shutil.copytree(ROOT / "npm", work / "npm"))
+    npm = Path(shutil.copytree(ROOT / "packaging/npm", work / "npm"))
     for wheel in wheels:
         rows = (row for row in PLATFORMS if all(word in wheel.name for word in row[0]))
         _, platform, for_node = next(rows, None) or sys.exit(f"{wheel} is for no platform that is known here")

@@ -1,1 +1,0 @@
-../../../../../crates/ingrain-runtime/cmake/ingrain-probe.cmake
