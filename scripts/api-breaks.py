@@ -19,10 +19,11 @@ TOP = Path(__file__).parent.parent
 def checker_breaks(checker: str, old: Path, new: Path) -> Iterator[str]:
     # The release type is given, so that no version number can excuse a break.
     command = [checker, "semver-checks", "--color=never", "--release-type=minor"]
-    run = subprocess.run([*command, f"--baseline-rustdoc={old}", f"--current-rustdoc={new}"], capture_output=True)
-    failures = re.findall(r"^--- failure (\w+):.*?^Failed in:\n((?:  [^\n]+\n)+)", run.stdout.decode(), re.M | re.S)
+    command += [f"--baseline-rustdoc={old}", f"--current-rustdoc={new}"]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    failures = re.findall(r"(?ms)^--- failure (\w+):.*?^Failed in:\n((?:  [^\n]+\n)+)", run.stdout)
     if run.returncode and not failures:
-        sys.exit(run.stdout.decode() + run.stderr.decode())
+        sys.exit(run.stdout + run.stderr)
     for lint, lines in failures:
         for line in lines.splitlines():
             item = re.sub(r",?( previously)?( (in|at))?( file)? \S+:\d+", "", line.strip())
