@@ -8,6 +8,9 @@ on:
 permissions:
   contents: read
 
+env:
+  INGRAIN_REQUIRE_TOOLS: 1
+
 jobs:
   # Everything, with every tool installed. A case that would be skipped fails.
   linux:

@@ -16,8 +16,9 @@ pub fn register(suite: &mut Suite) {
 
 /// What the names of Apple's own tools start with.
 const CCTOOLS: &str = "arm64-apple-darwin20.0.0";
-const NEEDS: &str =
-    "host:linux clang-19 ld64.lld-19 llvm-objdump-19 arm64-apple-darwin20.0.0-ld python:unicorn python:lief";
+const NEEDS: &str = "host:linux clang-19 ld64.lld-19 llvm-nm-19 llvm-objcopy-19 llvm-objdump-19 llvm-strip-19 \
+    arm64-apple-darwin20.0.0-ld arm64-apple-darwin20.0.0-codesign_allocate arm64-apple-darwin20.0.0-lipo \
+    arm64-apple-darwin20.0.0-strip sigtool-codesign python:unicorn python:lief";
 
 const BOTH_TARGETS: &str = "--target x86_64-apple-macos11 --target arm64-apple-macos11";
 

@@ -4,7 +4,7 @@ use super::{cmake, printer, write_project};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cc cmake ninja /usr/include/zstd.h /usr/include/zlib.h":
+    cases!(suite, "host:linux links:cc,-static,-lzstd,-lz cmake ninja /usr/include/zstd.h /usr/include/zlib.h":
         an_installed_library_names_no_path_of_its_builder,
         a_static_program_takes_the_static_library,
     );

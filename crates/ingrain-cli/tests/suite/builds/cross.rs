@@ -5,11 +5,11 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cmake make x86_64-w64-mingw32-gcc wine": cmake_builds_for_mingw_with_lto);
-    cases!(suite, "host:linux cmake ninja clang-19 ld.lld-19 qemu-aarch64 /usr/aarch64-linux-gnu": cmake_builds_for_aarch64_with_lto);
-    cases!(suite, "host:linux cmake ninja clang-19 ld.lld-19 qemu-i386 /usr/i686-linux-gnu": cmake_follows_one_targets_own_flags);
+    cases!(suite, "host:linux cmake ninja clang-19 ld.lld-19 qemu-aarch64 links:clang-19,--target=aarch64-linux-gnu,-fuse-ld=lld": cmake_builds_for_aarch64_with_lto);
+    cases!(suite, "host:linux cmake ninja clang-19 ld.lld-19 qemu-i386 links:clang-19,--target=i686-linux-gnu,-fuse-ld=lld": cmake_follows_one_targets_own_flags);
     cases!(suite, "host:linux cmake ninja clang-19 x86_64-w64-mingw32-gcc": cmake_knows_clang_s_mingw);
     cases!(suite, "host:linux cmake ninja clang-19 llvm-lipo-19": cmake_follows_the_apple_architectures);
-    cases!(suite, "host:linux meson ninja clang-19 qemu-aarch64 /usr/aarch64-linux-gnu": meson_builds_for_aarch64_with_lto);
+    cases!(suite, "host:linux meson ninja clang-19 qemu-aarch64 links:clang-19,--target=aarch64-linux-gnu,-fuse-ld=lld": meson_builds_for_aarch64_with_lto);
 }
 
 const LTO: &str = "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON";

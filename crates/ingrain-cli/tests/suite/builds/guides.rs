@@ -14,7 +14,7 @@ const PAGES: [(&str, &str); 6] = [
     ("docs/guides/c", "cc"),
     ("docs/guides/firmware", "/usr/lib/llvm-19/bin/ld.lld clang-19 openssl python:unicorn python:intelhex"),
     ("docs/guides/lua", "cc python-zig"),
-    ("docs/guides/node", "node"),
+    ("docs/guides/node", "node:sea"),
     ("docs/guides/web-server", "cc cargo curl"),
 ];
 

@@ -27,7 +27,7 @@ pub fn register(suite: &mut Suite) {
         a_large_program_takes_little_memory,
     );
     cases!(suite, "host:linux cc postject-1.0": a_program_that_postject_changed_can_be_changed_again);
-    cases!(suite, "host:linux node strip": a_node_application_runs);
+    cases!(suite, "host:linux node:sea strip": a_node_application_runs);
 }
 
 fn link(dir: &Scratch, cc: &str) {

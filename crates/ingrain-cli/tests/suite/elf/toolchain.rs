@@ -21,7 +21,7 @@ impl Toolchain {
     }
 }
 
-pub const HOST: &str = "host:linux-x86_64 clang-19 llvm-strip-19 eu-elflint readelf";
+pub const HOST: &str = "host:linux-x86_64 cc clang-19 llvm-strip-19 llvm-objcopy-19 eu-elflint eu-strip";
 const LINKERS: [(&str, &str); 4] = [("bfd", "ld.bfd"), ("gold", "ld.gold"), ("lld", "ld.lld-19"), ("mold", "mold")];
 const KINDS: [(&str, &str); 4] =
     [("pie", "-fPIE -pie"), ("no_pie", "-fno-pic -no-pie"), ("static", "-static"), ("static_pie", "-static-pie")];
@@ -40,7 +40,8 @@ const MACHINES: [(&str, &str, &str); 9] = [
 ];
 
 fn native(name: String, needs: &str, cc: String) -> Toolchain {
-    let (needs, target) = (format!("{HOST} {needs}"), "x86_64-linux-gnu".into());
+    let static_glibc = if cc.starts_with("clang") && cc.contains("-static") { "links:cc,-static" } else { "" };
+    let (needs, target) = (format!("{HOST} {needs} {static_glibc}"), "x86_64-linux-gnu".into());
     Toolchain { name, needs, target, cc, run: String::new(), strip: "strip".into() }
 }
 
@@ -87,10 +88,10 @@ pub fn static_musl(linker: &str) -> Toolchain {
 /// Each other machine under qemu, with GNU ld or lld.
 pub fn cross(linker: &str) -> Vec<Toolchain> {
     let toolchain = |(triple, qemu, flags): (&str, &str, &str)| {
-        let ld = if linker == "lld" { "ld.lld-19".into() } else { format!("{triple}-ld") };
+        let lld = if linker == "lld" { "ld.lld-19" } else { "" };
         Toolchain {
             name: format!("{qemu}_{linker}"),
-            needs: format!("{HOST} {ld} qemu-{qemu} /usr/{triple}/include"),
+            needs: format!("{HOST} {lld} {triple}-ld qemu-{qemu} links:clang-19,--target={triple}"),
             target: triple.into(),
             cc: format!("clang-19 --target={triple} -fuse-ld={linker} -fPIE -pie -Wl,-z,noexecstack {flags}"),
             run: format!("qemu-{qemu} -L /usr/{triple} -E LD_LIBRARY_PATH=/usr/{triple}/lib"),

@@ -19,7 +19,7 @@ pub fn register(suite: &mut Suite) {
     ];
     for (name, case) in cases {
         for (linker, program) in LINKERS {
-            let needs = format!("host:linux-x86_64 clang-19 readelf {program}");
+            let needs = format!("host:linux-x86_64 clang-19 links:cc,-static {program}");
             let cc = format!("clang-19 -Wall -Werror -Wl,--fatal-warnings -fuse-ld={linker}");
             suite.add(&format!("embed::linking::{name}::{linker}"), &needs, move |dir| case(dir, &cc));
         }

@@ -8,14 +8,14 @@ use crate::streams::prose;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cc":
+    cases!(suite, "host:linux sanitizers:cc":
         links_are_followed_only_if_the_program_asks,
         every_edit_changes_the_stamp,
         a_file_outlives_its_tree_and_a_mod_inherits_decoders,
         a_layer_that_cannot_be_added_changes_nothing,
         a_file_of_64_mib_is_streamed_in_little_memory,
     );
-    cases!(suite, "host:linux clang-19": many_threads_read_at_once);
+    cases!(suite, "host:linux links:clang-19,-fsanitize=thread": many_threads_read_at_once);
     cases!(suite, "host:linux cc c++ cmake ninja": cmake_compiles_it_once_for_a_program_or_a_shared_library);
 }
 

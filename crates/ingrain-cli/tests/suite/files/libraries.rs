@@ -12,7 +12,7 @@ pub fn register(suite: &mut Suite) {
     let needs = format!("host:linux cc /usr/include/freetype2 {FONT}");
     suite.add("files::libraries::the_recipe_for_freetype_works", &needs, the_recipe_for_freetype_works);
     cases!(suite, "host:linux cc sqlite3 /usr/include/sqlite3.h": the_recipe_for_sqlite_works);
-    cases!(suite, "host:linux cc msgfmt localedef /usr/share/i18n/locales/de_DE": the_recipe_for_gettext_works);
+    cases!(suite, "host:linux cc msgfmt localedef gzip /usr/share/i18n/locales/de_DE": the_recipe_for_gettext_works);
 }
 
 /// 64 by 32 pixels of one grey.

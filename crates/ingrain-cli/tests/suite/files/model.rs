@@ -16,8 +16,8 @@ const PACKINGS: [&str; 3] = ["", "--compress gzip", "--compress gzip --index com
 
 pub fn register(suite: &mut Suite) {
     let programs = [
-        ("c", "cc", format!("cc -std=c99 {SANITIZED} '{SOURCES}/describe.c'")),
-        ("cpp", "c++", format!("c++ -std=c++17 -fno-exceptions {SANITIZED} '{SOURCES}/describe.cpp'")),
+        ("c", "sanitizers:cc", format!("cc -std=c99 {SANITIZED} '{SOURCES}/describe.c'")),
+        ("cpp", "c++ sanitizers:cc", format!("c++ -std=c++17 -fno-exceptions {SANITIZED} '{SOURCES}/describe.cpp'")),
         ("musl", "musl-gcc", format!("musl-gcc -static '{SOURCES}/describe.c'")),
         ("windows", "x86_64-w64-mingw32-gcc wine", format!("x86_64-w64-mingw32-gcc '{SOURCES}/describe.c'")),
     ];

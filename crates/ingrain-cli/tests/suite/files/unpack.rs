@@ -5,7 +5,7 @@ use crate::streams::prose;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cc":
+    cases!(suite, "host:linux sanitizers:cc":
         the_folder_is_named_by_the_hash_and_written_once,
         what_a_cleaner_took_or_cut_short_comes_back,
         many_processes_at_once_all_get_the_whole_folder,
@@ -14,7 +14,7 @@ pub fn register(suite: &mut Suite) {
         old_versions_go_unless_they_are_in_use,
         executable_files_follow_the_rule_through_an_update,
     );
-    cases!(suite, "host:linux cc strace": a_kill_at_any_step_is_mended_by_the_next_run);
+    cases!(suite, "host:linux sanitizers:cc strace": a_kill_at_any_step_is_mended_by_the_next_run);
     cases!(suite, "host:linux x86_64-w64-mingw32-gcc wine": it_works_on_windows);
 }
 

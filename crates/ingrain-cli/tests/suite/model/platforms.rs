@@ -54,8 +54,8 @@ pub fn all() -> Vec<Platform> {
         platforms.push(elf(&format!("{linker}_pie"), program, &format!("-fuse-ld={linker} -pie {fold}")));
         platforms.push(elf(&format!("{linker}_no_pie"), program, &format!("-fuse-ld={linker} -no-pie")));
     }
-    platforms.push(elf("bfd_static", "ld.bfd", "-fuse-ld=bfd -static"));
-    platforms.push(elf("lld_static_pie", "ld.lld-19", "-fuse-ld=lld -static-pie"));
+    platforms.push(elf("bfd_static", "links:cc,-static,-lz", "-fuse-ld=bfd -static"));
+    platforms.push(elf("lld_static_pie", "ld.lld-19 links:cc,-static,-lz", "-fuse-ld=lld -static-pie"));
     platforms.push(elf("current_bfd_pie", "ld-current", "--ld-path=$(command -v ld-current) -pie"));
     platforms.push(elf("current_mold_no_pie", "mold-current", "--ld-path=$(command -v mold-current) -no-pie"));
     let (gnu, msvc) = ("x86_64-pc-windows-gnu", "x86_64-pc-windows-msvc");

@@ -50,7 +50,7 @@ const fn native(name: &'static str, needs: &'static str, driver: Driver) -> Read
     Reader { name, needs, verbs: ALL_VERBS, has_decoders: true, driver }
 }
 
-const C_NEEDS: &str = "host:linux cc c++ /usr/include/zstd.h /usr/include/zlib.h /usr/include/brotli";
+const C_NEEDS: &str = "host:linux sanitizers:cc c++ /usr/include/zstd.h /usr/include/zlib.h /usr/include/brotli";
 
 static READERS: [Reader; 6] = [
     native("rust", "host:linux", Driver::Function(driver::answer_all)),
@@ -58,13 +58,13 @@ static READERS: [Reader; 6] = [
     native("cpp", C_NEEDS, Driver::program(checked!("c++ -std=c++17 -fno-exceptions", "driver.cpp"), "$DRIVER")),
     foreign!(
         "big_endian_32",
-        "clang-19 qemu-ppc /usr/powerpc-linux-gnu/include",
+        "powerpc-linux-gnu-ld qemu-ppc links:clang-19,--target=powerpc-linux-gnu",
         "clang-19 --target=powerpc-linux-gnu -msecure-plt -static",
         "qemu-ppc $DRIVER"
     ),
     foreign!(
         "big_endian_64",
-        "clang-19 qemu-s390x /usr/s390x-linux-gnu/include",
+        "s390x-linux-gnu-ld qemu-s390x links:clang-19,--target=s390x-linux-gnu",
         "clang-19 --target=s390x-linux-gnu -static",
         "qemu-s390x $DRIVER"
     ),

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use crate::support::{Scratch, Suite, noise};
 
-const NEEDS: &str = "host:linux cc c++ /usr/include/zstd.h /usr/include/zlib.h";
+const NEEDS: &str = "host:linux sanitizers:cc c++ /usr/include/zstd.h /usr/include/zlib.h";
 
 /// The folder of this file and of the C programs.
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/streams");

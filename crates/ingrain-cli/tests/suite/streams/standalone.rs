@@ -4,7 +4,8 @@ use super::{NEEDS, prose};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, NEEDS:
+    let with_static_zstd = &format!("{NEEDS} links:cc,-l:libzstd.a");
+    cases!(suite, with_static_zstd:
         two_bundles_share_the_folder_and_a_program_that_has_libzstd,
         only_the_decoders_in_use_are_written,
     );
@@ -15,7 +16,7 @@ pub fn register(suite: &mut Suite) {
         the_inflater_takes_under_3072_bytes_of_thumb_2,
     );
     cases!(suite, "host:linux clang-19 ld.lld-19 llvm-objcopy-19 python:intelhex python:unicorn": a_cortex_m_inflates_40_kb_in_8_kib_of_ram);
-    cases!(suite, "host:linux cc c++ cmake ninja":
+    cases!(suite, "host:linux cc c++ cmake make ninja":
         cmake_compiles_the_decoders_for_each_kind_of_target,
         cmake_falls_back_on_them_where_a_library_is_not_found,
     );

@@ -1,6 +1,6 @@
 //! What a case needs, and whether this machine has it. CONTRIBUTING.md lists the kinds of need.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::env::consts::{ARCH, OS};
 use std::path::Path;
 use std::process::Command;
@@ -34,10 +34,10 @@ impl Machine {
         if let Some(gate) = words().filter(is_gate).find(|gate| !self.has(gate)) {
             return Verdict::Ignore(gate.into());
         }
-        // macOS has no GNU coreutils, and the cases that run there do without.
-        let base = if OS == "linux" { tools::BASE } else { "" };
-        let missing = words().chain(base.split_whitespace()).filter(|need| !self.has(need)).collect::<Vec<_>>();
-        match missing.join(", ") {
+        // macOS has neither GNU's coreutils nor its binutils, and the cases that run there do without.
+        let implied = words().chain(tools::BASE.split_whitespace()).flat_map(tools::programs_of);
+        let all = words().map(String::from).chain(implied.filter(|_| OS == "linux")).collect::<BTreeSet<_>>();
+        match all.into_iter().filter(|need| !self.has(need)).collect::<Vec<_>>().join(", ") {
             none if none.is_empty() => Verdict::Run,
             // CI installs every tool only on Linux. Elsewhere it insists on the cases that can run nowhere else.
             missing if is_set(REQUIRE_TOOLS) && (OS == "linux" || hosts.iter().any(|host| host.starts_with(OS))) => {
@@ -61,6 +61,12 @@ fn is_present(need: &str) -> bool {
         Some(("python", module)) => {
             succeeds("python3", &["-c", &format!("import importlib.util as u; exit(not u.find_spec('{module}'))")])
         }
+        // Distributions build Node as a shared library, with no single-executable support in the program itself.
+        Some(("node", "sea")) => {
+            let check =
+                "v = process.config.variables; process.exit(+(v.node_shared || !v.single_executable_application))";
+            is_present("node:20") && succeeds("node", &["-e", check])
+        }
         Some(("node", major)) => {
             succeeds("node", &["-e", &format!("process.exit(+(parseInt(process.versions.node) < {major}))")])
         }
@@ -69,14 +75,20 @@ fn is_present(need: &str) -> bool {
             let asked = Command::new("getconf").arg("GNU_LIBC_VERSION").output();
             asked.is_ok_and(|output| numbers(&String::from_utf8_lossy(&output.stdout)) >= numbers(least))
         }
-        Some(("links", command)) => {
-            let dir = Scratch::new();
-            dir.write("main.c", "#include <stdio.h>\nint main(void) { return getchar(); }\n");
-            dir.try_sh(&format!("{} main.c", command.replace(',', " "))).status.success()
-        }
+        Some(("links", command)) => builds(&format!("{} main.c", command.replace(',', " "))),
+        Some(("sanitizers", compiler)) => builds(&format!("{compiler} -fsanitize=address,undefined main.c; ./a.out")),
+        // A container or a kernel setting may forbid what these two do.
+        _ if need == "strace" => succeeds(need, &["true"]),
+        _ if need == "unshare" => succeeds(need, &["-Urm", "true"]),
         _ if need.starts_with('/') => Path::new(need).exists(),
         _ => tools::locate(need).is_some(),
     }
+}
+
+fn builds(script: &str) -> bool {
+    let dir = Scratch::new();
+    dir.write("main.c", "#include <stdio.h>\nint main(void) { return getchar() != EOF; }\n");
+    dir.try_sh(script).status.success()
 }
 
 fn is_set(variable: &str) -> bool {

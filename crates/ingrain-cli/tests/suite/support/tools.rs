@@ -35,24 +35,36 @@ pub fn locate(program: &str) -> Option<PathBuf> {
     which::which_all(program).ok()?.find(|path| !is_stand_in(path))
 }
 
-/// The programs that one need puts on the PATH: a tool brings those that it runs by itself.
-fn programs_of(need: &str) -> Vec<&str> {
-    const BINUTILS: [&str; 4] = ["as", "ld", "ar", "ranlib"];
-    match need.split_once(':') {
-        Some(("python", _)) => vec!["python3"],
-        Some(("node", _)) => vec!["node"],
-        Some(("links", command)) => command.split(',').take(1).flat_map(programs_of).collect(),
-        Some(_) => vec![],
-        None if need.starts_with('/') => vec![],
+/// The programs that one need stands for: a compiler or linker brings its binutils, and a tool those that it runs.
+pub fn programs_of(need: &str) -> Vec<String> {
+    let binutils = |prefix: &str| {
+        ["as", "ld", "ld.bfd", "ar", "ranlib", "nm", "objcopy", "objdump", "readelf", "strip"]
+            .map(|tool| format!("{prefix}{tool}"))
+    };
+    let with = |others: &[&str]| others.iter().copied().flat_map(programs_of).collect();
+    let brought = match need.split_once(':') {
+        Some(("python", _)) => return with(&["python3"]),
+        Some(("node", _)) => return with(&["node"]),
+        Some(("links" | "sanitizers", command)) => return programs_of(command.split(',').next().unwrap()),
+        Some(_) => return vec![],
+        None if need.starts_with('/') => return vec![],
         None => match need {
-            "cc" | "c++" | "gcc" | "g++" | "musl-gcc" => [&[need, "x86_64-linux-gnu-gcc"], &BINUTILS[..]].concat(),
-            "clang-19" | "clang++-19" => [&["clang-19", "clang++-19"], &BINUTILS[..]].concat(),
-            "cargo" | "rustc" => [vec![need, "rustc"], programs_of("cc")].concat(),
-            "mold" => vec!["mold", "ld.mold"],
-            "wine" => vec!["wine", "wineserver"],
-            _ => vec![need],
+            "cc" | "c++" | "gcc" | "g++" | "clang++-19" => binutils("").into(),
+            "clang-19" => with(&["clang++-19"]),
+            "musl-gcc" => with(&["gcc", "x86_64-linux-gnu-gcc"]),
+            "cargo" => with(&["rustc"]),
+            "rustc" => with(&["cc"]),
+            "mold" => with(&["ld.mold"]),
+            "postject-1.0" => with(&["node"]),
+            "wine" => with(&["wineserver"]),
+            _ if need.contains("apple") || need.starts_with("wasm") => vec![],
+            _ => match need.rsplit_once('-') {
+                Some((triple, "gcc" | "ld")) => binutils(&format!("{triple}-")).into(),
+                _ => vec![],
+            },
         },
-    }
+    };
+    [vec![need.into()], brought].concat()
 }
 
 /// Folders of links to programs. They are all made before any case starts.
@@ -77,7 +89,7 @@ impl Folders {
 
     fn folder_for(&mut self, needs: &str) -> PathBuf {
         let folder = self.top.path().join(self.made.len().to_string());
-        let programs = needs.split_whitespace().flat_map(programs_of).map(String::from).collect();
+        let programs = needs.split_whitespace().flat_map(programs_of).collect();
         let make = |programs: &BTreeSet<String>| {
             fs::create_dir(&folder).unwrap();
             for (name, program) in programs.iter().filter_map(|name| Some((name, locate(name)?))) {

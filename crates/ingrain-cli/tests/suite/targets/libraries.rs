@@ -7,7 +7,7 @@ const CCTOOLS: &str = "arm64-apple-darwin20.0.0";
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux ar nm": ar_finds_the_object_and_an_index_of_its_global_symbols);
     cases!(suite, "host:linux clang-19 lld-link-19 x86_64-w64-mingw32-ld i686-w64-mingw32-ld wine": windows_linkers_use_the_index);
-    cases!(suite, "host:linux clang-19 ld64.lld-19 arm64-apple-darwin20.0.0-ld python:unicorn python:lief":
+    cases!(suite, "host:linux clang-19 ld64.lld-19 arm64-apple-darwin20.0.0-ld arm64-apple-darwin20.0.0-lipo python:unicorn python:lief":
         apple_linkers_use_the_index_of_each_slice,
     );
 }

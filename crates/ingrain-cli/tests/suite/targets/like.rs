@@ -10,7 +10,7 @@ pub fn register(suite: &mut Suite) {
         abi_flags_that_no_triple_names_are_taken_over,
         what_names_no_machine_is_refused_with_the_way_out,
     );
-    cases!(suite, "host:linux gcc": the_hosts_own_files_serve_for_every_kind_of_data);
+    cases!(suite, "host:linux links:gcc,-static": the_hosts_own_files_serve_for_every_kind_of_data);
     cases!(suite, "host:linux avr-gcc avr-objcopy": plain_resources_link_for_a_machine_outside_the_table);
     cases!(suite, "host:linux x86_64-w64-mingw32-gcc": mingw_is_told_from_msvc);
 }

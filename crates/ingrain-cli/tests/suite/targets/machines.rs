@@ -148,10 +148,10 @@ impl Machine {
     pub fn needs(&self) -> String {
         let program = |command: &&'static str| command.split(' ').next().unwrap();
         let runner = match &self.run {
-            Run::Libc(qemu, root) => format!("qemu-{qemu} {root}"),
+            Run::Libc(qemu, _) => format!("qemu-{qemu} links:{}", self.cc.replace(' ', ",")),
             Run::Raw(qemu, _) => program(qemu).to_owned(),
             Run::Firmware(_) => "python:unicorn llvm-objcopy-19".to_owned(),
-            Run::Node => "node /usr/include/wasm32-wasi".to_owned(),
+            Run::Node => "node:20 links:clang-19,--target=wasm32-wasi".to_owned(),
             Run::OnlyLinked => String::new(),
         };
         let linkers: Vec<_> = self.linkers.iter().map(program).collect();

@@ -9,7 +9,7 @@ pub const LINK: &str = "clang-19 --target=wasm32-wasi -Wall -Werror -Wl,--fatal-
     program.c plain.o libupdatable.a section.o assets.o -o a.wasm";
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux clang-19 wasm-ld-19 node wasm-strip wasm-validate /usr/include/wasm32-wasi":
+    cases!(suite, "host:linux clang-19 wasm-ld-19 node:20 wasm-strip wasm-validate links:clang-19,--target=wasm32-wasi":
         large_files_and_streams_arrive_whole,
         unused_resources_are_dropped_and_named_sections_kept,
         exported_symbols_reach_javascript,
@@ -20,7 +20,7 @@ pub fn register(suite: &mut Suite) {
         a_signature_goes_only_when_asked,
         a_damaged_module_or_a_component_gets_a_message,
     );
-    cases!(suite, "host:linux clang-19 wasm-ld-19 node wasm-opt wasm-validate /usr/include/wasm32-wasi":
+    cases!(suite, "host:linux clang-19 wasm-ld-19 node:20 wasm-opt wasm-validate links:clang-19,--target=wasm32-wasi":
         a_module_is_read_and_updated_after_wasm_opt,
     );
 }

@@ -5,7 +5,7 @@ use super::{SAMPLES, embed_samples};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux x86_64-w64-mingw32-gcc llvm-cvtres-19 llvm-rc-19 clang-19 lld-link-19 llvm-dlltool-19 wine":
+    cases!(suite, "host:linux x86_64-w64-mingw32-gcc x86_64-w64-mingw32-windres llvm-cvtres-19 llvm-rc-19 clang-19 lld-link-19 llvm-dlltool-19 wine":
         find_resource_reads_what_windres_and_cvtres_convert,
         lld_link_takes_the_file_and_the_header_has_the_names,
         the_file_is_what_rc_writes,
