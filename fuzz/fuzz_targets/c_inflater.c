@@ -24,8 +24,8 @@ static int with_zlib(const unsigned char *member, size_t member_size, size_t *si
     return is_sound;
 }
 
-static int in_pieces(ingrain_frame_ *frame, unsigned char *out, size_t piece) {
-    const ingrain_engine_ *engine = ingrain_engine_of_(ingrain_standalone_gzip_);
+static int in_pieces(ingrain_frame *frame, unsigned char *out, size_t piece) {
+    const ingrain_engine *engine = ingrain_standalone_gzip_();
     if (engine->measure(frame) != INGRAIN_OK) return 0;
     void *workspace = malloc(frame->workspace_size);
     ingrain_status status = engine->begin(workspace, frame);
@@ -43,10 +43,10 @@ static void compare(const unsigned char *member, size_t member_size) {
     size_t size;
     int is_sound = with_zlib(member, member_size, &size);
     unsigned char *out = malloc(size + !size);
-    assert((ingrain_standalone_gzip_(member, member_size, out, size) == INGRAIN_OK) == is_sound);
+    ingrain_frame frame = {.stored = member, .stored_size = member_size, .size = size};
+    assert((ingrain_standalone_gzip_()->decode(&frame, out) == INGRAIN_OK) == is_sound);
     assert(!is_sound || !memcmp(out, expected, size));
 
-    ingrain_frame_ frame = {.stored = member, .stored_size = member_size, .size = size};
     memset(out, 0, size);
     if (in_pieces(&frame, out, 1 + member_size % 97))
         assert(is_sound && !memcmp(out, expected, size));

@@ -17,6 +17,4 @@
 
 /* PARTS: codecs */
 
-ingrain_status ingrain_standalone_zstd_(const void *stored, size_t stored_size, void *out, size_t size) {
-    return ingrain_decode_zstd(stored, stored_size, out, size);
-}
+const ingrain_engine *ingrain_standalone_zstd_(void) { return ingrain_decode_zstd(); }

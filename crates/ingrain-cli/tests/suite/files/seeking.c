@@ -6,9 +6,9 @@
 #include "check.h"
 
 static int restarts;
-static ingrain_engine_ counting, real;
+static ingrain_engine counting, real;
 
-static ingrain_status count_and_begin(void *workspace, const ingrain_frame_ *frame) {
+static ingrain_status count_and_begin(void *workspace, const ingrain_frame *frame) {
     restarts++;
     return real.begin(workspace, frame);
 }

@@ -46,12 +46,12 @@ INGRAIN_INLINE_ ingrain_status ingrain_zlib_start_(ingrain_zlib_ *state, const v
     return inflateInit2(&state->inflater, 16 + MAX_WBITS) == Z_OK ? INGRAIN_OK : INGRAIN_NO_MEMORY;
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_zlib_measure_(ingrain_frame_ *frame) {
+INGRAIN_INLINE_ ingrain_status ingrain_zlib_measure_(ingrain_frame *frame) {
     frame->workspace_size = INGRAIN_ZLIB_WORKSPACE_;
     return INGRAIN_OK;
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_zlib_begin_(void *workspace, const ingrain_frame_ *frame) {
+INGRAIN_INLINE_ ingrain_status ingrain_zlib_begin_(void *workspace, const ingrain_frame *frame) {
     return ingrain_zlib_start_((ingrain_zlib_ *)workspace, frame->stored, frame->stored_size, 1);
 }
 
@@ -72,17 +72,20 @@ INGRAIN_INLINE_ ingrain_status ingrain_zlib_next_(void *workspace, unsigned char
     return result == Z_STREAM_END && !inflater->avail_in && !state->stored_left ? INGRAIN_OK : INGRAIN_DAMAGED;
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_decode_gzip(const void *stored, size_t stored_size, void *out, size_t out_size) {
-    static const ingrain_engine_ engine = {ingrain_zlib_measure_, ingrain_zlib_begin_, ingrain_zlib_next_, NULL};
+INGRAIN_INLINE_ ingrain_status ingrain_zlib_decode_(const ingrain_frame *whole, void *out) {
     ingrain_zlib_ state;
-    ingrain_status status;
     unsigned char nowhere;
-    if (ingrain_offer_engine_(&engine, stored, stored_size, out)) return INGRAIN_OK;
-    status = ingrain_zlib_start_(&state, stored, stored_size, 0);
+    ingrain_status status = ingrain_zlib_start_(&state, whole->stored, whole->stored_size, 0);
     if (status != INGRAIN_OK) return status;
-    status = ingrain_zlib_next_(&state, out ? (unsigned char *)out : &nowhere, out_size, 1);
+    status = ingrain_zlib_next_(&state, out ? (unsigned char *)out : &nowhere, whole->size, 1);
     inflateEnd(&state.inflater);
     return status;
+}
+
+INGRAIN_INLINE_ const ingrain_engine *ingrain_decode_gzip(void) {
+    static const ingrain_engine engine = {ingrain_zlib_decode_, ingrain_zlib_measure_, ingrain_zlib_begin_,
+                                          ingrain_zlib_next_};
+    return &engine;
 }
 
 #endif

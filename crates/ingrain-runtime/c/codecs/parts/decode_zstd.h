@@ -27,12 +27,12 @@ INGRAIN_INLINE_ size_t ingrain_zstd_tables_offset_(void) {
     return sizeof(ingrain_zstd_) + ingrain_padding_(sizeof(ingrain_zstd_));
 }
 
-INGRAIN_INLINE_ size_t ingrain_zstd_context_offset_(const ingrain_frame_ *frame) {
+INGRAIN_INLINE_ size_t ingrain_zstd_context_offset_(const ingrain_frame *frame) {
     size_t tables_size = frame->dictionary ? ZSTD_estimateDDictSize(frame->dictionary_size, ZSTD_dlm_byRef) : 0;
     return ingrain_zstd_tables_offset_() + tables_size + ingrain_padding_(tables_size);
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_zstd_measure_(ingrain_frame_ *frame) {
+INGRAIN_INLINE_ ingrain_status ingrain_zstd_measure_(ingrain_frame *frame) {
     const size_t least_window = 1024, most_window = (size_t)1 << ZSTD_WINDOWLOG_LIMIT_DEFAULT;
     size_t stored_size = ZSTD_findFrameCompressedSize(frame->stored, frame->stored_size);
     uint64_t size = ZSTD_getFrameContentSize(frame->stored, frame->stored_size);
@@ -51,7 +51,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_zstd_measure_(ingrain_frame_ *frame) {
     return INGRAIN_OK;
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_zstd_begin_(void *workspace, const ingrain_frame_ *frame) {
+INGRAIN_INLINE_ ingrain_status ingrain_zstd_begin_(void *workspace, const ingrain_frame *frame) {
     ingrain_zstd_ *state = (ingrain_zstd_ *)workspace;
     size_t tables_offset = ingrain_zstd_tables_offset_(), context_offset = ingrain_zstd_context_offset_(frame);
     const ZSTD_DDict *tables;
@@ -81,7 +81,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_zstd_next_(void *workspace, unsigned char
 }
 
 /* The dictionary is used where it lies, so its size adds nothing to the cost of a file. */
-INGRAIN_INLINE_ ingrain_status ingrain_zstd_decode_(const ingrain_frame_ *whole, void *out) {
+INGRAIN_INLINE_ ingrain_status ingrain_zstd_decode_(const ingrain_frame *whole, void *out) {
 #ifdef INGRAIN_ZSTD_ON_STACK_
     ZSTD_DCtx on_stack, *context = ZSTD_initStaticDCtx(&on_stack, sizeof on_stack);
 #else
@@ -98,17 +98,10 @@ INGRAIN_INLINE_ ingrain_status ingrain_zstd_decode_(const ingrain_frame_ *whole,
     return !ZSTD_isError(result) && result == whole->size ? INGRAIN_OK : INGRAIN_DAMAGED;
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_decode_zstd(const void *stored, size_t stored_size, void *out, size_t out_size) {
-    static const ingrain_engine_ engine = {ingrain_zstd_measure_, ingrain_zstd_begin_, ingrain_zstd_next_,
-                                           ingrain_zstd_decode_};
-    ingrain_frame_ whole;
-    if (ingrain_offer_engine_(&engine, stored, stored_size, out)) return INGRAIN_OK;
-    whole.stored = (const unsigned char *)stored;
-    whole.stored_size = stored_size;
-    whole.size = out_size;
-    whole.dictionary = NULL;
-    whole.dictionary_size = 0;
-    return ingrain_zstd_decode_(&whole, out);
+INGRAIN_INLINE_ const ingrain_engine *ingrain_decode_zstd(void) {
+    static const ingrain_engine engine = {ingrain_zstd_decode_, ingrain_zstd_measure_, ingrain_zstd_begin_,
+                                          ingrain_zstd_next_};
+    return &engine;
 }
 
 #endif

@@ -18,7 +18,7 @@ static size_t ingrain_window_in_(const unsigned char *extra, size_t size) {
 }
 
 /* Returns the offset of the first block, or 0 for damage. Sets `*window` to the history that the member needs. */
-static size_t ingrain_read_gzip_header_(const ingrain_frame_ *frame, size_t *window) {
+static size_t ingrain_read_gzip_header_(const ingrain_frame *frame, size_t *window) {
     enum { has_crc = 2, has_extra = 4, has_name = 8, has_comment = 16, least_size = 20 };
     ingrain_byte_ *bytes = frame->stored;
     size_t size = frame->stored_size, at = 10;
@@ -45,14 +45,14 @@ static size_t ingrain_read_gzip_header_(const ingrain_frame_ *frame, size_t *win
     return at;
 }
 
-static ingrain_status ingrain_inflater_measure_(ingrain_frame_ *frame) {
+static ingrain_status ingrain_inflater_measure_(ingrain_frame *frame) {
     size_t window;
     if (!ingrain_read_gzip_header_(frame, &window)) return INGRAIN_DAMAGED;
     frame->workspace_size = sizeof(ingrain_inflater_) + window;
     return INGRAIN_OK;
 }
 
-static ingrain_status ingrain_inflater_begin_(void *workspace, const ingrain_frame_ *frame) {
+static ingrain_status ingrain_inflater_begin_(void *workspace, const ingrain_frame *frame) {
     ingrain_inflater_ *state = (ingrain_inflater_ *)workspace;
     /* Volatile, or the stores become a call to memset. */
     volatile ingrain_inflater_ *empty = state;
@@ -88,17 +88,16 @@ static ingrain_status ingrain_inflater_next_(void *workspace, unsigned char *out
     return INGRAIN_OK;
 }
 
-ingrain_status ingrain_standalone_gzip_(const void *stored, size_t stored_size, void *out, size_t size) {
-    static const ingrain_engine_ engine = {ingrain_inflater_measure_, ingrain_inflater_begin_, ingrain_inflater_next_,
-                                           NULL};
+static ingrain_status ingrain_inflater_decode_(const ingrain_frame *whole, void *out) {
     ingrain_inflater_ state;
-    ingrain_frame_ whole;
-    if (ingrain_offer_engine_(&engine, stored, stored_size, out)) return INGRAIN_OK;
-    whole.stored = (const unsigned char *)stored;
-    whole.stored_size = stored_size;
-    whole.size = size;
-    if (ingrain_inflater_begin_(&state, &whole) != INGRAIN_OK) return INGRAIN_DAMAGED;
+    if (ingrain_inflater_begin_(&state, whole) != INGRAIN_OK) return INGRAIN_DAMAGED;
     /* In a single call all that a match can reach is in `out`, so there is no history to bound. */
     state.window = INGRAIN_MAX_WINDOW_;
-    return ingrain_inflater_next_(&state, (unsigned char *)out, size, 1);
+    return ingrain_inflater_next_(&state, (unsigned char *)out, whole->size, 1);
+}
+
+const ingrain_engine *ingrain_standalone_gzip_(void) {
+    static const ingrain_engine engine = {ingrain_inflater_decode_, ingrain_inflater_measure_, ingrain_inflater_begin_,
+                                          ingrain_inflater_next_};
+    return &engine;
 }

@@ -2,14 +2,10 @@
 
 #if defined(INGRAIN_STANDALONE_ZSTD) && !defined(INGRAIN_ZSTD_H_)
 #define INGRAIN_ZSTD_H_
-INGRAIN_INLINE_ ingrain_status ingrain_decode_zstd(const void *stored, size_t stored_size, void *out, size_t out_size) {
-    return ingrain_standalone_zstd_(stored, stored_size, out, out_size);
-}
+INGRAIN_INLINE_ const ingrain_engine *ingrain_decode_zstd(void) { return ingrain_standalone_zstd_(); }
 #endif
 
 #if defined(INGRAIN_STANDALONE_GZIP) && !defined(INGRAIN_GZIP_H_)
 #define INGRAIN_GZIP_H_
-INGRAIN_INLINE_ ingrain_status ingrain_decode_gzip(const void *stored, size_t stored_size, void *out, size_t out_size) {
-    return ingrain_standalone_gzip_(stored, stored_size, out, out_size);
-}
+INGRAIN_INLINE_ const ingrain_engine *ingrain_decode_gzip(void) { return ingrain_standalone_gzip_(); }
 #endif

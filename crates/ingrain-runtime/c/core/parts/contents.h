@@ -9,16 +9,12 @@ INGRAIN_INLINE_ void ingrain_copy_(void *to, const unsigned char *from, size_t s
 }
 
 INGRAIN_INLINE_ ingrain_status ingrain_decode_(const ingrain_bundle *bundle, const ingrain_file *file, void *out) {
-    ingrain_decoder decoder = ingrain_decoder_of_(bundle, file);
-    const ingrain_engine_ *engine;
-    ingrain_frame_ whole;
+    const ingrain_engine *engine;
+    ingrain_frame whole;
     ingrain_status status;
-    if (!decoder) return INGRAIN_NO_DECODER;
-    if (file->encoding != INGRAIN_ENCODING_ZSTD_DICTIONARY)
-        return decoder(file->stored, file->stored_size, out, file->size);
-
-    engine = ingrain_engine_of_(decoder);
-    if (!engine || !engine->decode) return INGRAIN_NO_DECODER;
+    if (!ingrain_has_decoder_(bundle, file->encoding, &engine)) return INGRAIN_NO_DECODER;
+    if (!engine)
+        return bundle->functions_[ingrain_codec_of_(file->encoding)](file->stored, file->stored_size, out, file->size);
     status = ingrain_whole_(bundle, file, &whole);
     return status == INGRAIN_OK ? engine->decode(&whole, out) : status;
 }
@@ -34,6 +30,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_read(const ingrain_bundle *bundle, const 
 
 INGRAIN_INLINE_ ingrain_status ingrain_open_n(const ingrain_bundle *bundle, const char *overlay_dir, const char *path,
                                               size_t path_size, ingrain_file *file) {
+    const ingrain_engine *engine;
     ingrain_status status;
 #ifdef INGRAIN_OVERLAY_
     if (overlay_dir && *overlay_dir) {
@@ -45,7 +42,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_open_n(const ingrain_bundle *bundle, cons
 #endif
     status = ingrain_find_n(bundle, path, path_size, file);
     if (status != INGRAIN_COMPRESSED) return status;
-    if (!ingrain_decoder_of_(bundle, file)) return ingrain_no_file_(file, INGRAIN_NO_DECODER);
+    if (!ingrain_has_decoder_(bundle, file->encoding, &engine)) return ingrain_no_file_(file, INGRAIN_NO_DECODER);
 #ifdef INGRAIN_HOSTED_
     file->owned_ = malloc(file->size + 1);
 #endif

@@ -69,7 +69,7 @@ INGRAIN_INLINE_ size_t ingrain_stored_left_(const ingrain_stream *stream) {
 }
 
 INGRAIN_INLINE_ ingrain_status ingrain_next_frame_(ingrain_stream *stream) {
-    ingrain_frame_ *frame = &stream->frame_;
+    ingrain_frame *frame = &stream->frame_;
     size_t stored_left = ingrain_stored_left_(stream), left;
     ingrain_status status;
     stream->frame_start_ += frame->size;

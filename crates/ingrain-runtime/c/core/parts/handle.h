@@ -24,12 +24,20 @@ INGRAIN_INLINE_ const unsigned char *ingrain_payload_(const void *address, size_
 INGRAIN_INLINE_ ingrain_status ingrain_from_memory(const void *bytes, size_t size, const ingrain_decoders *decoders,
                                                    ingrain_bundle *bundle) {
     ingrain_index_ table;
+    int codec;
     bundle->locate_ = NULL;
     bundle->bytes_ = (const unsigned char *)bytes;
     bundle->size_ = bytes ? size : 0;
-    bundle->decoders.zstd = decoders ? decoders->zstd : NULL;
-    bundle->decoders.gzip = decoders ? decoders->gzip : NULL;
-    bundle->brotli_ = NULL;
+    for (codec = 0; codec < INGRAIN_CODEC_COUNT_; codec++) {
+        /* Volatile, or the loop becomes a call to memset. */
+        volatile ingrain_bundle *empty = bundle;
+        empty->engines_[codec] = NULL;
+        empty->functions_[codec] = NULL;
+    }
+    if (decoders) {
+        bundle->engines_[INGRAIN_ENCODING_ZSTD - 1] = decoders->zstd;
+        bundle->engines_[INGRAIN_ENCODING_GZIP - 1] = decoders->gzip;
+    }
     return ingrain_load_(bundle, &table);
 }
 
@@ -46,3 +54,17 @@ INGRAIN_INLINE_ ingrain_status ingrain_from_symbol(const void *symbol, const ing
     bytes = ingrain_payload_(anchor, &size);
     return ingrain_from_memory(bytes, size, decoders, bundle);
 }
+
+/* For generated headers, which end the call with an engine for each codec. `name` is an array of one handle, so it
+ * is a constant and decays to a pointer. */
+#define INGRAIN_DEFINE_BUNDLE_AT(name, bytes, size, ...)                                                               \
+    INGRAIN_INLINE_ const unsigned char *ingrain_locate_##name(size_t *ingrain_size_out) {                             \
+        *ingrain_size_out = size;                                                                                      \
+        return bytes;                                                                                                  \
+    }                                                                                                                  \
+    INGRAIN_ALLOWING_NULL_(INGRAIN_MAYBE_UNUSED_ static const ingrain_bundle name[1] = {                               \
+                               {ingrain_locate_##name, NULL, 0, {__VA_ARGS__}, {NULL}}};)
+
+/* Here ingrain_payload_ sets the size. */
+#define INGRAIN_DEFINE_BUNDLE(name, anchor, ...)                                                                       \
+    INGRAIN_DEFINE_BUNDLE_AT(name, ingrain_payload_(anchor, ingrain_size_out), 0, __VA_ARGS__)

@@ -32,15 +32,38 @@ typedef enum ingrain_encoding INGRAIN_ENCODING_TYPE_ {
     INGRAIN_ENCODING_ZSTD_DICTIONARY = 4 /* Frames that need the bundle's dictionary. */
 } ingrain_encoding;
 
-/* Must fill all `size` bytes of `out`, or fail. It may be called with both sizes 0. */
+/* A decoder of whole files. It must fill all `size` bytes of `out`, or fail. */
 typedef ingrain_status (*ingrain_decoder)(const void *stored, size_t stored_size, void *out, size_t size);
 
-/* Either may be NULL. Ours are ingrain_decode_zstd and ingrain_decode_gzip. Programs fill this struct in
- * themselves, so it never grows: ingrain_set_decoder takes those of further codecs. */
+/* Stored bytes that can be decoded alone: a zstd frame, a gzip member, or a whole file. */
+typedef struct ingrain_frame {
+    const unsigned char *stored, *dictionary;
+    size_t stored_size, dictionary_size;
+    size_t size;           /* Of the contents. */
+    size_t workspace_size; /* What a stream needs for the frame. */
+} ingrain_frame;
+
+/* A decoder that gets the bundle's dictionary, and can stream unless its last three members are NULL. */
+typedef struct ingrain_engine {
+    ingrain_status (*decode)(const ingrain_frame *whole, void *out);
+    /* Narrows `frame` from the rest of a file to the first frame in it, and sets its `workspace_size`. */
+    ingrain_status (*measure)(ingrain_frame *frame);
+    /* The workspace is aligned to 16, and is never cleaned up. */
+    ingrain_status (*begin)(void *workspace, const ingrain_frame *frame);
+    /* Gives exactly the next `size` bytes. With `is_last`, the frame must end after them. */
+    ingrain_status (*next)(void *workspace, unsigned char *out, size_t size, int is_last);
+} ingrain_engine;
+
+/* A function, since C cannot initialise a constant with the address of a DLL's data. */
+typedef const ingrain_engine *(*ingrain_engine_getter)(void);
+
+/* For making a handle. Either may be NULL. Ours are ingrain_decode_zstd and ingrain_decode_gzip. */
 typedef struct ingrain_decoders {
-    ingrain_decoder zstd;
-    ingrain_decoder gzip;
+    ingrain_engine_getter zstd, gzip;
 } ingrain_decoders;
+
+/* A codec's place in a handle is its encoding, less one. */
+enum { INGRAIN_CODEC_COUNT_ = 3 };
 
 /* A handle. It owns nothing, and may be copied. */
 typedef struct ingrain_bundle {
@@ -49,8 +72,8 @@ typedef struct ingrain_bundle {
     const unsigned char *(*locate_)(size_t *size);
     const unsigned char *bytes_;
     size_t size_;
-    ingrain_decoders decoders;
-    ingrain_decoder brotli_;
+    ingrain_engine_getter engines_[INGRAIN_CODEC_COUNT_];
+    ingrain_decoder functions_[INGRAIN_CODEC_COUNT_]; /* Each serves only if there is no engine. */
 } ingrain_bundle;
 
 #define INGRAIN_HASH_SIZE 32
@@ -87,23 +110,15 @@ typedef struct ingrain_listing {
     size_t next_, end_, name_at_;
 } ingrain_listing;
 
-/* Stored bytes that can be decoded alone: a zstd frame, or a gzip member. */
-typedef struct ingrain_frame_ {
-    const unsigned char *stored, *dictionary;
-    size_t stored_size, dictionary_size;
-    size_t size;           /* Of the contents. */
-    size_t workspace_size; /* What its decoder needs. */
-} ingrain_frame_;
-
 /* A file that is read piece by piece. It may be moved, but serves one thread at a time. */
 typedef struct ingrain_stream {
     ingrain_file file; /* For its path, size and hash. */
     uint64_t position; /* Of the next read. Only ingrain_stream_seek may set it. */
-    const struct ingrain_engine_ *engine_;
+    const ingrain_engine *engine_;
     void *(*resize_)(void *block, size_t size); /* NULL unless the workspace is on the heap. */
     unsigned char *workspace_;
     size_t workspace_size_;
-    ingrain_frame_ frame_;
+    ingrain_frame frame_;
     size_t frame_start_;  /* The position of the frame's first byte. */
     size_t decoded_;      /* How much of the frame the decoder has given; SIZE_MAX if it has not begun. */
     size_t mark_count_;   /* How many marks are filled in. */
@@ -172,6 +187,8 @@ INGRAIN_INLINE_ ingrain_status ingrain_from_symbol(const void *symbol, const ing
                                                    ingrain_bundle *bundle);
 
 /* Gives a handle, or a copy of a constant one, its decoder for zstd, gzip or brotli. */
+INGRAIN_INLINE_ ingrain_status ingrain_set_engine(ingrain_bundle *bundle, ingrain_encoding encoding,
+                                                  ingrain_engine_getter engine);
 INGRAIN_INLINE_ ingrain_status ingrain_set_decoder(ingrain_bundle *bundle, ingrain_encoding encoding,
                                                    ingrain_decoder decoder);
 
@@ -186,27 +203,5 @@ INGRAIN_INLINE_ const char *ingrain_status_text(ingrain_status status);
 #else
 #define INGRAIN_DECODER_ INGRAIN_EXTERN_C_
 #endif
-INGRAIN_DECODER_ ingrain_status ingrain_standalone_zstd_(const void *stored, size_t stored_size, void *out, size_t);
-INGRAIN_DECODER_ ingrain_status ingrain_standalone_gzip_(const void *stored, size_t stored_size, void *out, size_t);
-
-/* Every constant handle is made here, so the struct's private members can change. */
-#define INGRAIN_HANDLE_(locate, zstd, gzip) {locate, NULL, 0, {zstd, gzip}, NULL}
-
-/* `name` is an array of one handle, so it is a constant and decays to a pointer. */
-#define INGRAIN_DEFINE_HANDLE_(name, locate, zstd, gzip)                                                               \
-    INGRAIN_ALLOWING_NULL_(                                                                                            \
-        INGRAIN_MAYBE_UNUSED_ static const ingrain_bundle name[1] = {INGRAIN_HANDLE_(locate, zstd, gzip)};)
-
-/* For generated headers. */
-#define INGRAIN_DEFINE_BUNDLE(name, anchor, zstd, gzip)                                                                \
-    INGRAIN_INLINE_ const unsigned char *ingrain_locate_##name(size_t *ingrain_size_out) {                             \
-        return ingrain_payload_(anchor, ingrain_size_out);                                                             \
-    }                                                                                                                  \
-    INGRAIN_DEFINE_HANDLE_(name, ingrain_locate_##name, zstd, gzip)
-
-#define INGRAIN_DEFINE_BUNDLE_AT(name, bytes, size, zstd, gzip)                                                        \
-    INGRAIN_INLINE_ const unsigned char *ingrain_locate_##name(size_t *ingrain_size_out) {                             \
-        *ingrain_size_out = size;                                                                                      \
-        return bytes;                                                                                                  \
-    }                                                                                                                  \
-    INGRAIN_DEFINE_HANDLE_(name, ingrain_locate_##name, zstd, gzip)
+INGRAIN_DECODER_ const ingrain_engine *ingrain_standalone_zstd_(void);
+INGRAIN_DECODER_ const ingrain_engine *ingrain_standalone_gzip_(void);

@@ -54,9 +54,9 @@
 
 /* For macros that expand in the user's code, where clang would ask for nullptr in place of NULL. */
 #if defined(__clang__) && defined(__cplusplus)
-#define INGRAIN_ALLOWING_NULL_(code)                                                                                   \
+#define INGRAIN_ALLOWING_NULL_(...)                                                                                    \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wzero-as-null-pointer-constant\"")           \
-        code _Pragma("clang diagnostic pop")
+        __VA_ARGS__ _Pragma("clang diagnostic pop")
 #else
-#define INGRAIN_ALLOWING_NULL_(code) code
+#define INGRAIN_ALLOWING_NULL_(...) __VA_ARGS__
 #endif

@@ -1,7 +1,7 @@
 /* ---- Streams ---------------------------------------------------------------------------------
  *
- * A stream copies from `file.data` if there is any, and otherwise runs an engine. A decoder of the program's
- * own has no engine, so it decodes the whole file into the workspace, which then serves as `file.data`.
+ * A stream copies from `file.data` if there is any, and otherwise runs an engine. A decoder that cannot
+ * stream decodes the whole file into the workspace, which then serves as `file.data`.
  */
 
 /* Frees the block if `size` is 0. Only ingrain_stream_open names this, so other streams link no allocator. */
@@ -32,18 +32,15 @@ INGRAIN_INLINE_ void ingrain_no_stream_(ingrain_stream *stream) {
 /* Finds the file and its first frame, and sets `*needed` to the size of its workspace. */
 INGRAIN_INLINE_ ingrain_status ingrain_plan_stream_(const ingrain_bundle *bundle, const char *path, size_t path_size,
                                                     ingrain_stream *stream, size_t *needed) {
-    ingrain_decoder decoder;
     ingrain_status status;
     *needed = 0;
     ingrain_no_stream_(stream);
     status = ingrain_find_n(bundle, path, path_size, &stream->file);
     if (status != INGRAIN_COMPRESSED) return status;
 
-    decoder = ingrain_decoder_of_(bundle, &stream->file);
-    if (!decoder) return INGRAIN_NO_DECODER;
-    stream->engine_ = ingrain_engine_of_(decoder);
-    if (!stream->engine_) {
-        if (stream->file.encoding == INGRAIN_ENCODING_ZSTD_DICTIONARY) return INGRAIN_NO_DECODER;
+    if (!ingrain_has_decoder_(bundle, stream->file.encoding, &stream->engine_)) return INGRAIN_NO_DECODER;
+    if (!stream->engine_ || !stream->engine_->next) {
+        stream->engine_ = NULL;
         *needed = stream->file.size + 1;
         return INGRAIN_OK;
     }

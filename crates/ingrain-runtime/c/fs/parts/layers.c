@@ -66,12 +66,14 @@ ingrain_status ingrain_fs_add_bundle(ingrain_fs *fs, const char *prefix, const i
 
 /* A mod is usually compressed as the program's own bundle is. */
 static void inherit_decoders(const ingrain_fs *fs, ingrain_bundle *bundle) {
-    size_t position = fs->count;
+    size_t position = fs->count, codec;
     while (position-- > 0) {
         const ingrain_bundle *lower = &fs->layers[position].bundle;
-        if (!bundle->decoders.zstd) bundle->decoders.zstd = lower->decoders.zstd;
-        if (!bundle->decoders.gzip) bundle->decoders.gzip = lower->decoders.gzip;
-        if (!bundle->brotli_) bundle->brotli_ = lower->brotli_;
+        for (codec = 0; codec < INGRAIN_CODEC_COUNT_; codec++) {
+            if (bundle->engines_[codec] || bundle->functions_[codec]) continue;
+            bundle->engines_[codec] = lower->engines_[codec];
+            bundle->functions_[codec] = lower->functions_[codec];
+        }
     }
 }
 
@@ -85,7 +87,7 @@ static ingrain_status map_bundle(const char *path, const ingrain_fs_options *opt
     mapping->users = 1;
     layer->mapping = mapping;
     status = ingrain_from_memory(mapping->bytes, mapping->size, options ? &options->decoders : NULL, &layer->bundle);
-    if (options) layer->bundle.brotli_ = options->brotli;
+    if (options && options->brotli) ingrain_set_decoder(&layer->bundle, INGRAIN_ENCODING_BROTLI, options->brotli);
     return status;
 }
 

@@ -44,7 +44,7 @@ INGRAIN_INLINE_ int ingrain_lua_search_in_(lua_State *L, const ingrain_bundle *b
 }
 
 INGRAIN_INLINE_ int ingrain_lua_search_(lua_State *L) {
-    const ingrain_bundle no_bundle = INGRAIN_HANDLE_(NULL, NULL, NULL);
+    const ingrain_bundle no_bundle = {NULL, NULL, 0, {NULL}, {NULL}};
     const ingrain_lua_mount_ *mount = (const ingrain_lua_mount_ *)lua_touserdata(L, lua_upvalueindex(1));
     const char *name = luaL_checkstring(L, 1);
     const char *stem = luaL_gsub(L, name, ".", "/");

@@ -28,9 +28,9 @@ pub(super) fn text(packer: &Packer) -> String {
     let symbol = if is_array { packer.array_name() } else { packer.anchor_name() };
 
     let mut before = String::new();
-    // The released macros take these two. A program gives the handle any other decoder when it runs.
-    let [zstd, gzip] = [Encoding::Zstd, Encoding::Gzip].map(|codec| {
-        if !packer.decoders.contains(codec) {
+    // A handle has a place for each codec.
+    let decoders = [Encoding::Zstd, Encoding::Gzip, Encoding::Brotli].map(|codec| {
+        if !packer.decoders.c_decoders().any(|(row, _)| row.encoding == codec) {
             return "NULL".to_owned();
         }
         let switch =
@@ -39,6 +39,7 @@ pub(super) fn text(packer: &Packer) -> String {
         // An earlier header may have bound `ingrain_decode_*` to the library.
         if packer.standalone { format!("ingrain_standalone_{codec}_") } else { format!("ingrain_decode_{codec}") }
     });
+    let decoders = decoders.join(", ");
     before += "#include \"ingrain.h\"\n";
     let api = if packer.output.exports() { import_macro(&symbol, packer.output, &mut before) } else { String::new() };
 
@@ -46,12 +47,12 @@ pub(super) fn text(packer: &Packer) -> String {
     let (declarations, definition) = if is_array {
         (
             format!("extern {api}const unsigned char {symbol}[];\nextern {api}const size_t {symbol}_size;\n\n"),
-            format!("INGRAIN_DEFINE_BUNDLE_AT({name}, {symbol}, {symbol}_size, {zstd}, {gzip})"),
+            format!("INGRAIN_DEFINE_BUNDLE_AT({name}, {symbol}, {symbol}_size, {decoders})"),
         )
     } else {
         (
             format!("extern {api}const void *const {symbol};\n\n"),
-            format!("INGRAIN_DEFINE_BUNDLE({name}, {symbol}, {zstd}, {gzip})"),
+            format!("INGRAIN_DEFINE_BUNDLE({name}, {symbol}, {decoders})"),
         )
     };
     frame(&symbol, &before, &declarations, &format!("/* {name} is a const ingrain_bundle *. */\n{definition}\n\n"))
