@@ -91,7 +91,7 @@ fn strict_cxx_finds_nothing_in_any_header(dir: &Scratch) {
 /// The overlay follows no link only if these are right, and none of these systems runs here.
 fn the_flags_that_a_system_hides_have_its_own_values(dir: &Scratch) {
     dir.sh("ingrain runtime .");
-    let values = "int flags[] = {INGRAIN_OPEN_FILE_, INGRAIN_OPEN_FOLDER_};";
+    let values = "int flags[] = {INGRAIN_OPEN_FILE_, INGRAIN_O_NOFOLLOW_, INGRAIN_OPEN_FOLDER_};";
     dir.write("flags.c", format!("#include \"ingrain.h\"\n{values}\n"));
     for (system, triple, folders) in SYSTEMS.into_iter().filter(|(system, ..)| *system != "mingw") {
         let compiler = clang_with_zigs_headers(dir, triple, folders);

@@ -34,7 +34,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_open_n(const ingrain_bundle *bundle, cons
     ingrain_status status;
 #ifdef INGRAIN_OVERLAY_
     if (overlay_dir && *overlay_dir) {
-        status = ingrain_open_overlay_(overlay_dir, path, path_size, file);
+        status = ingrain_read_below_(overlay_dir, 0, path, path_size, file);
         if (status != INGRAIN_NOT_FOUND) return status;
     }
 #else

@@ -1,7 +1,7 @@
-/* ---- The overlay -----------------------------------------------------------------------------
+/* ---- Reading a file from a folder, for the overlay and for ingrain_fs ------------------------
  *
  * Nothing outside the folder is reached: only paths that a bundle could hold are tried, and no link
- * below the folder is followed. Anything but a regular file counts as not found.
+ * below the folder is followed unless the caller asks. Anything but a regular file counts as not found.
  */
 
 #ifdef INGRAIN_OVERLAY_
@@ -47,8 +47,8 @@ INGRAIN_INLINE_ ingrain_status ingrain_take_contents_(int descriptor, size_t pat
     return INGRAIN_OK;
 }
 
-INGRAIN_INLINE_ ingrain_status ingrain_open_overlay_(const char *folder, const char *path, size_t path_size,
-                                                     ingrain_file *file) {
+INGRAIN_INLINE_ ingrain_status ingrain_read_below_(const char *folder, int follows_links, const char *path,
+                                                   size_t path_size, ingrain_file *file) {
     ingrain_status status = ingrain_no_file_(file, INGRAIN_NOT_FOUND);
     int descriptor, cause;
     char *copy;
@@ -59,7 +59,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_open_overlay_(const char *folder, const c
     memcpy(copy, path, path_size);
     copy[path_size] = 0;
 
-    descriptor = ingrain_open_below_(folder, copy);
+    descriptor = ingrain_open_below_(folder, follows_links, copy);
     if (descriptor >= 0)
         status = ingrain_take_contents_(descriptor, path_size, file);
     else if (!ingrain_is_absent_())

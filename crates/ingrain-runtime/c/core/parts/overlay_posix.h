@@ -1,4 +1,4 @@
-/* ---- The overlay's system calls on POSIX ----------------------------------------------------- */
+/* ---- Opening a file below a folder on POSIX -------------------------------------------------- */
 
 #if defined(INGRAIN_OVERLAY_) && !defined(INGRAIN_WINDOWS_)
 
@@ -20,7 +20,7 @@ enum { INGRAIN_O_NOFOLLOW_ = 0x100, INGRAIN_O_DIRECTORY_ = 0x20000, INGRAIN_O_CL
 #error "ingrain.h needs O_NOFOLLOW: define _POSIX_C_SOURCE as 200809L, or define INGRAIN_NO_OVERLAY"
 #endif
 #define INGRAIN_OPEN_FOLDER_ (O_RDONLY | INGRAIN_O_CLOEXEC_ | INGRAIN_O_DIRECTORY_)
-#define INGRAIN_OPEN_FILE_ (O_RDONLY | INGRAIN_O_CLOEXEC_ | INGRAIN_O_NOFOLLOW_ | O_NONBLOCK | O_NOCTTY)
+#define INGRAIN_OPEN_FILE_ (O_RDONLY | INGRAIN_O_CLOEXEC_ | O_NONBLOCK | O_NOCTTY)
 
 /* Every system hides openat together with AT_FDCWD. */
 #ifndef AT_FDCWD
@@ -31,7 +31,6 @@ typedef struct stat ingrain_stat_;
 #define INGRAIN_FSTAT_ fstat
 #define INGRAIN_IS_REGULAR_(mode) S_ISREG(mode)
 #define INGRAIN_READ_(descriptor, buffer, size) read(descriptor, buffer, size)
-#define INGRAIN_CLOSE_ close
 
 /* Whether errno says that no regular file is there. Systems differ in the errno for a refused link. */
 INGRAIN_INLINE_ int ingrain_is_absent_(void) {
@@ -42,20 +41,30 @@ INGRAIN_INLINE_ int ingrain_is_absent_(void) {
            errno == EMLINK || errno == ENXIO || errno == ENODEV || errno == EOPNOTSUPP;
 }
 
-/* Opens one path component at a time, so that not even a link created meanwhile is followed. */
-INGRAIN_INLINE_ int ingrain_open_below_(const char *folder, char *path) {
+/* Opens one part of the path at a time, so that not even a link that is made meanwhile is followed.
+ * Returns the folder that holds the last part, and sets `*name` to that part; or returns -1. */
+INGRAIN_INLINE_ int ingrain_open_parent_(const char *folder, int follows_links, char *path, const char **name) {
     int descriptor = open(folder, INGRAIN_OPEN_FOLDER_);
-    while (descriptor >= 0 && path) {
-        char *slash = strchr(path, '/');
-        int parent = descriptor, cause;
-        if (slash) *slash = 0;
-        descriptor = openat(parent, path, INGRAIN_OPEN_FILE_ | (slash ? INGRAIN_OPEN_FOLDER_ : 0));
-        if (slash) *slash = '/';
-        path = slash ? slash + 1 : NULL;
-        cause = errno;
-        close(parent);
-        errno = cause;
+    char *slash;
+    while (descriptor >= 0 && (slash = strchr(path, '/')) != NULL) {
+        int parent = descriptor;
+        *slash = 0;
+        descriptor = openat(parent, path, INGRAIN_OPEN_FOLDER_ | (follows_links ? 0 : INGRAIN_O_NOFOLLOW_));
+        *slash = '/';
+        path = slash + 1;
+        ingrain_close_keeping_errno_(parent);
     }
+    *name = *path ? path : ".";
+    return descriptor;
+}
+
+/* Returns a descriptor, or -1. A FIFO or terminal in a file's place does no harm. */
+INGRAIN_INLINE_ int ingrain_open_below_(const char *folder, int follows_links, char *path) {
+    const char *name;
+    int parent = ingrain_open_parent_(folder, follows_links, path, &name), descriptor;
+    if (parent < 0) return -1;
+    descriptor = openat(parent, name, INGRAIN_OPEN_FILE_ | (follows_links ? 0 : INGRAIN_O_NOFOLLOW_));
+    ingrain_close_keeping_errno_(parent);
     return descriptor;
 }
 

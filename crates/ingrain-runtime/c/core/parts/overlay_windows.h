@@ -1,4 +1,4 @@
-/* ---- The overlay's system calls on Windows --------------------------------------------------- */
+/* ---- Opening a file below a folder on Windows ------------------------------------------------ */
 
 #if defined(INGRAIN_OVERLAY_) && defined(INGRAIN_WINDOWS_)
 
@@ -7,6 +7,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+struct _SECURITY_ATTRIBUTES;
+__declspec(dllimport) void *__stdcall CreateFileW(const wchar_t *, unsigned long, unsigned long,
+                                                  struct _SECURITY_ATTRIBUTES *, unsigned long, unsigned long, void *);
+__declspec(dllimport) int __stdcall CloseHandle(void *);
+__declspec(dllimport) unsigned long __stdcall GetLastError(void);
 __declspec(dllimport) unsigned long __stdcall GetFileAttributesW(const wchar_t *);
 __declspec(dllimport) int __stdcall MultiByteToWideChar(unsigned, unsigned long, const char *, int, wchar_t *, int);
 #ifdef __cplusplus
@@ -18,7 +23,6 @@ typedef struct _stat64 ingrain_stat_;
 #define INGRAIN_FSTAT_ _fstat64
 #define INGRAIN_IS_REGULAR_(mode) (((mode) & _S_IFMT) == _S_IFREG)
 #define INGRAIN_READ_(descriptor, buffer, size) _read(descriptor, buffer, (unsigned)(size))
-#define INGRAIN_CLOSE_ _close
 
 INGRAIN_INLINE_ int ingrain_is_absent_(void) { return errno == ENOENT; }
 
@@ -37,39 +41,76 @@ INGRAIN_INLINE_ int ingrain_is_plain_name_(const char *path) {
            !(stem == 5 && path[3] == '\xc2' && strchr("\xb9\xb2\xb3", path[4]));
 }
 
-/* Both texts are UTF-8. */
-INGRAIN_INLINE_ int ingrain_open_below_(const char *folder, char *path) {
-    enum { utf8 = 65001, strict = 8, shared = 0x40, is_folder = 0x10, is_link = 0x400 };
-    int start = MultiByteToWideChar(utf8, strict, folder, -1, NULL, 0);
-    int size = MultiByteToWideChar(utf8, strict, path, -1, NULL, 0), descriptor = -1, cause = ENOENT, at;
+/* Whether that holds for every part of a clean path. */
+INGRAIN_INLINE_ int ingrain_has_plain_names_(const char *path) {
     const char *part;
-    wchar_t *wide;
-
-    errno = ENOENT;
-    if (start == 0 || size == 0) return -1;
     for (part = path; *part; part++)
-        if ((part == path || part[-1] == '/') && !ingrain_is_plain_name_(part)) return -1;
+        if ((part == path || part[-1] == '/') && !ingrain_is_plain_name_(part)) return 0;
+    return 1;
+}
+
+/* Sets errno from GetLastError, after a call that looked for a file. */
+INGRAIN_INLINE_ void ingrain_set_lookup_errno_(void) {
+    const unsigned long code = GetLastError();
+    /* No such file, path or drive; a name that is invalid, too long, not a folder's, not Unicode, or a loop of links. */
+    const int is_absent = code == 2 || code == 3 || code == 15 || code == 123 || code == 161 || code == 206 ||
+                          code == 267 || code == 1113 || code == 1921;
+    enum { access_denied = 5, sharing_violation = 32 };
+    errno = is_absent ? ENOENT : code == access_denied || code == sharing_violation ? EACCES : EIO;
+}
+
+/* Joins two UTF-8 paths, and checks each part of the second. A junction counts as a link. Returns the result on the
+ * heap, or NULL and errno. */
+INGRAIN_INLINE_ wchar_t *ingrain_path_below_(const char *folder, int follows_links, const char *path, int wants_file) {
+    enum { utf8 = 65001, strict = 8, is_folder = 0x10, is_link = 0x400 };
+    int start = MultiByteToWideChar(utf8, strict, folder, -1, NULL, 0);
+    int size = MultiByteToWideChar(utf8, strict, path, -1, NULL, 0), cause = 0, at;
+    wchar_t *wide;
+    errno = ENOENT;
+    if (start < 2 || size == 0 || !ingrain_has_plain_names_(path)) return NULL;
     wide = (wchar_t *)calloc((size_t)start + (size_t)size, sizeof *wide);
     errno = ENOMEM;
-    if (!wide) return -1;
+    if (!wide) return NULL;
     MultiByteToWideChar(utf8, strict, folder, -1, wide, start);
-    MultiByteToWideChar(utf8, strict, path, -1, wide + start, size);
+    if (!*path) return wide;
+    if (wide[start - 2] == L'\\') start--;
     wide[start - 1] = L'\\';
+    MultiByteToWideChar(utf8, strict, path, -1, wide + start, size);
 
-    for (at = start; at < start + size; at++) {
-        int is_last = wide[at] == 0;
+    for (at = start; cause == 0 && at < start + size; at++) {
+        const int is_last = wide[at] == 0;
+        const unsigned long unwanted = (follows_links ? 0 : is_link) | (is_last && wants_file ? is_folder : 0);
+        unsigned long attributes;
         if (!is_last && wide[at] != L'/') continue;
         wide[at] = 0;
-        /* For a missing file this returns all bits set, which also ends the loop. */
-        if (GetFileAttributesW(wide) & (is_last ? is_link | is_folder : is_link)) break;
-        if (is_last)
-            cause = _wsopen_s(&descriptor, wide, _O_RDONLY | _O_BINARY | _O_NOINHERIT, shared, 0);
-        else
-            wide[at] = L'\\';
+        attributes = GetFileAttributesW(wide);
+        if (attributes == ~0ul) ingrain_set_lookup_errno_();
+        cause = attributes == ~0ul ? errno : attributes & unwanted ? ENOENT : 0;
+        if (!is_last) wide[at] = L'\\';
     }
+    if (cause == 0) return wide;
     free(wide);
     errno = cause;
+    return NULL;
+}
+
+/* Takes the handle over, or closes it and returns -1. */
+INGRAIN_INLINE_ int ingrain_to_descriptor_(void *handle, int flags) {
+    int descriptor = (intptr_t)handle == -1 ? -1 : _open_osfhandle((intptr_t)handle, flags | _O_NOINHERIT);
+    if (descriptor < 0 && (intptr_t)handle != -1) CloseHandle(handle);
     return descriptor;
+}
+
+/* Returns a descriptor, or -1. An editor can still replace the file. */
+INGRAIN_INLINE_ int ingrain_open_below_(const char *folder, int follows_links, char *path) {
+    const unsigned long generic_read = 0x80000000, share_all = 7, open_existing = 3;
+    wchar_t *wide = ingrain_path_below_(folder, follows_links, path, 1);
+    void *handle;
+    if (!wide) return -1;
+    handle = CreateFileW(wide, generic_read, share_all, NULL, open_existing, 0, NULL);
+    if ((intptr_t)handle == -1) ingrain_set_lookup_errno_();
+    free(wide);
+    return ingrain_to_descriptor_(handle, _O_RDONLY);
 }
 
 #endif

@@ -34,8 +34,10 @@
 #include <sys/stat.h>
 #ifdef INGRAIN_WINDOWS_
 #include <io.h>
+#define INGRAIN_CLOSE_ _close
 #else
 #include <unistd.h>
+#define INGRAIN_CLOSE_ close
 #endif
 #endif
 
@@ -45,6 +47,14 @@
 #define INGRAIN_MAYBE_UNUSED_
 #endif
 #define INGRAIN_INLINE_ INGRAIN_MAYBE_UNUSED_ static inline
+
+#ifdef INGRAIN_OVERLAY_
+INGRAIN_INLINE_ void ingrain_close_keeping_errno_(int descriptor) {
+    int cause = errno;
+    INGRAIN_CLOSE_(descriptor);
+    errno = cause;
+}
+#endif
 
 #ifdef __cplusplus
 #define INGRAIN_EXTERN_C_ extern "C"

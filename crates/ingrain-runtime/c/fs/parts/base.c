@@ -35,12 +35,6 @@ static long add_atomically(long *number, long amount) {
 #endif
 }
 
-static void close_keeping_errno(int descriptor) {
-    int cause = errno;
-    INGRAIN_CLOSE_(descriptor);
-    errno = cause;
-}
-
 static void free_keeping_errno(void *block) {
     int cause = errno;
     free(block);

@@ -24,7 +24,7 @@ static int open_locked(const char *path, int flags, int operation) {
     int descriptor = open(path, O_RDONLY | O_NOFOLLOW | flags, 0400);
     while (descriptor >= 0 && flock(descriptor, operation) != 0) {
         if (errno == EINTR) continue;
-        close_keeping_errno(descriptor);
+        ingrain_close_keeping_errno_(descriptor);
         return -1;
     }
     return descriptor;
@@ -71,7 +71,7 @@ static int hold_lock(const char *path, int by_mapping) {
     held = fstat(descriptor, &found) == 0 ? (held_lock *)malloc(sizeof *held) : NULL;
     if (!held || (by_mapping && mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, descriptor, 0) == MAP_FAILED)) {
         free_keeping_errno(held);
-        close_keeping_errno(descriptor);
+        ingrain_close_keeping_errno_(descriptor);
         return 0;
     }
     if (by_mapping) close(descriptor);
@@ -117,7 +117,7 @@ typedef struct file_checker {
 } file_checker;
 
 static void close_checker(file_checker *checker) {
-    if (checker->is_open) close_keeping_errno(checker->folder);
+    if (checker->is_open) ingrain_close_keeping_errno_(checker->folder);
 }
 
 static int move_checker_to_folder_of(file_checker *checker, char *path) {
@@ -170,7 +170,7 @@ static int finish_syncing(const char *path, size_t count) {
 #else
     (void)count;
 #endif
-    if (descriptor >= 0) close_keeping_errno(descriptor);
+    if (descriptor >= 0) ingrain_close_keeping_errno_(descriptor);
     return is_synced;
 }
 

@@ -97,7 +97,7 @@ static char *cache_folder(int place_number) {
     char *named, *absolute, *cache;
     errno = ENOENT;
     named = wide && *wide ? to_utf8(wide) : NULL;
-    absolute = named ? absolute_path(named) : NULL;
+    absolute = named ? full_path(named) : NULL;
     free_keeping_errno(named);
     if (!absolute || place_number == 0) return absolute;
     cache = join_path(absolute, "ingrain");
@@ -175,7 +175,7 @@ static int is_whole_file(const file_checker *checker, const char *path, uint64_t
 }
 
 static int create_file(const char *path) {
-    return to_descriptor(open_handle(path, GENERIC_WRITE, FILE_SHARE_READ, CREATE_NEW, 0), _O_WRONLY);
+    return ingrain_to_descriptor_(open_handle(path, GENERIC_WRITE, FILE_SHARE_READ, CREATE_NEW, 0), _O_WRONLY);
 }
 
 static void seal_file(int descriptor) {

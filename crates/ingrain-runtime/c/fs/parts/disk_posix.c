@@ -51,34 +51,6 @@ static char *absolute_path(const char *path) {
     return absolute;
 }
 
-/* Opens one part of the path at a time, so that not even a link that is made meanwhile is followed.
- * Returns the folder that holds the last part, and sets `*name` to that part; or returns -1. */
-static int open_parent(const disk_folder *top, char *path, const char **name) {
-    int descriptor = open(top->path, INGRAIN_OPEN_FOLDER_);
-    char *slash;
-    while (descriptor >= 0 && (slash = strchr(path, '/')) != NULL) {
-        int parent = descriptor;
-        *slash = '\0';
-        descriptor = openat(parent, path, INGRAIN_OPEN_FOLDER_ | (top->follows_links ? 0 : O_NOFOLLOW));
-        *slash = '/';
-        path = slash + 1;
-        close_keeping_errno(parent);
-    }
-    *name = *path ? path : ".";
-    return descriptor;
-}
-
-/* Returns a descriptor, or -1. A FIFO or terminal that has just taken a file's place does no harm. */
-static int open_on_disk(const disk_folder *top, char *path) {
-    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (top->follows_links ? 0 : O_NOFOLLOW);
-    const char *name;
-    int parent = open_parent(top, path, &name), descriptor;
-    if (parent < 0) return -1;
-    descriptor = openat(parent, name, flags);
-    close_keeping_errno(parent);
-    return descriptor;
-}
-
 static ingrain_status stat_in(const disk_folder *top, int parent, const char *name, disk_info *info) {
     struct stat found;
     if (fstatat(parent, name, &found, top->follows_links ? 0 : AT_SYMLINK_NOFOLLOW) != 0) return lookup_error();
@@ -95,20 +67,20 @@ static ingrain_status stat_in(const disk_folder *top, int parent, const char *na
 
 static ingrain_status stat_on_disk(const disk_folder *top, char *path, disk_info *info) {
     const char *name;
-    int parent = open_parent(top, path, &name);
+    int parent = ingrain_open_parent_(top->path, top->follows_links, path, &name);
     ingrain_status status;
     if (parent < 0) return lookup_error();
     status = stat_in(top, parent, name, info);
-    close_keeping_errno(parent);
+    ingrain_close_keeping_errno_(parent);
     return status;
 }
 
 static ingrain_status list_on_disk(const disk_folder *top, char *path, name_visitor visit, void *context) {
-    int descriptor = open_on_disk(top, path), cause;
+    int descriptor = ingrain_open_below_(top->path, top->follows_links, path), cause;
     DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
     ingrain_status status = INGRAIN_OK;
     if (!folder) {
-        if (descriptor >= 0) close_keeping_errno(descriptor);
+        if (descriptor >= 0) ingrain_close_keeping_errno_(descriptor);
         return lookup_error();
     }
     while (status == INGRAIN_OK) {
@@ -153,7 +125,7 @@ static ingrain_status map_file(const char *path, file_mapping *mapping) {
     ingrain_status status;
     if (descriptor < 0) return lookup_error();
     status = map_descriptor(descriptor, mapping);
-    close_keeping_errno(descriptor);
+    ingrain_close_keeping_errno_(descriptor);
     return status;
 }
 

@@ -14,17 +14,6 @@
 /* Sets errno from GetLastError. */
 static void translate_error(void) {
     switch (GetLastError()) {
-    case ERROR_FILE_NOT_FOUND:
-    case ERROR_PATH_NOT_FOUND:
-    case ERROR_INVALID_NAME:
-    case ERROR_INVALID_DRIVE:
-    case ERROR_BAD_PATHNAME:
-    case ERROR_DIRECTORY:
-    case ERROR_FILENAME_EXCED_RANGE:
-    case ERROR_CANT_RESOLVE_FILENAME:
-    case ERROR_NO_UNICODE_TRANSLATION: errno = ENOENT; break;
-    case ERROR_ACCESS_DENIED:
-    case ERROR_SHARING_VIOLATION: errno = EACCES; break;
     case ERROR_FILE_EXISTS:
     case ERROR_ALREADY_EXISTS: errno = EEXIST; break;
     case ERROR_DISK_FULL:
@@ -32,7 +21,7 @@ static void translate_error(void) {
     case ERROR_NOT_ENOUGH_MEMORY:
     case ERROR_OUTOFMEMORY: errno = ENOMEM; break;
     case ERROR_WRITE_PROTECT: errno = EROFS; break;
-    default: errno = EIO;
+    default: ingrain_set_lookup_errno_();
     }
 }
 
@@ -76,7 +65,7 @@ static wchar_t *to_verbatim(const char *path) {
     return wide;
 }
 
-static char *absolute_path(const char *path) {
+static char *full_path(const char *path) {
     wchar_t *given = to_utf16(path);
     DWORD count = given ? GetFullPathNameW(given, 0, NULL, NULL) : 0;
     wchar_t *full = given ? (wchar_t *)allocate_counted(count, sizeof *full) : NULL;
@@ -90,6 +79,16 @@ static char *absolute_path(const char *path) {
     return absolute;
 }
 
+/* Verbatim, so that the paths below it may be long. */
+static char *absolute_path(const char *path) {
+    char *full = full_path(path);
+    wchar_t *wide = full ? to_verbatim(full) : NULL;
+    char *absolute = wide ? to_utf8(wide) : NULL;
+    free_keeping_errno(full);
+    free_keeping_errno(wide);
+    return absolute;
+}
+
 /* CreateFile, for a file or folder. INVALID_HANDLE_VALUE sets errno. */
 static HANDLE open_handle(const char *path, DWORD access, DWORD sharing, DWORD disposition, DWORD flags) {
     wchar_t *wide = to_verbatim(path);
@@ -98,13 +97,6 @@ static HANDLE open_handle(const char *path, DWORD access, DWORD sharing, DWORD d
     if (wide && handle == INVALID_HANDLE_VALUE) translate_error();
     free_keeping_errno(wide);
     return handle;
-}
-
-/* Takes the handle over, or closes it and returns -1. */
-static int to_descriptor(HANDLE handle, int flags) {
-    int descriptor = handle == INVALID_HANDLE_VALUE ? -1 : _open_osfhandle((intptr_t)handle, flags | _O_NOINHERIT);
-    if (descriptor < 0 && handle != INVALID_HANDLE_VALUE) CloseHandle(handle);
-    return descriptor;
 }
 
 /* Of a link itself. Returns whether there is such a path, and sets errno if not. */
@@ -131,53 +123,21 @@ static int64_t file_clock(void) {
 
 static void sleep_a_millisecond(void) { Sleep(1); }
 
-/* Whether no part of a clean path is a drive, a stream, a device or another spelling of a name. */
-static int has_plain_names(const char *path) {
-    const char *part;
-    for (part = path; *part; part++)
-        if ((part == path || part[-1] == '/') && !ingrain_is_plain_name_(part)) return 0;
-    return 1;
-}
-
-/* The absolute path of what lies below `top`; or NULL and errno. */
+/* The path of what lies below `top`, on the heap; or NULL and errno. */
 static char *path_below(const disk_folder *top, const char *path) {
-    char *full, *at;
-    errno = ENOENT;
-    if (!has_plain_names(path)) return NULL;
-    full = *path ? join_path(top->path, path) : join_path("", top->path);
-    if (!full || !*path || top->follows_links) return full;
-
-    for (at = full + strlen(full) - strlen(path);; at++) {
-        const char letter = *at;
-        WIN32_FILE_ATTRIBUTE_DATA found;
-        if (letter != '/' && letter != '\0') continue;
-        *at = '\0';
-        if (!get_attributes(full, &found)) break;
-        errno = ENOENT;
-        if (found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) break;
-        *at = letter;
-        if (letter == '\0') return full;
-    }
-    free_keeping_errno(full);
-    return NULL;
-}
-
-static HANDLE open_handle_below(const disk_folder *top, const char *path, DWORD access) {
-    char *full = path_below(top, path);
-    HANDLE handle = full ? open_handle(full, access, SHARE_ALL, OPEN_EXISTING, 0) : INVALID_HANDLE_VALUE;
-    free_keeping_errno(full);
-    return handle;
-}
-
-static int open_on_disk(const disk_folder *top, char *path) {
-    return to_descriptor(open_handle_below(top, path, GENERIC_READ), _O_RDONLY);
+    wchar_t *wide = ingrain_path_below_(top->path, top->follows_links, path, 0);
+    char *full = wide ? to_utf8(wide) : NULL;
+    free_keeping_errno(wide);
+    return full;
 }
 
 static ingrain_status stat_on_disk(const disk_folder *top, char *path, disk_info *info) {
-    HANDLE handle = open_handle_below(top, path, FILE_READ_ATTRIBUTES);
+    char *full = path_below(top, path);
+    HANDLE handle = full ? open_handle(full, FILE_READ_ATTRIBUTES, SHARE_ALL, OPEN_EXISTING, 0) : INVALID_HANDLE_VALUE;
     BY_HANDLE_FILE_INFORMATION found;
     FILE_BASIC_INFO times;
     ingrain_status status = INGRAIN_OK;
+    free_keeping_errno(full);
     if (handle == INVALID_HANDLE_VALUE) return lookup_error();
     if (GetFileInformationByHandle(handle, &found) &&
         GetFileInformationByHandleEx(handle, FileBasicInfo, &times, sizeof times)) {
@@ -209,7 +169,7 @@ static ingrain_status list_folder(const char *path, int wants_links, name_visito
         const int is_wanted = wants_links || !(entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT);
         char *name = to_utf8(entry.cFileName);
         if (!name && errno == ENOMEM) status = INGRAIN_NO_MEMORY;
-        if (name && is_wanted && !is_dot_or_dot_dot(name) && has_plain_names(name))
+        if (name && is_wanted && !is_dot_or_dot_dot(name) && ingrain_has_plain_names_(name))
             status = visit(context, name, strlen(name), (entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0);
         free_keeping_errno(name);
     } while (status == INGRAIN_OK && FindNextFileW(search, &entry));

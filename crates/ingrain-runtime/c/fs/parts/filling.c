@@ -19,7 +19,7 @@ static int make_private_folder(const char *path) {
 
 static int can_be_on_disk(const char *path) {
 #ifdef INGRAIN_WINDOWS_
-    if (!has_plain_names(path)) return 0;
+    if (!ingrain_has_plain_names_(path)) return 0;
 #endif
     return ingrain_is_bundle_path_(path, strlen(path));
 }
@@ -59,7 +59,7 @@ static ingrain_status write_in_draft(unpack_job *job, const char *packed_path, c
         status = system_error();
     /* NFS and quotas may report a full disk only at the close. */
     if (status == INGRAIN_OK) return INGRAIN_CLOSE_(descriptor) == 0 ? INGRAIN_OK : system_error();
-    close_keeping_errno(descriptor);
+    ingrain_close_keeping_errno_(descriptor);
     return status;
 }
 

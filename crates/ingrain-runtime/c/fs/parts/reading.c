@@ -1,21 +1,10 @@
 /* ---- Whole files and streams ----------------------------------------------------------------- */
 
-static ingrain_status read_from_disk(const fs_match *match, ingrain_file *file) {
-    int descriptor = open_on_disk(&match->layer->folder, match->path), cause;
-    ingrain_status status;
-    if (descriptor < 0) return lookup_error();
-    file->owned_ = copy_text(match->path, match->path_size);
-    status = file->owned_ ? ingrain_take_contents_(descriptor, match->path_size, file) : INGRAIN_NO_MEMORY;
-    cause = errno;
-    INGRAIN_CLOSE_(descriptor);
-    if (status != INGRAIN_OK) ingrain_close(file);
-    errno = cause;
-    return status;
-}
-
 static ingrain_status read_match(const fs_match *match, ingrain_file *file) {
+    const disk_folder *folder = &match->layer->folder;
     if (match->is_folder) return INGRAIN_NOT_FOUND;
-    if (match->layer->folder.path) return read_from_disk(match, file);
+    if (folder->path)
+        return ingrain_read_below_(folder->path, folder->follows_links, match->path, match->path_size, file);
     if (!match->packed.data) return ingrain_open_n(&match->layer->bundle, NULL, match->path, match->path_size, file);
     *file = match->packed;
     return INGRAIN_OK;
@@ -36,7 +25,7 @@ ingrain_status ingrain_fs_open(const ingrain_fs *fs, const char *path, ingrain_f
 }
 
 static ingrain_status stream_from_disk(const fs_match *match, ingrain_fs_stream *stream) {
-    int descriptor = open_on_disk(&match->layer->folder, match->path);
+    int descriptor = ingrain_open_below_(match->layer->folder.path, match->layer->folder.follows_links, match->path);
     ingrain_status status = INGRAIN_OK;
     ingrain_stat_ found;
     if (descriptor < 0) return lookup_error();
@@ -46,7 +35,7 @@ static ingrain_status stream_from_disk(const fs_match *match, ingrain_fs_stream 
     else if (!INGRAIN_IS_REGULAR_(found.st_mode))
         status = INGRAIN_NOT_FOUND;
     if (status != INGRAIN_OK) {
-        close_keeping_errno(descriptor);
+        ingrain_close_keeping_errno_(descriptor);
         return status;
     }
     stream->is_on_disk_ = 1;
