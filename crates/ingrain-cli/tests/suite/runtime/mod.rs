@@ -9,6 +9,7 @@ mod examples;
 mod header;
 mod lifetimes;
 mod no_std;
+mod parts;
 pub mod reader;
 mod rust_streams;
 mod version_2;
@@ -75,6 +76,7 @@ pub fn register(suite: &mut Suite) {
     READERS.iter().for_each(|reader| conformance::register(suite, reader));
     header::register(suite);
     lifetimes::register(suite);
+    parts::register(suite);
     warnings::register(suite);
     no_std::register(suite);
     rust_streams::register(suite);
