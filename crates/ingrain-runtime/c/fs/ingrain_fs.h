@@ -58,7 +58,7 @@ INGRAIN_FS_API_ void ingrain_fs_free(ingrain_fs *fs);
  * The handle is copied; the bundle's bytes must outlive the tree and all that was opened from it. */
 INGRAIN_FS_API_ ingrain_status ingrain_fs_add_bundle(ingrain_fs *fs, const char *prefix, const ingrain_bundle *bundle);
 
-/* `path` is a .ingrain file, which is mapped, or a folder, which is looked at afresh in every call.
+/* `path` is a .ingrain file, which is read or mapped now, or a folder, which is looked at afresh in every call.
  * `options` may be NULL. */
 INGRAIN_FS_API_ ingrain_status ingrain_fs_add_path(ingrain_fs *fs, const char *prefix, const char *path,
                                                    const ingrain_fs_options *options);

@@ -9,6 +9,7 @@ pub fn register(suite: &mut Suite) {
         a_file_that_was_edited_or_never_synced_is_written_again,
         without_a_private_home_the_temporary_folder_serves,
         a_daemon_that_closes_its_descriptors_keeps_its_folder,
+        a_program_that_runs_from_the_folder_keeps_it,
         one_part_is_unpacked_alone_and_leaves_no_descriptor,
     );
     cases!(suite, "host:linux cc strace": every_file_is_synced_before_it_gets_its_name);
@@ -111,6 +112,14 @@ fn a_daemon_that_closes_its_descriptors_keeps_its_folder(dir: &Scratch) {
         folder=$(./app daemon 'for n in 1 2 3 4; do sleep .02; ./app$n >/dev/null; done'); diff -r tree $folder
         ./app4 >/dev/null; test ! -e $folder; ls -A home/.cache/game | wc -l";
     assert_eq!(run(dir, script), "6\n");
+}
+
+fn a_program_that_runs_from_the_folder_keeps_it(dir: &Scratch) {
+    prepare(dir);
+    let script = r#"for n in 1 2 3 4; do echo $n >top; cp app app$n; ingrain update app$n top=top; done
+        ingrain update app --add bin/bash=$BASH; folder=$(./app)
+        $folder/bin/bash -c 'for n in 1 2 3 4; do sleep .02; ./app$n >/dev/null; done; true'; cat $folder/top"#;
+    assert_eq!(run(dir, script), "top");
 }
 
 fn one_part_is_unpacked_alone_and_leaves_no_descriptor(dir: &Scratch) {

@@ -13,6 +13,9 @@ pub fn register(suite: &mut Suite) {
         every_edit_changes_the_stamp,
         a_file_outlives_its_tree_and_a_mod_inherits_decoders,
         a_layer_that_cannot_be_added_changes_nothing,
+        a_bundle_that_is_copied_over_gives_its_old_files_or_an_error,
+        a_clock_of_whole_seconds_is_waited_out,
+        a_decoder_of_the_programs_own_is_a_function_or_an_engine,
         a_file_of_64_mib_is_streamed_in_little_memory,
     );
     cases!(suite, "host:linux links:clang-19,-fsanitize=thread": many_threads_read_at_once);
@@ -64,6 +67,22 @@ fn a_file_outlives_its_tree_and_a_mod_inherits_decoders(dir: &Scratch) {
     dir.write("mod/level", "z".repeat(9000));
     dir.sh("ingrain pack mod -o mod.ingrain --compress gzip");
     run(dir, "outlive.c");
+}
+
+fn a_bundle_that_is_copied_over_gives_its_old_files_or_an_error(dir: &Scratch) {
+    dir.sh("truncate -s 17M padding
+        for age in old new; do
+            printf $age >level; ingrain pack level -o small-$age.ingrain; ingrain pack level padding -o large-$age.ingrain
+        done");
+    run(dir, "overwritten.c");
+}
+
+fn a_clock_of_whole_seconds_is_waited_out(dir: &Scratch) {
+    dir.sh(&format!("ingrain runtime .; cc {STRICT} -I. '{SOURCES}/programs/coarse_clock.c'; ./a.out"));
+}
+
+fn a_decoder_of_the_programs_own_is_a_function_or_an_engine(dir: &Scratch) {
+    run(dir, "own_decoders.c");
 }
 
 fn a_layer_that_cannot_be_added_changes_nothing(dir: &Scratch) {

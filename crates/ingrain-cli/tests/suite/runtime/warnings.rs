@@ -34,6 +34,9 @@ pub fn register(suite: &mut Suite) {
         let name = format!("runtime::warnings::every_c_source_compiles::{system}");
         suite.add(&name, &format!("{LIBRARIES} {compiler}"), move |dir| every_c_source_compiles(dir, compiler));
     }
+    const MINGW_NEEDS: &str =
+        "host:linux x86_64-w64-mingw32-gcc /usr/include/lua5.4/lua.h /usr/include/zstd.h /usr/include/zlib.h";
+    cases!(suite, MINGW_NEEDS: no_header_calls_what_msvc_deprecates);
     const CXX_NEEDS: &str = "host:linux c++ clang-19 /usr/include/lua5.4/lua.h /usr/include/zstd.h /usr/include/zlib.h";
     cases!(suite, CXX_NEEDS: strict_cxx_finds_nothing_in_any_header);
     cases!(suite, "host:linux clang-19 python:ziglang": the_flags_that_a_system_hides_have_its_own_values);
@@ -71,6 +74,18 @@ fn every_c_source_compiles(dir: &Scratch, compiler: &str) {
         dir.sh(&format!("{compile} {dialect} *.c"));
     }
     dir.sh(&format!("{compile} -DINGRAIN_NO_OVERLAY use.c"));
+}
+
+/// MSVC's `/sdl` and `/WX` make such a call an error. MinGW's headers can mark the same functions.
+fn no_header_calls_what_msvc_deprecates(dir: &Scratch) {
+    write_sources(dir);
+    dir.write("control.c", "#include <stdlib.h>\nchar *home(void) { return getenv(\"HOME\"); }\n");
+    let warnings = dir.sh("x86_64-w64-mingw32-gcc -D__MINGW_MSVC_COMPAT_WARNINGS -isystem libraries -fsyntax-only \
+        control.c use.c packed.c array.c ingrain_{fs,inflate,zstd}.c 2>&1");
+    // MSVC leaves memcpy and memmove alone.
+    let found = warnings.lines().filter(|line| line.contains("is deprecated") && !line.contains(": 'mem"));
+    let found: Vec<_> = found.collect();
+    assert!(matches!(found[..], [only] if only.starts_with("control.c")), "{found:#?}");
 }
 
 fn strict_cxx_finds_nothing_in_any_header(dir: &Scratch) {

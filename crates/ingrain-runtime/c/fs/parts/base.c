@@ -18,13 +18,16 @@ typedef struct ingrain_fs_mapping_ {
     void *bytes;
     size_t size;
     long users;
+    unsigned char header[INGRAIN_HEADER_SIZE_]; /* As it was at first. */
+    void *handle;                               /* On Windows, it keeps writers out. */
 } file_mapping;
 
 /* Called for each name in a folder. Any status but INGRAIN_OK ends the listing. */
 typedef ingrain_status (*name_visitor)(void *context, const char *name, size_t name_size, int is_folder);
 
 #define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)
-#define NANOSECONDS_PER_MINUTE INT64_C(60000000000)
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+#define NANOSECONDS_PER_MINUTE (60 * NANOSECONDS_PER_SECOND)
 
 /* Returns the new value. */
 static long add_atomically(long *number, long amount) {
@@ -56,6 +59,19 @@ static void set_errno(ingrain_status status) {
         errno = ENOSYS;
     else if (status != INGRAIN_IO_ERROR)
         errno = EIO;
+}
+
+/* Reads until it has `size` bytes, or the file ends. */
+static ingrain_status read_fully(int descriptor, char *buffer, size_t size, size_t *got) {
+    const size_t most_at_once = (size_t)1 << 30;
+    for (*got = 0; *got < size;) {
+        ptrdiff_t count =
+            INGRAIN_READ_(descriptor, buffer + *got, size - *got < most_at_once ? size - *got : most_at_once);
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) return system_error();
+        if (count > 0) *got += (size_t)count;
+    }
+    return INGRAIN_OK;
 }
 
 /* A copy with a NUL, on the heap; or NULL. */

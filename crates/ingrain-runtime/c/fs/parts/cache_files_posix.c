@@ -102,12 +102,30 @@ static int is_unlocked(const char *path) {
     return descriptor >= 0 || errno == ENOENT;
 }
 
+/* A program that was started from the folder may have no lock on it. Only Linux lists the running programs so. */
+static int has_running_program(const char *folder) {
+    const size_t size = strlen(folder);
+    char *program = (char *)malloc(size + 1);
+    DIR *processes = program ? opendir("/proc") : NULL;
+    const struct dirent *entry;
+    int is_running = 0;
+    while (processes && !is_running && (entry = readdir(processes)) != NULL) {
+        char *link = join_path(entry->d_name, "exe");
+        is_running = link && readlinkat(dirfd(processes), link, program, size + 1) > (ssize_t)size &&
+                     memcmp(program, folder, size) == 0 && program[size] == '/';
+        free(link);
+    }
+    if (processes) closedir(processes);
+    free(program);
+    return is_running;
+}
+
 /* A file replaces a file. */
 static int move_path(const char *from, const char *to) { return rename(from, to) == 0; }
 
 /* Fails while any process holds the folder. */
 static int move_unheld(const char *from, const char *pin, const char *to) {
-    return is_unlocked(from) && is_unlocked(pin) && move_path(from, to);
+    return is_unlocked(from) && is_unlocked(pin) && !has_running_program(from) && move_path(from, to);
 }
 
 /* Every start of the program checks every file. With their folder open, the kernel looks up one name for each. */

@@ -93,10 +93,14 @@ enum { CACHE_PLACE_COUNT = 2 };
 
 /* %LOCALAPPDATA%, or else `ingrain` in the user's temporary folder. */
 static char *cache_folder(int place_number) {
-    const wchar_t *wide = _wgetenv(place_number == 0 ? L"LOCALAPPDATA" : L"TEMP");
+    const wchar_t *variable = place_number == 0 ? L"LOCALAPPDATA" : L"TEMP";
+    const DWORD count = GetEnvironmentVariableW(variable, NULL, 0);
+    wchar_t *wide = (wchar_t *)calloc((size_t)count + 1, sizeof *wide);
     char *named, *absolute, *cache;
-    errno = ENOENT;
+    if (wide) GetEnvironmentVariableW(variable, wide, count);
+    errno = wide ? ENOENT : ENOMEM;
     named = wide && *wide ? to_utf8(wide) : NULL;
+    free_keeping_errno(wide);
     absolute = named ? full_path(named) : NULL;
     free_keeping_errno(named);
     if (!absolute || place_number == 0) return absolute;

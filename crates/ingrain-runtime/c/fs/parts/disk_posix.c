@@ -110,14 +110,25 @@ static ingrain_status is_folder_on_disk(const char *path, int *is_folder) {
     return *is_folder || S_ISREG(found.st_mode) ? INGRAIN_OK : INGRAIN_NOT_A_BUNDLE;
 }
 
+/* Nothing can keep a writer out of a mapped file, so one of up to 16 MiB is copied. */
 static ingrain_status map_descriptor(int descriptor, file_mapping *mapping) {
     struct stat found;
+    ingrain_status status;
+    size_t got;
     if (fstat(descriptor, &found) != 0) return system_error();
     if (found.st_size == 0) return INGRAIN_NOT_A_BUNDLE;
     mapping->size = (size_t)found.st_size;
     if (mapping->size != (uint64_t)found.st_size) return INGRAIN_NO_MEMORY;
-    mapping->bytes = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    return mapping->bytes == MAP_FAILED ? system_error() : INGRAIN_OK;
+    if (mapping->size > (size_t)16 << 20) {
+        mapping->bytes = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        return mapping->bytes == MAP_FAILED ? system_error() : INGRAIN_OK;
+    }
+    mapping->bytes = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (mapping->bytes == MAP_FAILED) return system_error();
+    status = read_fully(descriptor, (char *)mapping->bytes, mapping->size, &got);
+    if (status == INGRAIN_OK && got < mapping->size) status = INGRAIN_DAMAGED;
+    if (status != INGRAIN_OK) munmap(mapping->bytes, mapping->size);
+    return status;
 }
 
 static ingrain_status map_file(const char *path, file_mapping *mapping) {

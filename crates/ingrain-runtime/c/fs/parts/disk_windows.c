@@ -209,14 +209,18 @@ static ingrain_status map_handle(HANDLE handle, file_mapping *mapping) {
 }
 
 static ingrain_status map_file(const char *path, file_mapping *mapping) {
-    HANDLE handle = open_handle(path, GENERIC_READ, SHARE_ALL, OPEN_EXISTING, 0);
+    HANDLE handle = open_handle(path, GENERIC_READ, SHARE_ALL & ~FILE_SHARE_WRITE, OPEN_EXISTING, 0);
     ingrain_status status;
     if (handle == INVALID_HANDLE_VALUE) return lookup_error();
+    mapping->handle = handle;
     status = map_handle(handle, mapping);
-    CloseHandle(handle);
+    if (status != INGRAIN_OK) CloseHandle(handle);
     return status;
 }
 
-static void unmap_file(const file_mapping *mapping) { UnmapViewOfFile(mapping->bytes); }
+static void unmap_file(const file_mapping *mapping) {
+    UnmapViewOfFile(mapping->bytes);
+    CloseHandle(mapping->handle);
+}
 
 #endif

@@ -19,6 +19,11 @@ static void release_mapping(file_mapping *mapping) {
     free(mapping);
 }
 
+/* The header holds the bundle's hash, and is the first thing that a copy over the file replaces. */
+static int is_overwritten(const file_mapping *mapping) {
+    return mapping && memcmp(mapping->bytes, mapping->header, sizeof mapping->header) != 0;
+}
+
 static void release_layer(fs_layer *layer) {
     int cause = errno;
     free(layer->prefix);
@@ -87,6 +92,7 @@ static ingrain_status map_bundle(const char *path, const ingrain_fs_options *opt
     mapping->users = 1;
     layer->mapping = mapping;
     status = ingrain_from_memory(mapping->bytes, mapping->size, options ? &options->decoders : NULL, &layer->bundle);
+    if (status == INGRAIN_OK) memcpy(mapping->header, mapping->bytes, sizeof mapping->header);
     if (options && options->brotli) ingrain_set_decoder(&layer->bundle, INGRAIN_ENCODING_BROTLI, options->brotli);
     return status;
 }

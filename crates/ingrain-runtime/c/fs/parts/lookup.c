@@ -64,7 +64,7 @@ static ingrain_status match_in_layer(const fs_layer *layer, char *path, size_t s
 
     match->path = path + offset;
     match->path_size = size - offset;
-    if (!layer->folder.path) return match_in_bundle(match);
+    if (!layer->folder.path) return is_overwritten(layer->mapping) ? INGRAIN_DAMAGED : match_in_bundle(match);
     status = stat_on_disk(&layer->folder, match->path, &match->on_disk);
     if (status == INGRAIN_OK) match->is_folder = match->on_disk.is_folder;
     return status;
@@ -120,11 +120,12 @@ static uint64_t packed_stamp(const ingrain_bundle *bundle, const ingrain_file *f
 /* The clock that dates files ticks only every few milliseconds, so a second edit within one tick could keep the
  * stamp. Once the tick is over, the caller reads that edit, and any later one changes the stamp. */
 static void wait_out_tick(int64_t changed_at) {
-    enum { longest_tick_ms = 20 };
-    int waited;
-    for (waited = 0; waited < longest_tick_ms; waited++) {
-        uint64_t ahead = (uint64_t)changed_at - (uint64_t)file_clock();
-        if (ahead > longest_tick_ms * NANOSECONDS_PER_MILLISECOND) return;
+    const uint64_t start = (uint64_t)changed_at, second = NANOSECONDS_PER_SECOND, margin = second / 50;
+    /* A time with no fraction is from a file system that counts whole seconds, or even ones as FAT does. */
+    const uint64_t tick = start % second ? 0 : start % (2 * second) ? second : 2 * second;
+    uint64_t waited;
+    for (waited = 0; waited < tick + margin; waited += NANOSECONDS_PER_MILLISECOND) {
+        if (start + tick - (uint64_t)file_clock() > tick + margin) return;
         sleep_a_millisecond();
     }
 }

@@ -84,24 +84,14 @@ ingrain_status ingrain_fs_stream_open(const ingrain_fs *fs, const char *path, in
     return ingrain_fs_stream_open_n(fs, path, strlen(path), stream);
 }
 
-static ingrain_status read_descriptor(const ingrain_fs_stream *stream, char *buffer, size_t capacity, size_t *got) {
-    const size_t most_at_once = (size_t)1 << 30;
-    const uint64_t left = stream->size - stream->position;
-    const size_t wanted = capacity < left ? capacity : (size_t)left;
-    *got = 0;
-    while (*got < wanted) {
-        size_t size = wanted - *got < most_at_once ? wanted - *got : most_at_once;
-        ptrdiff_t count = INGRAIN_READ_(stream->descriptor_, buffer + *got, size);
-        if (count == 0) break; /* It has shrunk. */
-        if (count < 0 && errno != EINTR) return system_error();
-        if (count > 0) *got += (size_t)count;
-    }
-    return INGRAIN_OK;
-}
-
 ingrain_status ingrain_fs_stream_read(ingrain_fs_stream *stream, void *buffer, size_t capacity, size_t *got) {
-    ingrain_status status = stream->is_on_disk_ ? read_descriptor(stream, (char *)buffer, capacity, got)
-                                                : ingrain_stream_read(&stream->packed_, buffer, capacity, got);
+    const uint64_t left = stream->size - stream->position;
+    ingrain_status status = INGRAIN_DAMAGED;
+    *got = 0;
+    if (stream->is_on_disk_)
+        status = read_fully(stream->descriptor_, (char *)buffer, capacity < left ? capacity : (size_t)left, got);
+    else if (!is_overwritten(stream->mapping_))
+        status = ingrain_stream_read(&stream->packed_, buffer, capacity, got);
     stream->position += *got;
     return status;
 }
