@@ -14,5 +14,5 @@ pub const FILES: &[(&str, &str)] = ALL;
 /// The text of the file with this name.
 #[doc(hidden)]
 pub fn text(name: &str) -> Option<&'static str> {
-    FILES.iter().find(|file| file.0 == name).map(|file| file.1)
+    FILES.iter().chain(INTERCEPT).find(|file| file.0 == name).map(|file| file.1)
 }
