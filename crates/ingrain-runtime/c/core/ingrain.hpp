@@ -308,23 +308,30 @@ private:
 // The get area is all of a file, or the piece of a stream that ends at the stream's position.
 template <class Stream> class streambuf_ : public std::streambuf {
 public:
-    explicit streambuf_(file source) : file_(std::move(source)), is_stream_(false) {
+    explicit streambuf_(file source) : file_(std::move(source)) {
         // setg takes char *, but nothing writes through it.
         char *first = const_cast<char *>(file_.text().data());
         setg(first, first, first + file_.text().size());
     }
-    explicit streambuf_(Stream source) : stream_(std::move(source)), is_stream_(true) { hold(0); }
+    streambuf_(Stream source, std::ios &owner) : stream_(std::move(source)), owner_(&owner) { hold(0); }
 
-    ingrain_status status() const noexcept { return is_stream_ ? stream_.status() : file_.status(); }
+    ingrain_status status() const noexcept { return owner_ ? stream_.status() : file_.status(); }
 
 private:
     void hold(std::size_t count) { setg(piece_, piece_, piece_ + count); }
-    off_type area_end() const { return is_stream_ ? static_cast<off_type>(stream_.position()) : egptr() - eback(); }
-    off_type total() const { return is_stream_ ? static_cast<off_type>(stream_.size()) : egptr() - eback(); }
+    off_type area_end() const { return owner_ ? static_cast<off_type>(stream_.position()) : egptr() - eback(); }
+    off_type total() const { return owner_ ? static_cast<off_type>(stream_.size()) : egptr() - eback(); }
     off_type position() const { return area_end() - (egptr() - gptr()); }
 
+    // A streambuf can report damage only by throwing, so this tells the istream itself.
+    std::size_t read(char *out, std::size_t size) {
+        const std::size_t got = stream_.read(out, size);
+        if (owner_ && stream_.status() != INGRAIN_OK) owner_->setstate(std::ios_base::badbit);
+        return got;
+    }
+
     int_type underflow() override {
-        std::size_t got = stream_.read(piece_, sizeof piece_);
+        std::size_t got = read(piece_, sizeof piece_);
         if (got == 0) return traits_type::eof();
         hold(got);
         return traits_type::to_int_type(*piece_);
@@ -333,10 +340,10 @@ private:
     // A long read goes straight to the caller's memory.
     std::streamsize xsgetn(char *out, std::streamsize count) override {
         std::streamsize held = egptr() - gptr();
-        if (!is_stream_ || count - held < piece_size) return std::streambuf::xsgetn(out, count);
+        if (!owner_ || count - held < piece_size) return std::streambuf::xsgetn(out, count);
         std::streambuf::xsgetn(out, held);
         hold(0);
-        std::size_t got = stream_.read(out + held, static_cast<std::size_t>(count - held));
+        std::size_t got = read(out + held, static_cast<std::size_t>(count - held));
         return held + static_cast<std::streamsize>(got);
     }
 
@@ -380,16 +387,16 @@ private:
 
     file file_;
     Stream stream_;
-    bool is_stream_;
+    std::ios *owner_ = nullptr; // Only for a stream.
     char piece_[piece_size];
 };
 
 // A std::istream that owns an opened file or a stream, and can seek. It starts out failed if there are no contents
-// to give. Damage looks like the end of the file, so check status() after reading.
+// to give. Damage sets badbit, and status() says what it was.
 class istream : public std::istream {
 public:
     explicit istream(file source) : std::istream(nullptr), buffer_(std::move(source)) { attach(); }
-    explicit istream(stream source) : std::istream(nullptr), buffer_(std::move(source)) { attach(); }
+    explicit istream(stream source) : std::istream(nullptr), buffer_(std::move(source), *this) { attach(); }
 
     ingrain_status status() const noexcept { return buffer_.status(); }
 

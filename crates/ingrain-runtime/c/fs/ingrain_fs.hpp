@@ -62,7 +62,7 @@ private:
 // As ingrain::istream.
 class fs_istream : public std::istream {
 public:
-    explicit fs_istream(fs_stream source) : std::istream(nullptr), buffer_(std::move(source)) {
+    explicit fs_istream(fs_stream source) : std::istream(nullptr), buffer_(std::move(source), *this) {
         rdbuf(&buffer_);
         if (status() != INGRAIN_OK) setstate(failbit);
     }

@@ -47,8 +47,7 @@ HAS_TYPE(ingrain_setting, text (*)(handle, text));
 HAS_TYPE(ingrain_from_memory, ingrain_status (*)(const void *, size_t, const ingrain_decoders *, ingrain_bundle *));
 HAS_TYPE(ingrain_from_symbol, ingrain_status (*)(const void *, const ingrain_decoders *, ingrain_bundle *));
 HAS_TYPE(ingrain_status_text, text (*)(ingrain_status));
-HAS_TYPE(ingrain_decode_zstd, ingrain_decoder);
-HAS_TYPE(ingrain_decode_gzip, ingrain_status (*)(const void *, size_t, void *, size_t));
+const ingrain_decoders ours = {.zstd = ingrain_decode_zstd, .gzip = ingrain_decode_gzip};
 
 HAS_TYPE(ingrain_lua_install, void (*)(lua_State *, handle, text));
 HAS_TYPE(ingrain_lua_hook_io, void (*)(lua_State *));
@@ -70,16 +69,6 @@ HAS_TYPE(entry.name, text);
 HAS_TYPE(entry.name_size, size_t);
 HAS_TYPE(entry.is_folder, int);
 HAS_TYPE(entry.file, ingrain_file);
-
-extern ingrain_bundle bundle;
-HAS_TYPE(bundle.decoders, ingrain_decoders);
-HAS_TYPE(bundle.decoders.zstd, ingrain_decoder);
-HAS_TYPE(bundle.decoders.gzip, ingrain_decoder);
-
-/* Generated headers, the released ones too, call these. */
-extern const void *const anchor;
-INGRAIN_DEFINE_BUNDLE(anchored, anchor, ingrain_decode_zstd, 0)
-INGRAIN_DEFINE_BUNDLE_AT(placed, fixed, fixed_size, 0, ingrain_decode_gzip)
 
 HAS_TYPE(assets, handle);
 HAS_TYPE(fixed, bytes);

@@ -48,6 +48,15 @@ int main(int, char **arguments) {
     }
     ingrain::istream absent{files.stream("absent")};
     assert(in.status() == INGRAIN_OK && !absent && absent.status() == INGRAIN_NOT_FOUND);
+
+    // In both codecs the end of the stored bytes is checked.
+    const ingrain::file found = files.find(arguments[3]);
+    if (found.encoding() != INGRAIN_ENCODING_NONE) {
+        memset(bytes + (found.stored().end() - bytes) - 8, 0xff, 8);
+        ingrain::istream damaged{files.stream(arguments[3])};
+        while (damaged.get() != EOF) continue;
+        assert(damaged.bad() && damaged.status() == INGRAIN_DAMAGED);
+    }
     free(contents);
     free(bytes);
 }

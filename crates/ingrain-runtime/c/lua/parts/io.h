@@ -23,7 +23,12 @@ INGRAIN_INLINE_ int ingrain_lua_pass_on_(lua_State *L, int count) {
 }
 
 INGRAIN_INLINE_ int ingrain_lua_is_absent_(const char *path) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = NULL;
+#ifdef _WIN32 /* MSVC's /sdl refuses fopen and strerror. */
+    errno = fopen_s(&file, path, "rb");
+#else
+    file = fopen(path, "rb");
+#endif
     if (file) fclose(file);
     return !file && errno == ENOENT;
 }
@@ -132,7 +137,6 @@ INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, i
     const void *bytes = file->data;
     size_t size = file->size;
     FILE **slot, *stream;
-    int error;
     /* Closing frees what was decompressed or came from the overlay, so that moves to a string. */
     if (file->owned_) {
         lua_pushlstring(L, (const char *)bytes, size);
@@ -152,9 +156,14 @@ INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, i
 
     stream = ingrain_fopen_memory_(bytes, size, is_text);
     if (!stream) {
-        error = errno;
+#ifdef _WIN32
+        char reason[96];
+        strerror_s(reason, sizeof reason, errno);
+#else
+        const char *reason = strerror(errno);
+#endif
         lua_pushnil(L);
-        lua_pushfstring(L, "%s: %s", lua_tostring(L, 1), strerror(error));
+        lua_pushfstring(L, "%s: %s", lua_tostring(L, 1), reason);
         return 2;
     }
     fclose(*slot);
