@@ -1,8 +1,6 @@
 //! Signals that would otherwise end the process without a word, and leave temporary files behind.
 
 pub use system::handle;
-#[cfg(feature = "lua")]
-pub use system::let_through;
 
 /// What a shell reports for Ctrl-C.
 const INTERRUPTED: i32 = 130;
@@ -33,18 +31,6 @@ mod system {
             // The job goes on, and an interrupt ends it as it would any program.
             change_mask(libc::SIG_SETMASK, &old_mask);
         }
-    }
-
-    /// A child would inherit the mask, and go on after Ctrl-C.
-    #[cfg(feature = "lua")]
-    pub fn let_through(command: &mut std::process::Command) {
-        use std::os::unix::process::CommandExt;
-        let unblock = || {
-            change_mask(libc::SIG_SETMASK, &set_of([]));
-            Ok(())
-        };
-        // SAFETY: those calls are async-signal-safe, and allocate nothing.
-        unsafe { command.pre_exec(unblock) };
     }
 
     fn wait_for(signals: &sigset_t) {
@@ -95,10 +81,6 @@ mod system {
         // SAFETY: Windows calls the handler on a new thread, where any code may run.
         unsafe { SetConsoleCtrlHandler(Some(on_console_event), true.into()) };
     }
-
-    /// Windows sends its events to every process on the console.
-    #[cfg(feature = "lua")]
-    pub fn let_through(_command: &mut std::process::Command) {}
 
     extern "system" fn on_console_event(_event: u32) -> BOOL {
         super::clean_up_and_exit()

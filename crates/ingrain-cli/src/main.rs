@@ -5,8 +5,6 @@ mod argfile;
 mod commands;
 mod display;
 mod interrupt;
-#[cfg(feature = "lua")]
-mod lua;
 mod messages;
 mod options;
 mod progress_bar;

@@ -1,12 +1,13 @@
 //! The progress bar: on a terminal only, and only once the work has taken a while.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use ingrain::Progress;
+use ingrain::{Progress, printable};
+use ingrain_launch::Event;
 
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
@@ -35,13 +36,29 @@ pub fn watch(progress: Progress) {
     }
 }
 
-/// A bar for work that comes in steps, such as compiling. It goes when it is dropped.
-#[cfg(feature = "lua")]
-pub fn for_steps(count: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} {msg:7} {elapsed}");
-    let bar = ProgressBar::new(count as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    bar.enable_steady_tick(TICK);
-    bar.with_finish(indicatif::ProgressFinish::AndClear)
+/// Shows the compiling of a launcher. The bar goes when the function that this returns is dropped.
+pub fn for_compiling(say: fn(&str)) -> impl Fn(Event) + Sync {
+    let shown = Mutex::new(ProgressBar::hidden());
+    move |event| {
+        let mut bar = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Started { target, compiler, steps } => {
+                bar.finish_and_clear();
+                say(&format!("compiling the launcher for {target} with {compiler}; later builds will reuse it"));
+                *bar = ProgressBar::new(steps as u64).with_finish(indicatif::ProgressFinish::AndClear);
+                bar.set_style(style("{wide_bar} {pos} of {len} {elapsed}"));
+                bar.enable_steady_tick(TICK);
+            }
+            Event::Step => bar.inc(1),
+            Event::Diagnostics(text) => {
+                _ = bar.suspend(|| text.lines().try_for_each(|line| writeln!(io::stderr(), "{}", printable(line))));
+            }
+        }
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
 /// Leaves the line clear for a message or the prompt.
@@ -62,8 +79,7 @@ fn draw(progress: &Progress) -> bool {
         State::Waiting if done > 0 => *state = State::Shown(ProgressBar::new(total)),
         State::Waiting => {}
         State::Shown(bar) => {
-            let template = if done < total { WITH_TOTAL } else { WITHOUT_TOTAL };
-            bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+            bar.set_style(style(if done < total { WITH_TOTAL } else { WITHOUT_TOTAL }));
             bar.update(|shown| {
                 shown.set_len(total);
                 shown.set_pos(done);

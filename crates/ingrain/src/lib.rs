@@ -7,8 +7,7 @@
 //!   [`Build`] does so from a Cargo build script.
 //! - [`Winres`] gives a Windows program an icon, a manifest and a version.
 //! - `Update` changes the data inside a linked program, and `Inject` adds some to any program.
-//!   `Container` lists, reads and verifies it. `LuaProgram` writes a Lua script as one executable.
-//!   These need the `update` feature.
+//!   `Container` lists, reads and verifies it. These need the `update` feature.
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
@@ -40,8 +39,6 @@ pub mod advice {
     pub use crate::job::container::advice::ReadAdvice;
     #[cfg(feature = "update")]
     pub use crate::job::inject::advice::InjectAdvice;
-    #[cfg(feature = "update")]
-    pub use crate::job::lua::advice::LuaAdvice;
     pub use crate::job::outputs::advice::OutputAdvice;
     pub use crate::job::pack::advice::PackAdvice;
     #[cfg(feature = "update")]
@@ -49,6 +46,22 @@ pub mod advice {
     pub use crate::model::advice::LinkAdvice;
     pub use crate::model::target::advice::TargetAdvice;
     pub use crate::select::advice::SelectAdvice;
+}
+
+/// What a sister crate needs to make programs of its own.
+#[doc(hidden)]
+pub mod toolkit {
+    pub use crate::base::error::Cannot;
+    pub use crate::format::envelope::fat::join_slices;
+    pub use crate::io::host::{as_stored, is_same_file};
+    pub use crate::job::outputs::links::folder_of;
+    #[cfg(feature = "update")]
+    pub use crate::job::{
+        linkage::Linkage,
+        template::Template,
+        update::edit::{Edit, NewFile},
+    };
+    pub use crate::model::target::system::System;
 }
 
 pub use base::error::{Error, ErrorKind, Result};
@@ -77,15 +90,12 @@ pub use job::embed::{Embed, Symbols};
 #[cfg(feature = "update")]
 #[doc(hidden)]
 pub use job::inspect;
-#[cfg(feature = "update")]
-#[doc(hidden)]
-pub use job::lua::platform::{LuaPlatform, LuaSystem};
 pub use job::outputs::{Header, Output, OutputKind};
 pub use job::pack::{Pack, Partition, Reading, Storage};
 pub use job::report::Report;
 pub use job::runtime::write_runtime;
 pub use job::winres::{Subsystem, Winres};
 #[cfg(feature = "update")]
-pub use job::{inject::Inject, lua::LuaProgram, update::Update};
+pub use job::{inject::Inject, update::Update};
 pub use model::target::Target;
 pub use select::{Choice, Select};

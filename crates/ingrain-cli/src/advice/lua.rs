@@ -1,13 +1,12 @@
 //! Words the advice on Lua programs.
 
-use ingrain::advice::LuaAdvice;
+use ingrain_launch::LuaAdvice;
 
 pub fn sentence(advice: &LuaAdvice) -> String {
     let text = match advice {
         LuaAdvice::FixOrExclude => "fix it, or use --exclude, or --data if it is no script",
         LuaAdvice::MatchLauncher { codec, library, available } => {
-            let other =
-                available.as_ref().map_or("leave --compress out".into(), |other| format!("give --compress {other}"));
+            let other = available.map_or("leave --compress out".into(), |other| format!("give --compress {other}"));
             let built = format!("one that you built with `ingrain pack --empty --decoders {codec}`");
             &library.map_or(other.clone(), |library| format!("{other}, or give --launcher {built} and {library}"))
         }

@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ingrain::{Glob, LuaPlatform, LuaProgram, LuaSystem, Report, Target};
+use ingrain::{Glob, Target};
+use ingrain_launch::{Launcher, LuaProgram, ScriptForm};
 
 use super::Context;
 use crate::options::{self, SelectArgs};
-use crate::{advice, messages};
+use crate::{advice, messages, progress_bar};
 
 /// Write a Lua program as one executable, for this system or another
 #[derive(clap::Args)]
@@ -64,16 +65,11 @@ struct LauncherArgs {
 }
 
 pub fn run(args: Args, context: Context) -> Result<()> {
-    let is_for_windows = match &args.launcher.target[..] {
-        [] => cfg!(windows),
-        targets => LuaPlatform::of(targets)?[0].system == LuaSystem::Windows,
-    };
+    let LauncherArgs { target: targets, cc, module: modules, launcher } = args.launcher;
     let mut program = LuaProgram::default();
+    program.launcher = launcher.map_or(Launcher::Own { targets, cc, modules }, Launcher::File);
     program.output = args.output;
-    if is_for_windows && args.launcher.launcher.is_none() {
-        program.output = program.output_on_windows();
-    }
-    context.spare_argument_files(&program.output)?;
+    context.spare_argument_files(&program.output_path()?)?;
     program.main = args.main;
     program.inputs = options::inputs(args.inputs)?;
     program.select = args.select.resolve();
@@ -82,65 +78,11 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     program.isolated = args.isolated;
     program.data = args.data;
     program.progress = context.progress;
-    add_compiler(&mut program, args.bytecode, args.strip)?;
-
-    let report = write(&program, &args.launcher)?;
-    let extension = program.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = program.output.display();
-    match is_for_windows {
-        _ if args.launcher.launcher.is_some() => {}
-        false if extension == "exe" => {
-            messages::say(&format!("warning: {name} is not a Windows program; --target x86_64-windows-gnu makes one"));
-        }
-        // What looks like an extension is the end of a version.
-        true if extension.starts_with(|letter: char| letter.is_ascii_digit()) => {
-            messages::say(&format!("warning: Windows will not start {name}; end its name in .exe"));
-        }
-        _ => {}
-    }
+    program.form = match (args.strip, args.bytecode) {
+        (true, _) => ScriptForm::Stripped,
+        (false, true) => ScriptForm::Bytecode,
+        (false, false) => ScriptForm::Source,
+    };
+    let report = program.run(&progress_bar::for_compiling(messages::say))?;
     messages::report(&report)
-}
-
-#[cfg(feature = "lua")]
-fn add_compiler(program: &mut LuaProgram, bytecode: bool, strip: bool) -> Result<()> {
-    use crate::lua::chunk;
-    program.check_as_lua54 = Some(chunk::check_syntax);
-    if strip {
-        program.compile_as_lua54 = Some(chunk::to_stripped_bytecode);
-    } else if bytecode {
-        program.compile_as_lua54 = Some(chunk::to_bytecode);
-    }
-    Ok(())
-}
-
-#[cfg(not(feature = "lua"))]
-fn add_compiler(_program: &mut LuaProgram, bytecode: bool, strip: bool) -> Result<()> {
-    anyhow::ensure!(!bytecode && !strip, "this ingrain was built without Lua, and cannot compile scripts");
-    Ok(())
-}
-
-fn write(program: &LuaProgram, launcher: &LauncherArgs) -> Result<Report> {
-    Ok(match launcher {
-        #[cfg(feature = "lua")]
-        LauncherArgs { launcher: None, target, cc: None, module } if target.is_empty() && module.is_empty() => {
-            program.run_on(crate::lua::LAUNCHER)?
-        }
-        #[cfg(feature = "lua")]
-        LauncherArgs { launcher: None, .. } => program.run_on(&compile_launcher(program, launcher)?)?,
-        LauncherArgs { launcher, .. } => program.run(&launcher.clone().unwrap_or_default())?,
-    })
-}
-
-#[cfg(feature = "lua")]
-fn compile_launcher(program: &LuaProgram, launcher: &LauncherArgs) -> Result<Vec<u8>> {
-    use anyhow::Context as _;
-
-    let modules = crate::lua::modules::Modules::parse(&launcher.module)?;
-    super::refuse_to_overwrite(modules.files(), &program.output)?;
-    // A typo should not wait for the compiler.
-    let inputs = program.inputs.iter().map(|input| &input.path).filter(|path| *path != std::path::Path::new("-"));
-    for path in inputs.chain([&program.main]) {
-        std::fs::metadata(path).with_context(|| format!("{}: cannot read", path.display()))?;
-    }
-    crate::lua::launcher::build(&launcher.target, launcher.cc.as_deref(), &modules)
 }

@@ -17,12 +17,12 @@ mod update;
 mod verify;
 mod winres;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use ingrain::Progress;
+use ingrain::toolkit::is_same_file;
 
 /// What every command is given beside its own arguments.
 pub struct Context {
@@ -34,16 +34,10 @@ pub struct Context {
 impl Context {
     /// Refuses an output that would replace an `@FILE`.
     fn spare_argument_files(&self, output: &Path) -> Result<()> {
-        refuse_to_overwrite(&self.argument_files, output)
+        let is_input = output.is_file() && self.argument_files.iter().any(|file| is_same_file(file, output));
+        ensure!(!is_input, "{}: is an input too; name another output", output.display());
+        Ok(())
     }
-}
-
-/// Refuses an output that would replace one of the inputs that only the command reads.
-fn refuse_to_overwrite<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, output: &Path) -> Result<()> {
-    let Some(real) = fs::canonicalize(output).ok().filter(|real| real.is_file()) else { return Ok(()) };
-    let is_input = inputs.into_iter().any(|file| fs::canonicalize(file).is_ok_and(|file| file == real));
-    ensure!(!is_input, "{}: is an input too; name another output", output.display());
-    Ok(())
 }
 
 #[derive(Subcommand)]

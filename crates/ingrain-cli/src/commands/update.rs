@@ -58,5 +58,5 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     update.output = args.change.output;
     update.remove_signature = args.change.remove_signature;
     update.progress = context.progress;
-    messages::report(&update.run()?)
+    messages::report(&ingrain_launch::update(&update)?)
 }

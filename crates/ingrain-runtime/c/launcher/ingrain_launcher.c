@@ -67,7 +67,17 @@ INGRAIN_LUA_MODULES
 
 /* `ingrain lua` looks for this text in a launcher, to learn what it can do. */
 static const volatile char abilities[] = "ingrain launcher:"
-#if LUA_VERSION_NUM == 504
+#ifdef LUA_JITLIBNAME
+                                         " luajit"
+#elif LUA_VERSION_NUM == 501
+                                         " lua5.1"
+#elif LUA_VERSION_NUM == 502
+                                         " lua5.2"
+#elif LUA_VERSION_NUM == 503
+                                         " lua5.3"
+#elif LUA_VERSION_NUM == 505
+                                         " lua5.5"
+#elif LUA_VERSION_NUM == 504
                                          " lua5.4"
 /* Bytecode holds numbers as the machine does. */
 #if LUA_MAXINTEGER == 0x7fffffffffffffff && LUA_FLOAT_TYPE == LUA_FLOAT_DOUBLE
@@ -77,7 +87,7 @@ static const volatile char abilities[] = "ingrain launcher:"
 #ifdef INGRAIN_LUA_UNPACK
                                          " unpack"
 #endif
-                                         " libraries isolate";
+                                         "";
 
 typedef struct run {
     int argc;

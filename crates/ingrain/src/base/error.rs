@@ -70,7 +70,8 @@ impl Error {
         &self.message
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: Message) -> Self {
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: Message) -> Self {
         Self { kind, path: None, message, cause: None }
     }
 
@@ -79,7 +80,8 @@ impl Error {
         matches!(self.kind, ErrorKind::Io | ErrorKind::Changed)
     }
 
-    pub(crate) fn advising(self, advice: impl Advice) -> Self {
+    #[doc(hidden)]
+    pub fn advising(self, advice: impl Advice) -> Self {
         self.reworded(|message| message.advising(advice))
     }
 
@@ -88,14 +90,16 @@ impl Error {
     }
 
     /// Names the file, unless code nearer to the fault already has.
-    pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {
+    #[doc(hidden)]
+    pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.path.get_or_insert_with(|| path.as_ref().to_owned());
         self
     }
 }
 
 impl ErrorKind {
-    pub(crate) fn because(self, message: impl Display) -> Error {
+    #[doc(hidden)]
+    pub fn because(self, message: impl Display) -> Error {
         Error::new(self, message.to_string().into())
     }
 }
@@ -129,9 +133,11 @@ impl From<object::write::Error> for Error {
 }
 
 /// Returns an error of the given kind with a message, which is written as for `message!`.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! fail {
     ($kind:ident, $($message:tt)+) => {
-        return Err($crate::Error::new($crate::ErrorKind::$kind, $crate::base::message::message!($($message)+)))
+        return Err($crate::Error::new($crate::ErrorKind::$kind, $crate::message!($($message)+)))
     };
 }
 pub(crate) use fail;
@@ -149,7 +155,8 @@ impl<T> IfSound<T> for Result<T> {
 }
 
 /// Turns the system's error into ours: `result.cannot("read", path)`.
-pub(crate) trait Cannot<T> {
+pub trait Cannot<T> {
+    /// `verb` follows "cannot" in the message.
     fn cannot(self, verb: &str, path: impl AsRef<Path>) -> Result<T>;
 }
 

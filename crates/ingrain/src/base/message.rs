@@ -27,7 +27,6 @@ pub enum OptionName {
     Align,
     AllowSecret,
     Compress,
-    Data,
     Decoders,
     Dictionary,
     Exclude,
@@ -42,7 +41,6 @@ pub enum OptionName {
     Manifest,
     MinSaving,
     Name,
-    Overlay,
     Prefix,
     Reserve,
     Section,
@@ -56,11 +54,16 @@ pub enum OptionName {
     Updatable,
     Window,
     Writable,
+    /// A field of a sister crate's job.
+    Other(&'static str),
 }
 
 impl OptionName {
     /// The name of the field: the variant's, in snake case.
     pub fn field(self) -> String {
+        if let Self::Other(field) = self {
+            return field.into();
+        }
         let mut field = String::new();
         for letter in format!("{self:?}").chars() {
             if letter.is_ascii_uppercase() && !field.is_empty() {
@@ -87,12 +90,13 @@ impl Message {
         (self.advice.as_deref()? as &dyn Any).downcast_ref()
     }
 
-    pub(crate) fn advising(self, advice: impl Advice) -> Self {
+    /// Replaces the advice.
+    pub fn advising(self, advice: impl Advice) -> Self {
         Self { advice: Some(Arc::new(advice)), ..self }
     }
 
     /// Appends the fact of `rest`, and takes its advice in place of this one's.
-    pub(crate) fn then(mut self, rest: impl Into<Self>) -> Self {
+    pub fn then(mut self, rest: impl Into<Self>) -> Self {
         let Self { fact, advice } = rest.into();
         self.fact.extend(fact);
         Self { advice, ..self }
@@ -131,15 +135,17 @@ impl Display for Message {
 /// message!([OptionName::Reserve, " needs ", OptionName::Updatable])
 /// message!(advice: LinkAdvice::Reserve { size }, "'{name}' cannot move")
 /// ```
+#[doc(hidden)]
+#[macro_export]
 macro_rules! message {
     (advice: $advice:expr, $($fact:tt)+) => {
-        $crate::base::message::message!($($fact)+).advising($advice)
+        $crate::message!($($fact)+).advising($advice)
     };
     ([$first:expr $(, $rest:expr)* $(,)?]) => {
-        $crate::base::message::Message::from($first)$(.then($rest))*
+        $crate::Message::from($first)$(.then($rest))*
     };
     ($($format:tt)+) => {
-        $crate::base::message::Message::from(format!($($format)+))
+        $crate::Message::from(format!($($format)+))
     };
 }
 pub(crate) use message;

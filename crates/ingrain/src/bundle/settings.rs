@@ -42,7 +42,7 @@ pub(crate) struct Settings {
     executable: Vec<Glob>,
     /// Those globs, compiled.
     executable_matcher: Globs,
-    /// All other keys, such as those of a Lua program.
+    /// All other keys, which are for the program that reads the bundle.
     others: Vec<(String, String)>,
 }
 

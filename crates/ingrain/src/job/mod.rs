@@ -9,13 +9,13 @@ pub(crate) mod inject;
 #[cfg(feature = "update")]
 pub mod inspect;
 #[cfg(feature = "update")]
-mod launcher;
-#[cfg(feature = "update")]
-pub(crate) mod lua;
+pub(crate) mod linkage;
 pub(crate) mod outputs;
 pub(crate) mod pack;
 pub(crate) mod report;
 pub(crate) mod runtime;
+#[cfg(feature = "update")]
+pub(crate) mod template;
 #[cfg(feature = "update")]
 pub(crate) mod update;
 pub(crate) mod winres;

@@ -1,11 +1,10 @@
-//! Writes the sources that go into a C, C++ or Lua program.
+//! Writes the runtime's sources, for programs in other languages than Rust.
 
-use std::fs;
 use std::path::Path;
 
 use ingrain_runtime::sources::FILES;
 
-use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::progress::Progress;
 use crate::io::output;
 use crate::job::outputs::advice::OutputAdvice;
@@ -21,7 +20,7 @@ pub fn write_runtime(folder: impl AsRef<Path>) -> Result<()> {
     let in_the_way = destinations.clone().filter_map(Result::err).find(|error| error.kind() == ErrorKind::Conflict);
     in_the_way.map_or(Ok(()), Err)?;
     let deepest = folder.as_ref().join("cmake");
-    fs::create_dir_all(&deepest).cannot("make the folder", &deepest)?;
+    output::make_folders(&deepest)?;
 
     let mut files = Vec::new();
     for (destination, (_, text)) in destinations.zip(FILES) {

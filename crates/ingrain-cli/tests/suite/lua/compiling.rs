@@ -20,7 +20,7 @@ pub fn register(suite: &mut Suite) {
 fn write_compiler(dir: &Scratch) {
     dir.write(
         "quick-cc",
-        "#!/bin/sh\nfor word; do case $word in *.c) basename \"$word\" >> log;; esac; done\nexec cc \"$@\" -O0\n",
+        "#!/bin/sh\nfor word; do case \"$* $word\" in *' -c '*.c) basename \"$word\" >> log;; esac; done\nexec cc \"$@\" -O0\n",
     );
     dir.sh("chmod +x quick-cc; mkdir cache");
 }
@@ -53,12 +53,12 @@ fn only_what_changed_is_compiled_again(dir: &Scratch) {
 
     // Its size and time stay.
     dir.sh("cd 'my headers' && sed s/one/two/ word.h > new && touch -r word.h new && mv new word.h");
-    assert_eq!(build(""), (true, 4, "two\tc".into()));
-    assert_eq!(build("!"), (true, 4, "two!\tc".into()));
+    assert_eq!(build(""), (true, 1, "two\tc".into()));
+    assert_eq!(build("!"), (true, 2, "two!\tc".into()));
     dir.write("c.c", module(&["c"]).replace("\"c\"", "\"see\""));
-    assert_eq!(build("!"), (true, 4, "two!\tsee".into()));
-    dir.sh("cp app before; newest=$(ls -t cache/launchers/* | head -n 1); printf x | dd of=$newest bs=1 seek=9000 conv=notrunc status=none");
-    assert_eq!(build("!"), (true, 4, "two!\tsee".into()));
+    assert_eq!(build("!"), (true, 1, "two!\tsee".into()));
+    dir.sh("cp app before; for entry in cache/launchers/*; do printf x >> $entry; done");
+    assert_eq!(build("!"), (true, everything, "two!\tsee".into()));
     dir.sh("cmp app before; echo '# a new release' >> quick-cc");
     assert_eq!(build("!"), (true, everything, "two!\tsee".into()));
     assert_eq!(dir.sh("find cache/launchers -mindepth 1 -type d"), "");

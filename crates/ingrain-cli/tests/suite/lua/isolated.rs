@@ -8,7 +8,7 @@ pub fn register(suite: &mut Suite) {
         the_users_variables_and_folder_change_nothing,
         with_hooks_its_files_lie_beside_the_executable,
     );
-    cases!(suite, "host:linux cc pkg-config lua5.4": a_launcher_that_would_ignore_it_is_refused);
+    cases!(suite, "host:linux cc pkg-config lua5.4": a_launcher_that_is_too_old_is_refused);
 }
 
 fn the_users_variables_and_folder_change_nothing(dir: &Scratch, lua: &Version) {
@@ -54,11 +54,10 @@ fn with_hooks_its_files_lie_beside_the_executable(dir: &Scratch, lua: &Version) 
     assert_eq!(said, "/opt/app\tnil\n/opt/app\tthe user's\n");
 }
 
-fn a_launcher_that_would_ignore_it_is_refused(dir: &Scratch) {
+fn a_launcher_that_is_too_old_is_refused(dir: &Scratch) {
     dir.write("main.lua", "");
     dir.sh("ingrain runtime . && ingrain pack --empty -o scripts.o
             sed 's/ingrain launcher:/as it was released/' ingrain_launcher.c > old.c
-            cc old.c scripts.o $(pkg-config --cflags --libs lua5.4) -o old
-            ingrain lua main.lua --launcher old -o app && ./app");
-    dir.refuses("ingrain lua main.lua --launcher old --isolated -o app", 1, &["old:", "isolated", "ingrain runtime"]);
+            cc old.c scripts.o $(pkg-config --cflags --libs lua5.4) -o old");
+    dir.refuses("ingrain lua main.lua --launcher old -o app", 1, &["old:", "too old", "ingrain runtime"]);
 }

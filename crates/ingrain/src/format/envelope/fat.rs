@@ -77,6 +77,12 @@ pub(crate) fn plan(targets: &[Target], thin: impl Fn(&Target) -> Result<Plan>) -
     Ok(join(slices)?.0)
 }
 
+/// The same for files that are in memory.
+pub fn join_slices(targets: &[Target], thin: impl Fn(&Target) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let joined = plan(targets, |target| Ok(thin(target)?.into()))?;
+    joined.read(0, joined.len())
+}
+
 struct Fat(Vec<Slice>);
 
 pub(in crate::format) fn open(file: &View, class: Class) -> Result<Opened> {

@@ -28,7 +28,7 @@ pub(crate) use portable::*;
 
 mod names;
 pub(crate) use names::*;
-pub use names::{with_slashes, without_verbatim_prefix};
+pub use names::{as_stored, with_slashes, without_verbatim_prefix};
 
 /// Tells one file from another, whatever their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ pub(crate) struct FileId {
 }
 
 /// Whether both paths lead to one existing file or folder.
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
     match [a, b].map(|path| identity(path, &fs::metadata(path).ok()?)) {
         [Some(a), Some(b)] => a == b,
         // Some network drives have no file ids. A false match only costs a refusal, so case is ignored.

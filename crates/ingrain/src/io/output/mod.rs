@@ -12,6 +12,7 @@ mod copy;
 mod crcs;
 mod destination;
 mod folders;
+mod scratch;
 mod temporary;
 
 use std::collections::HashMap;
@@ -25,6 +26,8 @@ pub(crate) use commit::commit;
 pub(crate) use crcs::Crcs;
 pub(crate) use destination::Destination;
 pub(crate) use folders::*;
+#[cfg(feature = "update")]
+pub(crate) use scratch::StandIns;
 use temporary::Temporary;
 pub use temporary::abandon_outputs;
 

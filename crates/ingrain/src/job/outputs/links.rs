@@ -33,6 +33,7 @@ pub(super) fn on_the_way_to(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     links
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+/// The folder that holds `path`, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::check::Intent;
+use super::edit::Edit;
 use super::original::Original;
 use super::{Update, place};
 use crate::base::error::{ErrorKind, Result, fail};
@@ -13,48 +14,27 @@ use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
 use crate::format::detect::{FileType, detect};
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::job::container::Found;
-use crate::job::launcher;
-use crate::job::outputs::earlier;
 use crate::job::report::Report;
 use crate::job::update::advice::UpdateAdvice;
 use crate::model::partition;
 use crate::model::target::{FAR_LIMIT, NEAR_LIMIT};
 use crate::select::{Choice, Member, Selection};
 
-pub(crate) fn update(update: &Update, original: &Original, found: &[Found]) -> Result<Report> {
-    let outputs = earlier::own_outputs([&original.destination]);
-    let old = Bundle::open(&found[0].bytes)?;
-    let selection = match update.reselect {
-        true => Selection::of(&update.inputs, &update.select, &outputs)?,
-        false => Selection::within(old.settings.filter.clone(), &update.inputs, &update.select, &outputs)?,
-    };
-    rewrite(old, update, original, found, selection)
-}
-
-/// The same, for files that are selected already.
-pub(crate) fn store(update: &Update, original: &Original, found: &[Found], selection: Selection) -> Result<Report> {
-    rewrite(Bundle::open(&found[0].bytes)?, update, original, found, selection)
-}
-
-fn rewrite(
-    old: Bundle,
-    update: &Update,
-    original: &Original,
-    found: &[Found],
-    mut selection: Selection,
-) -> Result<Report> {
+pub(crate) fn store(edit: Edit) -> Result<Report> {
+    let Edit { update, original, found, old, mut selection, kept, settings: pairs, stand_ins } = edit;
     if !update.clear && found.iter().any(|other| other.stated_hash() != found[0].stated_hash()) {
         fail!(Unsupported, advice: UpdateAdvice::UpdateSlicesOrClear, "its slices hold different bundles");
     }
     let mut settings = new_settings(update, &old, found)?;
     settings.filter = selection.filter.clone();
+    settings.set(&pairs);
     let mut report = Report::default();
     report.warn(selection.warnings.drain(..));
     if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
         return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));
     }
 
-    let removed = removed(update, &old, &settings)?;
+    let removed = removed(update, &old, &kept)?;
     let replaced = replaced(update, &old, &selection.members)?;
     let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
     check_clashes(old.records.iter().filter(|record| stays(record)), &selection.members)?;
@@ -64,8 +44,6 @@ fn rewrite(
         let fact = " applies only to files that are put in; those that stay are unchanged";
         report.warn([message!([OptionName::Compress, fact])]);
     }
-    let is_gone = |path: &str| removed.contains(path) && selection.members.iter().all(|member| member.path != path);
-    report.warn(launcher::check_still_runs(&settings, is_gone));
     if update.select.dry_run {
         report.choices = selection.choices(&settings);
         report.choices.extend(removed.difference(&replaced).map(|path| Choice::left_out(*path, "removed")));
@@ -84,7 +62,7 @@ fn rewrite(
     writer.keep(&old, stays)?;
     writer.add(&mut selection.members)?;
     let (bundle, hash, _) = writer.finish()?;
-    report.dependencies.extend(selection.into_dependencies());
+    report.dependencies.extend(selection.into_dependencies().map(|path| stand_ins.input_of(path)));
     let changed = place::replace(original, found, &bundle, hash)?;
     original.commit(draft, changed, Intent::Payload(bundle, hash), report)
 }
@@ -125,11 +103,10 @@ fn new_settings(update: &Update, old: &Bundle, found: &[Found]) -> Result<Settin
     }
     let mut settings = old.settings.clone();
     settings.add_compression(&update.select.compress);
-    settings.set(&update.settings);
     Ok(settings)
 }
 
-fn removed<'a>(update: &Update, old: &'a Bundle, settings: &Settings) -> Result<HashSet<&'a str>> {
+fn removed<'a>(update: &Update, old: &'a Bundle, kept: &[&str]) -> Result<HashSet<&'a str>> {
     let mut removed = HashSet::new();
     for typed in &update.remove {
         let path = path::normalize(typed)?;
@@ -139,7 +116,7 @@ fn removed<'a>(update: &Update, old: &'a Bundle, settings: &Settings) -> Result<
         }
         removed.extend(records.iter().map(|record| record.path.as_str()));
     }
-    let is_cleared = |path: &&str| update.clear && !launcher::is_part_of_launcher(settings, path);
+    let is_cleared = |path: &&str| update.clear && !kept.contains(path);
     removed.extend(old.records.iter().map(|record| record.path.as_str()).filter(is_cleared));
     Ok(removed)
 }

@@ -1,8 +1,9 @@
 //! Changes the data inside a linked program, a firmware image or a bare bundle.
 //!
-//! Each module uses only those below it. The `inject` and `lua` jobs build on them too.
+//! Each module uses only those below it. The `inject` and `template` jobs build on them too.
 //!
 //! - `bundle`, `resource` and `section` make the new data.
+//! - `edit` holds a bundle's new files, for the maker of the program to convert.
 //! - `place` decides whether a payload stays or moves. The format's patcher does the rest.
 //! - `flash` has the rules for firmware.
 //! - `original` opens and locks the file, and replaces it.
@@ -11,6 +12,7 @@
 pub(crate) mod advice;
 pub(super) mod bundle;
 pub(super) mod check;
+pub(crate) mod edit;
 mod flash;
 pub(super) mod original;
 mod place;
@@ -19,6 +21,7 @@ mod section;
 
 use std::path::PathBuf;
 
+use edit::Edit;
 use original::Original;
 
 use crate::base::error::{IfSound, Result, fail};
@@ -64,8 +67,6 @@ pub struct Update {
     pub remove: Vec<String>,
     /// Takes every file out first. The bundle's rules and settings stay.
     pub clear: bool,
-    /// Keys and values for the bundle's table. They replace all values that those keys had.
-    pub(super) settings: Vec<(String, String)>,
     /// Sections to replace at the same size, instead of all the above. An input's name is the section's.
     pub sections: Vec<Input>,
     /// Writes the result here, and leaves `file` as it is.
@@ -80,6 +81,12 @@ pub struct Update {
 impl Update {
     /// Leaves the old program or the new one, whatever happens.
     pub fn run(&self) -> Result<Report> {
+        self.run_with(|edit| edit.select(&self.inputs, None))
+    }
+
+    /// If it is a bundle that changes, `prepare` selects the new files, and may convert them.
+    #[doc(hidden)]
+    pub fn run_with(&self, prepare: impl FnOnce(&mut Edit) -> Result<()>) -> Result<Report> {
         self.check_options()?;
         let mut original = Original::open_any(&self.file, self.output.as_deref())?;
         original.container.progress = self.progress.clone();
@@ -95,7 +102,11 @@ impl Update {
                 original.container.units[found.unit].flash.iter().try_for_each(|it| flash::check_anchor(it, found))?;
             }
             match found[0].kind {
-                ItemKind::Bundle => bundle::update(self, &original, &found),
+                ItemKind::Bundle => {
+                    let mut edit = Edit::open(self, &original, &found)?;
+                    prepare(&mut edit)?;
+                    bundle::store(edit)
+                }
                 ItemKind::Resource => resource::update(self, &original, &found),
                 ItemKind::Injected => fail!(Usage, advice: UpdateAdvice::InjectAgain, "{} was injected", names(&found)),
             }

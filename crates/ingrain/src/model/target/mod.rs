@@ -2,6 +2,7 @@
 
 pub(crate) mod abi;
 pub(crate) mod advice;
+pub(crate) mod system;
 pub(crate) mod table;
 mod triple;
 

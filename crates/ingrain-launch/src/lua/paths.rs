@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::{self, Component, Path, PathBuf};
 
-use crate::base::error::{Cannot, ErrorKind, Result};
-use crate::io::host;
-use crate::io::input::Input;
-use crate::job::outputs::links::folder_of;
-use crate::select::advice::SelectAdvice;
+use ingrain::advice::SelectAdvice;
+use ingrain::toolkit::{Cannot, as_stored, folder_of};
+use ingrain::{ErrorKind, Input, Result};
+
+/// Follows MAIN's name where a folder has that name too: `bin/tool` often has its modules in `tool/`. As `tool.lua`
+/// the script would hide `tool/init.lua`.
+pub(super) const MAIN_SUFFIX: &str = ".main";
 
 /// The script's folder, and its path in the bundle.
 pub(super) fn split_main(main: &Path) -> Result<(&Path, &str)> {
@@ -21,10 +23,10 @@ pub(super) fn split_main(main: &Path) -> Result<(&Path, &str)> {
 
 /// Gives an input with no name the path that it has in `folder`.
 pub(super) fn mounted(input: &Input, folder: &Path) -> Result<Input> {
-    if input.name.is_some() || input.is_stdin() {
+    if input.name.is_some() || input.path == Path::new("-") {
         return Ok(input.clone());
     }
-    let path = &host::as_stored(&input.path);
+    let path = &as_stored(&input.path);
     let real = fs::canonicalize(path).cannot("read", path)?;
     let within = |path: PathBuf, folder: PathBuf| {
         let rest = path.strip_prefix(folder).ok()?;

@@ -1,6 +1,6 @@
-//! Makes a Windows launcher take all text as UTF-8.
+//! Makes a Windows program take all text as UTF-8.
 //!
-//! Lua and its C modules call the ANSI functions of Windows. From Windows 10 1903, a manifest can make their code
+//! Portable C calls the ANSI functions of Windows. From Windows 10 1903, a manifest can make their code
 //! page UTF-8: for arguments, paths and the environment alike.
 
 use crate::base::error::Result;
@@ -24,19 +24,20 @@ const MANIFEST: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?
 </assembly>
 "#;
 
-/// Whether the launcher is for Windows, and no manifest of its own chooses a code page.
-pub(super) fn lacks_manifest(image: &View) -> Result<bool> {
-    Ok(matches!(detect(image)?, FileType::Pe { .. }) && !patcher::has_code_page(image)?)
+/// Whether the program is for Windows, and no manifest of its own chooses a code page.
+pub(super) fn lacks_manifest(program: &Container) -> Result<bool> {
+    let [unit] = &program.units[..] else { return Ok(false) };
+    Ok(matches!(detect(&unit.bytes)?, FileType::Pe { .. }) && !patcher::has_code_page(&unit.bytes)?)
 }
 
-/// It takes the place of any other, such as MinGW's default.
-pub(super) fn with_manifest(launcher: &Container) -> Result<Container> {
+/// Our manifest takes the place of any other, such as MinGW's default.
+pub(super) fn with_manifest(program: &Container) -> Result<Container> {
     let (manifest, _) = Manifest::parse(&View::from(MANIFEST.as_bytes().to_vec()))?;
     let settings = Settings { icon: None, manifest: Some(manifest), info: Info::new(&[])? };
-    let mut changed = patcher::apply(&launcher.units[0].bytes, &settings, None)?;
+    let mut changed = patcher::apply(&program.units[0].bytes, &settings, None)?;
     if let Some(checksum) = changed.last_pass {
         let (offset, bytes) = checksum(&changed.plan)?;
         changed.plan.overwrite(offset, bytes)?;
     }
-    Container::of(&launcher.path, changed.plan)
+    Container::of(&program.path, changed.plan)
 }

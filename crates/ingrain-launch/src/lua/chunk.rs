@@ -1,8 +1,10 @@
-//! Compiles scripts, with the Lua that is linked into this command. Nothing is run.
+//! Compiles scripts, with the Lua that is linked into this crate. Nothing is run.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 use std::slice;
+
+use super::form::ScriptForm;
 
 type Writer = unsafe extern "C" fn(state: *mut c_void, bytes: *const u8, size: usize, output: *mut c_void) -> c_int;
 
@@ -20,34 +22,23 @@ unsafe extern "C" {
     fn lua_close(state: *mut c_void);
 }
 
-/// The error is Lua's, with no file name: `:3: unexpected symbol`.
-pub fn check_syntax(file: &[u8]) -> Result<(), String> {
-    load(file, c"=", None).map(drop)
-}
-
-/// Bytecode whose messages have the file's `path` and line numbers.
-pub fn to_bytecode(file: &[u8], path: &str) -> Result<Vec<u8>, String> {
+/// Returns bytecode, unless `form` is source. An error is Lua's, with no file name: `:3: unexpected symbol`.
+pub fn compile(text: &[u8], path: &str, form: ScriptForm) -> Result<Option<Vec<u8>>, String> {
+    // Bytecode's messages name `path`. Lua shortens that name in a syntax error, so one is asked for again without it.
     let name = CString::new(format!("@{path}")).map_err(|error| format!(": {error}"))?;
-    // Lua's own message would have that name in it, shortened.
-    load(file, &name, Some(false)).or_else(|_| load(file, c"=", None))
+    load(text, &name, form).or_else(|_| load(text, c"=", form))
 }
 
-pub fn to_stripped_bytecode(file: &[u8], _path: &str) -> Result<Vec<u8>, String> {
-    load(file, c"=", Some(true))
-}
-
-/// The bytecode is empty unless `strip` is given.
-fn load(file: &[u8], name: &CStr, strip: Option<bool>) -> Result<Vec<u8>, String> {
-    let text = without_preamble(file);
-    let mut bytecode = Vec::new();
+fn load(text: &[u8], name: &CStr, form: ScriptForm) -> Result<Option<Vec<u8>>, String> {
+    let mut bytecode = (form != ScriptForm::Source).then(Vec::<u8>::new);
     // SAFETY: the state is used by this thread alone, between its creation and its closing. Loading is a protected
     // call and dumping raises nothing, so no Lua error unwinds through Rust. A failure leaves a string on the stack.
     let message = unsafe {
         let state = NonNull::new(luaL_newstate()).ok_or(": not enough memory")?.as_ptr();
         let failed = luaL_loadbufferx(state, text.as_ptr().cast(), text.len(), name.as_ptr(), ptr::null()) != 0;
         let message = failed.then(|| CStr::from_ptr(lua_tolstring(state, -1, ptr::null_mut())).to_owned());
-        if let Some(strip) = strip.filter(|_| !failed) {
-            lua_dump(state, append, (&raw mut bytecode).cast(), strip.into());
+        if let Some(bytecode) = bytecode.as_mut().filter(|_| !failed) {
+            lua_dump(state, append, ptr::from_mut(bytecode).cast(), (form == ScriptForm::Stripped).into());
         }
         lua_close(state);
         message
@@ -63,14 +54,4 @@ unsafe extern "C" fn append(_state: *mut c_void, bytes: *const u8, size: usize, 
     // SAFETY: `output` is the vector that `load` gave to Lua, and Lua writes no empty block.
     unsafe { (*output.cast::<Vec<u8>>()).extend_from_slice(slice::from_raw_parts(bytes, size)) };
     0
-}
-
-/// Skips a BOM and a `#` line, as the launcher does. The newline stays, to keep line numbers, unless bytecode follows.
-fn without_preamble(file: &[u8]) -> &[u8] {
-    let text = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
-    if !text.starts_with(b"#") {
-        return text;
-    }
-    let rest = &text[text.iter().position(|&byte| byte == b'\n').unwrap_or(text.len())..];
-    if rest.starts_with(b"\n\x1b") { &rest[1..] } else { rest }
 }
