@@ -96,8 +96,7 @@ fn support_file(name: &str) -> String {
 #[track_caller]
 fn assert_prints(dir: &Scratch, program: &str, files: &str) {
     program.split_whitespace().for_each(|file| assert_can_be_signed(dir, file));
-    dir.sh(&format!("python3 {} {program} > printed", support_file("run.py")));
-    let printed = dir.read("printed");
+    let printed = dir.with_lief(&format!("apple/run.py {program}"));
     let expected: Vec<u8> = files.split_whitespace().flat_map(|name| dir.read(name)).collect();
     assert!(printed == expected, "{program} printed {} bytes, not the {} of {files}", printed.len(), expected.len());
 }
@@ -108,10 +107,8 @@ fn assert_prints(dir: &Scratch, program: &str, files: &str) {
 pub fn judge(dir: &Scratch, program: &str) -> String {
     assert_can_be_signed(dir, program);
     let tables = "--private-headers --syms --rebase --bind --lazy-bind --exports-trie --chained-fixups";
-    dir.sh(&format!(
-        "llvm-objdump-19 --macho {tables} {program} >/dev/null; python3 {} {program}",
-        support_file("check.py")
-    ))
+    dir.sh(&format!("llvm-objdump-19 --macho {tables} {program}"));
+    String::from_utf8(dir.with_lief(&format!("apple/check.py {program}"))).unwrap()
 }
 
 /// `codesign` runs this to make room for a signature. It refuses a file whose tables are out of order.

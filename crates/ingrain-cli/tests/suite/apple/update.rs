@@ -88,13 +88,8 @@ fn a_payload_grows_past_a_custom_segment(dir: &Scratch, tools: Toolchain) {
 fn a_bundle_is_read_and_changed_in_a_stripped_program(dir: &Scratch, tools: Toolchain) {
     write_noise(dir, &[("site/index", 3000), ("site/img/logo", 40_000), ("new", 1_200_000)]);
     tools.ingrain(dir, "pack site -o assets.o");
-    let print_all = "ingrain_file file;
-        for (size_t at = 0; at < ingrain_count(assets); at++) {
-            if (ingrain_at(assets, at, &file) != INGRAIN_OK) return 2;
-            write(1, file.data, file.size);
-        }
-        if (ingrain_find(assets, \"index\", &file) != INGRAIN_OK) return 3";
-    tools.compile(dir, print_all);
+    dir.write("print_all.h", include_str!("print_all.h"));
+    tools.compile(dir, "return print_all()");
     tools.link(dir, "main.o assets.o -dead_strip");
     assert_prints(dir, "a.out", "site/index site/img/logo");
 

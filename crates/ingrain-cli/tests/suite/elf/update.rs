@@ -212,7 +212,7 @@ fn with_code_after_the_headers_the_advice_works(dir: &Scratch) {
 
 fn firmware_changes_within_its_reserve(dir: &Scratch) {
     write_samples(dir, 100, 0);
-    dir.write("main.c", "#include \"data.h\"\nint _start(void) { return a[a_size - 1]; }\n");
+    dir.write("main.c", include_str!("programs/last_byte.c"));
     let build = "ingrain embed a --updatable --reserve 4K --target thumbv7em-none-eabihf -o data.o && \
                  clang-19 --target=thumbv7em-none-eabihf -ffreestanding -c main.c && ld.lld-19 -s main.o data.o -o";
     dir.sh(&format!("{build} app"));

@@ -61,7 +61,7 @@ fn the_stack_is_not_executable(dir: &Scratch, cc: &str) {
 
 fn cet_survives(dir: &Scratch, cc: &str) {
     embed_samples(dir, "");
-    dir.write("start.c", "#include \"data.h\"\nint _start(void) { return f1[0]; }\n");
+    dir.write("start.c", include_str!("programs/no_libc.c"));
     let notes = dir.sh(&format!("{cc} -fcf-protection=full -nostdlib start.c data.o && readelf -n a.out"));
     assert!(notes.contains("IBT, SHSTK"), "{notes}");
 }

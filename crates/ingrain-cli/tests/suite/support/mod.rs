@@ -7,6 +7,7 @@ mod self_test;
 mod suite;
 mod tools;
 mod wine;
+mod with_lief;
 
 pub use fixture::version_1_files;
 pub use scratch::{Scratch, noise};

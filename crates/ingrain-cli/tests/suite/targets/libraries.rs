@@ -69,8 +69,9 @@ fn apple_linkers_use_the_index_of_each_slice(dir: &Scratch) {
         for linker in ["ld64.lld-19".to_owned(), format!("{CCTOOLS}-ld -Z")] {
             dir.sh(&format!(
                 "{linker} -fatal_warnings -arch {arch} -platform_version macos 11.0 11.0 -L'{support}' -lSystem \
-                 main.o data.a && python3 '{support}/run.py' a.out"
+                 main.o data.a"
             ));
+            dir.with_lief("apple/run.py a.out");
         }
     }
 }

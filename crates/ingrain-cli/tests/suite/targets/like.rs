@@ -109,7 +109,7 @@ fn the_hosts_own_files_serve_for_every_kind_of_data(dir: &Scratch) {
 fn plain_resources_link_for_a_machine_outside_the_table(dir: &Scratch) {
     let blob = noise(1, 301);
     dir.write("blob", &blob);
-    dir.write("main.c", "#include \"blob.h\"\nint main(void) { return blob[blob_size - 1]; }\n");
+    dir.write("main.c", include_str!("programs/last_byte.c"));
     dir.write("model.c", "");
     for (processor, flags) in [("atmega328p", ""), ("atmega2560", "--section .progmem.data")] {
         dir.sh(&format!(

@@ -131,7 +131,7 @@ fn agrees_with_the_assembler(dir: &Scratch, machine: &Machine) {
 
 fn bti_survives(dir: &Scratch) {
     dir.write("file", "data");
-    dir.write("start.c", "#include \"file.h\"\nint _start(void) { return file[0]; }\n");
+    dir.write("start.c", include_str!("programs/no_libc.c"));
     dir.sh("ingrain embed file --target aarch64-linux-gnu
             clang-19 --target=aarch64-linux-gnu -mbranch-protection=standard -ffreestanding -c start.c");
     for linker in ["aarch64-linux-gnu-ld", "ld.lld-19"] {

@@ -1,8 +1,6 @@
-"""Reads PE files with LIEF, where Wine cannot run them or is laxer than Windows.
+"""Reads PE files with LIEF, where Wine cannot run them or is laxer than Windows: judge.py FILE [QUESTION]
 
-LIEF is slow to load, so one process serves all cases. Each line of input is a JSON list: a folder, a file
-in it, and a question. The file is checked against the rules of the PE specification, and the reply is a
-line: "ok", or what went wrong. The file `answer` in that folder then holds:
+The file is checked against the rules of the PE specification. Then the question's answer is printed:
 
 anchors          the payload of each anchor, as the program would find it
 section NAME     that section
@@ -11,10 +9,8 @@ merged-resources the same, with no check: GNU ld does not round the size of a se
 """
 
 import hashlib
-import json
 import struct
 import sys
-import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -99,10 +95,4 @@ def answer(path: Path, question: list[str]) -> bytes:
     raise ValueError(question)
 
 
-for line in sys.stdin:
-    folder, file, *question = json.loads(line)
-    try:
-        Path(folder, "answer").write_bytes(answer(Path(folder, file), question))
-        print("ok", flush=True)
-    except Exception:  # noqa: BLE001 - one case's failure must not end the others
-        print(repr(traceback.format_exc()), flush=True)
+sys.stdout.buffer.write(answer(Path(sys.argv[1]), sys.argv[2:]))

@@ -3,7 +3,6 @@
 mod checksums;
 mod dll;
 mod inject;
-mod judge;
 mod moving;
 mod objects;
 mod res;
@@ -11,7 +10,6 @@ mod toolchain;
 mod update;
 mod winres;
 
-use judge::judge;
 use toolchain::Toolchain;
 
 use crate::support::{Scratch, Suite, noise};
@@ -78,4 +76,10 @@ fn sign(dir: &Scratch, image: &str) {
          osslsigncode sign -certs cert.pem -key key.pem -in {image} -out signed 2>&1 && mv signed {image}
          osslsigncode verify -CAfile cert.pem -in {image} 2>&1"
     ));
+}
+
+/// `words` are a file, which must obey the specification, and perhaps a question for `judge.py`.
+#[track_caller]
+fn judge(dir: &Scratch, words: &str) -> Vec<u8> {
+    dir.with_lief(&format!("windows/judge.py {words}"))
 }

@@ -1,0 +1,3 @@
+#include "data.h"
+
+int _start(void) { return a[a_size - 1]; }

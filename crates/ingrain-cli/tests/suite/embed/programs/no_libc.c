@@ -1,0 +1,3 @@
+#include "data.h"
+
+int _start(void) { return f1[0]; }

@@ -1,0 +1,3 @@
+#include "blob.h"
+
+int main(void) { return blob[blob_size - 1]; }

@@ -1,0 +1,3 @@
+#include "file.h"
+
+int _start(void) { return file[0]; }
