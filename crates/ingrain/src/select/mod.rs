@@ -147,8 +147,8 @@ impl Selection {
         }
         selection.folders.sort_unstable();
         selection.check_paths_differ()?;
+        selection.check_unused_globs(select, inputs)?;
         secrets::check(&selection.members, &selection.entrances, select.dry_run)?;
-        selection.warn_of_unused_globs(select, inputs);
         Ok(selection)
     }
 
@@ -162,16 +162,18 @@ impl Selection {
         !self.members.is_empty() && !self.lacks_an_input
     }
 
-    fn warn_of_unused_globs(&mut self, select: &Select, inputs: &[Input]) {
+    fn check_unused_globs(&mut self, select: &Select, inputs: &[Input]) -> Result<()> {
         if self.lacks_an_input {
-            return;
+            return Ok(());
         }
         let excludes = self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob));
+        self.warnings.extend(Unmatched::check_excludes(&excludes.collect::<Vec<_>>(), self.paths(), inputs)?);
         let allowances = self.unmatched_allowances.iter().map(|glob| Unmatched::new(OptionName::AllowSecret, glob));
-        self.warnings.extend(Unmatched::explain(&excludes.chain(allowances).collect::<Vec<_>>(), self.paths(), inputs));
+        self.warnings.extend(Unmatched::explain(&allowances.collect::<Vec<_>>(), self.paths(), inputs));
         if self.shows_unused_rules() {
             self.warnings.extend(Rules::new(&select.compress).check_used(OptionName::Compress, self.paths(), inputs));
         }
+        Ok(())
     }
 
     /// One thread walks the folders while the others `stat` the files, which takes about as long.

@@ -53,9 +53,11 @@ fn a_glob_that_matches_nothing_gets_a_correction_that_works(dir: &Scratch) {
         ("in", "tile[1].bmp", "tile[1].bmp"),
     ] {
         let pack = format!("ingrain pack {input} -o b.ingrain");
-        let said = warning(dir, &format!("{pack} --exclude \"{typed}\""));
+        let output = dir.try_sh(&format!("{pack} --exclude \"{typed}\""));
+        let may_be_meant = ["ui/icons", "art/*.png", ".png", r".*\\.png$"].contains(&typed);
+        assert_eq!(output.status.success(), may_be_meant, "{typed}");
+        let said = String::from_utf8_lossy(&output.stderr);
         let glob = suggested_glob(&said);
-        dir.sh(&format!("ingrain cat b.ingrain '{meant}'"));
         dir.sh(&format!("{pack} --exclude '{glob}'"));
         dir.refuses(&format!("ingrain cat b.ingrain '{meant}'"), 1, &["no file"]);
 
@@ -66,7 +68,7 @@ fn a_glob_that_matches_nothing_gets_a_correction_that_works(dir: &Scratch) {
     }
     dir.write("in/main.lua", "");
     dir.write("in/spec/a.lua", "");
-    assert_eq!(suggested_glob(&warning(dir, "ingrain lua in/main.lua -o app --exclude in/spec")), "/spec");
+    dir.refuses("ingrain lua in/main.lua -o app --exclude in/spec", 1, &["try '/spec'"]);
     assert_eq!(suggested_glob(&warning(dir, "ingrain embed in/art/ui/icons/a.png --align png=64")), "*.png");
 }
 
@@ -85,8 +87,8 @@ fn a_rule_that_a_later_one_overrides_is_named(dir: &Scratch) {
 
 fn a_likely_mistake_is_not_lost_among_unused_excludes(dir: &Scratch) {
     write_tree(dir);
-    let said = dir.sh("ingrain pack in $(seq -f --exclude=unused%g 100) --exclude in/private 2>&1");
-    assert!(said.lines().count() < 10 && said.contains("try '/private'") && said.contains("93 more"), "{said}");
+    let said = dir.sh("ingrain pack in $(seq -f --exclude=unused%g 100) --exclude .png 2>&1");
+    assert!(said.lines().count() < 10 && said.contains("try '*.png'") && said.contains("93 more"), "{said}");
 }
 
 fn globs_that_have_their_way_get_no_warning(dir: &Scratch) {

@@ -8,12 +8,22 @@ use std::path::{Path, absolute};
 use ingrain_runtime::glob;
 
 use super::{Glob, Globs};
+use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::bundle::path;
 use crate::io::input::Input;
 
 /// A shared ignore list may have hundreds that this tree has no use for.
 const MAX_WARNINGS: usize = 8;
+
+const QUOTES: &str = "quotes and spaces are part of the glob";
+const BACKSLASHES: &str = "folders are separated by /";
+const BRACKETS: &str = "brackets and braces have a meaning in a glob";
+const DISK_PATH: &str = "globs match the path in the bundle";
+const SPACES: &str = "a space is part of the glob, and alternatives go in braces";
+const COMMAS: &str = "alternatives go in braces";
+/// Nobody writes a glob in these ways on purpose. Others, such as `/build`, may well be meant to match nothing.
+const PLAIN_MISTAKES: [&str; 5] = [QUOTES, BACKSLASHES, BRACKETS, DISK_PATH, COMMAS];
 
 /// A glob that matched nothing.
 pub(crate) struct Unmatched<'a> {
@@ -28,6 +38,12 @@ struct Guess {
     glob: Glob,
     /// Why the glob had to be changed. `None` if it is only in lower case, for paths in lower case.
     reason: Option<&'static str>,
+}
+
+#[derive(Clone)]
+struct Hint {
+    text: String,
+    is_plain_mistake: bool,
 }
 
 impl<'a> Unmatched<'a> {
@@ -45,16 +61,31 @@ impl<'a> Unmatched<'a> {
 
     /// One line for each, those with a likely mistake first. `paths` are the files that `inputs` gave.
     pub fn explain<'p>(all: &[Self], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Vec<Message> {
-        if all.is_empty() {
-            return Vec::new();
+        Self::lines(all, hints(all, paths, inputs))
+    }
+
+    /// The same for globs that leave files out. It fails if one plainly misses its files, which would then ship.
+    pub fn check_excludes<'p>(
+        all: &[Self],
+        paths: impl Iterator<Item = &'p str>,
+        inputs: &[Input],
+    ) -> Result<Vec<Message>> {
+        let hints = hints(all, paths, inputs);
+        if let Some(at) = hints.iter().position(|hint| hint.as_ref().is_some_and(|hint| hint.is_plain_mistake)) {
+            fail!(Input, [all[at].line(&hints[at])]);
         }
-        let mut lines: Vec<_> = all.iter().zip(hints(all, paths, inputs)).collect();
+        Ok(Self::lines(all, hints))
+    }
+
+    fn line(&self, hint: &Option<Hint>) -> Message {
+        let hint = hint.as_ref().map(|hint| format!("; {}", hint.text)).unwrap_or_default();
+        self.argument.clone().then(format!(" matches no file{hint}"))
+    }
+
+    fn lines(all: &[Self], hints: Vec<Option<Hint>>) -> Vec<Message> {
+        let mut lines: Vec<_> = all.iter().zip(hints).collect();
         lines.sort_by_key(|(_, hint)| hint.is_none());
-        let line = |(unmatched, hint): &(&Self, Option<String>)| match hint {
-            Some(hint) => unmatched.argument.clone().then(format!(" matches no file; {hint}")),
-            None => unmatched.argument.clone().then(" matches no file"),
-        };
-        let mut shown: Vec<_> = lines.iter().take(MAX_WARNINGS).map(line).collect();
+        let mut shown: Vec<_> = lines.iter().take(MAX_WARNINGS).map(|(unmatched, hint)| unmatched.line(hint)).collect();
         if let Some((next, _)) = lines.get(MAX_WARNINGS) {
             let more = lines.len() - MAX_WARNINGS;
             shown.push(message!([format!("{more} more match no file, from "), next.argument.clone(), " on"]));
@@ -63,7 +94,10 @@ impl<'a> Unmatched<'a> {
     }
 }
 
-fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Vec<Option<String>> {
+fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[Input]) -> Vec<Option<Hint>> {
+    if all.is_empty() {
+        return Vec::new();
+    }
     let folders = input_folders(inputs);
     let mut guesses = Vec::new();
     for (owner, Unmatched { glob, .. }) in all.iter().enumerate() {
@@ -86,10 +120,12 @@ fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[
     let mut hints = vec![None; all.len()];
     for (Guess { owner, glob, reason }, example) in guesses.iter().zip(examples) {
         let Some(example) = example else { continue };
-        hints[*owner].get_or_insert_with(|| match reason {
+        let text = match reason {
             Some(reason) => format!("{reason}, so try '{glob}', which matches {example}"),
             None => format!("case matters, and there is {example}"),
-        });
+        };
+        let is_plain_mistake = reason.is_some_and(|reason| PLAIN_MISTAKES.contains(&reason));
+        hints[*owner].get_or_insert(Hint { text, is_plain_mistake });
     }
     hints
 }
@@ -114,14 +150,10 @@ fn corrections(typed: &str, folders: &[(String, String)]) -> Vec<(String, &'stat
     // The other guesses start from this, since mistakes come together.
     let text = bare.replace('\\', "/");
     let relative = text.trim_start_matches("./");
-    let mut guesses = vec![
-        (bare.to_owned(), "quotes and spaces are part of the glob"),
-        (text.clone(), "folders are separated by /"),
-        (glob::escape(bare), "brackets and braces have a meaning in a glob"),
-    ];
+    let mut guesses = vec![(bare.to_owned(), QUOTES), (text.clone(), BACKSLASHES), (glob::escape(bare), BRACKETS)];
     for (folder, mount) in folders {
         let in_bundle = relative.strip_prefix(folder).map(|rest| format!("/{}", path::join(mount, rest)));
-        guesses.extend(in_bundle.map(|glob| (glob, "globs match the path in the bundle")));
+        guesses.extend(in_bundle.map(|glob| (glob, DISK_PATH)));
     }
     if relative.trim_end_matches('/').contains('/') {
         guesses.push((format!("**/{}", relative.trim_start_matches('/')), "a glob with a / starts at the top"));
@@ -131,7 +163,7 @@ fn corrections(typed: &str, folders: &[(String, String)]) -> Vec<(String, &'stat
     }
     let list: Vec<_> = text.split([',', ';', '|', ' ']).filter(|part| !part.is_empty()).collect();
     if list.len() > 1 {
-        guesses.push((format!("{{{}}}", list.join(",")), "alternatives go in braces"));
+        guesses.push((format!("{{{}}}", list.join(",")), if text.contains([',', ';', '|']) { COMMAS } else { SPACES }));
     }
     if bare.contains(".*") || bare.ends_with('$') {
         let glob = bare.trim_matches(['^', '$']).replace(".*", "*").replace("\\.", ".");
