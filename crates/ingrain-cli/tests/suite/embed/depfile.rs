@@ -111,6 +111,10 @@ fn make_s_own_rules_leave_inputs_alone(dir: &Scratch) {
     set_age(dir, "source", 0);
     dir.sh("make");
     assert_eq!(dir.text("t/made.txt"), "source");
+
+    dir.write("Makefile", PACK.replace("pack t", "pack t --exclude install.sh"));
+    dir.sh("rm a.o; make; make");
+    assert_eq!(dir.text("t/install"), "t/install");
 }
 
 fn brackets_are_not_taken_for_a_pattern(dir: &Scratch) {

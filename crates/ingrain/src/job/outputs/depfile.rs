@@ -1,6 +1,7 @@
 //! The Make rule that lists an output's inputs. Ninja and CMake read it too.
 
 use std::collections::HashSet;
+use std::fs;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,7 @@ const MAX_LINE: u64 = 1 << 20;
 pub(super) fn rule(output: &Destination, inputs: &[PathBuf]) -> Vec<u8> {
     let mut seen = HashSet::new();
     let inputs: Vec<_> = inputs.iter().filter(|input| seen.insert(*input)).collect();
-    let endangered: HashSet<_> = inputs.iter().filter_map(|input| made_by_built_in_rule(input)).collect();
+    let endangered = endangered(&inputs);
     let mut text = head(output);
     for input in &inputs {
         text.extend(b" \\\n  ");
@@ -62,6 +63,18 @@ pub(super) fn is_rule(mut text: impl BufRead, output: &Destination) -> io::Resul
 fn head(output: &Destination) -> Vec<u8> {
     let target = if matches!(output, Destination::Stdout) { Path::new("-") } else { output.path() };
     [word(target, Role::Target), vec![b':']].concat()
+}
+
+/// The files that Make's built-in rules would overwrite from an input, or from a file that was left out of a packed folder.
+fn endangered(inputs: &[&PathBuf]) -> HashSet<PathBuf> {
+    // An input that is a folder ends in `/.`.
+    let is_folder = |path: &Path| matches!(path.as_os_str().as_encoded_bytes(), [.., b'/' | b'\\', b'.']);
+    let (folders, files): (Vec<&PathBuf>, Vec<_>) = inputs.iter().partition(|input| is_folder(input));
+    let could_be_made = |file: &&&PathBuf| file.extension().is_none_or(|extension| extension == "c");
+    let at_risk: HashSet<_> = files.iter().filter(could_be_made).filter_map(|file| file.parent()).collect();
+    let listings = folders.iter().filter(|folder| at_risk.contains(folder.as_path())).flat_map(fs::read_dir);
+    let made = listings.flatten().flatten().filter_map(|entry| made_by_built_in_rule(&entry.path()));
+    made.chain(files.iter().filter_map(|file| made_by_built_in_rule(file))).collect()
 }
 
 fn made_by_built_in_rule(source: &Path) -> Option<PathBuf> {
