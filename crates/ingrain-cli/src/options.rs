@@ -8,7 +8,6 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ingrain::{Alignment, Compression, Glob, Header, Input, Output, OutputKind, Result, Rule, Select, Size, Target};
 
-use crate::commands::Context;
 use crate::{advice, wildcards};
 
 pub fn optional_inputs(arguments: Vec<OsString>) -> anyhow::Result<Vec<Input>> {
@@ -103,7 +102,8 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    pub fn resolve(self, context: &Context) -> Result<Output> {
+    /// The output also depends on the `@FILE`s that the arguments came from.
+    pub fn resolve(self, argument_files: Vec<PathBuf>) -> Result<Output> {
         let mut output = Output::default();
         output.path = self.output;
         output.kind = self.emit;
@@ -116,7 +116,7 @@ impl OutputArgs {
         output.prefix = self.prefix.unwrap_or_default();
         output.reserve = self.reserve.unwrap_or_default().0;
         output.depfile = self.depfile;
-        output.dependencies.clone_from(&context.argument_files);
+        output.dependencies = argument_files;
         if let Some(model) = self.like {
             output.targets = Target::like(&model)?;
             output.dependencies.push(model);

@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: Args, context: Context) -> Result<()> {
     let mut embed = Embed::default();
     embed.inputs = options::inputs(args.files)?;
-    embed.output = args.output.resolve(&context)?;
+    embed.output = args.output.resolve(context.argument_files)?;
     embed.writable = args.writable;
     embed.sized = args.sized;
     embed.updatable = args.updatable;

@@ -60,6 +60,9 @@ pub struct Args {
     /// the files under PATH (Linux)
     #[arg(long, value_name = "PATH")]
     intercept: Option<String>,
+    /// Give the header a macro for each path, such as ASSETS_IMG_LOGO_PNG, so that a misspelled path does not compile
+    #[arg(long)]
+    path_names: bool,
     /// Where in flash a .hex, .srec or .uf2 output starts, such as 0x3F000
     #[arg(long, value_parser = address)]
     address: Option<u64>,
@@ -98,7 +101,7 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     let mut pack = Pack::default();
     pack.inputs = options::inputs(args.inputs)?;
     pack.optional = options::optional_inputs(args.optional)?;
-    pack.output = args.output.resolve(&context)?;
+    pack.output = args.output.resolve(context.argument_files)?;
     pack.select = args.select.resolve();
     pack.name = args.name;
     pack.reading.decoders = args.decoders;
@@ -111,6 +114,7 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     pack.reading.intercept = args.intercept;
     pack.partition.address = args.address;
     pack.partition.family = args.family;
+    pack.reading.path_names = args.path_names;
     pack.empty = args.empty;
     pack.reading.no_runtime = args.no_runtime;
     pack.progress = context.progress;

@@ -41,6 +41,7 @@ pub enum OptionName {
     Manifest,
     MinSaving,
     Name,
+    PathNames,
     Prefix,
     Reserve,
     Section,

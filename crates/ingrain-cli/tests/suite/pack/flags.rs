@@ -87,6 +87,7 @@ const TABLES: &[Table] = &[
             ("--executable absent", "WWWWWWWWWW"),
             ("--intercept p", "EEEERREEEE"),
             ("--empty --exclude '*'", "EEEEEEEEEE"),
+            ("--path-names", "EEEEWWEEEE"),
             ("--no-runtime", "EEEE==EEEE"),
             ("--include a", "EEEEEEEEEE"),
             ("--include absent", "RRRRRRRRRR"),

@@ -8,6 +8,7 @@ mod flags;
 mod index;
 mod links;
 mod optional;
+mod path_names;
 mod repacking;
 mod round_trip;
 mod secrets;
@@ -26,6 +27,7 @@ pub fn register(suite: &mut Suite) {
     index::register(suite);
     links::register(suite);
     optional::register(suite);
+    path_names::register(suite);
     repacking::register(suite);
     round_trip::register(suite);
     secrets::register(suite);

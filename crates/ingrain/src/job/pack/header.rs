@@ -24,6 +24,10 @@ pub(super) fn add_runtime(packer: &Packer, job: &mut Job) -> Result<()> {
 }
 
 pub(super) fn text(packer: &Packer) -> String {
+    with_macros(packer, "")
+}
+
+pub(super) fn with_macros(packer: &Packer, macros: &str) -> String {
     let is_array = packer.kind == OutputKind::C;
     let symbol = if is_array { packer.array_name() } else { packer.anchor_name() };
 
@@ -55,5 +59,10 @@ pub(super) fn text(packer: &Packer) -> String {
             format!("INGRAIN_DEFINE_BUNDLE({name}, {symbol}, {decoders})"),
         )
     };
-    frame(&symbol, &before, &declarations, &format!("/* {name} is a const ingrain_bundle *. */\n{definition}\n\n"))
+    frame(
+        &symbol,
+        &before,
+        &declarations,
+        &format!("/* {name} is a const ingrain_bundle *. */\n{definition}\n\n{macros}"),
+    )
 }

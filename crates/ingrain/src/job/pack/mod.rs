@@ -5,6 +5,7 @@ mod header;
 mod intercept;
 mod options;
 mod partition;
+mod path_names;
 mod previous;
 
 use std::path::Path;
@@ -152,7 +153,10 @@ impl Pack {
         if job.kind == OutputKind::Bundle {
             return job.commit(draft, bundle, String::new());
         }
-        job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header::text(&packer))
+        let has_macros = self.reading.path_names && job.header.is_some();
+        let macros = has_macros.then(|| path_names::definitions(&packer.name, &job.report.paths)).transpose()?;
+        let header = header::with_macros(&packer, &macros.unwrap_or_default());
+        job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header)
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -175,29 +179,19 @@ impl Pack {
             job.ignores(self.storage.window.is_some(), OptionName::Window, "no file is compressed");
             job.ignores(self.storage.min_saving.is_some(), OptionName::MinSaving, "no file is compressed");
         }
+        let Reading { standalone, path_names, decoders: stated, .. } = self.reading;
         if job.header.is_none() {
-            job.ignores(
-                self.reading.standalone,
-                OptionName::Standalone,
-                "it changes only the header and the files beside it",
-            );
+            job.ignores(standalone, OptionName::Standalone, "it changes only the header and the files beside it");
+            job.ignores(path_names, OptionName::PathNames, "it changes only the header, and none is written");
         } else if decoders.c_decoders().next().is_none() {
-            job.ignores(
-                self.reading.standalone,
-                OptionName::Standalone,
-                "the program needs no decoder for zstd or gzip",
-            );
+            job.ignores(standalone, OptionName::Standalone, "the program needs no decoder for zstd or gzip");
         }
         if job.kind == OutputKind::Bundle {
             job.ignores(self.name.is_some(), OptionName::Name, NOT_LINKED);
-            job.ignores(
-                self.reading.decoders.is_some(),
-                OptionName::Decoders,
-                "the program that loads a bare bundle brings its own",
-            );
+            job.ignores(stated.is_some(), OptionName::Decoders, "the program that loads a bare bundle brings its own");
         } else if job.kind == OutputKind::C && job.header.is_none() {
             job.ignores(
-                self.reading.decoders.is_some(),
+                stated.is_some(),
                 OptionName::Decoders,
                 "for C it changes only the header, and none is written",
             );

@@ -29,6 +29,8 @@ pub struct Reading {
     pub standalone: bool,
     /// Writes C source with which the C library finds the bundle's files under this path, on Linux.
     pub intercept: Option<String>,
+    /// Gives the header a macro for each path, as `ASSETS_IMG_LOGO_PNG`, so that a misspelled path does not compile.
+    pub path_names: bool,
     /// Does not write `ingrain.h`, or the other sources that all bundles share.
     pub no_runtime: bool,
 }
