@@ -15,7 +15,7 @@ _COMMON = {
 }
 
 def _argument_file(ctx):
-    return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline").add("--")
+    return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline").add("--verbatim").add("--")
 
 def _write_library(ctx, command, flags, arguments, inputs):
     probe = ctx.files._probe[0]
@@ -57,9 +57,7 @@ def _input_at(path, file):
     place = (folder and folder + "/") if name == file.basename else path
     if "=" in place:
         fail("%s: a folder in a bundle cannot have '=' in its name here" % file.path)
-
-    # In an argument file, a line that starts like a flag is split at its spaces.
-    return ('"%s"="%s"' if place.startswith(("-", "'", " ")) else "%s=%s") % (place, file.path)
+    return "%s=%s" % (place, file.path)
 
 def _inputs_of(placed, expander):
     path, file = placed
@@ -91,8 +89,10 @@ def _placed(ctx):
     return placed
 
 def _pack(ctx):
-    flags = ["--no-runtime", "--name", _as_identifier(ctx.outputs.header.basename.removesuffix(".h"))]
-
+    flags = ["--no-runtime", "--globbed", "--name", _as_identifier(ctx.outputs.header.basename.removesuffix(".h"))]
+    flags += ["--allow-secret=" + glob for glob in ctx.attr.allow_secret]
+    if ctx.attr.path_names:
+        flags.append("--path-names")
     if ctx.attr.compress:
         flags += ["--standalone"] + ["--compress=" + rule for rule in ctx.attr.compress]
     arguments = _argument_file(ctx).add_all(_placed(ctx), map_each = _inputs_of)
@@ -100,7 +100,12 @@ def _pack(ctx):
 
 pack = rule(
     implementation = _pack,
-    attrs = _COMMON | {"compress": attr.string_list(), "strip_prefix": attr.string()},
+    attrs = _COMMON | {
+        "allow_secret": attr.string_list(),
+        "compress": attr.string_list(),
+        "path_names": attr.bool(),
+        "strip_prefix": attr.string(),
+    },
 )
 
 def _from_here(file):
@@ -118,7 +123,7 @@ embed = rule(implementation = _embed, attrs = _COMMON)
 def _runtime(ctx):
     ctx.actions.run(
         executable = ctx.executable._tool,
-        arguments = ["runtime", ctx.outputs.outs[0].dirname],
+        arguments = ["runtime", "--all-c", ctx.outputs.outs[0].dirname],
         outputs = ctx.outputs.outs,
         mnemonic = "IngrainRuntime",
     )

@@ -24,7 +24,16 @@ def _library(name, step, step_attributes, deps, attributes):
         **attributes
     )
 
-def ingrain_pack(name, srcs = [], strip_prefix = "", mounts = {}, compress = [], options = [], **attributes):
+def ingrain_pack(
+        name,
+        srcs = [],
+        strip_prefix = "",
+        mounts = {},
+        compress = [],
+        options = [],
+        allow_secret = [],
+        path_names = False,
+        **attributes):
     """A bundle, in which a program finds files by path. Its header is `NAME.h`.
 
     Args:
@@ -34,9 +43,12 @@ def ingrain_pack(name, srcs = [], strip_prefix = "", mounts = {}, compress = [],
       mounts: more targets, each with its path in the bundle. One that ends in / is a folder.
       compress: rules such as "*.json=zstd". The decoders are compiled in.
       options: other flags of `ingrain pack`.
+      allow_secret: globs for the files to pack although they look like secrets.
+      path_names: gives the header a macro for each path.
       **attributes: for `cc_library`, such as `visibility`.
     """
     step = {"srcs": srcs, "strip_prefix": strip_prefix, "named": mounts, "compress": compress, "options": options}
+    step |= {"allow_secret": allow_secret, "path_names": path_names}
     _library(name, pack, step, [Label("//bazel:decoders" if compress else "//bazel:runtime")], attributes)
 
 def ingrain_embed(name, srcs = [], symbols = {}, options = [], **attributes):

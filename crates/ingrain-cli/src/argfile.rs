@@ -10,6 +10,8 @@ use ingrain::{Input, Size};
 
 /// Room for a million long paths. The limit stops a wrong or endless file.
 const MAX_SIZE: Size = Size(256 << 20);
+/// As the first line of a file that a program wrote: each other line is exactly one argument.
+const VERBATIM: &str = "--verbatim";
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// The arguments with each `@FILE` replaced, and those files. After `--`, and inside a file, an `@`
@@ -24,8 +26,11 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<(Vec<OsString
             Some(path) => {
                 let text =
                     read(Path::new(path)).with_context(|| format!("@{path}: cannot read arguments from that file"))?;
-                let lines = text.split(['\r', '\n']);
-                expanded.extend(lines.flat_map(arguments_in).map(OsString::from));
+                let mut lines = text.split(['\r', '\n']).filter(|line| !line.is_empty()).peekable();
+                match lines.next_if(|line| line.trim() == VERBATIM) {
+                    Some(_) => expanded.extend(lines.map(OsString::from)),
+                    None => expanded.extend(lines.flat_map(arguments_in).map(OsString::from)),
+                }
                 files.push(path.into());
             }
             None => expanded.push(argument),

@@ -3,7 +3,8 @@
 #   ingrain_embed(<target> [NAME <name>] FILES [<symbol>=]<file>...
 #                 [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
 #   ingrain_pack(<target> NAME <name> INPUTS [<path>=]<file or folder>... [OPTIONAL <the same>...]
-#                [INTERCEPT <path>] [WITH_FS] [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
+#                [ALLOW_SECRET <glob>...] [INTERCEPT <path>] [PATH_NAMES] [WITH_FS]
+#                [DEPENDS <file or target>...] [OPTIONS <flag>...] [PUBLIC])
 #
 # Each links data into <target>, whose sources can then include <name>.h. With PUBLIC, so can those
 # of the targets that link to it. Set INGRAIN_EXECUTABLE to choose the program.
@@ -35,6 +36,7 @@ endif()
 set_property(GLOBAL PROPERTY INGRAIN_EXECUTABLE "${INGRAIN_EXECUTABLE}")
 
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-codecs.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ingrain-freshness.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-probe.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-rule.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-sources.cmake")
@@ -61,10 +63,11 @@ function(ingrain_embed target)
 endfunction()
 
 function(ingrain_pack target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC;WITH_FS" "NAME;INTERCEPT" "INPUTS;OPTIONAL;DEPENDS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PATH_NAMES;PUBLIC;WITH_FS" "NAME;INTERCEPT"
+                        "INPUTS;OPTIONAL;ALLOW_SECRET;DEPENDS;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_NAME OR "INTERCEPT" IN_LIST arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "Use ingrain_pack(<target> NAME <name> INPUTS ... "
-                        "[OPTIONAL ...] [INTERCEPT <path>] [WITH_FS] [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
+    message(FATAL_ERROR "Use ingrain_pack(<target> NAME <name> INPUTS ... [OPTIONAL ...] [ALLOW_SECRET ...] "
+                        "[INTERCEPT <path>] [PATH_NAMES] [WITH_FS] [DEPENDS ...] [OPTIONS ...] [PUBLIC])")
   endif()
   set(inputs "")
   set(files "")
@@ -82,6 +85,11 @@ function(ingrain_pack target)
     _ingrain_split("${argument}" label path absolute)
     list(APPEND arg_OPTIONS "--optional=${label}${absolute}")
   endforeach()
+  list(TRANSFORM arg_ALLOW_SECRET PREPEND --allow-secret=)
+  list(APPEND arg_OPTIONS ${arg_ALLOW_SECRET})
+  if(arg_PATH_NAMES)
+    list(APPEND arg_OPTIONS --path-names)
+  endif()
   if(DEFINED arg_INTERCEPT)
     list(APPEND arg_OPTIONS "--intercept=${arg_INTERCEPT}")
   elseif(";${arg_OPTIONS}" MATCHES ";--intercept[=;]([^;]+)")

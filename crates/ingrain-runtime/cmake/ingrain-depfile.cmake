@@ -5,6 +5,7 @@
 #   -DINPUTS=... -DFOLDERS=...             writes the depfile FOLDERS, with the folders among the inputs
 #   -DINPUTS=... -DRULE=...                writes the depfile RULE, without the empty rules
 #   -DINPUTS=... -DOUTPUT=... -DSTAMP=...  touches STAMP if an input is missing, or newer than OUTPUT
+#     and -DCONTENTS=...                   also makes STAMP a copy of the file CONTENTS
 cmake_policy(VERSION 3.21...3.25)
 
 # Each input has an empty rule, `path:`, on a line of its own. A name that a depfile or a CMake list cannot
@@ -57,6 +58,19 @@ function(touch_stamp_if_stale)
   endforeach()
 endfunction()
 
+function(copy_to_stamp)
+  file(READ "${CONTENTS}" new)
+  if(EXISTS "${STAMP}")
+    file(READ "${STAMP}" old)
+  endif()
+  if(NOT "${new}" STREQUAL "${old}")
+    file(WRITE "${STAMP}" "${new}")
+  endif()
+endfunction()
+
+if(DEFINED CONTENTS)
+  copy_to_stamp()
+endif()
 if(DEFINED FOLDERS)
   write_folders()
 elseif(DEFINED RULE)

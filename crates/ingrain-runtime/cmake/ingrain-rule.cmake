@@ -49,56 +49,32 @@ function(_ingrain_add command)
   endif()
 
   get_property(program GLOBAL PROPERTY INGRAIN_EXECUTABLE)
-  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ingrain-depfile.cmake")
   set(inputs_file "${folder}/inputs.d")
   if(";${arg_OPTIONS}" MATCHES ";--depfile[=;]([^;]+)")
     get_filename_component(inputs_file "${CMAKE_MATCH_1}" ABSOLUTE)
   endif()
   list(APPEND flags "--depfile=${inputs_file}")
+  set(afterwards "")
   if(command STREQUAL "pack")
-    set(runtime ingrain.h ingrain.hpp ingrain_fs.c ingrain_fs.h ingrain_fs.hpp ingrain_inflate.c ingrain_lua.h
-                ingrain_path.h ingrain_sdl.h ingrain_stdio.h ingrain_zstd.c)
-    list(APPEND flags "--name=${arg_NAME}")
+    _ingrain_runtime_names(runtime)
+    list(APPEND flags "--name=${arg_NAME}" --no-runtime)
     if(DEFINED arg_INTERCEPT)
-      list(APPEND runtime "${arg_NAME}_intercept.c" ingrain_intercept.c ingrain_intercept.flags ingrain_intercept.h)
-    else()
-      list(APPEND flags --no-runtime)
+      list(APPEND runtime "${arg_NAME}_intercept.c")
     endif()
     list(TRANSFORM runtime PREPEND "${folder}/")
     list(APPEND headers ${runtime})
-    set(depfile "${inputs_file}")
-    set(afterwards COMMAND "${program}" runtime "${folder}")
-    if(CMAKE_VERSION VERSION_LESS 3.25)
-      # CMake 3.21 misreads a depfile's empty rules, and Ninja then stops in the second build.
-      set(depfile "${folder}/rule.d")
-      list(APPEND afterwards COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${inputs_file}" "-DRULE=${depfile}" -P "${script}")
-    endif()
-  else()
-    # The files are in DEPENDS, but only ingrain knows the folders of the symbolic links that lead to them.
-    set(depfile "${folder}/folders.d")
-    set(afterwards COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${inputs_file}" "-DFOLDERS=${depfile}" -P "${script}")
-  endif()
-  if(CMAKE_GENERATOR MATCHES "Make")
-    # These generators add each depfile to a cache, where a deleted input would force a rebuild for ever.
-    set(caches "${target}" "${target}.ingrain.${arg_NAME}")
-    list(TRANSFORM caches REPLACE "^(.+)$" "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/\\1.dir/compiler_depend.internal")
-    list(APPEND afterwards COMMAND "${CMAKE_COMMAND}" -E rm -f ${caches})
-  elseif(CMAKE_GENERATOR MATCHES "Ninja")
-    _ingrain_recheck("${inputs_file}" "${output}" "${script}" stamp)
-    list(APPEND depends ${stamp})
+    set(afterwards COMMAND "${program}" runtime --all-c "${folder}")
   endif()
 
-  # Unlike a command line, a file has no limit on its length, needs no quoting, and gets a new time when it changes.
   set(arguments ${flags} ${arg_OPTIONS} -- ${inputs})
-  list(JOIN arguments "\n" arguments)
-  file(GENERATE OUTPUT "${folder}/arguments.txt" CONTENT "${arguments}\n" TARGET "${target}")
+  _ingrain_track_inputs()
   # An unchanged header keeps its time. As an OUTPUT it would be touched, or seem out of date for ever.
   add_custom_command(
     OUTPUT "${output}"
     BYPRODUCTS ${headers}
     COMMAND "${program}" ${command} "@${folder}/arguments.txt"
     ${afterwards}
-    DEPFILE "${depfile}"
+    ${tracking}
     DEPENDS "${program}" "${folder}/arguments.txt" ${depends}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Ingraining ${arg_NAME} in ${target}"
@@ -107,11 +83,33 @@ function(_ingrain_add command)
   set(folder "${folder}" PARENT_SCOPE)
 endfunction()
 
+# The program's C files. Another version of the program may have others.
+function(_ingrain_runtime_names out)
+  execute_process(COMMAND "${program}" runtime --all-c - OUTPUT_VARIABLE names RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "ingrain_pack: ${program} does not run, or is older than this package: ${status}")
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${program}")
+  string(REGEX MATCHALL "[^\r\n]+" names "${names}")
+  set(${out} "${names}" PARENT_SCOPE)
+endfunction()
+
+# Writes the caller's `arguments`. Unlike a command line, a file has no limit on its length, needs no quoting, and
+# gets a new time when it changes.
+function(_ingrain_write_arguments file)
+  if(arguments MATCHES "[\r\n]")
+    message(FATAL_ERROR "ingrain: an argument for ${target} holds a line end: ${arguments}")
+  endif()
+  list(JOIN arguments "\n" lines)
+  file(GENERATE OUTPUT "${file}" CONTENT "--verbatim\n${lines}\n" TARGET "${target}")
+endfunction()
+
 # Where the outputs for the caller's `target` and `arg_NAME` go.
 function(_ingrain_folder out)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.ingrain/${arg_NAME}")
   get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  if(is_multi_config)
+  # Xcode refuses a source whose path depends on the configuration.
+  if(is_multi_config AND NOT XCODE)
     string(APPEND folder "/$<CONFIG>")
   endif()
   set(${out} "${folder}" PARENT_SCOPE)
@@ -136,32 +134,6 @@ function(_ingrain_warn_of_hidden_header command)
     message(WARNING "ingrain_${command}: ${arg_NAME}.h hides the system's <${arg_NAME}.h> from ${target}; "
                     "give another NAME, such as ${arg_NAME}_data")
   endif()
-endfunction()
-
-# Ninja reads the times of all files before it runs anything, and so misses what a custom target writes in
-# the same build. This rule runs after such targets, and touches a stamp if an input is now newer than `output`.
-function(_ingrain_recheck inputs_file output script out_stamp)
-  # Generator expressions, since a target may be defined after this call.
-  set(conditions "")
-  foreach(name IN LISTS arg_DEPENDS)
-    if(name MATCHES "^[A-Za-z0-9_.+-]+$")
-      list(APPEND conditions "$<BOOL:$<$<TARGET_EXISTS:${name}>:$<STREQUAL:$<TARGET_PROPERTY:${name},TYPE>,UTILITY>>>")
-    endif()
-  endforeach()
-  set(${out_stamp} "" PARENT_SCOPE)
-  if(conditions STREQUAL "")
-    return()
-  endif()
-  list(JOIN conditions "," conditions)
-  set(${out_stamp} "$<$<OR:${conditions}>:${output}.stamp>" PARENT_SCOPE)
-  # The second output is never made, so the rule runs in every build.
-  add_custom_command(
-    OUTPUT "${output}.stamp" "${output}.always"
-    COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${inputs_file}" "-DOUTPUT=${output}" "-DSTAMP=${output}.stamp" -P "${script}"
-    DEPENDS ${arg_DEPENDS}
-    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    COMMENT "Checking the inputs of ${arg_NAME} in ${target}"
-    VERBATIM)
 endfunction()
 
 # CMake chooses a linker by the language of a library's sources, so one with only data needs a language too.
@@ -202,6 +174,9 @@ function(_ingrain_attach output folder)
     add_custom_target("${target}.ingrain.${arg_NAME}" DEPENDS "${output}")
     set_property(TARGET "${target}.ingrain.${arg_NAME}" PROPERTY FOLDER ingrain)
     add_dependencies("${target}" "${target}.ingrain.${arg_NAME}")
+    if(TARGET "${target}.ingrain.${arg_NAME}.check")
+      add_dependencies("${target}.ingrain.${arg_NAME}" "${target}.ingrain.${arg_NAME}.check")
+    endif()
     set_source_files_properties("${output}" TARGET_DIRECTORY "${target}" PROPERTIES GENERATED TRUE)
   endif()
 endfunction()

@@ -94,6 +94,8 @@ pub use job::outputs::{Header, Output, OutputKind};
 pub use job::pack::{Pack, Partition, Reading, Storage};
 pub use job::report::Report;
 pub use job::runtime::write_runtime;
+#[doc(hidden)]
+pub use job::runtime::{c_files, write_sources};
 pub use job::winres::{Subsystem, Winres};
 #[cfg(feature = "update")]
 pub use job::{inject::Inject, update::Update};

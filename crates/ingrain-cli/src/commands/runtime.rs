@@ -5,6 +5,8 @@ use std::{env, fs};
 
 use anyhow::Result;
 
+use crate::display;
+
 /// Write the C, C++ and Lua runtime sources, and the CMake package
 #[derive(clap::Args)]
 #[command(before_help = "Example:\n  ingrain runtime third_party/ingrain")]
@@ -12,9 +14,17 @@ pub struct Args {
     /// The folder to write them in
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// For CMake and Bazel: every C file, and no CMake package. With - as DIR, print their names
+    #[arg(long, hide = true)]
+    all_c: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.all_c && args.folder.as_os_str() == "-" {
+        return display::to_stdout(|out| ingrain::c_files().iter().try_for_each(|(name, _)| writeln!(out, "{name}")));
+    } else if args.all_c {
+        return Ok(ingrain::write_sources(&args.folder, &ingrain::c_files())?);
+    }
     ingrain::write_runtime(&args.folder)?;
     // The hint names a path of this machine, and the folder may go under version control. So it is written
     // only if CMake could not otherwise find this program.

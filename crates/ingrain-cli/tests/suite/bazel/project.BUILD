@@ -26,4 +26,8 @@ ingrain_embed(name = "kept", srcs = ["lone.txt"], options = ["--updatable"], alw
 
 cc_binary(name = "libkept.so", linkshared = True, deps = [":kept"])
 
+ingrain_pack(name = "leak", srcs = glob(["private/**"]), tags = ["manual"])
+
+ingrain_pack(name = "allowed", srcs = glob(["private/**"]), allow_secret = [".env"], path_names = True)
+
 ingrain_pack(name = "typo", srcs = glob(["data/**"]), strip_prefix = "date", tags = ["manual"])

@@ -6,6 +6,7 @@ mod cross;
 mod docs;
 mod editor;
 mod freshness;
+mod generators;
 mod guides;
 mod help;
 mod objres;
@@ -21,6 +22,7 @@ pub fn register(suite: &mut Suite) {
     docs::register(suite);
     editor::register(suite);
     freshness::register(suite);
+    generators::register(suite);
     guides::register(suite);
     help::register(suite);
     objres::register(suite);

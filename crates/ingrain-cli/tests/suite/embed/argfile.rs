@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
         line_ends_marks_and_blank_lines_change_nothing,
         indentation_quotes_and_flags_with_their_values_change_nothing,
         spaces_and_quotes_inside_a_value_stay,
+        a_verbatim_list_is_never_split,
         an_unreadable_list_names_the_cause,
         a_name_can_start_with_an_at_sign,
     );
@@ -38,7 +39,7 @@ fn indentation_quotes_and_flags_with_their_values_change_nothing(dir: &Scratch) 
         "\"x=my art\"\r\n--exclude=\"private key\"\r\n-o got.ingrain\r\n",
         "x='my art'\n--exclude 'private key'\n--output\t\"got.ingrain\"\n",
         "x=\"my art\" --exclude \"private key\" -o got.ingrain",
-        "x=my art\n--exclude=private* -o got.ingrain",
+        "x=my art\n--exclude=private key\n--index=full -o got.ingrain",
     ] {
         dir.write("list", list);
         dir.sh("rm -f got.ingrain; ingrain pack @list; cmp got.ingrain expected.ingrain");
@@ -51,6 +52,12 @@ fn spaces_and_quotes_inside_a_value_stay(dir: &Scratch) {
         dir.write("list", format!("{name}\n--output=my - bundle.ingrain\n"));
         assert_eq!(dir.sh(&format!("ingrain pack @list; ingrain cat 'my - bundle.ingrain' \"{name}\"")), name);
     }
+}
+
+fn a_verbatim_list_is_never_split(dir: &Scratch) {
+    dir.write("a", "1");
+    dir.write("list", "\u{feff}--verbatim\r\n\r\n'x' -o y=a\r\n-o\r\nb --empty.ingrain\r\n");
+    assert_eq!(dir.sh(r#"ingrain pack @list; ingrain cat 'b --empty.ingrain' "'x' -o y""#), "1");
 }
 
 fn an_unreadable_list_names_the_cause(dir: &Scratch) {

@@ -91,7 +91,7 @@ fn cmake_does_nothing_for_other_systems_and_refuses_misuse(dir: &Scratch) {
         ("ingrain_winres(app app.ico)", "Use ingrain_winres("),
         ("add_library(part STATIC main.c)\ningrain_winres(part)", "neither a program nor a DLL"),
         ("ingrain_winres(app)\ningrain_winres(app)", "already has its resources"),
-        ("ingrain_winres(app INFO \"Comments=a\\n--dll\")", "cannot hold a line end"),
+        ("ingrain_winres(app INFO \"Comments=a\\n--dll\")", "holds a line end"),
     ];
     for (lines, cause) in faults {
         write_project(&format!("set(WIN32 TRUE)\n{lines}"));
