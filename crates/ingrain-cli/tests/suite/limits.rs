@@ -3,7 +3,8 @@
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux": sizes, names_and_alignments, counts_of_resources, argument_files);
+    cases!(suite, "host:linux": sizes, names_and_alignments, argument_files);
+    cases!(suite, "host:linux env:INGRAIN_SLOW_TESTS": counts_of_resources);
     cases!(suite, "host:linux cc": injected_data);
     cases!(suite, "env:INGRAIN_HUGE_TESTS host:linux": counts_of_files_and_folders);
 }

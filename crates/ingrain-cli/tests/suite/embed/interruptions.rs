@@ -4,13 +4,13 @@
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux mkfifo":
+    cases!(suite, "host:linux":
         a_file_that_changes_is_refused,
         an_interrupt_says_so_and_leaves_nothing,
         a_kill_leaves_nothing,
         a_hangup_is_ignored_under_nohup,
     );
-    cases!(suite, "host:linux mkfifo strace": an_interrupt_removes_a_named_temporary_file);
+    cases!(suite, "host:linux strace": an_interrupt_removes_a_named_temporary_file);
 }
 
 fn prepare(dir: &Scratch) {

@@ -24,7 +24,7 @@ pub fn register(suite: &mut Suite) {
     found::register(suite);
     for (number, platform) in (0..).zip(platforms::all()) {
         let name = format!("model::the_program_holds_what_the_map_holds::{}", platform.name);
-        suite.add(&name, &platform.needs.clone(), move |_| explore(&platform, number));
+        suite.add(&name, &format!("env:INGRAIN_SLOW_TESTS {}", platform.needs), move |_| explore(&platform, number));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The crates depend on each other in one order, and the modules of each form no cycle.
 
 use std::fs;
+use std::process::Command;
 
 use super::sources::Library;
 use super::wrong_imports;
@@ -16,13 +17,13 @@ const CRATES: [(&str, &[&str]); 5] = [
 ];
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cargo": each_depends_only_on_those_before_it);
-    cases!(suite, "host:linux": no_modules_form_a_cycle);
+    cases!(suite, "host:linux": each_depends_only_on_those_before_it, no_modules_form_a_cycle);
 }
 
-fn each_depends_only_on_those_before_it(dir: &Scratch) {
-    let script = format!("cd '{}'; cargo metadata --no-deps --format-version 1", Scratch::repository().display());
-    let workspace: serde_json::Value = serde_json::from_str(&dir.sh(&script)).unwrap();
+fn each_depends_only_on_those_before_it(_: &Scratch) {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(Scratch::repository());
+    let workspace: serde_json::Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
     for package in workspace["packages"].as_array().unwrap() {
         let name = &package["name"];
         let (_, allowed) =

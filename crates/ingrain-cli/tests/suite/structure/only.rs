@@ -32,12 +32,16 @@ const TELLING_FORMATS_APART: Task = Task {
 
 const PRINTING: Task = Task { modules: &["job::cargo"], marks: &["print!", "println!", "dbg!", "process::exit"] };
 
+/// Launchers belong to `ingrain-launch`. The library knows only the names of the runtime's files.
+const LAUNCHING: Task = Task { modules: &["job::outputs::header"], marks: &["Lua", "lua", "Launcher", "launcher"] };
+
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux":
         output_writes_files,
         host_depends_on_the_system,
         format_tells_what_a_file_is,
         the_cargo_job_prints,
+        the_launch_crate_knows_of_lua_and_launchers,
         a_task_in_another_module_is_found,
     );
 }
@@ -74,6 +78,10 @@ fn format_tells_what_a_file_is(_: &Scratch) {
 
 fn the_cargo_job_prints(_: &Scratch) {
     PRINTING.assert_is_kept_apart();
+}
+
+fn the_launch_crate_knows_of_lua_and_launchers(_: &Scratch) {
+    LAUNCHING.assert_is_kept_apart();
 }
 
 fn a_task_in_another_module_is_found(dir: &Scratch) {

@@ -12,6 +12,9 @@ const HOSTS: [&str; 7] = ["any", "unix", "linux", "linux-x86_64", "macos", "maco
 /// When this is set, as it is in CI, a missing tool fails its cases.
 const REQUIRE_TOOLS: &str = "INGRAIN_REQUIRE_TOOLS";
 
+/// A case that names one of these is slow: each first compiles ingrain's crates, or a standard library.
+const SLOW_TOOLS: [&str; 3] = ["cargo", "go-current", "python-zig"];
+
 pub enum Verdict {
     Run,
     /// Each holds what is missing.
@@ -31,7 +34,8 @@ impl Machine {
             return Verdict::Fail(format!("to state its host, as host:{}", HOSTS.join("|")));
         }
         let is_gate = |need: &&str| need.starts_with("host:") || need.starts_with("env:");
-        if let Some(gate) = words().filter(is_gate).find(|gate| !self.has(gate)) {
+        let slow = words().any(|need| SLOW_TOOLS.contains(&need)).then_some("env:INGRAIN_SLOW_TESTS");
+        if let Some(gate) = words().filter(is_gate).chain(slow).find(|gate| !self.has(gate)) {
             return Verdict::Ignore(gate.into());
         }
         // macOS has neither GNU's coreutils nor its binutils, and the cases that run there do without.

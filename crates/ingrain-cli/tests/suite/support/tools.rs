@@ -8,10 +8,10 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-/// What a case may use without naming it: the shells, coreutils, and POSIX's tools for text and files.
-pub const BASE: &str = "bash sh awk cmp diff find grep sed xargs \
+/// What a case may use without naming it: the shells, coreutils, and the usual tools for text and files.
+pub const BASE: &str = "bash sh awk cmp diff find grep sed tar xargs \
     base64 basename cat chgrp chmod chown cksum comm cp cut date dd dirname du echo env expr false fold head id \
-    install ln ls mkdir mkfifo mktemp mv nproc od paste printf pwd readlink realpath rm rmdir seq sha256sum sleep sort \
+    install ln ls mkdir mkfifo mktemp mv nohup nproc od paste printf pwd readlink realpath rm rmdir seq sha256sum sleep sort \
     split stat sync tac tail tee test timeout touch tr true truncate uname uniq wc yes";
 
 thread_local! {
@@ -59,6 +59,9 @@ pub fn programs_of(need: &str) -> Vec<String> {
             "wine" => with(&["wineserver"]),
             _ if need.contains("apple") || need.starts_with("wasm") => vec![],
             _ => match need.rsplit_once('-') {
+                Some((triple, "gcc" | "ld")) if triple.ends_with("mingw32") => {
+                    [&binutils(&format!("{triple}-"))[..], &[format!("{triple}-windres")]].concat()
+                }
                 Some((triple, "gcc" | "ld")) => binutils(&format!("{triple}-")).into(),
                 _ => vec![],
             },

@@ -15,7 +15,7 @@ use toolchain::Toolchain;
 use crate::support::{Scratch, Suite, noise};
 
 const TOOLS: &str = "host:linux clang-19 lld-link-19 ld.lld-19 llvm-dlltool-19 llvm-readobj-19 x86_64-w64-mingw32-gcc wine \
-    i686-w64-mingw32-ld osslsigncode openssl python:lief";
+    llvm-strip-19 i686-w64-mingw32-ld osslsigncode openssl python:lief";
 
 pub fn register(suite: &mut Suite) {
     objects::register(suite);
