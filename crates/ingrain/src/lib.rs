@@ -52,6 +52,7 @@ pub mod advice {
 #[doc(hidden)]
 pub mod toolkit {
     pub use crate::base::error::Cannot;
+    pub use crate::bundle::Tree;
     pub use crate::format::envelope::fat::join_slices;
     pub use crate::io::host::{as_stored, is_same_file};
     pub use crate::job::outputs::links::folder_of;

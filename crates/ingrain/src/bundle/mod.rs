@@ -12,6 +12,7 @@ mod read;
 pub(crate) mod rule;
 pub(crate) mod secrets;
 mod settings;
+mod tree;
 #[cfg(feature = "update")]
 mod verify;
 mod write;
@@ -21,6 +22,8 @@ pub(crate) use member::{Member, Origin};
 pub use options::{IndexKind, Percent};
 pub(crate) use read::Bundle;
 pub(crate) use settings::Settings;
+pub(crate) use tree::Time;
+pub use tree::Tree;
 pub(crate) use write::Writer;
 
 use crate::base::error::{Error, ErrorKind};

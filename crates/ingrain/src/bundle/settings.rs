@@ -3,7 +3,7 @@
 use ingrain_runtime::format::Header;
 
 use super::codec;
-use super::{Compression, Decoders, Encoding, IndexKind, Percent, Record, damaged};
+use super::{Compression, Decoders, Encoding, IndexKind, Percent, Record, Tree, damaged, tree};
 use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, Size};
 use crate::bundle::rule::{Alignment, Filter, Glob, Globs, Rule, Rules};
@@ -42,6 +42,8 @@ pub(crate) struct Settings {
     executable: Vec<Glob>,
     /// Those globs, compiled.
     executable_matcher: Globs,
+    /// Only for interception.
+    pub tree: Option<Tree>,
     /// All other keys, which are for the program that reads the bundle.
     others: Vec<(String, String)>,
 }
@@ -60,6 +62,7 @@ impl Settings {
             filter: Filter::default(),
             executable: Vec::new(),
             executable_matcher: Globs::default(),
+            tree: None,
             others: Vec::new(),
         }
     }
@@ -72,6 +75,7 @@ impl Settings {
         let mut align = Vec::new();
         let mut compress = Vec::new();
         let mut executable = Vec::new();
+        let mut executable_files = Vec::new();
         let mut texts = text.split_terminator('\0');
         while let (Some(key), Some(value)) = (texts.next(), texts.next()) {
             match key {
@@ -84,11 +88,19 @@ impl Settings {
                 EXCLUDE => settings.filter.exclude.push(value.parse().map_err(wrong)?),
                 ALLOW_SECRET => settings.filter.allow_secret.push(value.parse().map_err(wrong)?),
                 EXECUTABLE => executable.push(value.parse().map_err(wrong)?),
-                EXECUTABLE_FILE => {}
+                EXECUTABLE_FILE => executable_files.push(value),
+                tree::SIZE_KEY => settings.tree = Some(Tree::default()),
+                _ if key.starts_with('/') => {
+                    settings.tree.iter_mut().for_each(|tree| tree.parse_mark(&key[1..], value))
+                }
                 _ => settings.others.push((key.to_owned(), value.to_owned())),
             }
         }
         settings.set_executable(executable);
+        if let Some(tree) = &mut settings.tree {
+            executable_files.retain(|path| !settings.executable_matcher.covers(path));
+            executable_files.into_iter().for_each(|path| tree.add_executable(path));
+        }
         Ok(Self {
             version: header.version,
             index: if header.is_compact() { IndexKind::Compact } else { IndexKind::Full },
@@ -115,9 +127,16 @@ impl Settings {
         for (key, globs) in lists {
             pairs.extend(globs.iter().map(|glob| (key, glob.to_string())));
         }
+        pairs.extend(self.others.iter().map(|(key, value)| (key.as_str(), value.clone())));
+        // A program finds a key by reading from the start, so the lists that grow with the files come last.
+        let marks = self.tree.as_ref().map(|tree| tree.marks(records, |path| self.is_executable(path)));
+        if let Some(marks) = &marks {
+            let size: usize = marks.iter().map(|(key, value)| key.len() + value.len() + 2).sum();
+            pairs.push((tree::SIZE_KEY, size.to_string()));
+            pairs.extend(marks.iter().map(|(key, value)| (key.as_str(), value.clone())));
+        }
         let executables = records.iter().filter(|record| self.is_executable(&record.path));
         pairs.extend(executables.map(|record| (EXECUTABLE_FILE, record.path.clone())));
-        pairs.extend(self.others.iter().map(|(key, value)| (key.as_str(), value.clone())));
 
         let mut bytes = Vec::new();
         for text in pairs.iter().flat_map(|(key, value)| [*key, value]) {
@@ -144,7 +163,7 @@ impl Settings {
     }
 
     pub fn is_executable(&self, path: &str) -> bool {
-        self.executable_matcher.covers(path)
+        self.executable_matcher.covers(path) || self.tree.as_ref().is_some_and(|tree| tree.executables.contains(path))
     }
 
     /// The first version of the format that has all of this, and every codec among `decoders`.

@@ -4,6 +4,7 @@ pub(crate) mod advice;
 mod choice;
 mod own;
 mod sieve;
+mod tree;
 mod walk;
 
 use std::fs;
@@ -13,6 +14,9 @@ use std::sync::{Mutex, mpsc};
 pub use choice::Choice;
 pub(crate) use own::OwnOutputs;
 use sieve::Sieve;
+use tree::Sightings;
+#[cfg(feature = "update")]
+pub(crate) use tree::source_of_pyc;
 use walk::Walker;
 pub(crate) use walk::keeps_its_name;
 
@@ -21,7 +25,7 @@ use crate::base::message::{Message, OptionName};
 use crate::base::size::Size;
 use crate::base::threads::{self, lock};
 use crate::bundle::rule::{Filter, Glob, Rule, Rules, Unmatched};
-use crate::bundle::{Compression, Encoding, Settings, path, secrets};
+use crate::bundle::{Compression, Encoding, Settings, Tree, path, secrets};
 pub(crate) use crate::bundle::{Member, Origin};
 use crate::io::host;
 use crate::io::input::{Input, Stream, size_is_wrong};
@@ -41,6 +45,9 @@ pub struct Select {
     /// A build system made the inputs from a wildcard, so a file that is an input by itself needs `allow_secret` too.
     #[doc(hidden)]
     pub inputs_are_globbed: bool,
+    /// Also keeps links, empty folders and the times that `.pyc` files need, for interception.
+    #[doc(hidden)]
+    pub keeps_tree: bool,
     /// A file is stored compressed only if that saves enough: see [`Storage::min_saving`](crate::Storage::min_saving).
     pub compress: Vec<Rule<Compression>>,
     /// Writes nothing, and fills [`Report::choices`](crate::Report::choices).
@@ -59,6 +66,9 @@ pub(crate) struct Selection {
     pub filter: Filter,
     /// Sorted as a bundle's entries are.
     pub members: Vec<Member>,
+    /// Only with [`Select::keeps_tree`]. It is made from `sightings`.
+    pub tree: Option<Tree>,
+    sightings: Sightings,
     /// The folders that were walked. Adding or removing a file in one changes the result.
     folders: Vec<PathBuf>,
     /// The paths by which the walk entered: each input, and each symbolic link found in one.
@@ -149,6 +159,9 @@ impl Selection {
         selection.check_paths_differ()?;
         selection.check_unused_globs(select, inputs)?;
         secrets::check(&selection.members, &selection.entrances, select.dry_run)?;
+        if select.keeps_tree {
+            selection.tree = Some(std::mem::take(&mut selection.sightings).into_tree(&selection.members)?);
+        }
         Ok(selection)
     }
 
@@ -228,6 +241,7 @@ impl Selection {
     fn absorb(&mut self, mut other: Self) {
         self.members.append(&mut other.members);
         self.lacks_an_input |= other.lacks_an_input;
+        self.sightings.append(&mut other.sightings);
         self.folders.append(&mut other.folders);
         self.entrances.append(&mut other.entrances);
         self.unmatched_includes.append(&mut other.unmatched_includes);

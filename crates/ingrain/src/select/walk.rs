@@ -7,6 +7,7 @@ use std::sync::mpsc::Sender;
 use walkdir::WalkDir;
 
 use super::sieve::{Rejection, Sieve};
+use super::tree::Sighting;
 use super::{Choice, Member, Origin, OwnOutputs, Select, Selection};
 use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::message::{Message, message};
@@ -92,6 +93,12 @@ impl<'a> Walker<'a> {
         if !self.passes(&path, "", Sieve::reject_file, overrules_build) {
             return Ok(());
         }
+        if self.select.keeps_tree && matches!(origin, Origin::File(_)) {
+            self.found.sightings.inputs.push(Sighting { path: path.clone(), source: from.clone() });
+            if from.is_symlink() {
+                self.note_link(&path, from, false);
+            }
+        }
         self.take(Member { path, origin, is_screened: self.select.inputs_are_globbed })
     }
 
@@ -120,20 +127,31 @@ impl<'a> Walker<'a> {
 
     /// With a filter, the user did not name the folder, and only some of its files are wanted.
     pub fn add_folder(&mut self, root: &Path, mount: &str, filter: Option<fn(&str) -> bool>) -> Result<()> {
+        if self.select.keeps_tree {
+            self.found.sightings.inputs.push(Sighting { path: mount.to_owned(), source: root.to_owned() });
+        }
         let mut entries = WalkDir::new(root).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             let from = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |entry| entry.path());
             let (path, is_text) = path_in_bundle(from, root, mount);
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {
-                    if !self.enters(entry.path(), path)? {
+                    if !self.enters(entry.path(), &path)? {
                         entries.skip_current_dir();
                     } else if entry.depth() == 0 || entry.path_is_symlink() {
+                        if entry.depth() > 0 {
+                            self.note_link(&path, entry.path(), false);
+                        }
                         self.found.entrances.push(entry.into_path());
                     }
                 }
                 // A symlink loop leads to files that the walk reaches anyway, so skip it.
                 Err(error) if filter.is_some() && error.loop_ancestor().is_some() => {}
+                Err(ref error) if self.select.keeps_tree && is_text && error.loop_ancestor().is_some() => {
+                    if self.passes(&path, "/", Sieve::reject_folder, false) {
+                        self.note_link(&path, from, true);
+                    }
+                }
                 // A folder that cannot be read may hold files that `include` asks for.
                 Err(error) if from.is_dir() => {
                     if self.passes(&path, "/", Sieve::reject_folder, false) {
@@ -145,7 +163,10 @@ impl<'a> Walker<'a> {
                 Err(error) => return Err(fault(error, root)),
                 Ok(_) if !is_text => return Err(not_text(from)),
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.found.entrances.extend(entry.path_is_symlink().then(|| entry.path().to_owned()));
+                    if entry.path_is_symlink() {
+                        self.note_link(&path, entry.path(), false);
+                        self.found.entrances.push(entry.path().to_owned());
+                    }
                     let origin = Origin::File(Source::unstamped(entry.into_path()));
                     self.take(Member { path, origin, is_screened: true })?;
                 }
@@ -158,19 +179,36 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    fn enters(&mut self, from: &Path, path: String) -> Result<bool> {
-        if !self.passes(&path, "/", Sieve::reject_folder, false) {
+    fn enters(&mut self, from: &Path, path: &str) -> Result<bool> {
+        if !self.passes(path, "/", Sieve::reject_folder, false) {
             return Ok(false);
         }
-        path::check_limits(&path).map_err(|error| error.in_file(from))?;
+        path::check_limits(path).map_err(|error| error.in_file(from))?;
         if self.found.folders.len() == MAX_FOLDERS {
             fail!(Limit, "the inputs hold more than {MAX_FOLDERS} folders, which is the limit");
         }
+        let is_kept = self.select.keeps_tree && self.note_folder(path, from);
         if self.select.dry_run && fs::read_dir(from).is_ok_and(|mut entries| entries.next().is_none()) {
-            self.leave_out(path + "/", message!("an empty folder; only files are stored"));
+            self.found.left_out.push(match is_kept {
+                true => Choice::taken(format!("{path}/"), "an empty folder".into()),
+                false => Choice::left_out(format!("{path}/"), message!("an empty folder; only files are stored")),
+            });
         }
         self.found.folders.push(from.to_owned());
         Ok(true)
+    }
+
+    /// Returns whether the folder is kept even if it is empty. The globs decide that as they do for a file.
+    fn note_folder(&mut self, path: &str, source: &Path) -> bool {
+        let is_wanted = [&mut self.sieve, &mut self.kept].into_iter().all(|sieve| sieve.reject_file(path).is_none());
+        self.found.sightings.folders.push((Sighting { path: path.to_owned(), source: source.to_owned() }, is_wanted));
+        is_wanted
+    }
+
+    fn note_link(&mut self, path: &str, source: &Path, is_loop: bool) {
+        if self.select.keeps_tree {
+            self.found.sightings.links.push((Sighting { path: path.to_owned(), source: source.to_owned() }, is_loop));
+        }
     }
 
     /// Whether `reject` accepts the path in both sieves. A dry run shows it with `suffix`.

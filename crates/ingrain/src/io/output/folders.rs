@@ -17,3 +17,10 @@ pub(crate) fn make_real_folder(path: &Path) -> Result<bool> {
         _ => Ok(fs::symlink_metadata(path).cannot("read", path)?.is_dir()),
     }
 }
+
+/// Makes a symbolic link in place of any file or link there. Says whether the folder and the system allowed it.
+#[cfg(feature = "update")]
+pub(crate) fn replace_with_link(path: &Path, target: &str) -> bool {
+    let _ = fs::remove_file(path);
+    crate::io::host::make_link(target, path).is_ok()
+}

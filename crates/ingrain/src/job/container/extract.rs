@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Container, Found, ItemKind};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::progress::Progress;
-use crate::bundle::{Bundle, Encoding};
+use crate::bundle::{Bundle, Encoding, Tree};
 use crate::io::host::{self, FileId};
 use crate::io::output::{self, Destination, Draft};
 use crate::job::container::advice::ReadAdvice;
@@ -90,12 +90,36 @@ impl<'a> Folder<'a> {
         if self.decodable.is_ok() {
             self.decodable = bundle.check_can_decode();
         }
-        bundle.records.iter().filter(|record| record.stored.encoding() != Encoding::Unknown).try_for_each(|record| {
+        let made = self.add_tree(bundle.settings.tree.clone().unwrap_or_default(), top)?;
+        let records = bundle.records.iter().filter(|record| made.link_on(&record.path).is_none());
+        records.filter(|record| record.stored.encoding() != Encoding::Unknown).try_for_each(|record| {
             let mode = if bundle.settings.is_executable(&record.path) { output::PROGRAM } else { output::DATA };
             self.write(&relative(top.into_iter().chain(record.path.split('/')))?, mode, |take| {
                 bundle.read(record, take)
             })
         })
+    }
+
+    /// Makes the empty folders, and the links that stay inside the bundle. Returns those links that could be made.
+    /// The others are written as copies.
+    fn add_tree(&mut self, tree: Tree, top: Option<&str>) -> Result<Tree> {
+        let relative = |path: &str| relative(top.into_iter().chain(path.split('/')));
+        tree.folders.iter().try_for_each(|folder| self.make_folders(&relative(folder)?))?;
+        let mut made = Tree::default();
+        for (link, target) in tree.links.iter().filter(|(link, _)| tree.resolve(link).is_some()) {
+            let link_path = relative(link)?;
+            let path = self.root.join(&link_path);
+            self.make_folders(link_path.parent().unwrap_or(Path::new("")))?;
+            self.check_is_unused(&path)?;
+            if host::is_same_file(&path, self.source.0) {
+                continue;
+            }
+            if output::replace_with_link(&path, target) {
+                made.add_link(link, target);
+                self.written.extend(Entry::at(&path).map(|entry| (entry, link_path.into())));
+            }
+        }
+        Ok(made)
     }
 
     fn write(&mut self, relative: &Path, mode: u32, read: impl FnOnce(Take) -> Result<()>) -> Result<()> {

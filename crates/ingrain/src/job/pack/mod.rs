@@ -115,9 +115,11 @@ impl Pack {
             intercept::add_sources(&packer, path, !self.reading.no_runtime, &mut job)?;
         }
 
-        let mut selection = Selection::of(&inputs, &self.select, &earlier::own_outputs(job.outputs()))?;
+        let select = Select { keeps_tree: self.reading.intercept.is_some(), ..self.select.clone() };
+        let mut selection = Selection::of(&inputs, &select, &earlier::own_outputs(job.outputs()))?;
         job.report.warn(selection.warnings.drain(..));
         packer.settings.filter = selection.filter.clone();
+        packer.settings.tree = selection.tree.take();
         if selection.shows_unused_rules() {
             job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs));
             let unmatched = Unmatched::among(OptionName::Executable, &self.storage.executable, selection.paths());

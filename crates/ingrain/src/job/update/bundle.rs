@@ -6,11 +6,11 @@ use std::path::Path;
 use super::check::Intent;
 use super::edit::Edit;
 use super::original::Original;
-use super::{Update, place};
+use super::{Update, place, tree};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::bundle::rule::Globs;
-use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Writer, path};
+use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Tree, Writer, path};
 use crate::format::detect::{FileType, detect};
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::job::container::Found;
@@ -34,8 +34,12 @@ pub(crate) fn store(edit: Edit) -> Result<Report> {
         return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));
     }
 
-    let removed = removed(update, &old, &kept)?;
-    let replaced = replaced(update, &old, &selection.members)?;
+    let mut removed = removed(update, &old, &kept)?;
+    let mut replaced = replaced(update, &old, &selection.members)?;
+    if let Some(old_tree) = settings.tree.take().or(selection.tree.as_ref().map(|_| Tree::default())) {
+        settings.tree = Some(tree::carry_over(old_tree, update, &old, &mut removed, &mut selection)?);
+        replaced.extend(selection.paths().filter_map(|path| old.find(path)).map(|record| record.path.as_str()));
+    }
     let stays = |record: &Record| !removed.contains(&*record.path) && !replaced.contains(&*record.path);
     check_clashes(old.records.iter().filter(|record| stays(record)), &selection.members)?;
     report.warn(check_excludes(update, &selection, &old, |path| removed.contains(path) && !replaced.contains(path))?);
@@ -111,7 +115,8 @@ fn removed<'a>(update: &Update, old: &'a Bundle, kept: &[&str]) -> Result<HashSe
     for typed in &update.remove {
         let path = path::normalize(typed)?;
         let records = old.find(&path).map_or_else(|| old.under(&path), std::slice::from_ref);
-        if records.is_empty() || path.is_empty() {
+        let is_in_tree = || old.settings.tree.as_ref().is_some_and(|tree| tree::has(tree, &path));
+        if (records.is_empty() && !is_in_tree()) || path.is_empty() {
             fail!(NotFound, "the bundle has no file or folder '{typed}' to remove");
         }
         removed.extend(records.iter().map(|record| record.path.as_str()));

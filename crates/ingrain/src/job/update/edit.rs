@@ -11,7 +11,7 @@ use crate::base::error::{Cannot, Result};
 use crate::base::message::{Message, OptionName};
 use crate::base::threads::{self, lock};
 use crate::bundle::rule::{Glob, Unmatched};
-use crate::bundle::{Bundle, Decoders, Encoding, path};
+use crate::bundle::{Bundle, Decoders, Encoding, Tree, path};
 use crate::io::input::Input;
 use crate::io::output::StandIns;
 use crate::job::container::Found;
@@ -139,13 +139,20 @@ impl Edit<'_> {
     pub fn select(&mut self, inputs: &[Input], extra: Option<(&Path, fn(&str) -> bool)>) -> Result<()> {
         let extra = extra.map(|(path, is_wanted)| FilteredFolder { path, is_wanted });
         let outputs = earlier::own_outputs([&self.original.destination]);
+        let mut select = self.update.select.clone();
+        select.keeps_tree |= self.old.settings.tree.is_some();
         self.selection = match extra {
             None if !self.update.reselect => {
-                Selection::within(self.old.settings.filter.clone(), inputs, &self.update.select, &outputs)?
+                Selection::within(self.old.settings.filter.clone(), inputs, &select, &outputs)?
             }
-            _ => Selection::with_folder(extra, inputs, &self.update.select, &outputs)?,
+            _ => Selection::with_folder(extra, inputs, &select, &outputs)?,
         };
         Ok(())
+    }
+
+    /// Their links, folders and modes. Call it after [`Edit::select`].
+    pub fn tree(&mut self) -> &mut Tree {
+        self.selection.tree.get_or_insert_default()
     }
 
     /// In the order of their paths.

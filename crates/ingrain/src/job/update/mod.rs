@@ -18,6 +18,7 @@ pub(super) mod original;
 mod place;
 mod resource;
 mod section;
+mod tree;
 
 use std::path::PathBuf;
 

@@ -90,3 +90,9 @@ fn check(succeeded: i32) -> io::Result<()> {
 fn wide(text: &OsStr) -> Vec<u16> {
     text.encode_wide().chain([0]).collect()
 }
+
+/// Symbolic links need a privilege here.
+#[cfg(feature = "update")]
+pub(crate) fn make_link(_target: &str, _path: &Path) -> std::io::Result<()> {
+    Err(std::io::ErrorKind::Unsupported.into())
+}
