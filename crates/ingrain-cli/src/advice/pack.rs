@@ -8,6 +8,9 @@ pub fn sentence(advice: &PackAdvice) -> String {
         PackAdvice::AllowEmpty => "--dry-run says why, and --empty allows it",
         PackAdvice::NameTheBundle => "give --name, or -o",
         PackAdvice::RenameBundle => "choose another with --name",
+        PackAdvice::WrapOrUnpack => {
+            "make one file of the finished program with `ingrain wrap`, or have it call ingrain_unpack"
+        }
         PackAdvice::StateDecoders { codecs } => &format!(
             "give --decoders {} if it has that, --standalone if not, \
              or --decoders none if it only passes the compressed bytes on",

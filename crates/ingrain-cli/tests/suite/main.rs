@@ -11,6 +11,7 @@ mod firmware;
 mod hosts;
 mod http;
 mod inspect;
+mod intercept;
 mod limits;
 mod lua;
 mod model;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
     hosts::register(&mut suite);
     http::register(&mut suite);
     inspect::register(&mut suite);
+    intercept::register(&mut suite);
     limits::register(&mut suite);
     lua::register(&mut suite);
     native::register(&mut suite);

@@ -141,9 +141,6 @@ INGRAIN_FS_API_ ingrain_status ingrain_unpack_part_(const ingrain_bundle *bundle
 /* Writes out a packed file. Returns whether it did, and otherwise sets errno. */
 INGRAIN_FS_API_ int ingrain_copy_out_(const ingrain_bundle *bundle, const char *path, int descriptor);
 
-/* Writes out a file of a bundle layer. Returns whether it did, and otherwise sets errno. */
-INGRAIN_FS_API_ int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor);
-
 /* The setting that has one value for each file that `--executable` matched. */
 #define INGRAIN_EXECUTABLE_KEY_ "executable-file"
 

@@ -4,7 +4,9 @@
  * paths that `ingrain pack --intercept` was given. Link it into the program, with ingrain_fs.c and each
  * NAME_intercept.c. For a static program, also give the compiler @ingrain_intercept.flags. C99, and valid as C++.
  *
- * The only locks are the C library's own, as in malloc, so threads and fork need no care.
+ *     wrapper -> filter -> the C library                     nearly every path that is not packed
+ *                       -> resolve -> a place in the tree    answered from the bundle's index
+ *                                  -> a copy                 a memfd or a cached file, where the kernel must read it
  */
 
 /* Each of these would make the system's headers rename functions, or define them inline. */
@@ -17,6 +19,7 @@
 #define _GNU_SOURCE 1
 #endif
 
+#define INGRAIN_INTERCEPT_C_
 #include "ingrain_intercept.h"
 
 #include <dirent.h>
@@ -24,16 +27,41 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <glob.h>
+#include <iconv.h>
+#include <langinfo.h>
+#include <libintl.h>
 #include <limits.h>
+#include <link.h>
+#include <locale.h>
+#include <mntent.h>
+#include <nl_types.h>
+#include <sched.h>
+#include <search.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdarg.h>
+#include <sys/auxv.h>
+#include <sys/inotify.h>
+#include <sys/ipc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/time.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
+#include <syslog.h>
 #include <unistd.h>
 #include <utime.h>
+#include <wchar.h>
+#ifdef __GLIBC__
+#include <fts.h>
+#endif
 
 #include "ingrain_fs.h"
 

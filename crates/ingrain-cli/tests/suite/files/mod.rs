@@ -1,7 +1,6 @@
-//! Files where programs expect them: layers, `FILE *`, SDL, unpacking and interception.
+//! Files where programs expect them: layers, `FILE *`, SDL and unpacking.
 
 mod cache;
-mod intercept;
 mod layers;
 mod libraries;
 mod model;
@@ -17,7 +16,6 @@ const SANITIZED: &str = "-g -fsanitize=address,undefined -fno-sanitize-recover=a
 
 pub fn register(suite: &mut Suite) {
     cache::register(suite);
-    intercept::register(suite);
     layers::register(suite);
     libraries::register(suite);
     model::register(suite);

@@ -149,11 +149,17 @@ static int move_checker_to_folder_of(file_checker *checker, char *path) {
     return checker->is_open;
 }
 
+/* Interception replaces the seal by a time in 1970, which tells it which packed file this is. */
+static int is_sealed(const struct stat *found) {
+    return nanoseconds(MODIFIED_AT(found)) % NANOSECONDS_PER_MINUTE == 0 ||
+           (uint64_t)found->st_mtime <= INGRAIN_POSITION_MASK_;
+}
+
 static int is_whole_file(const file_checker *checker, const char *path, uint64_t size) {
     struct stat found;
     return fstatat(checker->folder, strrchr(path, '/') + 1, &found, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISREG(found.st_mode) && is_private(&found, checker->user) && (uint64_t)found.st_size == size &&
-           nanoseconds(MODIFIED_AT(&found)) % NANOSECONDS_PER_MINUTE == 0;
+           is_sealed(&found);
 }
 
 /* Returns a descriptor, or -1. */

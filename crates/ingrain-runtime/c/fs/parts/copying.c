@@ -52,12 +52,3 @@ int ingrain_copy_out_(const ingrain_bundle *bundle, const char *path, int descri
     if (status != INGRAIN_OK) set_errno(status);
     return status == INGRAIN_OK;
 }
-
-int ingrain_fs_copy_(const ingrain_fs *fs, const char *path, int descriptor) {
-    ingrain_fs_stream stream;
-    ingrain_status status = ingrain_fs_stream_open(fs, path, &stream);
-    if (status == INGRAIN_OK) status = copy_stream(&stream.packed_, descriptor);
-    ingrain_fs_stream_close(&stream);
-    if (status != INGRAIN_OK) set_errno(status);
-    return status == INGRAIN_OK;
-}

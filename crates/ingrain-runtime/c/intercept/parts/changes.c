@@ -1,118 +1,93 @@
 /* ---- Calls that change a file ----------------------------------------------------------------
  *
- * What is packed refuses them, as on a read-only file system. Any other name is the disk's.
+ * What is packed refuses them, as on a read-only file system. In a relative mount it is first put on the disk.
+ * Each `may_` function returns whether to call the kernel, and otherwise sets errno.
  */
 
-/* Returns whether to call the kernel, and otherwise sets errno. */
-static int may_change(int at, const char *path, place *where) {
-    if (!is_ours(resolve(at, path, where))) return 1;
-    return fail(where->kind == UNREACHABLE ? where->error : EROFS) == 0;
+static int refuse(int cause) { return fail(cause) == 0; }
+
+static int may_change(int at, const char *path, int how, place *where) {
+    struct stat found;
+    int is_packed;
+    resolve(at, path, how | TO_WRITE, where);
+    is_packed = is_only_packed(where, &found, 0);
+    if (is_packed <= 0) return is_packed == 0;
+    if (where->kind == PARENT_FOLDER || !where->node.mount->disk_wins) return refuse(EROFS);
+    if (where->kind == PACKED_FILE) return copy_to_disk(where);
+    if (where->kind == PACKED_FOLDER) put_folder_on_disk(where, 0777);
+    return where->kind == PACKED_FOLDER || refuse(EROFS);
 }
 
-/* The same for a name that is about to be made, whose folder may be needed on the disk first. */
-static int may_create(int at, const char *path, place *where, int if_packed) {
-    const int cause = errno;
-    if (is_ours(resolve(at, path, where))) return fail(where->kind == UNREACHABLE ? where->error : if_packed) == 0;
-    if (may_lack_folder(where) && !make_folders_above(where)) return 0;
-    errno = cause;
-    return 1;
+/* Nothing can take a name out of a bundle. */
+static int may_remove(int at, const char *path, UNUSED int how, place *where) {
+    struct stat found;
+    int is_packed;
+    resolve(at, path, NO_FOLLOW | TO_WRITE, where);
+    is_packed = is_only_packed(where, &found, AT_SYMLINK_NOFOLLOW);
+    return is_packed >= 0 && ((!is_packed && where->kind != PACKED_FOLDER) || refuse(EROFS));
 }
 
-#define WRAP_CHANGE(name, parameters, arguments)                                                                       \
-    WRAP_IF(int, name, parameters, arguments, may_be_ours(AT_FDCWD, path)) {                                           \
-        place where;                                                                                                   \
-        if (!may_change(AT_FDCWD, path, &where)) return -1;                                                            \
-        path = where.disk_path;                                                                                        \
-        return REAL(name) arguments;                                                                                   \
-    }
+/* For a name that is about to be made, whose folder may be needed on the disk first. */
+static int may_create(int at, const char *path, place *where) {
+    if (resolve(at, path, NO_FOLLOW | TO_WRITE, where) == ON_DISK) return provide_folder(where);
+    return refuse(where->kind != UNREACHABLE ? EEXIST : is_missing_from_closed_folder(where) ? EROFS : where->error);
+}
 
-#define WRAP_CHANGE_AT(name, parameters, arguments)                                                                    \
-    WRAP_IF(int, name, parameters, arguments, may_be_ours(at, path)) {                                                 \
+/* The arguments are passed on with the place's own `at` and `path`. */
+#define WRAP_CHANGE_AT(name, check, how, parameters, arguments)                                                        \
+    WRAP_PATH(int, name, at, parameters, arguments) {                                                                  \
         place where;                                                                                                   \
-        if (!may_change(at, path, &where)) return -1;                                                                  \
+        if (!check(at, path, how, &where)) return -1;                                                                  \
         at = where.at;                                                                                                 \
         path = where.disk_path;                                                                                        \
         return REAL(name) arguments;                                                                                   \
     }
 
-WRAP_CHANGE(unlink, (const char *path), (path))
-WRAP_CHANGE(rmdir, (const char *path), (path))
-WRAP_CHANGE(remove, (const char *path), (path))
-WRAP_CHANGE(truncate, (const char *path, off_t size), (path, size))
-WRAP_CHANGE(chmod, (const char *path, mode_t mode), (path, mode))
-WRAP_CHANGE(chown, (const char *path, uid_t user, gid_t group), (path, user, group))
-WRAP_CHANGE(lchown, (const char *path, uid_t user, gid_t group), (path, user, group))
-WRAP_CHANGE(utime, (const char *path, const struct utimbuf *times), (path, times))
-WRAP_CHANGE(utimes, (const char *path, const struct timeval *times), (path, times))
-WRAP_CHANGE_AT(unlinkat, (int at, const char *path, int flags), (at, path, flags))
-WRAP_CHANGE_AT(fchmodat, (int at, const char *path, mode_t mode, int flags), (at, path, mode, flags))
-WRAP_CHANGE_AT(fchownat, (int at, const char *path, uid_t user, gid_t group, int flags), (at, path, user, group, flags))
-WRAP_CHANGE_AT(utimensat, (int at, const char *path, const struct timespec *times, int flags), (at, path, times, flags))
+#define WRAP_CHANGE(name, check, how, parameters, arguments)                                                           \
+    WRAP_PATH(int, name, AT_FDCWD, parameters, arguments) {                                                            \
+        place where;                                                                                                   \
+        if (!check(AT_FDCWD, path, how, &where)) return -1;                                                            \
+        path = where.disk_path;                                                                                        \
+        return REAL(name) arguments;                                                                                   \
+    }
 
-WRAP_IF(int, mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), may_be_made_in_ours(at, path)) {
-    place where;
-    const int may_go_on = may_create(at, path, &where, EEXIST);
-    if (where.kind != PACKED_FOLDER && where.kind != PARENT_FOLDER)
-        return may_go_on ? REAL(mkdirat)(where.at, where.disk_path, mode) : -1;
-    /* The program may be about to write there with a call that is not wrapped, such as mkstemp. */
-    put_folder_on_disk(&where, mode);
-    return fail(EEXIST);
-}
+/* clang-format off */
+WRAP_CHANGE(unlink, may_remove, NO_FOLLOW, (const char *path), (path))
+WRAP_CHANGE(rmdir, may_remove, NO_FOLLOW, (const char *path), (path))
+WRAP_CHANGE(remove, may_remove, NO_FOLLOW, (const char *path), (path))
+WRAP_CHANGE(truncate, may_change, FOLLOW, (const char *path, off_t size), (path, size))
+WRAP_CHANGE(chmod, may_change, FOLLOW, (const char *path, mode_t mode), (path, mode))
+WRAP_CHANGE(chown, may_change, FOLLOW, (const char *path, uid_t user, gid_t group), (path, user, group))
+WRAP_CHANGE(lchown, may_change, NO_FOLLOW, (const char *path, uid_t user, gid_t group), (path, user, group))
+WRAP_CHANGE(utime, may_change, FOLLOW, (const char *path, const struct utimbuf *times), (path, times))
+WRAP_CHANGE(utimes, may_change, FOLLOW, (const char *path, const struct timeval *times), (path, times))
+WRAP_CHANGE(lutimes, may_change, NO_FOLLOW, (const char *path, const struct timeval *times), (path, times))
+WRAP_CHANGE(removexattr, may_change, FOLLOW, (const char *path, const char *name), (path, name))
+WRAP_CHANGE(lremovexattr, may_change, NO_FOLLOW, (const char *path, const char *name), (path, name))
+WRAP_CHANGE(setxattr, may_change, FOLLOW,
+            (const char *path, const char *name, const void *value, size_t size, int flags),
+            (path, name, value, size, flags))
+WRAP_CHANGE(lsetxattr, may_change, NO_FOLLOW,
+            (const char *path, const char *name, const void *value, size_t size, int flags),
+            (path, name, value, size, flags))
+WRAP_CHANGE_AT(unlinkat, may_remove, NO_FOLLOW, (int at, const char *path, int flags), (at, path, flags))
+WRAP_CHANGE_AT(futimesat, may_change, FOLLOW,
+               (int at, const char *path, const struct timeval *times), (at, path, times))
+WRAP_CHANGE_AT(fchmodat, may_change, how_for(flags),
+               (int at, const char *path, mode_t mode, int flags), (at, path, mode, flags))
+WRAP_CHANGE_AT(fchownat, may_change, how_for(flags),
+               (int at, const char *path, uid_t user, gid_t group, int flags), (at, path, user, group, flags))
+WRAP_CHANGE_AT(utimensat, may_change, how_for(flags),
+               (int at, const char *path, const struct timespec *times, int flags), (at, path, times, flags))
+/* clang-format on */
 
-WRAP_IF(int, mkdir, (const char *path, mode_t mode), (path, mode), may_be_made_in_ours(AT_FDCWD, path)) {
-    return slow_mkdirat(AT_FDCWD, path, mode);
-}
+WRAP(int, lchmod, (const char *path, mode_t mode)) { return wrap_fchmodat(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW); }
 
-WRAP_IF(int, symlinkat, (const char *target, int at, const char *path), (target, at, path),
-        may_be_made_in_ours(at, path)) {
-    place where;
-    return may_create(at, path, &where, EEXIST) ? REAL(symlinkat)(target, where.at, where.disk_path) : -1;
-}
+/* These would change the copy, which other processes may share. */
+#define WRAP_CHANGE_OPEN(name, parameters, arguments)                                                                  \
+    WRAP(int, name, parameters) { return is_packed_descriptor(descriptor) ? fail(EROFS) : REAL(name) arguments; }
 
-WRAP_IF(int, symlink, (const char *target, const char *path), (target, path), may_be_made_in_ours(AT_FDCWD, path)) {
-    return slow_symlinkat(target, AT_FDCWD, path);
-}
-
-#define TWO_PATHS int old_at, const char *old_path, int new_at, const char *new_path
-#define EITHER_MAY_BE_OURS(old_at, new_at) (may_be_ours(old_at, old_path) || may_be_made_in_ours(new_at, new_path))
-
-WRAP_IF(int, linkat, (TWO_PATHS, int flags), (old_at, old_path, new_at, new_path, flags),
-        EITHER_MAY_BE_OURS(old_at, new_at)) {
-    place from, to;
-    if (!may_change(old_at, old_path, &from)) return errno == EROFS ? fail(EXDEV) : -1;
-    if (!may_create(new_at, new_path, &to, EEXIST)) return -1;
-    return REAL(linkat)(from.at, from.disk_path, to.at, to.disk_path, flags);
-}
-
-WRAP_IF(int, link, (const char *old_path, const char *new_path), (old_path, new_path),
-        EITHER_MAY_BE_OURS(AT_FDCWD, AT_FDCWD)) {
-    return slow_linkat(AT_FDCWD, old_path, AT_FDCWD, new_path, 0);
-}
-
-/* Not every C library has renameat2. */
-static int real_rename_with(TWO_PATHS, unsigned flags) {
-    if (flags == 0) return REAL(renameat)(old_at, old_path, new_at, new_path);
-    return (int)syscall(SYS_renameat2, old_at, old_path, new_at, new_path, flags);
-}
-
-SLOW_PATH int resolve_and_rename(TWO_PATHS, unsigned flags) {
-    place from, to;
-    if (!may_change(old_at, old_path, &from) || !may_create(new_at, new_path, &to, EROFS)) return -1;
-    return real_rename_with(from.at, from.disk_path, to.at, to.disk_path, flags);
-}
-
-WRAP(int, renameat2, (TWO_PATHS, unsigned flags)) {
-    if (EITHER_MAY_BE_OURS(old_at, new_at)) return resolve_and_rename(old_at, old_path, new_at, new_path, flags);
-    return real_rename_with(old_at, old_path, new_at, new_path, flags);
-}
-
-WRAP(int, renameat, (TWO_PATHS)) { return wrap_renameat2(old_at, old_path, new_at, new_path, 0); }
-
-WRAP_IF(int, rename, (const char *old_path, const char *new_path), (old_path, new_path),
-        EITHER_MAY_BE_OURS(AT_FDCWD, AT_FDCWD)) {
-    return resolve_and_rename(AT_FDCWD, old_path, AT_FDCWD, new_path, 0);
-}
-
-#ifdef __GLIBC__
-WRAP(int, truncate64, (const char *path, off_t size)) { return wrap_truncate(path, size); }
-#endif
+WRAP_CHANGE_OPEN(fchmod, (int descriptor, mode_t mode), (descriptor, mode))
+WRAP_CHANGE_OPEN(fchown, (int descriptor, uid_t user, gid_t group), (descriptor, user, group))
+WRAP_CHANGE_OPEN(futimens, (int descriptor, const struct timespec *times), (descriptor, times))
+WRAP_CHANGE_OPEN(futimes, (int descriptor, const struct timeval *times), (descriptor, times))

@@ -1,85 +1,96 @@
-/* ---- Descriptors of folders, and the working folder ------------------------------------------
+/* ---- Which folder a descriptor, or the working folder, means ---------------------------------
  *
- * A folder that the disk lacks cannot be opened or entered, so another stands in for it. A table says which folder
- * each descriptor means. Closing is not seen, so an entry counts only while the descriptor has the inode that it had.
+ * Closing is not seen, so an entry counts only while the descriptor has the identity that it had.
  */
 
-/* Nothing can be made or removed there, so a call that is not wrapped fails and does no harm. */
-#define STAND_IN "/proc/self/task"
-
-/* It never changes and is never freed, so threads can share it. There is one for each folder that was opened. */
 typedef struct known_folder {
-    struct known_folder *next;
-    dev_t device;
-    ino_t inode;
+    const char *path; /* A lasting text; NULL in an empty slot. */
+    uint64_t identity;
     int is_stand_in;
-    int may_hold_packed_names; /* Whether any name in it may be ours. Not so in a folder of the disk's on the way to a mount. */
-    char *path;
+    int may_hold_packed_names; /* Not so in a folder of the disk's on the way to a mount. */
 } known_folder;
 
-enum { MAX_DESCRIPTORS = 1 << 16, FOLDER_BUCKETS = 1 << 10 };
+enum { MAX_DESCRIPTORS = 1 << 16 };
 
-static known_folder *all_folders[FOLDER_BUCKETS];
-static const known_folder *folder_slots[MAX_DESCRIPTORS], *working_folder_slot;
+static const known_folder no_folder = {NULL, 0, 0, 0};
+static known_folder folder_slots[MAX_DESCRIPTORS];
 
-/* The one lasting copy of `wanted`; or NULL and errno. */
-static const known_folder *intern_folder(known_folder wanted) {
-    const size_t size = strlen(wanted.path);
-    known_folder **bucket = &all_folders[ingrain_path_hash_((const unsigned char *)wanted.path, size) % FOLDER_BUCKETS];
-    known_folder *folder;
-    for (folder = LOAD(*bucket); folder; folder = folder->next)
-        if (folder->device == wanted.device && folder->inode == wanted.inode &&
-            folder->may_hold_packed_names == wanted.may_hold_packed_names && strcmp(folder->path, wanted.path) == 0)
-            return folder;
-    folder = (known_folder *)malloc(sizeof *folder + size + 1);
-    if (!folder) return NULL;
-    *folder = wanted;
-    folder->path = (char *)memcpy(folder + 1, wanted.path, size + 1);
-    folder->next = LOAD(*bucket);
-    while (!SWAP_IF(*bucket, folder->next, folder)) continue;
+/* A child of vfork shares our memory. So the working folder that a process inherited is kept beside its own. */
+static struct {
+    known_folder folder;
+    pid_t process;
+} own_working_folder, inherited_working_folder;
+
+static known_folder read_slot(const known_folder *slot) {
+    known_folder folder = no_folder;
+    folder.path = LOAD(slot->path);
+    if (!folder.path) return folder;
+    folder.identity = LOAD(slot->identity);
+    folder.is_stand_in = LOAD(slot->is_stand_in);
+    folder.may_hold_packed_names = LOAD(slot->may_hold_packed_names);
     return folder;
 }
 
-/* `at` is a descriptor or AT_FDCWD. NULL if the table has no room for it. */
-static const known_folder **slot_of(int at) {
-    return at == AT_FDCWD ? &working_folder_slot : at >= 0 && at < MAX_DESCRIPTORS ? &folder_slots[at] : NULL;
+/* An empty slot is not written with nothing, so its page stays untouched. */
+static void write_slot(known_folder *slot, known_folder folder) {
+    if (!folder.path && !LOAD(slot->path)) return;
+    STORE(slot->identity, folder.identity);
+    STORE(slot->is_stand_in, folder.is_stand_in);
+    STORE(slot->may_hold_packed_names, folder.may_hold_packed_names);
+    STORE(slot->path, folder.path);
 }
 
-/* What `at` meant once. */
-static const known_folder *last_folder_of(int at) { return slot_of(at) ? LOAD(*slot_of(at)) : NULL; }
-
-/* Returns `at`, which may be the -1 of a failure. An empty slot is not written, so its page stays untouched. */
-static int set_folder_of(int at, const known_folder *folder) {
-    if (slot_of(at) && last_folder_of(at) != folder) STORE(*slot_of(at), folder);
-    return at;
+/* What `descriptor` meant once. */
+static known_folder last_folder_of(int descriptor) {
+    return descriptor >= 0 && descriptor < MAX_DESCRIPTORS ? read_slot(&folder_slots[descriptor]) : no_folder;
 }
 
-static int is_folder(const known_folder *folder, const struct stat *found) {
-    return folder && folder->device == found->st_dev && folder->inode == found->st_ino;
+/* Returns `descriptor`, which may be the -1 of a failure. */
+static int set_folder_of(int descriptor, known_folder folder) {
+    if (descriptor >= 0 && descriptor < MAX_DESCRIPTORS) write_slot(&folder_slots[descriptor], folder);
+    return descriptor;
 }
 
-static const known_folder *folder_of(int at) {
-    const known_folder *folder = last_folder_of(at);
-    const int cause = errno;
-    struct stat found;
-    if (!folder || (REAL_FSTATAT(at, "", &found, AT_EMPTY_PATH) == 0 && is_folder(folder, &found))) return folder;
-    set_folder_of(at, NULL);
-    errno = cause;
-    return NULL;
+static int forget_folder_of(int descriptor) { return set_folder_of(descriptor, no_folder); }
+
+/* `at` is a descriptor or AT_FDCWD. This makes no system call. */
+static int may_hold_packed_names(int at) {
+    if (at != AT_FDCWD) return last_folder_of(at).may_hold_packed_names;
+    return LOAD(own_working_folder.folder.path) || LOAD(inherited_working_folder.folder.path);
 }
 
-/* Returns whether it succeeded, and otherwise sets errno. */
-static int remember_folder(int at, char *path, int is_stand_in, int is_packed) {
-    known_folder wanted = {NULL, 0, 0, is_stand_in, is_stand_in || is_packed, path};
-    const known_folder *folder;
-    struct stat found;
-    if (!slot_of(at)) return !wanted.may_hold_packed_names || fail(EMFILE) == 0;
-    if (REAL_FSTATAT(at, "", &found, AT_EMPTY_PATH) != 0) return 0;
-    wanted.device = found.st_dev;
-    wanted.inode = found.st_ino;
-    folder = intern_folder(wanted);
-    set_folder_of(at, folder);
-    return folder != NULL;
+static known_folder folder_of(int at) {
+    const known_folder first = at == AT_FDCWD ? read_slot(&own_working_folder.folder) : last_folder_of(at);
+    const known_folder second = at == AT_FDCWD ? read_slot(&inherited_working_folder.folder) : no_folder;
+    const uint64_t identity = first.path || second.path ? identity_of(at) : 0;
+    return first.path && first.identity == identity ? first : second.identity == identity ? second : no_folder;
+}
+
+/* Its path is NULL if memory ran out. */
+static known_folder describe_open_folder(int at, const char *path, int is_stand_in, int is_packed) {
+    const known_folder folder = {lasting_text(path), identity_of(at), is_stand_in, is_stand_in || is_packed};
+    return folder;
+}
+
+/* Returns `descriptor`; or closes it, and gives -1 and errno. */
+static int remember_folder(int descriptor, const char *path, int is_stand_in, int is_packed) {
+    const known_folder folder = describe_open_folder(descriptor, path, is_stand_in, is_packed);
+    if (descriptor >= MAX_DESCRIPTORS) errno = EMFILE;
+    return folder.path && descriptor < MAX_DESCRIPTORS ? set_folder_of(descriptor, folder) : close_and_fail(descriptor);
+}
+
+/* `left` is what folder_of gave before the working folder changed. */
+static void set_working_folder(known_folder left, known_folder entered) {
+    const pid_t process = getpid(), previous = LOAD(own_working_folder.process);
+    if (LOAD(inherited_working_folder.process) == process) {
+        write_slot(&inherited_working_folder.folder, no_folder);
+        STORE(inherited_working_folder.process, 0);
+    } else if (previous != process && left.path && left.identity == LOAD(own_working_folder.folder.identity)) {
+        write_slot(&inherited_working_folder.folder, left);
+        STORE(inherited_working_folder.process, previous);
+    }
+    write_slot(&own_working_folder.folder, entered);
+    STORE(own_working_folder.process, process);
 }
 
 WRAP(int, dup, (int from)) { return set_folder_of(REAL(dup)(from), last_folder_of(from)); }
@@ -103,6 +114,4 @@ WRAP(int, dup3, (int from, int to, int flags)) {
     }
 
 WRAP_FCNTL(fcntl)
-#ifdef __GLIBC__
-WRAP_FCNTL(fcntl64)
-#endif
+IF_GLIBC(WRAP_FCNTL(fcntl64))

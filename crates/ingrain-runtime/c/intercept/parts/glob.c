@@ -22,10 +22,6 @@ WRAP(int, glob, (const char *pattern, int flags, glob_error_handler on_error, gl
     return result;
 }
 
-WRAP(int, glob64, (const char *pattern, int flags, glob_error_handler on_error, glob_t *found)) {
-    return wrap_glob(pattern, flags, on_error, found);
-}
-
 #else
 
 typedef struct glob_walk {
@@ -108,18 +104,18 @@ static int starts_in_tree(const char *pattern, char *folder) {
     if (size >= PATH_MAX) return 0;
     memcpy(folder, pattern, size);
     folder[size] = '\0';
-    start();
-    return resolve(AT_FDCWD, size > 0 ? folder : ".", &where) != ON_DISK || where.packed_depth ||
-           where.disk_path == where.path.text;
+    resolve(AT_FDCWD, size > 0 ? folder : ".", FOLLOW, &where);
+    return touches_tree(&where);
 }
 
 /* musl's own reads the disk directly. */
-WRAP_IF(int, glob, (const char *pattern, int flags, glob_error_handler on_error, glob_t *found),
-        (pattern, flags, on_error, found), *pattern && !(*pattern == '~' && flags & (GLOB_TILDE | GLOB_TILDE_CHECK))) {
+WRAP(int, glob, (const char *pattern, int flags, glob_error_handler on_error, glob_t *found)) {
+    const int starts_at_home = *pattern == '~' && flags & (GLOB_TILDE | GLOB_TILDE_CHECK);
     glob_walk search;
     size_t before;
     int result;
-    if (!starts_in_tree(pattern, search.path)) return REAL(glob)(pattern, flags, on_error, found);
+    if (!*pattern || starts_at_home || !starts_in_tree(pattern, search.path))
+        return REAL(glob)(pattern, flags, on_error, found);
     search.flags = flags;
     search.on_error = on_error;
     search.found = found;

@@ -1,46 +1,4 @@
-/* ---- open and fopen --------------------------------------------------------------------------
- *
- * A packed file is copied to a memfd. It is a real descriptor, so read, lseek and mmap need no wrapper.
- */
-
-/* The kernel's values, which older headers lack. */
-enum { MEMFD_CLOEXEC = 1, MEMFD_SEALABLE = 2, ADD_SEALS = 1033 };
-enum { SEAL_SEALS_AND_SIZE = 1 | 2 | 4, SEAL_WRITES = 8, SEAL_NEW_WRITES = 16 };
-
-static int copy_to_memfd(const place *where, int flags) {
-    const file_identity identity = identify_file(where);
-    const struct timespec times[2] = {{0, UTIME_OMIT},
-                                      {(time_t)identity.inode, OPEN_FILE_MARK + identity.is_executable}};
-    const int memfd =
-        (int)syscall(SYS_memfd_create, "ingrain", MEMFD_SEALABLE | (flags & O_CLOEXEC ? MEMFD_CLOEXEC : 0));
-    if (memfd < 0) return -1;
-    if (!ingrain_fs_copy_(LOAD(the_tree)->fs, where->key, memfd) || futimens(memfd, times) != 0)
-        return close_and_fail(memfd);
-    return set_folder_of(memfd, NULL);
-}
-
-/* Before Linux 6.7, SEAL_WRITES also forbids a shared mapping that only reads. SEAL_NEW_WRITES came with 5.1. */
-static int seal_and_rewind(int memfd) {
-    const int is_sealed = REAL(fcntl)(memfd, ADD_SEALS, SEAL_SEALS_AND_SIZE | SEAL_NEW_WRITES) == 0 ||
-                          REAL(fcntl)(memfd, ADD_SEALS, SEAL_SEALS_AND_SIZE | SEAL_WRITES) == 0;
-    return is_sealed && lseek(memfd, 0, SEEK_SET) == 0 ? memfd : close_and_fail(memfd);
-}
-
-/* A memfd is open for writing. Opened again through /proc, it answers every call as a read-only file does. */
-static int reopen_read_only(int memfd, int flags) {
-    const int cause = errno;
-    descriptor_link link_path;
-    int reader =
-        REAL(openat)(AT_FDCWD, link_to(memfd, link_path), O_CLOEXEC | (flags & (O_NONBLOCK | O_PATH | O_APPEND)));
-    if (reader < 0) {
-        errno = cause;
-        return seal_and_rewind(memfd);
-    }
-    /* open gives the lowest free number, and programs rely on that. */
-    if (REAL(dup3)(reader, memfd, flags & O_CLOEXEC) < 0) memfd = close_and_fail(memfd);
-    close(reader);
-    return memfd;
-}
+/* ---- open ------------------------------------------------------------------------------------ */
 
 /* musl counts O_PATH among the access modes. */
 static int wants_to_write(int flags) { return (flags & (O_WRONLY | O_RDWR | O_TRUNC)) != 0; }
@@ -49,149 +7,144 @@ static int is_unnamed_file(int flags) { return (flags & O_TMPFILE) == O_TMPFILE;
 
 static int takes_mode(int flags) { return flags & O_CREAT || is_unnamed_file(flags); }
 
-/* The limit holds for a memfd too, and a write past it would kill the program with SIGXFSZ. */
-static int is_over_size_limit(uint64_t size) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
+static int must_be_new(int flags) { return flags & O_CREAT && flags & O_EXCL; }
+
+static int ends_in_name_and_slash(const char *path) {
+    size_t end = strlen(path), start;
+    while (end > 0 && path[end - 1] == '/') end--;
+    for (start = end; start > 0 && path[start - 1] != '/'; start--) continue;
+    return path[end] && end > start && !is_dot(path + start, end - start) && !is_dot_dot(path + start, end - start);
 }
 
-static int open_packed_file(const place *where, int flags, int is_for_stdio) {
-    int memfd;
-    if (flags & O_CREAT && flags & O_EXCL) return fail(EEXIST);
-    if (flags & O_DIRECTORY) return fail(ENOTDIR);
-    if (wants_to_write(flags)) return fail(EROFS);
-    if (is_over_size_limit(where->info.size)) return fail(EFBIG);
-    memfd = copy_to_memfd(where, flags);
-    /* A FILE refuses to write by itself, which saves the slowest step. */
-    return memfd < 0 ? -1 : is_for_stdio ? seal_and_rewind(memfd) : reopen_read_only(memfd, flags);
+static void resolve_to_open(int at, const char *path, int flags, place *where) {
+    const int how = flags & O_NOFOLLOW || must_be_new(flags) ? NO_FOLLOW : FOLLOW;
+    resolve(at, path, wants_to_write(flags) || flags & O_CREAT ? how | TO_WRITE : how, where);
+    if (flags & O_CREAT && where->kind != ON_DISK && where->kind != UNREACHABLE && ends_in_name_and_slash(path))
+        unreachable_for(where, EISDIR);
 }
 
-static int open_folder(place *where, int flags, mode_t mode) {
-    const int cause = errno, is_packed = where->kind == PACKED_FOLDER;
+/* Fails as the kernel would for these flags, and readies the disk for a write. After a success, a place that is still
+ * PACKED_FILE or a folder is only to be read. */
+static int prepare_to_open(place *where, int flags) {
+    if (flags & O_PATH) flags &= O_DIRECTORY;
+    if (where->kind == UNREACHABLE)
+        return fail(flags & O_CREAT && is_missing_from_closed_folder(where) ? EROFS : where->error);
+    if (where->kind == ON_DISK) return flags & O_CREAT && !provide_folder(where) ? -1 : 0;
+    if (must_be_new(flags)) return fail(EEXIST);
+    if (where->kind == PACKED_FOLDER || where->kind == PARENT_FOLDER) {
+        if (!is_unnamed_file(flags)) return wants_to_write(flags) || flags & O_CREAT ? fail(EISDIR) : 0;
+        if (where->is_closed) return fail(EROFS);
+        put_folder_on_disk(where, 0777);
+    } else {
+        if (flags & O_DIRECTORY) return fail(ENOTDIR);
+        if (where->kind == PACKED_LINK) return fail(ELOOP);
+        if (!wants_to_write(flags)) return 0;
+        if (!where->node.mount->disk_wins) return fail(EROFS);
+        if (!copy_to_disk(where)) return -1;
+    }
+    where->kind = ON_DISK;
+    return 0;
+}
+
+static int open_folder(place *where, int flags) {
+    const int cause = errno;
     struct stat found;
-    int descriptor, is_stand_in;
-    if (stat_place(where, &found, 0) != 0) return -1;
-    if (found.st_dev == PACKED_DEVICE && is_unnamed_file(flags)) put_folder_on_disk(where, 0777);
-    is_stand_in = found.st_dev == PACKED_DEVICE && !is_unnamed_file(flags);
-    /* The kernel refuses the same flags for the stand-in as for any folder. */
-    descriptor =
-        REAL(openat)(is_stand_in ? AT_FDCWD : where->at, is_stand_in ? STAND_IN : where->disk_path, flags, mode);
-    if (descriptor < 0 || is_unnamed_file(flags) || !S_ISDIR(found.st_mode)) return set_folder_of(descriptor, NULL);
-    if (!remember_folder(descriptor, where->path.text, is_stand_in, is_packed)) return close_and_fail(descriptor);
+    const int is_stand_in = is_only_packed(where, &found, 0);
+    int descriptor;
+    if (is_stand_in < 0) return -1;
+    descriptor = is_stand_in ? open_stand_in(flags) : REAL(openat)(where->at, where->disk_path, flags, 0);
+    if (descriptor < 0 || !S_ISDIR(found.st_mode)) return forget_folder_of(descriptor);
     errno = cause;
-    return descriptor;
+    return remember_folder(descriptor, where->path.text, is_stand_in, where->kind == PACKED_FOLDER);
 }
 
 static int open_place(place *where, int flags, mode_t mode, int is_for_stdio) {
     int descriptor;
     if (flags & O_PATH) flags &= O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    if (where->kind == UNREACHABLE) return fail(where->error);
-    if (where->kind == PACKED_FILE) return open_packed_file(where, flags, is_for_stdio);
-    if (where->kind != ON_DISK) return open_folder(where, flags, mode);
+    if (prepare_to_open(where, flags) != 0) return -1;
+    if (where->kind == PACKED_FILE) return open_copy(&where->node, flags, is_for_stdio);
+    if (where->kind != ON_DISK) return open_folder(where, flags);
     descriptor = REAL(openat)(where->at, where->disk_path, flags, mode);
-    if (descriptor < 0 && flags & O_CREAT && errno == ENOENT && may_lack_folder(where) && make_folders_above(where))
-        descriptor = REAL(openat)(where->at, where->disk_path, flags, mode);
-    /* From a folder of the disk's inside a mount, ".." leads back to packed files. */
-    if (descriptor < 0 || !(flags & O_DIRECTORY) || is_unnamed_file(flags) || !where->packed_depth)
-        return set_folder_of(descriptor, NULL);
+    /* From a folder of the disk's inside a mount, ".." leads back to packed files, which the filter must know. */
+    if (descriptor < 0 || (flags & O_TMPFILE) != O_DIRECTORY || !where->packed_depth || tree.takes_every_path)
+        return forget_folder_of(descriptor);
     cut_path(&where->path, where->path.size);
-    return remember_folder(descriptor, where->path.text, 0, 1) ? descriptor : close_and_fail(descriptor);
+    return remember_folder(descriptor, where->path.text, 0, 1);
 }
 
 SLOW_PATH int resolve_and_open(int at, const char *path, int flags, mode_t mode) {
     place where;
-    resolve(at, path, &where);
+    resolve_to_open(at, path, flags, &where);
     return open_place(&where, flags, mode, 0);
 }
 
 static int open_at(int at, const char *path, int flags, mode_t mode) {
-    if (flags & O_CREAT ? may_be_made_in_ours(at, path) : may_be_ours(at, path))
-        return resolve_and_open(at, path, flags, mode);
-    return set_folder_of(REAL(openat)(at, path, flags, mode), NULL);
+    RETURN_FILTERED(int, (flags & O_CREAT ? may_be_made_in_ours : may_be_ours), at, -1,
+                    forget_folder_of(REAL(openat)(at, path, flags, mode)), resolve_and_open(at, path, flags, mode));
 }
 
 #define OPEN_WITH_MODE(at)                                                                                             \
     va_list rest;                                                                                                      \
-    mode_t mode = 0;                                                                                                   \
+    mode_t mode;                                                                                                       \
     va_start(rest, flags);                                                                                             \
-    if (takes_mode(flags)) mode = va_arg(rest, mode_t);                                                                \
+    mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;                                                               \
     va_end(rest);                                                                                                      \
     return open_at(at, path, flags, mode)
 
 WRAP(int, open, (const char *path, int flags, ...)) { OPEN_WITH_MODE(AT_FDCWD); }
 WRAP(int, openat, (int at, const char *path, int flags, ...)) { OPEN_WITH_MODE(at); }
+
 WRAP(int, creat, (const char *path, mode_t mode)) {
     return open_at(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
 }
 
-/* -1 for a mode that fopen refuses. */
-static int flags_of_mode(const char *mode) {
-    const size_t size = strcspn(mode, ",");
-    int flags = *mode == 'r' ? 0 : *mode == 'w' ? O_CREAT | O_TRUNC : *mode == 'a' ? O_CREAT | O_APPEND : -1;
-    if (flags < 0) return -1;
-    if (memchr(mode, 'x', size)) flags |= O_EXCL;
-    if (memchr(mode, 'e', size)) flags |= O_CLOEXEC;
-    return flags | (memchr(mode, '+', size) ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY);
-}
+enum { RESOLVE_BELOW_START = 8, RESOLVE_START_AS_ROOT = 16 };
 
-/* freopen, or fopen if `old` is NULL. */
-static FILE *real_stdio_open(const char *path, const char *mode, FILE *old) {
-    FILE *file = old ? REAL(freopen)(path, mode, old) : REAL(fopen)(path, mode);
-    if (file) set_folder_of(fileno(file), NULL);
-    return file;
-}
-
-SLOW_PATH FILE *resolve_and_fopen(const char *path, const char *mode, FILE *old) {
-    const int flags = flags_of_mode(mode);
-    /* fdopen ignores an encoding, as in "r,ccs=UTF-16LE". */
-    const int needs_a_path = old || strchr(mode, ',');
-    descriptor_link link_path;
-    place where;
-    FILE *file;
-    int descriptor, cause;
-    if (resolve(AT_FDCWD, path, &where) == ON_DISK || flags < 0) {
-        if (flags >= 0 && flags & O_CREAT && may_lack_folder(&where) && REAL(access)(where.disk_path, F_OK) != 0 &&
-            errno == ENOENT)
-            make_folders_above(&where);
-        return real_stdio_open(where.disk_path, mode, old);
+/* A path that must stay below `at` is refused if it is absolute, or ends outside. */
+SLOW_PATH int resolve_and_openat2(int at, const char *path, const open_options *options, size_t size) {
+    const int flags = (int)options->flags;
+    place where, start;
+    resolve_to_open(at, path, flags, &where);
+    if (options->resolve & (RESOLVE_BELOW_START | RESOLVE_START_AS_ROOT) && *path == '/') where.kind = ON_DISK;
+    if (where.kind == ON_DISK && !is_rerouted(&where) && !(flags & O_CREAT && where.folder_kind != ON_DISK))
+        return forget_folder_of((int)syscall(OPENAT2, at, path, options, size));
+    if (options->resolve & RESOLVE_WITHOUT_LINKS && where.has_passed_link) return fail(ELOOP);
+    if (options->resolve & (RESOLVE_BELOW_START | RESOLVE_START_AS_ROOT) && where.kind != UNREACHABLE) {
+        locate(at, ".", FOLLOW, &start);
+        if (*path == '/' || !path_under(start.path.text, start.path.size, where.path.text)) return fail(EXDEV);
     }
-    descriptor = open_place(&where, flags, 0666, 1);
-    cause = errno;
-    /* freopen closes the old file even when it fails. */
-    if (needs_a_path)
-        file = real_stdio_open(descriptor < 0 ? "" : link_to(descriptor, link_path), mode, old);
-    else
-        file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
-    if (descriptor < 0) errno = cause;
-    if (descriptor >= 0 && (needs_a_path || !file)) close_and_fail(descriptor);
-    return file;
+    if (where.kind != ON_DISK) return open_place(&where, flags, (mode_t)options->mode, 0);
+    if (prepare_to_open(&where, flags) != 0) return -1;
+    if (!is_rerouted(&where)) return forget_folder_of((int)syscall(OPENAT2, at, path, options, size));
+    return open_place(&where, flags | (options->resolve ? O_NOFOLLOW : 0), (mode_t)options->mode, 0);
 }
 
-static FILE *stdio_open(const char *path, const char *mode, FILE *old) {
-    const int must_resolve = *mode == 'r' ? may_be_ours(AT_FDCWD, path) : may_be_made_in_ours(AT_FDCWD, path);
-    return must_resolve ? resolve_and_fopen(path, mode, old) : real_stdio_open(path, mode, old);
+WRAP(int, openat2, (int at, const char *path, const open_options *options, size_t size)) {
+    if (!options || size < sizeof *options) return (int)syscall(OPENAT2, at, path, options, size);
+    RETURN_FILTERED(int, may_be_made_in_ours, at, -1, forget_folder_of((int)syscall(OPENAT2, at, path, options, size)),
+                    resolve_and_openat2(at, path, options, size));
 }
 
-WRAP(FILE *, fopen, (const char *path, const char *mode)) { return stdio_open(path, mode, NULL); }
-WRAP(FILE *, freopen, (const char *path, const char *mode, FILE *old)) { return stdio_open(path, mode, old); }
-
-#ifdef __GLIBC__
-WRAP(int, open64, (const char *path, int flags, ...)) { OPEN_WITH_MODE(AT_FDCWD); }
-WRAP(int, openat64, (int at, const char *path, int flags, ...)) { OPEN_WITH_MODE(at); }
-WRAP(int, creat64, (const char *path, mode_t mode)) { return wrap_creat(path, mode); }
-WRAP(FILE *, fopen64, (const char *path, const char *mode)) { return stdio_open(path, mode, NULL); }
-WRAP(FILE *, freopen64, (const char *path, const char *mode, FILE *old)) { return stdio_open(path, mode, old); }
-
-INGRAIN_EXTERN_C_ __attribute__((__noreturn__)) void __chk_fail(void);
-
-/* Fortified code calls these where it gives no mode. */
-static int open_with_no_mode(int at, const char *path, int flags) {
-    if (takes_mode(flags)) __chk_fail();
-    return open_at(at, path, flags, 0);
+/* For a function of the C library that opens a path by itself. Gives a path for the disk, which may be in `out`, of
+ * PATH_MAX bytes; or NULL and errno. */
+SLOW_PATH const char *path_to_open(const char *path, int flags, char *out) {
+    struct stat found;
+    place where;
+    int is_packed;
+    resolve_to_open(AT_FDCWD, path, flags, &where);
+    if (prepare_to_open(&where, flags) != 0 || (is_packed = is_only_packed(&where, &found, 0)) < 0) return NULL;
+    if (!is_packed) return is_rerouted(&where) ? strcpy(out, where.disk_path) : path;
+    if (where.kind != PACKED_FILE) return LIVE_STAND_IN;
+    take_lock(&kept_copies_lock);
+    is_packed = find_shared_copy(&where.node, out);
+    release_lock(&kept_copies_lock);
+    return is_packed ? out : NULL;
 }
 
-WRAP(int, __open_2, (const char *path, int flags)) { return open_with_no_mode(AT_FDCWD, path, flags); }
-WRAP(int, __open64_2, (const char *path, int flags)) { return open_with_no_mode(AT_FDCWD, path, flags); }
-WRAP(int, __openat_2, (int at, const char *path, int flags)) { return open_with_no_mode(at, path, flags); }
-WRAP(int, __openat64_2, (int at, const char *path, int flags)) { return open_with_no_mode(at, path, flags); }
-#endif
+/* A packed file never changes, and neither does its copy. */
+WRAP_PATH(int, inotify_add_watch, AT_FDCWD, (int watcher, const char *path, uint32_t mask), (watcher, path, mask)) {
+    char buffer[PATH_MAX];
+    const char *watched = path_to_open(path, mask & IN_ONLYDIR ? O_DIRECTORY : 0, buffer);
+    if (watched == buffer) mask &= ~(uint32_t)IN_DONT_FOLLOW;
+    return watched ? REAL(inotify_add_watch)(watcher, watched, mask) : -1;
+}

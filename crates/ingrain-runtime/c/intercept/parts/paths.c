@@ -46,11 +46,43 @@ static int follow_steps(clean_path *path, const char *steps) {
 }
 
 /* The rest of `path` if it is `folder` or lies under it, with no slash before it; else NULL. Both are clean. */
-static const char *path_under(const char *folder, const char *path) {
-    const size_t size = strlen(folder);
-    if (size == 1) return path + 1;
-    if (strncmp(path, folder, size) != 0) return NULL;
-    return path[size] == '/' ? path + size + 1 : path[size] ? NULL : path + size;
+static const char *path_under(const char *folder, size_t folder_size, const char *path) {
+    if (folder_size == 1) return *path ? path + 1 : path;
+    if (strncmp(path, folder, folder_size) != 0) return NULL;
+    return path[folder_size] == '/' ? path + folder_size + 1 : path[folder_size] ? NULL : path + folder_size;
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* The rest of `text` if it starts with `start`; else NULL. */
+static const char *after(const char *start, const char *text) {
+    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+}
+
+/* What follows "$ORIGIN", if that is the first part of `path`; else NULL. */
+static const char *after_origin(const char *path) {
+    const char *rest = after("$ORIGIN", path) ? after("$ORIGIN", path) : after("${ORIGIN}", path);
+    return rest && (*rest == '/' || !*rest) ? rest : NULL;
+}
+
+/* Writes FOLDER/NAME to PATH_MAX bytes, or only one of the two if the other is empty. Returns whether it fits. */
+static int join(char *out, const char *folder, size_t folder_size, const char *name) {
+    const size_t name_size = strlen(name), slashes = folder_size > 0 && name_size > 0 && folder[folder_size - 1] != '/';
+    if (folder_size + slashes + name_size >= PATH_MAX) return 0;
+    memmove(out + folder_size + slashes, name, name_size + 1);
+    memmove(out, folder, folder_size);
+    if (slashes) out[folder_size] = '/';
+    return 1;
+}
+
+/* Steps through a list such as PATH. Gives the first entry's size, and moves `*list` on, to NULL after the last. */
+static size_t take_entry(const char **list) {
+    const size_t size = strcspn(*list, ":");
+    *list = (*list)[size] ? *list + size + 1 : NULL;
+    return size;
 }
 
 /* Returns whether the working folder has a path. It is the kernel's, whatever the program believes. */
@@ -60,15 +92,30 @@ static int read_working_folder(clean_path *path) {
     return 1;
 }
 
-/* Replaces the path by one with no links, if it exists on the disk. */
-static int resolve_links(clean_path *path) {
-    char resolved[PATH_MAX];
-    return REAL(realpath)(path->text, resolved) && follow_steps(path, resolved);
+/* Returns whether the disk has such a link, and it fits. */
+static int read_link(const char *link_path, clean_path *target) {
+    const ssize_t size = REAL(readlink)(link_path, target->text, PATH_MAX);
+    if (size > 0 && size < PATH_MAX) cut_path(target, (size_t)size);
+    return size > 0 && size < PATH_MAX;
 }
 
-typedef char descriptor_link[sizeof "/proc/self/fd/-2147483648"];
+/* Replaces the path by one with no links, if it exists on the disk. */
+SLOW_PATH int resolve_links(clean_path *path) {
+    char resolved[PATH_MAX];
+    int is_there;
+    own_call_depth++;
+    is_there = REAL(realpath)(path->text, resolved) != NULL;
+    own_call_depth--;
+    return is_there && follow_steps(path, resolved);
+}
 
-static const char *link_to(int descriptor, descriptor_link link_path) {
-    snprintf(link_path, sizeof(descriptor_link), "/proc/self/fd/%d", descriptor);
-    return link_path;
+/* The type of what the disk has at the first `size` bytes of the path, or 0 and errno. */
+static mode_t type_on_disk(clean_path *path, size_t size, int flags) {
+    const char cut = path->text[size];
+    struct stat found;
+    int result;
+    path->text[size] = '\0';
+    result = REAL_FSTATAT(AT_FDCWD, path->text, &found, flags);
+    path->text[size] = cut;
+    return result == 0 ? found.st_mode & S_IFMT : 0;
 }

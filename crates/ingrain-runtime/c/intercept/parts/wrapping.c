@@ -1,7 +1,8 @@
 /* ---- Wrappers, and the functions behind them -------------------------------------------------
  *
  * A wrapper has the function's own symbol, and the dynamic loader finds the real one. With INGRAIN_WRAP, for a static
- * program, the linker's --wrap does both. On a 64-bit system each `64` form takes the same types as the plain one.
+ * program, the linker's --wrap does both: ingrain_intercept.flags is the table of all wrappers.
+ * On a 64-bit system each `64` form takes the same types as the plain one.
  */
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
@@ -9,22 +10,55 @@
 #define SWAP_IF(variable, expected, value)                                                                             \
     __atomic_compare_exchange_n(&(variable), &(expected), value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
 
-/* Before 2.33, glibc has no symbol for fstatat. */
+#define PER_THREAD static __thread __attribute__((__tls_model__("initial-exec")))
+#define UNUSED __attribute__((__unused__))
+
+#if defined(__has_feature)
+#if __has_feature(memory_sanitizer)
+#define HAS_MEMORY_SANITIZER
+#include <sanitizer/msan_interface.h>
+#endif
+#endif
+
+#ifdef __GLIBC__
+#define IF_GLIBC(...) __VA_ARGS__
+#else
+#define IF_GLIBC(...)
+#endif
+
+/* Before 2.33, glibc has no symbol for these. */
 #if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 33
-#define IF_IT_HAS_FSTATAT(entry)
+#define IF_IT_HAS_FSTATAT(...)
 #define REAL_FSTATAT(at, path, found, flags) ((int)syscall(SYS_newfstatat, at, path, found, flags))
 #else
-#define IF_IT_HAS_FSTATAT(entry) entry
+#define IF_IT_HAS_FSTATAT(...) __VA_ARGS__
 #define REAL_FSTATAT REAL(fstatat)
 #endif
 
+/* A static program has no loader to load a packed library. */
+#ifdef INGRAIN_WRAP
+#define IF_DYNAMIC(...)
+#else
+#define IF_DYNAMIC(...) __VA_ARGS__
+#endif
+
+IF_GLIBC(INGRAIN_EXTERN_C_ void __vsyslog_chk(int priority, int level, const char *form, va_list rest);)
+
 /* clang-format off */
 #define REAL_FUNCTIONS(X)                                                                                              \
-    X(access) X(chdir) X(chmod) X(chown) X(closedir) X(dirfd) X(dup) X(dup2) X(dup3) X(faccessat) X(fchdir)            \
-    X(fchmodat) X(fchownat) X(fcntl) X(fdopendir) X(fopen) X(freopen) X(getcwd) X(glob) X(lchown) X(link) X(linkat)    \
-    X(mkdir) X(mkdirat) X(openat) X(opendir) X(readdir) X(readlink) X(readlinkat) X(realpath) X(remove) X(rename)      \
-    X(renameat) X(rewinddir) X(rmdir) X(scandir) X(seekdir) X(symlink) X(symlinkat) X(telldir) X(truncate) X(unlink)   \
-    X(unlinkat) X(utime) X(utimensat) X(utimes) IF_IT_HAS_FSTATAT(X(fstatat))
+    X(access) X(bindtextdomain) X(catopen) X(chdir) X(chmod) X(chown) X(closedir) X(ctime) X(ctime_r) X(dcgettext)     \
+    X(dcngettext) X(dirfd) X(dup) X(dup2) X(dup3) X(execve) X(faccessat) X(fchdir) X(fchmod) X(fchmodat) X(fchown)     \
+    X(fchownat) X(fcntl) X(fdopendir) X(fexecve) X(fopen) X(freopen) X(futimens) X(futimes) X(futimesat) X(getcwd)     \
+    X(getdate) X(getxattr) X(glob) X(gmtime) X(gmtime_r) X(iconv_open) X(inotify_add_watch) X(lchown) X(lgetxattr)     \
+    X(linkat) X(listxattr) X(llistxattr) X(localtime) X(localtime_r) X(lremovexattr) X(lsetxattr) X(lutimes) X(mkdir)  \
+    X(mkdirat) X(mkdtemp) X(mkostemps) X(mktime) X(newlocale) X(nftw) X(openat) X(opendir) X(pathconf) X(pclose)       \
+    X(popen) X(posix_spawn) X(posix_spawn_file_actions_addopen) X(posix_spawn_file_actions_destroy) X(readdir)         \
+    X(readlink) X(readlinkat) X(realpath) X(remove) X(removexattr) X(renameat) X(rewinddir) X(rmdir) X(scandir)        \
+    X(seekdir) X(setlocale) X(setmntent) X(setxattr) X(statfs) X(statvfs) X(strftime) X(strftime_l) X(strptime)        \
+    X(symlinkat) X(system) X(telldir) X(textdomain) X(timegm) X(truncate) X(tzset) X(unlink) X(unlinkat) X(utime)      \
+    X(utimensat) X(utimes) X(vsyslog) X(wcsftime) X(wcsftime_l)                                                        \
+    IF_IT_HAS_FSTATAT(X(fstatat)) IF_DYNAMIC(X(dladdr) X(dlopen) IF_GLIBC(X(dladdr1) X(dlmopen)))                      \
+    IF_GLIBC(X(fts_children) X(fts_close) X(fts_open) X(fts_read) X(getdate_r) X(__vsyslog_chk))
 /* clang-format on */
 
 #ifdef INGRAIN_WRAP
@@ -42,11 +76,18 @@ static void find_real_functions(void) {}
 #define DECLARE_REAL(name) static void *real_##name;
 REAL_FUNCTIONS(DECLARE_REAL)
 
+static const char linked_wrongly[] = "ingrain: link ingrain_intercept.c into the program, not into a shared library; "
+                                     "if the program is static, build it with @ingrain_intercept.flags\n";
+
 static void *find_real(void **address, const char *name) {
-    static const char message[] = "ingrain: link ingrain_intercept.c into the program, not into a shared library; "
-                                  "if the program is static, build it with @ingrain_intercept.flags\n";
-    void *found = dlsym(RTLD_NEXT, name);
-    if (!found && write(STDERR_FILENO, message, sizeof message - 1) != 0) _exit(127);
+    void *found = NULL;
+#ifdef HAS_MEMORY_SANITIZER
+    /* Our wrapper displaced the sanitizer's own, which tells it what the function has written. */
+    char displaced[64] = "__interceptor_";
+    found = dlsym(RTLD_DEFAULT, strcat(displaced, name));
+#endif
+    if (!found) found = dlsym(RTLD_NEXT, name);
+    if (!found && write(STDERR_FILENO, linked_wrongly, sizeof linked_wrongly - 1) != 0) _exit(127);
     STORE(*address, found);
     return found;
 }
@@ -55,15 +96,14 @@ static void *find_real(void **address, const char *name) {
     (__extension__(__typeof__(&name))(LOAD(real_##name) ? LOAD(real_##name) : find_real(&real_##name, #name)))
 
 /* Called at start-up, since dlsym is not safe in a signal handler, and clears the program's dlerror. */
-static void find_real_functions(void) {
+static void find_real_functions(void){
 #define FIND_REAL(name) find_real(&real_##name, #name);
-    REAL_FUNCTIONS(FIND_REAL)
-}
+    REAL_FUNCTIONS(FIND_REAL)}
 
 #endif
 
 /* Starts a definition. Its name in C differs from its symbol, so the headers' attributes, such as nonnull, do not
- * apply. The build of ingrain reads the names from the lines that start with WRAP. */
+ * apply. */
 #define WRAP(type, name, parameters) WRAP_AS_(type, wrap_##name, #name, parameters)
 #define WRAP_AS_(type, function, symbol, parameters)                                                                   \
     INGRAIN_EXTERN_C_ type function parameters __asm__(SYMBOL_PREFIX symbol);                                          \
@@ -73,13 +113,8 @@ static void find_real_functions(void) {
  * be a signal handler's small one. */
 #define SLOW_PATH __attribute__((__noinline__)) static
 
-/* The body that follows runs only if `condition` holds. */
-#define WRAP_IF(type, name, parameters, arguments, condition)                                                          \
-    SLOW_PATH type slow_##name parameters;                                                                             \
-    WRAP_AS_(type, wrap_##name, #name, parameters) {                                                                   \
-        return (condition) ? slow_##name arguments : REAL(name) arguments;                                             \
-    }                                                                                                                  \
-    static type slow_##name parameters
+/* While this is not 0, the thread's calls are our own, and go straight to the disk. */
+PER_THREAD int own_call_depth;
 
 static int fail(int cause) {
     errno = cause;
@@ -87,7 +122,34 @@ static int fail(int cause) {
 }
 
 static int close_and_fail(int descriptor) {
-    int cause = errno;
+    const int cause = errno;
     close(descriptor);
     return fail(cause);
 }
+
+/* Whoever starts a setuid program chooses its environment and working folder. */
+static int is_setuid(void) {
+    const int cause = errno, is_secure = getauxval(AT_SECURE) != 0;
+    errno = cause;
+    return is_secure;
+}
+
+static const char *trusted_variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value && !is_setuid() ? value : NULL;
+}
+
+#if !defined(INGRAIN_WRAP) && !defined(INGRAIN_PRELOADED)
+INGRAIN_EXTERN_C_ __attribute__((__weak__)) const char dynamic_section[] __asm__("_DYNAMIC");
+
+/* Every program refers to this function. So the linker takes this file from a static library even if only shared
+ * libraries open files, and then reports that the mounts are missing. No C library takes more than seven arguments. */
+WRAP(int, __libc_start_main, (void *a, void *b, void *c, void *d, void *e, void *f, void *g)) {
+    typedef int (*start_main)(void *, void *, void *, void *, void *, void *, void *);
+    void *real = dynamic_section ? dlsym(RTLD_NEXT, "__libc_start_main") : NULL;
+    if (real) return (__extension__(start_main) real)(a, b, c, d, e, f, g);
+    /* The C library has not been set up, so only bare system calls work. */
+    syscall(SYS_write, STDERR_FILENO, linked_wrongly, sizeof linked_wrongly - 1);
+    return (int)syscall(SYS_exit_group, 127);
+}
+#endif

@@ -16,6 +16,8 @@ pub enum PackAdvice {
     RenameBundle,
     /// Say whether the program decodes these codecs, or only passes their bytes on.
     StateDecoders { codecs: Vec<String> },
+    /// Wrap the finished program, or have it unpack its files.
+    WrapOrUnpack,
 }
 
 impl Advice for PackAdvice {}

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "../../files/check.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define PICK(array) array[below(COUNT(array))]

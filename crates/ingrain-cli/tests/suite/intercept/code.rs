@@ -1,0 +1,85 @@
+//! What the loader, the kernel and the C library open for themselves.
+
+use super::{Comparison, OWN_CACHE, PROGRAMS, build, for_each_c_library, without_cache};
+use crate::support::{Scratch, Suite, cases};
+
+const ZONES: &str = "/usr/share/zoneinfo/Asia/Tokyo /usr/share/zoneinfo/Europe/Paris";
+
+pub fn register(suite: &mut Suite) {
+    for_each_c_library(suite, "code::packed_libraries_load_with_what_they_need", "", packed_libraries_load);
+    for_each_c_library(suite, "code::packed_programs_and_scripts_start", "", packed_programs_and_scripts_start);
+    for_each_c_library(suite, "code::time_zones_are_found", ZONES, time_zones_are_found);
+    let needs = "gencat /usr/lib/locale/C.utf8/LC_CTYPE";
+    for_each_c_library(suite, "code::catalogues_and_locales_are_found", needs, catalogues_and_locales_are_found);
+    cases!(suite, "host:linux cc": packed_code_wins_over_the_disks, system_and_popen_start_a_packed_shell);
+    cases!(suite, "host:linux-x86_64 cc /usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so": iconv_loads_packed_converters);
+}
+
+fn packed_libraries_load(dir: &Scratch, compiler: &str) {
+    dir.sh(&format!("bash '{PROGRAMS}/libraries.sh' {compiler} $(pwd -P)/share/app"));
+    let script = "LD_LIBRARY_PATH=$AT/chosen $app";
+    for link_flags in ["", &without_cache()] {
+        let output =
+            Comparison { compiler, program: "loading.c", link_flags, script, ..Comparison::default() }.check(dir);
+        assert!(output.contains("plugin.so: 111\n") && output.matches(": -1\n").count() == 2, "{output}");
+    }
+}
+
+fn packed_code_wins_over_the_disks(dir: &Scratch) {
+    dir.sh(&format!(
+        "bash '{PROGRAMS}/libraries.sh' cc $PWD/share/app; mkdir -p share/app; cp tree/two.so share/app/one.so"
+    ));
+    build(dir, "loading.c", "share/app", r#"-DAT='"share/app"'"#);
+    assert_eq!(dir.sh(&format!("{OWN_CACHE}; ./app | grep -c 'one.so: 11'")), "2\n");
+}
+
+fn packed_programs_and_scripts_start(dir: &Scratch, compiler: &str) {
+    dir.write("tree/bin/script", "#! /bin/sh  -e\necho script \"$1\" $SAID; exit 4\n");
+    dir.write("tree/bin/bare", "echo bare \"$1\"\n");
+    dir.write("tree/bin/sourcing", "#!/bin/sh\ncat \"${0%/*}/../bin/data\"\n");
+    dir.write("tree/bin/data", "data\n");
+    dir.sh(&format!(
+        r#"{compiler} -DAT='""' '{PROGRAMS}/starting.c' -o tree/bin/helper; ln -s helper tree/bin/linked
+           echo '#!'$(pwd -P)'/share/app/bin/helper one  argument ' >hosts-script
+           chmod +x hosts-script tree/bin/{{script,bare,sourcing}}"#
+    ));
+    let pack_flags = "--executable linked --executable script --executable bare --executable sourcing";
+    for (link_flags, script) in [("", "$app"), (&without_cache(), "HAS_NO_CACHE=1 $app")] {
+        let output = Comparison { compiler, program: "starting.c", pack_flags, link_flags, script }.check(dir);
+        assert!(output.contains("name|moved|0\n") && output.contains("script one two yes\n"), "{output}");
+    }
+}
+
+fn system_and_popen_start_a_packed_shell(dir: &Scratch) {
+    dir.sh(&format!(r#"mkdir tree; cc -DAT='""' '{PROGRAMS}/starting.c' -o tree/sh"#));
+    build(dir, "shell.c", "/bin --executable sh", "");
+    assert_eq!(dir.sh(&format!("{OWN_CACHE}; ./app")), "sh|-c|0\nsh|-c|0\n");
+}
+
+fn time_zones_are_found(dir: &Scratch, compiler: &str) {
+    dir.sh(&format!("mkdir -p tree/zones; set -- {ZONES}; cp $1 tree/zones/Home; cp $2 tree/zones/Away"));
+    let (link_flags, script) = (&without_cache(), "TZ=$AT/zones/Home TZDIR=$AT/zones $app zones");
+    let output =
+        Comparison { compiler, program: "c_library.c", link_flags, script, ..Comparison::default() }.check(dir);
+    assert!(output.starts_with("9\n01 CET"), "{output}");
+}
+
+fn catalogues_and_locales_are_found(dir: &Scratch, compiler: &str) {
+    let header = [0x9504_12de_u32, 0, 1, 28, 36, 0, 0, 5, 44, 5, 50].map(u32::to_ne_bytes);
+    dir.write("tree/locale/xx/LC_MESSAGES/app.mo", [header.as_flattened(), b"Hello\0Hallo\0"].concat());
+    dir.sh("mkdir tree/locales; cp -rL /usr/lib/locale/C.utf8 tree/locales/xx_YY.utf8
+            echo '1 Eins' | gencat tree/locale/app.cat -");
+    let script = "unset LC_ALL LANGUAGE; LANG=xx_YY.UTF-8 LOCPATH=$AT/locales NLSPATH=$AT/locale/%N.cat $app messages";
+    let output = Comparison { compiler, program: "c_library.c", script, ..Comparison::default() }.check(dir);
+    assert!(output.contains("Hallo Hello\nHallo\nUTF-8"), "{output}");
+}
+
+fn iconv_loads_packed_converters(dir: &Scratch) {
+    dir.sh("mkdir -p tree/gconv; cp /usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so tree/gconv
+            printf 'alias PRIVATE// KOI8-R//\\nmodule KOI8-R// INTERNAL KOI8-R 1\\n' >tree/gconv/gconv-modules");
+    let script = "GCONV_PATH=$AT/gconv $app converters";
+    assert_eq!(
+        Comparison { compiler: "cc", program: "c_library.c", script, ..Comparison::default() }.check(dir),
+        "П\n"
+    );
+}

@@ -1,0 +1,63 @@
+/* Prints what the C library makes of its own data under AT. */
+
+#include "common.h"
+
+#include <iconv.h>
+#include <langinfo.h>
+#include <libintl.h>
+#include <locale.h>
+#include <nl_types.h>
+#include <time.h>
+
+static void messages(void) {
+    CHECK(setlocale(LC_ALL, ""));
+    puts(bindtextdomain("app", AT "/locale"));
+    puts(bindtextdomain("app", NULL));
+    printf("%s %s\n", dgettext("app", "Hello"), dgettext("other", "Hello"));
+    printf("%s\n", textdomain("app") ? gettext("Hello") : "");
+    printf("%s %s\n", nl_langinfo(CODESET), getenv("LOCPATH"));
+    CHECK(newlocale(LC_CTYPE_MASK, "xx_YY.UTF-8", (locale_t)0));
+#ifdef __GLIBC__
+    CHECK(!newlocale(LC_CTYPE_MASK, "zz_ZZ.UTF-8", (locale_t)0));
+    puts(catgets(catopen(AT "/locale/app.cat", 0), 1, 1, "missing"));
+    puts(catgets(catopen("app", 0), 1, 1, "missing"));
+#endif
+}
+
+static void show_zone(const char *zone) {
+    const time_t start = 0;
+    struct tm parts = {.tm_year = 100, .tm_mday = 1};
+    char text[40];
+    CHECK(!setenv("TZ", zone, 1));
+    strftime(text, sizeof text, "%H %Z", localtime(&start));
+    printf("%s %ld %s %s", text, (long)mktime(&parts), getenv("TZ"), ctime(&start));
+}
+
+static void zones(void) {
+    const time_t start = 0;
+    struct tm parts;
+    CHECK(gmtime_r(&start, &parts) && localtime_r(&start, &parts) && printf("%d\n", parts.tm_hour));
+    show_zone(":" AT "/zones/Away");
+    show_zone(AT "/zones/Home");
+    show_zone("EST5");
+    for (int descriptor = 3; descriptor < 1024; descriptor++) close(descriptor);
+    show_zone("Away");
+    CHECK(!system("echo $TZ"));
+}
+
+static void converters(void) {
+    char text[] = "\xf0", *in = text, result[8] = "", *out = result;
+    size_t left = 1, room = sizeof result;
+    iconv_t converter;
+    CHECK(setlocale(LC_ALL, "C.UTF-8") && mblen("a", 1) == 1);
+    CHECK((converter = iconv_open("UTF-8", "PRIVATE")) != (iconv_t)-1 && !iconv(converter, &in, &left, &out, &room));
+    puts(result);
+}
+
+int main(int count, char **arguments) {
+    setbuf(stdout, NULL);
+    SCENE(messages);
+    SCENE(zones);
+    SCENE(converters);
+    return 2;
+}

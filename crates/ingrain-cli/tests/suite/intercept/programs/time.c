@@ -1,0 +1,9 @@
+/* Prints the time of modification of each file. */
+
+#include "common.h"
+
+int main(int count, char **arguments) {
+    struct stat found;
+    for (int at = 1; at < count; at++) CHECK(!stat(arguments[at], &found) && printf("%ld\n", (long)found.st_mtime));
+    return 0;
+}

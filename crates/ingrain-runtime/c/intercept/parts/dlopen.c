@@ -1,0 +1,105 @@
+/* ---- dlopen and dladdr ----------------------------------------------------------------------- */
+
+#ifndef INGRAIN_WRAP
+
+typedef struct caller_search {
+    uintptr_t address;
+    library_user program, caller;
+} caller_search;
+
+/* The program comes first. */
+static int match_caller(struct dl_phdr_info *loaded, UNUSED size_t size, void *context) {
+    caller_search *search = (caller_search *)context;
+    const packed_library *packed;
+    size_t number;
+    if (!search->program.dynamic.entries) {
+        view_loaded(&search->program.dynamic, loaded);
+        return 0;
+    }
+    for (number = 0; number < loaded->dlpi_phnum; number++) {
+        const Elf64_Phdr *segment = &loaded->dlpi_phdr[number];
+        if (segment->p_type != PT_LOAD || search->address - loaded->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        packed = library_loaded_from(loaded->dlpi_name);
+        search->caller.path = packed ? packed->path : loaded->dlpi_name;
+        search->caller.loaded_by = &search->program;
+        view_loaded(&search->caller.dynamic, loaded);
+        return 1;
+    }
+    return 0;
+}
+
+/* A path at which the loader finds nothing, for its message. The disk's file of that name must not be loaded. */
+static const char *unloadable(const char *name) {
+    char path[PATH_MAX];
+    const char *lasting = join(path, "/proc/self/packed", 17, name + (*name == '/')) ? lasting_text(path) : NULL;
+    return lasting ? lasting : "/proc/self/packed";
+}
+
+/* What to give the loader for `name`, which the code at `caller` asks for. */
+SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
+    const int cause = errno;
+    const char *real_path = NULL;
+    caller_search search;
+    clean_path program;
+    place where;
+    int is_ready;
+    if (!name || !*name || !is_programs_call()) return name;
+    memset(&search, 0, sizeof search);
+    search.address = (uintptr_t)caller;
+    search.program.path = read_program_path(&program) ? program.text : "";
+    take_lock(&libraries_lock);
+    forget_lost_libraries();
+    is_ready = dl_iterate_phdr(match_caller, &search) ? prepare_need(name, &search.caller, NULL, &real_path)
+                                                      : prepare_need(name, &search.program, NULL, &real_path);
+    release_lock(&libraries_lock);
+    if (is_ready && !real_path && strchr(name, '/') && !after_origin(name)) {
+        is_ready = locate(AT_FDCWD, name, FOLLOW | FOR_CODE, &where) != UNREACHABLE || !where.is_closed;
+        if (tree.trace_path && REAL(access)(name, F_OK) != 0) trace(AT_FDCWD, name, &where);
+    }
+    errno = cause;
+    return !is_ready ? unloadable(name) : real_path ? real_path : name;
+}
+
+/* The loader takes the RUNPATH and the namespace of whoever called it. So it must be reached by a jump, which leaves
+ * the program's return address in place, however this file is compiled. */
+#if defined(__clang__) && defined(__has_attribute) && !defined(__powerpc64__)
+#if __has_attribute(__musttail__)
+#define ENDS_IN_JUMP
+#define JUMP __attribute__((__musttail__)) return
+#endif
+#elif !defined(__clang__)
+#define ENDS_IN_JUMP __attribute__((__optimize__("O2"), __no_sanitize_thread__))
+#define JUMP return
+#endif
+#ifndef JUMP
+#define ENDS_IN_JUMP
+#define JUMP return
+#endif
+
+WRAP(ENDS_IN_JUMP void *, dlopen, (const char *name, int flags)) {
+    void *(*const real)(const char *, int) = REAL(dlopen);
+    JUMP real(name_for_loader(name, __builtin_return_address(0)), flags);
+}
+
+/* Plug-ins find their data by their own path. */
+static int name_as_packed(int is_found, Dl_info *found) {
+    const packed_library *library = is_found && found->dli_fname ? library_loaded_from(found->dli_fname) : NULL;
+    if (library) found->dli_fname = library->path;
+    return is_found;
+}
+
+WRAP(int, dladdr, (const void *address, Dl_info *found)) { return name_as_packed(REAL(dladdr)(address, found), found); }
+
+#ifdef __GLIBC__
+WRAP(ENDS_IN_JUMP void *, dlmopen, (Lmid_t space, const char *name, int flags)) {
+    void *(*const real)(Lmid_t, const char *, int) = REAL(dlmopen);
+    JUMP real(space, name_for_loader(name, __builtin_return_address(0)), flags);
+}
+
+WRAP(int, dladdr1, (const void *address, Dl_info *found, void **extra, int flags)) {
+    return name_as_packed(REAL(dladdr1)(address, found, extra, flags), found);
+}
+#endif
+
+#endif
