@@ -9,7 +9,7 @@ pub fn sentence(advice: &ReadAdvice) -> String {
         ReadAdvice::ChooseByAddress => "choose one by giving its address as --name",
         ReadAdvice::TakeMemberOut => "take one member out with `ar x`",
         ReadAdvice::TakeSliceOut => "take one slice out with `lipo -thin`",
-        ReadAdvice::TakeFamilyOut => "use one of the UF2 files that it was joined from",
+        ReadAdvice::TakeFamilyOut => "use one of the files that it was joined from",
         ReadAdvice::GivePath => "give the path of a file in it, as `ingrain list` shows it",
         ReadAdvice::GivePathOrName { resource } => {
             &format!("give the path of a file in a bundle, or --name {resource} for the resource")

@@ -1,6 +1,7 @@
 //! `ingrain pack`
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -69,6 +70,9 @@ pub struct Args {
     /// The family of a .uf2 output: a number, or rp2040, rp2350-arm-s, rp2350-arm-ns, rp2350-riscv, absolute or data
     #[arg(long, value_name = "ID", value_parser = family)]
     family: Option<u32>,
+    /// A program, as ELF, Intel HEX, S-records or UF2, for a .hex, .srec or .uf2 output to hold too
+    #[arg(long, value_name = "FIRMWARE")]
+    merge: Option<PathBuf>,
     /// Allow a bundle with no files, for `ingrain update` to fill
     #[arg(long)]
     empty: bool,
@@ -115,6 +119,7 @@ pub fn run(args: Args, context: Context) -> Result<()> {
     pack.partition.address = args.address;
     pack.partition.family = args.family;
     pack.reading.path_names = args.path_names;
+    pack.partition.merge = args.merge;
     pack.empty = args.empty;
     pack.reading.no_runtime = args.no_runtime;
     pack.progress = context.progress;

@@ -39,6 +39,7 @@ pub enum OptionName {
     Intercept,
     MachoSegment,
     Manifest,
+    Merge,
     MinSaving,
     Name,
     PathNames,

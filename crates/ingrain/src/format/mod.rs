@@ -8,7 +8,8 @@
 //! | `firmware` | flash memory, and the records that carry it |
 //! | `detect` | what a file is |
 //! | `envelope` | files that wrap images |
-//! | `write`, `link`, `like`, `open`, `inspect` | one task each, handed to the right format |
+//! | `surroundings` | whether what lies around an image lets it be changed |
+//! | `write`, `link`, `like`, `open`, `inspect`, `merge` | one task each, handed to the right format |
 
 pub(crate) mod archive;
 pub(crate) mod c;
@@ -23,7 +24,11 @@ mod like;
 pub(crate) mod link;
 pub(crate) mod macho;
 #[cfg(feature = "update")]
+pub(crate) mod merge;
+#[cfg(feature = "update")]
 pub(crate) mod open;
 pub(crate) mod pe;
+#[cfg(feature = "update")]
+pub(crate) mod surroundings;
 pub(crate) mod wasm;
 pub(crate) mod write;

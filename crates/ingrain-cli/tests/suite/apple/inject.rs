@@ -40,6 +40,9 @@ fn a_second_injection_is_as_good_as_the_first(dir: &Scratch, tools: Toolchain) {
     let fixups = if (tools.arch == "arm64") == (tools.linker == "lld") { "-no_fixup_chains" } else { "-fixup_chains" };
     compile_fused(dir, tools, NODE_FUSE, r#"PRINT_SECTION("NODE_SEA", "__NODE_SEA_BLOB")"#);
     tools.link(dir, &format!("main.o -headerpad 0x100 {fixups}"));
+    for name in ["medium", "large"] {
+        dir.write(name, [&b"\x20\xda\x43\x01"[..], &dir.read(name)].concat());
+    }
     dir.sh(&format!("ingrain inject a.out NODE_SEA_BLOB medium {NODE_FLAGS} -o once"));
     assert!(judge(dir, "once").contains("segment NODE_SEA r--"));
     assert_survives_strip(dir, "once", "medium");

@@ -44,7 +44,7 @@ fn make_esp_images(dir: &Scratch, flags: &str) {
 
 fn an_esp_image_is_what_esptool_makes(dir: &Scratch) {
     link_for_esp(dir);
-    for flags in ["--dont-append-digest", "--secure-pad-v2", ""] {
+    for flags in ["--dont-append-digest", "--ram-only-header", "--secure-pad-v2", ""] {
         make_esp_images(dir, flags);
         dir.sh(&format!("ingrain update golden.bin {UPDATE}; cmp golden.bin wanted.bin; ingrain verify golden.bin"));
     }

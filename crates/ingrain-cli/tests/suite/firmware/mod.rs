@@ -1,6 +1,8 @@
 //! Raw images, Intel HEX, S-records and UF2. objcopy, SRecord, esptool and imgtool write the inputs and judge the results.
 
 mod boot;
+mod checksums;
+mod merging;
 mod partitions;
 mod records;
 mod self_contained;
@@ -13,6 +15,8 @@ const TOOLS: &str = "host:linux clang-19 ld.lld-19 arm-none-eabi-objcopy srec_ca
 
 pub fn register(suite: &mut Suite) {
     boot::register(suite);
+    checksums::register(suite);
+    merging::register(suite);
     partitions::register(suite);
     records::register(suite);
     self_contained::register(suite);

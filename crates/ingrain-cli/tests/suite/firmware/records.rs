@@ -6,12 +6,14 @@ use crate::support::{Scratch, Suite, cases, noise};
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux": a_long_line_or_a_huge_raw_file_is_refused);
     cases!(suite, "host:linux env:INGRAIN_HUGE_TESTS": too_many_scattered_records_are_refused);
+    cases!(suite, "host:unix srec_cat python3 python:universal_hex": universal_hex_is_updated_for_each_board);
     cases!(suite, TOOLS:
         every_command_reads_each_format,
         an_update_gives_what_objcopy_makes_of_the_updated_elf_file,
         a_file_keeps_the_way_it_was_saved,
         records_keep_their_order_and_length,
         data_grows_into_trimmed_flash,
+        records_may_repeat_if_they_agree,
         damage_is_reported_with_its_line,
         a_sparse_image_costs_only_its_data,
         an_anchor_must_lead_to_its_own_data,
@@ -150,7 +152,6 @@ fn damage_is_reported_with_its_line(dir: &Scratch) {
         refuses(r"200s/FFFF/FF/", &["line 200:", "length"]);
         refuses(r"200s/FFFF/FFF/", &["line 200:", "length"]);
         refuses("1s/^/title\\n/", &["line 1:", "no record"]);
-        refuses("5h;9G", &["line 10 overlaps line 5", "0x8000030"]);
         refuses("5h;$G", &["follows the one that ends", "srec_cat"]);
     }
     dir.sh("head -n 300 golden.hex >short.hex; srec_cat golden.srec | sed 20d >short.srec");
@@ -158,6 +159,34 @@ fn damage_is_reported_with_its_line(dir: &Scratch) {
     dir.refuses("ingrain list short.srec", 1, &["line ", "data records"]);
     dir.sh("head -c 61700 golden.bin >short.bin");
     dir.refuses("ingrain verify short.bin", 1, &["short.bin", "damaged"]);
+}
+
+fn records_may_repeat_if_they_agree(dir: &Scratch) {
+    link_and_convert(dir);
+    dir.sh(&format!(
+        "for name in golden wanted; do
+             {{ grep ^S3 $name.srec | sed 5p; srec_cat $name.srec -crop 0x800f008 0x800f800 | grep ^S3; }} > $name.txt
+         done
+         {UPDATE} golden.txt device.pem=new.pem; cmp golden.txt wanted.txt
+         grep -h ^S3 golden.srec wanted.srec > clash.srec"
+    ));
+    dir.refuses("ingrain list clash.srec", 1, &["overlaps line", "different data for 0x800f0"]);
+}
+
+fn universal_hex_is_updated_for_each_board(dir: &Scratch) {
+    dir.write("keys/a", "one");
+    dir.write("a", noise(1, 1000));
+    dir.write("universal.py", include_str!("universal.py"));
+    dir.sh("ingrain pack keys -o old1.hex --name keys --reserve 4K --address 0x3f000
+            ingrain pack keys -o old2.hex --name keys --reserve 4K --address 0x3f800
+            for board in 1 2; do
+                ingrain update old$board.hex a -o new$board.hex
+                srec_cat old$board.hex -intel -unfill 0xff 16 -o trimmed$board.hex -intel -output_block_size 16
+            done
+            for name in old new trimmed; do python3 universal.py ${name}1.hex ${name}2.hex > $name.hex; done
+            ingrain update old.hex a; cmp old.hex new.hex; ingrain verify old.hex; ingrain cat old.hex a | cmp - a");
+    assert!(dir.sh("ingrain list old.hex").contains("board 0x9900"));
+    dir.refuses("ingrain update trimmed.hex a", 1, &["needs more records"]);
 }
 
 fn a_sparse_image_costs_only_its_data(dir: &Scratch) {

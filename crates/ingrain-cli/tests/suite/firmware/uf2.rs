@@ -3,7 +3,8 @@
 use super::{TOOLS, link_and_convert, without_erased_end};
 use crate::support::{Scratch, Suite, cases, noise};
 
-const RP2040: u32 = 0xe48b_ff56;
+pub const RP2040: u32 = 0xe48b_ff56;
+pub const RP2350: u32 = 0xe48b_ff59;
 const NRF52840: u32 = 0xada5_2840;
 const ORIGIN: u32 = 0x0800_0000;
 
@@ -13,7 +14,7 @@ pub fn register(suite: &mut Suite) {
         new_blocks_are_numbered_in,
         damage_is_reported_with_its_block,
     );
-    cases!(suite, "host:linux": pack_writes_whole_pages);
+    cases!(suite, "host:linux": pack_writes_whole_pages, joined_files_become_one, picotools_first_block_is_no_family, a_shared_sector_is_refused);
 }
 
 fn blocks(flags: u32, family: u32, address: u32, data: &[u8]) -> Vec<Vec<u8>> {
@@ -29,7 +30,15 @@ fn blocks(flags: u32, family: u32, address: u32, data: &[u8]) -> Vec<Vec<u8>> {
     (0..).zip(data.chunks(256)).map(block).collect()
 }
 
-fn file(family: u32, address: u32, data: &[u8]) -> Vec<u8> {
+/// The block that picotool puts before a program for the RP2350.
+pub fn preamble() -> Vec<u8> {
+    let mut block = blocks(0xa000, 0xe48b_ff57, 0x10ff_ff00, &[0xef; 256]).remove(0);
+    block[24] = 2;
+    block[288..292].copy_from_slice(&0x9957_e304u32.to_le_bytes());
+    block
+}
+
+pub fn file(family: u32, address: u32, data: &[u8]) -> Vec<u8> {
     blocks(0x2000, family, address, data).concat()
 }
 
@@ -51,8 +60,8 @@ fn other_families_comments_and_the_order_stay(dir: &Scratch) {
 fn new_blocks_are_numbered_in(dir: &Scratch) {
     link_and_convert(dir);
     for (family, granule) in [(NRF52840, 256), (RP2040, 4096)] {
-        // Another file of the same family follows, with numbers of its own.
-        let second = file(family, 0x0900_0000, &noise(7, 600));
+        // Another family's file follows, with numbers of its own.
+        let second = file(RP2350, 0x0900_0000, &noise(7, 600));
         let with_last_page = |mut image: Vec<u8>| {
             image.extend([7; 256]);
             let mut blocks = blocks(0x2000, family, ORIGIN, &image);
@@ -89,6 +98,62 @@ fn damage_is_reported_with_its_block(dir: &Scratch) {
     ] {
         dir.write("bad.uf2", bytes);
         dir.refuses("ingrain update bad.uf2 device.pem=new.pem", 1, &words);
+    }
+}
+
+/// Writes `old.bin` and `new.bin`, a partition before and after an update with `a`.
+fn write_partitions(dir: &Scratch) {
+    dir.write("keys/a", "one");
+    dir.write("a", "two");
+    dir.sh("ingrain pack keys -o old.bin --name keys --reserve 4K; ingrain update old.bin a -o new.bin");
+}
+
+fn joined_files_become_one(dir: &Scratch) {
+    write_partitions(dir);
+    let code = noise(1, 4000);
+    for (family, start) in [(RP2040, Vec::new()), (RP2350, preamble())] {
+        let parts = [file(family, 0x1000_1000, &dir.read("old.bin")), file(family, 0x1000_0000, &code)];
+        dir.write("joined.uf2", [&start[..], &parts[0], &start, &parts[1]].concat());
+        dir.refuses("ingrain verify joined.uf2", 1, &["restarts after the first", "ingrain update"]);
+        dir.sh("ingrain update joined.uf2 a; ingrain verify joined.uf2");
+        let whole = file(family, 0x1000_0000, &[&code[..], &[0xff; 96], &dir.read("new.bin")].concat());
+        assert!(dir.read("joined.uf2") == [start, whole].concat(), "{family:#x}");
+    }
+}
+
+fn picotools_first_block_is_no_family(dir: &Scratch) {
+    write_partitions(dir);
+    // One file may serve both kinds of processor.
+    let both =
+        |name: &str| [RP2350, RP2350 + 1].map(|it| [preamble(), file(it, 0x1000_0000, &dir.read(name))].concat());
+    dir.write("one.uf2", &both("old.bin")[0]);
+    assert!(!dir.sh("ingrain list one.uf2; ingrain inspect one.uf2").contains("family"));
+    dir.write("both.uf2", both("old.bin").concat());
+    dir.sh("ingrain update both.uf2 a; ingrain verify both.uf2");
+    assert!(dir.read("both.uf2") == both("new.bin").concat());
+}
+
+fn a_shared_sector_is_refused(dir: &Scratch) {
+    write_partitions(dir);
+    for family in ["rp2040", "rp2350-arm-s", "absolute"] {
+        for (flags, words) in [
+            ("--address 0x10100100", "--address must be a multiple of 4096"),
+            ("--address 0x10100000 --reserve 1K", "--reserve must be a multiple of 4096"),
+            ("--address 0x100000", "outside the RP"),
+            ("--address 0x11fff000 --reserve 8K", "outside the RP"),
+        ] {
+            dir.refuses(&format!("ingrain pack keys -o keys.uf2 --family {family} {flags}"), 2, &[words]);
+        }
+    }
+    dir.sh("ingrain pack keys --section .keys --self-contained --reserve 4K --target thumbv6m-none-eabi
+            ingrain cat keys.o --section .keys > section.bin");
+    for name in ["old.bin", "section.bin"] {
+        dir.write("alone.uf2", file(RP2040, 0x1010_0800, &dir.read(name)));
+        dir.refuses("ingrain update alone.uf2 a", 1, &["shares a sector", "multiple of 4096"]);
+        // With its neighbours in the file, nothing is lost.
+        dir.write("whole.uf2", file(RP2040, 0x1000_0000, &[noise(1, 2048), dir.read(name)].concat()));
+        dir.write("aligned.uf2", file(RP2040, 0x1010_0000, &dir.read(name)));
+        dir.sh("ingrain update whole.uf2 a; ingrain update aligned.uf2 a");
     }
 }
 

@@ -22,7 +22,7 @@ pub fn register(suite: &mut Suite) {
     }
     cases!(suite, "host:linux":
         wasm_data_changes_within_its_reserve,
-        nodes_fuse_with_another_name_or_segment_gets_a_warning,
+        nodes_fuse_is_flipped_only_with_its_blob,
     );
     cases!(suite, LINKERS: the_script_makes_programs_that_serve_as_well);
     wasm::register(suite);
@@ -91,23 +91,26 @@ fn the_script_makes_programs_that_serve_as_well(dir: &Scratch) {
     change_wasm(dir, &dir.read("lld.wasm"));
 }
 
-fn nodes_fuse_with_another_name_or_segment_gets_a_warning(dir: &Scratch) {
+fn nodes_fuse_is_flipped_only_with_its_blob(dir: &Scratch) {
     const FUSE: &str = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
-    dir.write("blob", "script");
+    dir.write("blob", b"\x20\xda\x43\x01 and a script");
+    dir.write("main.js", "script");
     for name in ["gnu-x86_64.exe", "ld64-x86_64.macho"] {
         let mut node = fixture(name);
         let at = reader::find(&node, b"SENTINEL_").unwrap() - "NODE_".len();
         node[at..at + FUSE.len()].copy_from_slice(FUSE.as_bytes());
         dir.write("node", node);
-        let warning = |arguments: &str| {
-            let output = dir.try_sh(&format!("ingrain inject {arguments} --sentinel-fuse {FUSE}"));
-            assert!(output.status.success(), "{output:?}");
-            String::from_utf8(output.stderr).unwrap()
-        };
-        assert!(warning("node SEA blob --macho-segment-name NODE_SEA -o app").contains("NODE_SEA_BLOB"));
-        let other_segment = warning("node NODE_SEA_BLOB blob -o app");
-        assert_eq!(other_segment.contains("--macho-segment-name NODE_SEA"), name.ends_with(".macho"));
-        assert_eq!(warning("node NODE_SEA_BLOB blob --macho-segment-name NODE_SEA -o app"), "");
-        assert_eq!(warning("app EXTRA blob"), "", "the script is there already");
+        let inject = |arguments: &str| format!("ingrain inject {arguments} --sentinel-fuse {FUSE}");
+        dir.refuses(&inject("node SEA blob --macho-segment-name NODE_SEA"), 1, &["NODE_SEA_BLOB"]);
+        dir.refuses(
+            &inject("node NODE_SEA_BLOB main.js --macho-segment-name NODE_SEA"),
+            1,
+            &["main.js", "--experimental-sea-config"],
+        );
+        if name.ends_with(".macho") {
+            dir.refuses(&inject("node NODE_SEA_BLOB blob"), 1, &["--macho-segment-name NODE_SEA"]);
+        }
+        dir.sh(&inject("node NODE_SEA_BLOB blob --macho-segment-name NODE_SEA -o app"));
+        dir.sh(&inject("app EXTRA main.js"));
     }
 }

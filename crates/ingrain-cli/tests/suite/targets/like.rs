@@ -4,7 +4,7 @@ use super::{DATA, assert_prints_samples, embed_samples, write_samples};
 use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux clang-19 ld.lld-19 lld-link-19 llvm-ar-19 llvm-lipo-19":
+    cases!(suite, "host:linux clang-19 ld.lld-19 lld-link-19 wasm-ld-19 llvm-ar-19 llvm-lipo-19":
         an_object_stands_for_its_triple,
         archives_images_and_fat_files_do_too,
         abi_flags_that_no_triple_names_are_taken_over,
@@ -83,12 +83,13 @@ fn what_names_no_machine_is_refused_with_the_way_out(dir: &Scratch) {
     write_sources(dir);
     dir.sh("clang-19 -flto -c model.c -o lto.o && llvm-ar-19 rc lto.a lto.o && : > empty
             clang-19 --target=arm64-apple-macos11 -flto=thin -c model.c -o apple.o
-            clang-19 --target=wasm64 -c model.c -o wasm64.o
+            clang-19 --target=wasm64 -c model.c -o wasm64.o && clang-19 --target=wasm64 -c -x c empty -o bare64.o
+            wasm-ld-19 -mwasm64 --no-entry wasm64.o -o linked64.wasm
             clang-19 --target=x86_64-linux-gnu -c model.c && head -c 100 model.o > cut.o");
     for model in ["lto.o", "lto.a", "apple.o"] {
         dir.refuses(&format!("ingrain embed file --like {model}"), 1, &[model, "bitcode", "-fno-lto"]);
     }
-    for model in ["model.c", "empty", "wasm64.o"] {
+    for model in ["model.c", "empty", "wasm64.o", "bare64.o", "linked64.wasm"] {
         dir.refuses(&format!("ingrain embed file --like {model}"), 1, &[model, ".c output"]);
     }
     dir.refuses("ingrain embed file --like cut.o", 1, &["cut.o", "damaged"]);

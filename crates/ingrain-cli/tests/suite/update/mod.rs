@@ -8,6 +8,7 @@ mod listing;
 mod reading;
 mod replacing;
 mod resources;
+mod surroundings;
 
 use crate::support::Suite;
 
@@ -19,4 +20,5 @@ pub fn register(suite: &mut Suite) {
     reading::register(suite);
     replacing::register(suite);
     resources::register(suite);
+    surroundings::register(suite);
 }

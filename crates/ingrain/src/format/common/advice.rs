@@ -18,6 +18,12 @@ pub enum FormatAdvice {
     Overwrite,
     /// Inject into another Mach-O segment.
     UseAnotherSegment,
+    /// Change the program first, and append the data to the result.
+    ChangeBeforeAppending,
+    /// Change the file itself, and put the result in the archive or image.
+    ChangeBeforeWrapping,
+    /// Pack the bundle as a partition with a size, or keep it in a file of its own.
+    GiveBundleRoom,
     /// List what the file holds.
     ListContents,
 }

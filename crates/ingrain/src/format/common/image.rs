@@ -2,6 +2,8 @@
 //!
 //! One folder for each format implements [`Image`]. They know nothing of bundles, and write nothing.
 
+use std::ops::Range;
+
 use crate::base::error::Result;
 use crate::io::plan::{Plan, View};
 use crate::model::anchor::{Anchor, PayloadKind};
@@ -31,6 +33,11 @@ pub(crate) trait Image {
 
     /// Data that is found by name alone: what `inject` or postject added, and RCDATA resources.
     fn injected(&self) -> Result<Vec<Part>>;
+
+    /// The bytes after all that its headers describe. [`Image::rewrite`] keeps them last.
+    fn appended(&self) -> Result<Vec<Range<u64>>> {
+        Ok(Vec::new())
+    }
 
     /// Whether there is a signature that we could not make again. [`Image::rewrite`] removes it.
     fn is_signed(&self) -> Result<bool>;

@@ -12,6 +12,5 @@ pub(crate) mod patches;
 pub(crate) mod relocatable;
 #[cfg(feature = "update")]
 pub(crate) mod scan;
-#[cfg(feature = "update")]
 pub(crate) mod spans;
 pub(crate) mod strings;

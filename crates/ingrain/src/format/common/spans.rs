@@ -2,6 +2,13 @@
 
 use std::ops::Range;
 
+use crate::io::plan::View;
+
+/// The rest of `file` from `offset` on, if there is any.
+pub(crate) fn after(offset: u64, file: &View) -> Vec<Range<u64>> {
+    (offset < file.len()).then(|| offset..file.len()).into_iter().collect()
+}
+
 /// The lowest position that two of `spans` share.
 pub(crate) fn first_overlap(spans: impl Iterator<Item = Range<u64>>) -> Option<u64> {
     let mut spans: Vec<_> = spans.filter(|span| !span.is_empty()).collect();
@@ -18,6 +25,12 @@ pub(crate) fn overlap(a: &Range<u64>, b: &Range<u64>) -> Range<u64> {
 pub(crate) fn overlapping<'a>(spans: &'a [Range<u64>], other: &Range<u64>) -> &'a [Range<u64>] {
     let rest = &spans[spans.partition_point(|span| span.end <= other.start)..];
     &rest[..rest.partition_point(|span| span.start < other.end && !other.is_empty())]
+}
+
+/// From the first to the last position of `within` that any of `spans` has. They are sorted, and do not overlap.
+pub(crate) fn hull(spans: &[Range<u64>], within: &Range<u64>) -> Option<Range<u64>> {
+    let touching = overlapping(spans, within);
+    Some(overlap(&(touching.first()?.start..touching.last()?.end), within))
 }
 
 /// Sorts `spans`, and makes one of those that are at most `slack` apart.

@@ -83,12 +83,21 @@ pub fn join_slices(targets: &[Target], thin: impl Fn(&Target) -> Result<Vec<u8>>
     joined.read(0, joined.len())
 }
 
-struct Fat(Vec<Slice>);
+struct Fat {
+    file: View,
+    slices: Vec<Slice>,
+    table_end: u64,
+}
 
 pub(in crate::format) fn open(file: &View, class: Class) -> Result<Opened> {
     let slices = split(file, class)?;
     let member = |slice: &Slice| Member::new(Some(slice.arch()), slice.contents.clone());
-    Ok(Opened { members: slices.iter().map(member).collect(), envelope: Box::new(Fat(slices)) })
+    let record_size = if class == Class::Bits64 { WIDE_RECORD_SIZE } else { RECORD_SIZE };
+    let table_end = HEADER_SIZE + slices.len() as u64 * record_size;
+    Ok(Opened {
+        members: slices.iter().map(member).collect(),
+        envelope: Box::new(Fat { file: file.clone(), slices, table_end }),
+    })
 }
 
 impl Envelope for Fat {
@@ -96,9 +105,18 @@ impl Envelope for Fat {
         EnvelopeKind::Fat
     }
 
+    fn gaps(&self) -> Result<Vec<(u64, View)>> {
+        let ends = self.slices.iter().map(|slice| slice.offset + slice.contents.len());
+        let gap = |start: u64| {
+            let next = self.slices.iter().map(|slice| slice.offset).filter(|offset| *offset >= start).min();
+            Ok((start, self.file.slice(start, next.unwrap_or(self.file.len()) - start)?))
+        };
+        ends.chain([self.table_end]).map(gap).collect()
+    }
+
     fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
         let refill = |(slice, member): (&Slice, &Rewritten)| Slice { contents: member.plan.clone(), ..*slice };
-        let (plan, offsets) = join(self.0.iter().zip(&members).map(refill).collect())?;
+        let (plan, offsets) = join(self.slices.iter().zip(&members).map(refill).collect())?;
         Ok(Closed::around(plan, members, &offsets))
     }
 }

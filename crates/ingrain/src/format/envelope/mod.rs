@@ -6,7 +6,7 @@
 //! | archive | its objects, and whatever else it holds | is refused |
 //! | optimised Wasm module | the same module, with our data in one piece | leaves the data in one piece |
 //! | raw firmware image | flash: the file, and erased bytes after it | trims those off again |
-//! | Intel HEX, S-records | flash | rewrites the records that differ |
+//! | Intel HEX, S-records | flash; in Universal Hex, for each board | rewrites the records that differ |
 //! | UF2 | flash, for each family | rewrites the blocks that differ |
 //!
 //! A file with no envelope has itself as its only member, so that callers have one case to handle.
@@ -26,6 +26,7 @@ use std::ops::Range;
 
 use super::common::image::{LastPass, Rewritten};
 use super::detect::{FileType, detect};
+use super::firmware::Flashing;
 use crate::base::error::{Result, fail};
 #[cfg(feature = "update")]
 use crate::format::firmware::advice::FirmwareAdvice;
@@ -38,6 +39,21 @@ pub(crate) trait Envelope {
     /// Fails early if [`Envelope::close`] would refuse, so that no work is wasted.
     fn check_can_close(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// Fails if the file, as a whole, would not do its job.
+    fn verify(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The parts of the file that belong to no member and that [`Envelope::close`] drops, each with its offset.
+    fn gaps(&self) -> Result<Vec<(u64, View)>> {
+        Ok(Vec::new())
+    }
+
+    /// For the member at this position, if it is flash.
+    fn flashing(&self, _member: usize) -> Result<Flashing> {
+        Ok(Flashing::default())
     }
 
     /// Plans the whole file. `members` has one entry for each that it was opened with, in order.

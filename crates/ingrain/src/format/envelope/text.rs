@@ -1,6 +1,7 @@
 //! Intel HEX or S-records as an envelope. Closing it rewrites the digits of the records whose data differs, and adds
 //! records for data that lies in a gap. All other text stays.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,8 +10,10 @@ use crate::base::error::{Error, Result, fail};
 use crate::base::message::Message;
 use crate::base::size::KIB;
 use crate::format::common::image::Rewritten;
+use crate::format::common::spans::hull;
+use crate::format::firmware::Flashing;
 use crate::format::firmware::advice::FirmwareAdvice;
-use crate::format::firmware::memory::{Addition, Coding, Memory, Records, Run, decode_digits, hull, splice};
+use crate::format::firmware::memory::{Addition, Coding, Memory, Records, Run, decode_digits, splice};
 use crate::format::firmware::text::{Record, Style, Syntax, trim};
 use crate::io::computed::Computed;
 use crate::io::plan::{Plan, View};
@@ -25,7 +28,8 @@ struct TextFile<S: Syntax> {
     file: View,
     syntax: S,
     style: Style,
-    memory: Memory<S::Addressing>,
+    /// One for each member.
+    memories: Vec<Memory<S::Addressing>>,
 }
 
 pub(super) fn open<S: Syntax>(file: &View) -> Result<Opened> {
@@ -34,14 +38,23 @@ pub(super) fn open<S: Syntax>(file: &View) -> Result<Opened> {
     if S::NEEDS_END && !parser.has_ended {
         fail!(Damaged, "is cut short: no end-of-file record follows {}", line_name(file, parser.last_record)?);
     }
-    let memory = Memory::new(file, parser.records, Coding::Digits, |offset| line_name(file, offset))?;
+    if parser.records.is_empty() {
+        parser.records.insert(None, Records::default());
+    }
+    let mut memories = Vec::new();
+    let mut members = Vec::new();
+    for (board, records) in parser.records {
+        let memory = Memory::new(file, records, Coding::Digits, |offset| line_name(file, offset))?;
+        members.push(Member::flash(board.map(|id| format!("board {id:#06x}")), memory.bytes.clone(), memory.spans()));
+        memories.push(memory);
+    }
+    let record_lens = memories.iter().flat_map(|memory| memory.runs.iter().map(|run| run.record_len));
     let style = Style {
         line_end,
         has_lower_case_digits: parser.first_letter.is_some_and(|letter| letter.is_ascii_lowercase()),
-        record_len: memory.runs.iter().map(|run| run.record_len).max().unwrap_or(Style::USUAL.record_len),
+        record_len: record_lens.max().unwrap_or(Style::USUAL.record_len),
     };
-    let members = vec![Member::flash(None, memory.bytes.clone(), memory.spans())];
-    let envelope = TextFile { file: file.clone(), syntax: parser.syntax, style, memory };
+    let envelope = TextFile { file: file.clone(), syntax: parser.syntax, style, memories };
     Ok(Opened { envelope: Box::new(envelope), members })
 }
 
@@ -93,7 +106,8 @@ fn line_name(file: &View, offset: u64) -> Result<String> {
 #[derive(Default)]
 struct Parser<S: Syntax> {
     syntax: S,
-    records: Records<S::Addressing>,
+    /// By board.
+    records: BTreeMap<Option<u16>, Records<S::Addressing>>,
     /// Its offset.
     last_record: u64,
     has_ended: bool,
@@ -112,18 +126,24 @@ impl<S: Syntax> Parser<S> {
             }
             fail!(Damaged, "it is no record of an {} file", S::NAME);
         }
-        if self.has_ended {
-            fail!(Damaged, advice: FirmwareAdvice::MergeProperly, "a record follows the one that ends the file");
-        }
         let (mark, digits) = line.split_at(S::MARK_LEN);
         let mut buffer = [0; MAX_RECORD_BYTES];
         let bytes = decode_record::<S>(digits, &mut buffer)?;
         self.first_letter = self.first_letter.or_else(|| digits.iter().copied().find(u8::is_ascii_alphabetic));
         self.last_record = span.start;
         match self.syntax.read(mark, bytes, span.clone())? {
+            Record::Comment => {}
+            _ if self.has_ended => {
+                fail!(Damaged, advice: FirmwareAdvice::MergeProperly, "a record follows the one that ends the file")
+            }
             Record::Data { address, addressing } => {
                 let len = (bytes.len() - S::header_len(addressing)) as u64;
-                self.records.add(address, len, span.start + data_start::<S>(addressing), addressing)?;
+                self.records.entry(S::board(addressing)).or_default().add(
+                    address,
+                    len,
+                    span.start + data_start::<S>(addressing),
+                    addressing,
+                )?;
             }
             Record::End => self.has_ended = true,
             Record::Other => {}
@@ -192,20 +212,26 @@ impl<S: Syntax> Envelope for TextFile<S> {
         EnvelopeKind::Firmware { format: S::NAME }
     }
 
-    fn close(&self, mut members: Vec<Rewritten>) -> Result<Closed> {
-        let flash = Arc::new(members.remove(0).plan);
-        let changed = flash.spans_unlike(&self.memory.bytes);
+    fn flashing(&self, _: usize) -> Result<Flashing> {
+        Ok(Flashing { entry: self.syntax.entry(), ..Flashing::default() })
+    }
+
+    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
         let mut edits = Vec::new();
-        for run in self.memory.runs.iter() {
-            if let Some(addresses) = hull(&changed, &run.addresses()) {
-                edits.push(self.rewrite(*run, run.records_at(&addresses), Arc::clone(&flash))?);
-            }
-        }
         let mut syntax = self.syntax.clone();
-        for Addition { addresses, after, .. } in self.memory.additions(&flash, &changed)? {
-            let data = flash.slice(addresses.start, addresses.end - addresses.start)?;
-            let offset = text_span::<S>(&after, &(0..after.count)).end;
-            edits.push((offset..offset, syntax.insert(self.style, after.addressing, addresses.start, &data)?));
+        for (memory, member) in self.memories.iter().zip(members) {
+            let flash = Arc::new(member.plan);
+            let changed = flash.spans_unlike(&memory.bytes);
+            for run in memory.runs.iter().chain(&memory.repeats) {
+                if let Some(addresses) = hull(&changed, &run.addresses()) {
+                    edits.push(self.rewrite(*run, run.records_at(&addresses), Arc::clone(&flash))?);
+                }
+            }
+            for Addition { addresses, after, .. } in memory.additions(&flash, &changed)? {
+                let data = flash.slice(addresses.start, addresses.end - addresses.start)?;
+                let offset = text_span::<S>(&after, &(0..after.count)).end;
+                edits.push((offset..offset, syntax.insert(self.style, after.addressing, addresses.start, &data)?));
+            }
         }
         edits.extend(syntax.amendments(self.style));
         Ok(splice(&self.file, edits)?.into())

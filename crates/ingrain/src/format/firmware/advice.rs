@@ -10,6 +10,12 @@ pub enum FirmwareAdvice {
     UpdateBefore { step: &'static str },
     /// Join the files with a tool that knows their format.
     MergeProperly,
+    /// Have the blocks numbered as one file.
+    NumberAsOne,
+    /// Give the data an address and a size that are multiples of this.
+    UseWholeSectors { sector: u64 },
+    /// Give the partition an address at which flash is free.
+    MovePartition,
     /// Save the file as plain ASCII.
     SaveAsAscii,
     /// Pack the bundle for a partition that holds this size.

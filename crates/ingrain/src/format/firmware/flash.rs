@@ -4,27 +4,21 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::slice;
 
-use memchr::memmem::Finder;
-
-use super::boot::{BootImage, esp, mcuboot, rp2350};
+use super::boot::{BootImage, rp2350};
+use super::checksum::search::Search;
+use super::marks::{MAGIC_LEN, Marks};
+use super::mend::mend;
 use super::{ADDRESS_SPACE, ERASED};
 use crate::base::error::{IfSound, Result, fail};
-use crate::base::size::{KIB, MIB};
+use crate::base::size::MIB;
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
 use crate::format::common::scan::scan;
-use crate::format::common::spans::{join, overlap, overlapping};
+use crate::format::common::spans::{hull, join, overlap, overlapping};
 use crate::format::firmware::advice::FirmwareAdvice;
-use crate::io::buffer::PageBuffer;
-use crate::io::plan::{Plan, View, cut};
-use crate::model::anchor::{self, Anchor, PayloadKind};
+use crate::io::plan::{Plan, View};
+use crate::model::anchor::{Anchor, PayloadKind};
 use crate::model::partition::Partition;
 
-/// Small enough to stay in the processor's cache while it is searched for each magic number.
-const WINDOW: u64 = 64 * KIB;
-/// The longest magic number.
-const MAGIC_LEN: u64 = 8;
-/// What the magic numbers of anchors and bundles both start with.
-const OUR_MAGIC: &[u8] = b"\x89ingr";
 /// How much erased flash a payload or image may take in. Without a limit, a tiny file could claim gigabytes.
 const MAX_ERASED: u64 = 64 * MIB;
 
@@ -35,18 +29,8 @@ pub(crate) struct Flash {
     marks: Marks,
     pub sites: Vec<Site>,
     pub partitions: Vec<Partition>,
-    /// The smallest first, since one may hold another. None lies in a payload, where it would only be data.
+    /// The smallest first. None lies in a payload, where it would only be data.
     pub boot_images: Vec<BootImage>,
-}
-
-type ParseImage = fn(&View, u64) -> Result<Option<BootImage>>;
-
-/// Where magic numbers lie, each list in order.
-#[derive(Clone, Default)]
-struct Marks {
-    anchors: Vec<u64>,
-    bundles: Vec<u64>,
-    boot_images: Vec<(u64, ParseImage)>,
 }
 
 impl Flash {
@@ -109,8 +93,7 @@ impl Flash {
 
     /// Checks the checksums and hashes of the boot images that hold our data.
     pub fn verify_boot_images(&self) -> Result<()> {
-        let bundles = self.partitions.iter().map(|bundle| bundle.offset..bundle.end());
-        let ours = join(self.sites.iter().map(Site::payload).chain(bundles), 0);
+        let ours = self.our_spans();
         self.boot_images.iter().filter(|image| image.covers_any(&ours)).try_for_each(|image| image.verify(&self.bytes))
     }
 
@@ -134,6 +117,32 @@ impl Flash {
             None if self.spans[0].start == partition.offset && self.is_blank(partition.end()..ADDRESS_SPACE)? => rest,
             None => partition.size,
         })
+    }
+
+    /// What may be a file in another format: the first run of data, and the contents of each U-Boot image that holds
+    /// data of ours.
+    pub fn files(&self) -> Result<Vec<View>> {
+        let ours = self.our_spans();
+        let contents = self.boot_images.iter().filter(|image| image.covers_any(&ours)).filter_map(BootImage::contents);
+        let spans = self.spans.first().cloned().into_iter().chain(contents);
+        spans.map(|span| self.bytes.slice(span.start, span.end - span.start)).collect()
+    }
+
+    /// The run of data that holds `address`.
+    pub fn span_around(&self, address: u64) -> Option<&Range<u64>> {
+        overlapping(&self.spans, &(address..address + 1)).first()
+    }
+
+    fn our_spans(&self) -> Vec<Range<u64>> {
+        let bundles = self.partitions.iter().map(|bundle| bundle.offset..bundle.end());
+        join(self.sites.iter().map(Site::payload).chain(bundles), 0)
+    }
+
+    /// The whole partition at `address`, if it lies among other data.
+    fn member_at(&self, address: u64) -> Option<Range<u64>> {
+        let partition = self.partitions.iter().find(|partition| partition.offset == address)?;
+        let span = address..address.saturating_add(partition.reserve.unwrap_or(partition.size));
+        (span.end <= self.end() && span != (self.spans[0].start..self.end())).then_some(span)
     }
 
     /// The address after the last data.
@@ -183,43 +192,6 @@ pub(crate) fn check_is_not_sealed(file: &View, sites: &[Site]) -> Result<()> {
     Ok(())
 }
 
-impl Marks {
-    fn find(bytes: &View, spans: &[Range<u64>]) -> Result<Self> {
-        let ours = Finder::new(OUR_MAGIC);
-        let magics: [(_, ParseImage); 4] = [
-            (esp::DESCRIPTION_MAGIC.to_le_bytes(), esp::parse_by_description),
-            (mcuboot::MAGIC.to_le_bytes(), mcuboot::parse),
-            (mcuboot::MAGIC.to_be_bytes(), mcuboot::parse),
-            (rp2350::MAGIC.to_le_bytes(), rp2350::parse),
-        ];
-        let others = magics.each_ref().map(|(magic, parse)| (Finder::new(magic), *parse));
-
-        let mut marks = Self::default();
-        let mut buffer = PageBuffer::new((WINDOW + MAGIC_LEN) as usize);
-        let mut cursor = bytes.cursor();
-        for span in join(spans.iter().cloned(), MAGIC_LEN).into_iter().flat_map(|span| cut(span, WINDOW)) {
-            let window = &mut buffer[..((span.end + MAGIC_LEN).min(bytes.len()) - span.start) as usize];
-            cursor.read_at(span.start, window)?;
-            let from = |offset: u64| &window[(offset - span.start) as usize..];
-            let find = |finder: &Finder| -> Vec<u64> {
-                finder.find_iter(window).map(|at| span.start + at as u64).filter(|at| *at < span.end).collect()
-            };
-            for offset in find(&ours) {
-                marks.anchors.extend(from(offset).starts_with(&anchor::MAGIC).then_some(offset));
-                marks.bundles.extend(from(offset).starts_with(&ingrain_runtime::format::MAGIC).then_some(offset));
-            }
-            for (finder, parse) in &others {
-                marks.boot_images.extend(find(finder).into_iter().map(|offset| (offset, *parse)));
-            }
-            let sectors = (span.start.next_multiple_of(esp::SECTOR)..span.end).step_by(esp::SECTOR as usize);
-            let starts = sectors.filter(|offset| from(*offset)[0] == esp::MAGIC);
-            marks.boot_images.extend(starts.map(|offset| (offset, esp::parse as ParseImage)));
-        }
-        cursor.finish()?;
-        Ok(marks)
-    }
-}
-
 /// On `Rc`, because `Unit::flash` holds it too, to reach partitions and boot images.
 impl Image for Rc<Flash> {
     fn sites(&self) -> Result<Vec<Site>> {
@@ -246,10 +218,11 @@ impl Image for Rc<Flash> {
     /// Unlike other images, this reads the new bytes.
     fn rewrite(&self, mut edited: Plan, change: Change) -> Result<Rewritten> {
         let Change::InPlace = change else { fail!(Unsupported, "is a firmware image, in which nothing can move") };
-        for image in &self.boot_images {
-            if image.covers_any(&edited.spans_unlike(&self.bytes)) {
-                image.recompute(&self.bytes, &mut edited)?;
-            }
+        let changes = edited.spans_unlike(&self.bytes);
+        if let Some(changed) = hull(&changes, &(0..ADDRESS_SPACE)) {
+            let member = self.member_at(changed.start);
+            let search = Search { flash: &self.bytes, spans: &self.spans, changed, crcs: &self.marks.crcs, member };
+            mend(&self.boot_images, &search, &changes, &mut edited)?;
         }
         Ok(edited.into())
     }

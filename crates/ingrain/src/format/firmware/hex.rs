@@ -3,6 +3,8 @@
 //! ```text
 //! :  length of the data | offset (2) | type | data | checksum
 //! ```
+//!
+//! The micro:bit's Universal Hex adds five types of record, to hold a section for each board.
 
 use std::ops::Range;
 
@@ -19,6 +21,11 @@ const SEGMENT_BASE: u8 = 2;
 const SEGMENT_START: u8 = 3;
 const LINEAR_BASE: u8 = 4;
 const LINEAR_START: u8 = 5;
+const BOARD_START: u8 = 0x0a;
+const BOARD_END: u8 = 0x0b;
+const PADDING: u8 = 0x0c;
+const BOARD_DATA: u8 = 0x0d;
+const COMMENT: u8 = 0x0e;
 
 const HEADER_LEN: usize = 4;
 /// How far a record's offset reaches.
@@ -29,6 +36,7 @@ const SEGMENTED_SPACE: u64 = 1 << 20;
 #[derive(Clone, Default)]
 pub(crate) struct IntelHex {
     base: Base,
+    entry: Option<u64>,
 }
 
 /// What is added to the offset of each data record.
@@ -36,12 +44,23 @@ pub(crate) struct IntelHex {
 pub(crate) struct Base {
     address: u64,
     is_segment: bool,
+    /// In Universal Hex, the board whose addresses these are.
+    board: Option<u16>,
 }
 
-/// A file that holds `data` at `address`.
-pub(crate) fn plan(address: u64, data: &View) -> Result<Plan> {
+/// A file that holds what `flash` has in `spans`.
+pub(crate) fn plan(flash: &View, spans: &[Range<u64>], entry: Option<u64>) -> Result<Plan> {
     let style = Style::USUAL;
-    let (mut lines, _) = data_lines(style, Base::default(), address, data)?;
+    let mut lines = Plan::default();
+    let mut base = Base::default();
+    for span in spans {
+        let (more, next) = data_lines(style, base, span.start, &flash.slice(span.start, span.end - span.start)?)?;
+        lines.append(more)?;
+        base = next;
+    }
+    if let Some(entry) = entry {
+        lines.push(&line(style, LINEAR_START, 0, &(entry as u32).to_be_bytes()))?;
+    }
     lines.push(&line(style, END, 0, &[]))?;
     style.into_file(&lines)
 }
@@ -57,7 +76,7 @@ fn data_lines(style: Style, mut base: Base, address: u64, data: &View) -> Result
     for span in cut(address..address + data.len(), WINDOW) {
         if span.start < base.address || span.end > base.address + WINDOW {
             let is_segment = base.is_segment && span.start < SEGMENTED_SPACE;
-            let next = Base { address: span.start / WINDOW * WINDOW, is_segment };
+            let next = Base { address: span.start / WINDOW * WINDOW, is_segment, ..base };
             lines.push(&base.switch_to(next, style))?;
             base = next;
         }
@@ -102,10 +121,14 @@ impl Syntax for IntelHex {
         HEADER_LEN
     }
 
+    fn board(base: Base) -> Option<u16> {
+        base.board
+    }
+
     fn read(&mut self, _: &[u8], bytes: &[u8], _: Range<u64>) -> Result<Record<Base>> {
         let (header, data) = bytes.split_at(HEADER_LEN);
         match (header[3], data.len()) {
-            (DATA, len) => {
+            (DATA | BOARD_DATA, len) => {
                 let offset = decode(Big, &header[1..3]);
                 if self.base.is_segment && offset + len as u64 > WINDOW {
                     fail!(Unsupported, "the record runs past the end of its segment, and tools differ on where to");
@@ -113,16 +136,29 @@ impl Syntax for IntelHex {
                 return Ok(Record::Data { address: self.base.address + offset, addressing: self.base });
             }
             (END, 0) => return Ok(Record::End),
-            (SEGMENT_BASE, 2) => self.base = Base { address: decode(Big, data) << 4, is_segment: true },
-            (LINEAR_BASE, 2) => self.base = Base { address: decode(Big, data) << 16, is_segment: false },
-            (SEGMENT_START | LINEAR_START, 4) => {}
-            (kind @ ..=LINEAR_START, len) => fail!(Damaged, "a record of type {kind:02X} cannot have {len} bytes"),
+            (SEGMENT_BASE, 2) => self.base = Base { address: decode(Big, data) << 4, is_segment: true, ..self.base },
+            (LINEAR_BASE, 2) => self.base = Base { address: decode(Big, data) << 16, is_segment: false, ..self.base },
+            (SEGMENT_START, 4) => self.entry = Some((decode(Big, &data[..2]) << 4) + decode(Big, &data[2..])),
+            (LINEAR_START, 4) => self.entry = Some(decode(Big, data)),
+            (BOARD_START, 2..) => self.base.board = Some(decode(Big, &data[..2]) as u16),
+            (BOARD_END | PADDING, _) => {}
+            (COMMENT, _) => return Ok(Record::Comment),
+            (kind @ (..=LINEAR_START | BOARD_START), len) => {
+                fail!(Damaged, "a record of type {kind:02X} cannot have {len} bytes")
+            }
             (kind, _) => fail!(Unsupported, "the record type {kind:02X} is unknown"),
         }
         Ok(Record::Other)
     }
 
+    fn entry(&self) -> Option<u64> {
+        self.entry
+    }
+
     fn insert(&mut self, style: Style, around: Base, address: u64, data: &View) -> Result<Plan> {
+        if around.board.is_some() {
+            fail!(Unsupported, "needs more records, which cannot be added: Universal Hex aligns its sections");
+        }
         let (mut lines, base) = data_lines(style, around, address, data)?;
         if base != around {
             lines.push(&base.switch_to(around, style))?;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{ADDRESS_SPACE, ERASED};
 use crate::base::error::{ErrorKind, Result, fail};
-use crate::format::common::spans::{join, overlap, overlapping};
+use crate::format::common::spans::{hull, join, overlap};
 use crate::io::computed::Computed;
-use crate::io::plan::{Piece, Plan, View, cut};
+use crate::io::plan::{CHUNK, Piece, Plan, View, cut};
 
 /// Tools write a run for each 64 KiB. Only a file in which every record stands alone comes near this.
 const MAX_RUNS: usize = 4_000_000;
@@ -88,8 +88,10 @@ impl<A: PartialEq> Records<A> {
 }
 
 pub(crate) struct Memory<A> {
-    /// Sorted by address.
+    /// Both their starts and their ends ascend. Where two overlap, they have the same data.
     pub runs: Arc<Vec<Run<A>>>,
+    /// Those that only repeat a part of another.
+    pub repeats: Vec<Run<A>>,
     /// The whole address space.
     pub bytes: View,
 }
@@ -106,13 +108,21 @@ pub(crate) struct Addition<A> {
 impl<A: Copy + Send + Sync + 'static> Memory<A> {
     /// `name` says, for a message, which record lies at an offset of the file.
     pub fn new(file: &View, records: Records<A>, coding: Coding, name: impl Fn(u64) -> Result<String>) -> Result<Self> {
-        let Records(mut runs) = records;
-        runs.sort_by_key(|run| run.address);
-        if let Some([low, high]) = runs.array_windows().find(|[low, high]| low.addresses().end > high.address) {
-            let other = low.offset_of((high.address - low.address) / low.record_len);
-            let earlier = name(other.min(high.offset))?;
-            let later = name(other.max(high.offset))?;
-            fail!(Damaged, "{later} overlaps {earlier}: both have data for {:#x}", high.address);
+        let Records(mut all) = records;
+        all.sort_by_key(|run| run.address);
+        let mut runs = Vec::<Run<A>>::new();
+        let mut repeats = Vec::new();
+        for high in all {
+            let Some(&low) = runs.last().filter(|low| low.addresses().end > high.address) else {
+                runs.push(high);
+                continue;
+            };
+            if let Some(address) = first_difference(file, low, high, coding)? {
+                let [a, b] = [low, high].map(|run| run.offset_of((address - run.address) / run.record_len));
+                let (earlier, later) = (name(a.min(b))?, name(a.max(b))?);
+                fail!(Damaged, "{later} overlaps {earlier}: they have different data for {address:#x}");
+            }
+            if high.addresses().end > low.addresses().end { runs.push(high) } else { repeats.push(high) }
         }
         let runs = Arc::new(runs);
         let read = {
@@ -120,7 +130,7 @@ impl<A: Copy + Send + Sync + 'static> Memory<A> {
             let file = file.clone();
             move |address, buffer: &mut [u8]| read(&file, &runs, coding, address, buffer)
         };
-        Ok(Self { runs, bytes: Computed::new(ADDRESS_SPACE, 1, read).into() })
+        Ok(Self { runs, repeats, bytes: Computed::new(ADDRESS_SPACE, 1, read).into() })
     }
 
     /// The addresses that have data.
@@ -143,6 +153,19 @@ impl<A: Copy + Send + Sync + 'static> Memory<A> {
         }
         Ok(additions)
     }
+}
+
+/// The first address for which the two runs have different data. `high` starts no lower than `low`.
+fn first_difference<A: Copy>(file: &View, low: Run<A>, high: Run<A>, coding: Coding) -> Result<Option<u64>> {
+    for span in cut(overlap(&low.addresses(), &high.addresses()), CHUNK) {
+        let [mut a, mut b] = [(); 2].map(|()| vec![0; (span.end - span.start) as usize]);
+        read(file, &[low], coding, span.start, &mut a)?;
+        read(file, &[high], coding, span.start, &mut b)?;
+        if let Some(at) = a.iter().zip(&b).position(|(a, b)| a != b) {
+            return Ok(Some(span.start + at as u64));
+        }
+    }
+    Ok(None)
 }
 
 fn read<A>(file: &View, runs: &[Run<A>], coding: Coding, address: u64, buffer: &mut [u8]) -> Result<()> {
@@ -176,12 +199,6 @@ fn read<A>(file: &View, runs: &[Run<A>], coding: Coding, address: u64, buffer: &
 pub(crate) fn decode_digits(digits: &[u8], bytes: &mut [u8]) -> Result<()> {
     let decoded = faster_hex::hex_decode(digits, bytes);
     decoded.map(drop).map_err(|_| ErrorKind::Changed.because("changed while it was being read"))
-}
-
-/// From the first to the last position of `within` that any of `spans` has. They are sorted, and do not overlap.
-pub(crate) fn hull(spans: &[Range<u64>], within: &Range<u64>) -> Option<Range<u64>> {
-    let touching = overlapping(spans, within);
-    Some(overlap(&(touching.first()?.start..touching.last()?.end), within))
 }
 
 /// Where `span` ends once erased bytes are cut off it.

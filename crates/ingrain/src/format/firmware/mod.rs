@@ -8,22 +8,62 @@
 //! | `text` | what the two text formats share |
 //! | `hex`, `srec`, `uf2` | the records of one format each |
 //! | `memory` | a file's records as flash, decoded when they are read |
+//! | `chip` | where known chips have their flash, and how they erase it |
+//! | `checksum` | checksums and hashes, and a search for those that no format describes |
 //! | `boot` | the images that a bootloader checks |
+//! | `marks`, `mend` | finding magic numbers; bringing checksums up to date |
 //! | `flash` | finding our data in flash, and changing it |
 
 pub(crate) mod advice;
 #[cfg(feature = "update")]
 pub(crate) mod boot;
 #[cfg(feature = "update")]
+pub(crate) mod checksum;
+pub(crate) mod chip;
+#[cfg(feature = "update")]
 pub(crate) mod flash;
 pub(crate) mod hex;
 #[cfg(feature = "update")]
+mod marks;
+#[cfg(feature = "update")]
 pub(crate) mod memory;
+#[cfg(feature = "update")]
+pub(crate) mod mend;
 pub(crate) mod srec;
 pub(crate) mod text;
 pub(crate) mod uf2;
+
+use std::ops::Range;
+
+use crate::io::plan::{Piece, Plan, View};
 
 /// Every format has addresses of 32 bits.
 pub(crate) const ADDRESS_SPACE: u64 = 1 << 32;
 /// What flash memory holds where nothing was written.
 pub(crate) const ERASED: u8 = 0xff;
+
+/// A program as it lies in flash.
+pub(crate) struct Program {
+    /// The whole address space.
+    pub flash: View,
+    /// The addresses that have data, sorted.
+    pub spans: Vec<Range<u64>>,
+    pub flashing: Flashing,
+}
+
+impl Program {
+    pub fn empty() -> Self {
+        Self { flash: Plan::of(ADDRESS_SPACE, Piece::Fill(ERASED)), spans: Vec::new(), flashing: Flashing::default() }
+    }
+}
+
+/// What a file tells a flashing tool beside the data.
+#[derive(Default)]
+pub(crate) struct Flashing {
+    /// Where the program starts.
+    pub entry: Option<u64>,
+    /// UF2's name for the chip.
+    pub family: Option<u32>,
+    /// A UF2 block that must come before all others, or nothing.
+    pub preamble: Plan,
+}

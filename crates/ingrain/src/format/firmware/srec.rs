@@ -30,6 +30,7 @@ pub(crate) struct Srec {
     data_records: u64,
     inserted_records: u64,
     counts: Vec<Count>,
+    entry: Option<u64>,
 }
 
 /// A record that says how many data records come before it.
@@ -42,19 +43,22 @@ struct Count {
 
 impl Default for Srec {
     fn default() -> Self {
-        Self { letter: b'S', data_records: 0, inserted_records: 0, counts: Vec::new() }
+        Self { letter: b'S', data_records: 0, inserted_records: 0, counts: Vec::new(), entry: None }
     }
 }
 
-/// A file that holds `data` at `address`. It has no start address, which the format spells as 0.
-pub(crate) fn plan(address: u64, data: &View) -> Result<Plan> {
+/// A file that holds what `flash` has in `spans`. The format spells a missing start address as 0.
+pub(crate) fn plan(flash: &View, spans: &[Range<u64>], entry: Option<u64>) -> Result<Plan> {
     let style = Style::USUAL;
-    let width = width_for(address + data.len() - 1);
+    let entry = entry.unwrap_or(0);
+    let width = width_for(spans.last().map_or(0, |last| last.end - 1).max(entry));
     let mut file = Srec::default();
     let mut lines = Plan::from(line(style, [file.letter, HEADER], MIN_WIDTH, 0, &[]));
-    lines.append(file.insert(style, width, address, data)?)?;
+    for span in spans {
+        lines.append(file.insert(style, width, span.start, &flash.slice(span.start, span.end - span.start)?)?)?;
+    }
     lines.push(&file.count_line(style, MIN_WIDTH, file.inserted_records).unwrap_or_default())?;
-    lines.push(&line(style, [file.letter, END[(width - MIN_WIDTH) as usize]], width, 0, &[]))?;
+    lines.push(&line(style, [file.letter, END[(width - MIN_WIDTH) as usize]], width, entry, &[]))?;
     style.into_file(&lines)
 }
 
@@ -119,7 +123,15 @@ impl Syntax for Srec {
             }
             self.counts.push(Count { span, data_records: self.data_records, width });
         }
-        Ok(if END.contains(&kind) { Record::End } else { Record::Other })
+        if !END.contains(&kind) {
+            return Ok(Record::Other);
+        }
+        self.entry = (address != 0).then_some(address);
+        Ok(Record::End)
+    }
+
+    fn entry(&self) -> Option<u64> {
+        self.entry
     }
 
     fn insert(&mut self, style: Style, around: u64, address: u64, data: &View) -> Result<Plan> {

@@ -28,8 +28,16 @@ pub(crate) trait Syntax: Clone + Default + 'static {
     /// How many of a data record's bytes come before its data.
     fn header_len(addressing: Self::Addressing) -> usize;
 
+    /// The board that a data record is for, in a file that serves several.
+    fn board(_: Self::Addressing) -> Option<u16> {
+        None
+    }
+
     /// Takes the next record, which lies at `span` of the file. Its length is right, and its checksum is cut off.
     fn read(&mut self, mark: &[u8], bytes: &[u8], span: Range<u64>) -> Result<Record<Self::Addressing>>;
+
+    /// Where the records so far say that the program starts.
+    fn entry(&self) -> Option<u64>;
 
     /// Lines that put `data` at `address`, to go between records with this addressing.
     fn insert(&mut self, style: Style, around: Self::Addressing, address: u64, data: &View) -> Result<Plan>;
@@ -41,8 +49,13 @@ pub(crate) trait Syntax: Clone + Default + 'static {
 }
 
 pub(crate) enum Record<A> {
-    Data { address: u64, addressing: A },
+    Data {
+        address: u64,
+        addressing: A,
+    },
     End,
+    /// No flashing tool reads it, so it may even follow the end.
+    Comment,
     Other,
 }
 

@@ -8,10 +8,11 @@ use std::ops::Range;
 
 use object::Endianness::Little;
 
-use super::ERASED;
+use super::chip::{RP2040, RP2350};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::base::size::KIB;
+use crate::format::common::spans::join;
 use crate::io::computed::Computed;
 use crate::io::plan::{Plan, View};
 
@@ -31,8 +32,6 @@ const HAS_FAMILY: u32 = 0x2000;
 const HAS_MD5: u32 = 0x4000;
 const HAS_TAGS: u32 = 0x8000;
 const SHA2_TAG: u64 = 0xb4_6db0;
-
-const RP2040: u32 = 0xe48b_ff56;
 
 /// A block's header.
 #[derive(Clone, Copy)]
@@ -55,14 +54,10 @@ pub(crate) fn granule(family: Option<u32>, block_size: u64) -> u64 {
     }
 }
 
-/// A file that holds `data` at `address`.
-pub(crate) fn plan(address: u64, data: &View, family: u32) -> Result<Plan> {
-    let mut pages = data.clone();
-    pages.fill(ERASED, data.len().next_multiple_of(PAGE) - data.len())?;
-    let total = (pages.len() / PAGE) as u32;
-    let address = address as u32;
-    let first = Block { flags: HAS_FAMILY, address, size: PAGE as u32, number: 0, total, family_or_file_size: family };
-    Ok(first.run(pages, |_| Ok(())))
+/// A file that holds what `flash` has in `spans`.
+pub(crate) fn plan(flash: &View, spans: &[Range<u64>], family: u32) -> Result<Plan> {
+    let block = Block { flags: HAS_FAMILY, address: 0, size: 0, number: 0, total: 0, family_or_file_size: family };
+    block.sequence(flash, spans)
 }
 
 impl Block {
@@ -117,6 +112,25 @@ impl Block {
         Computed::new(len, BLOCK_LEN, compute).into()
     }
 
+    /// One sequence of blocks like this one, with what `flash` has in `spans`. Those are sorted, and are widened to the
+    /// family's granule.
+    pub fn sequence(self, flash: &View, spans: &[Range<u64>]) -> Result<Plan> {
+        let granule = granule(self.family(), PAGE);
+        // The last page needs no padding, since no block number follows it.
+        let top = spans.last().map_or(0, |last| last.end.next_multiple_of(PAGE));
+        let widen = |span: &Range<u64>| span.start / granule * granule..span.end.next_multiple_of(granule).min(top);
+        let spans = join(spans.iter().map(widen), 0);
+        let count = |span: &Range<u64>| ((span.end - span.start) / PAGE) as u32;
+        let mut next = Self { size: PAGE as u32, number: 0, total: spans.iter().map(count).sum(), ..self };
+        let mut blocks = Plan::default();
+        for span in spans {
+            next.address = span.start as u32;
+            blocks.append(next.run(flash.slice(span.start, span.end - span.start)?, |_| Ok(())))?;
+            next.number += count(&span);
+        }
+        Ok(blocks)
+    }
+
     pub fn max_size(&self) -> u32 {
         let end = if self.flags & HAS_MD5 == 0 { DATA.end } else { MD5_REGION.start };
         (end - DATA.start) as u32
@@ -138,6 +152,18 @@ impl Block {
     /// If not, it holds a comment or a part of a file.
     pub fn is_for_flash(&self) -> bool {
         self.flags & (NOT_MAIN_FLASH | FILE_CONTAINER) == 0
+    }
+
+    /// Whether it is what bootloaders take: one page for flash. esptool writes other blocks, for its own USB bridge.
+    pub fn is_plain_page(&self) -> bool {
+        self.is_for_flash() && u64::from(self.size) == PAGE && self.flags & HAS_MD5 == 0
+    }
+
+    /// Whether it is the block that picotool puts first, to make an RP2350 set up its flash (erratum RP2350-E10).
+    /// It is no part of the program, and claims to be the first of two.
+    pub fn is_rp2350_preamble(&self, bytes: &[u8]) -> bool {
+        (self.family(), self.number, self.total) == (Some(*RP2350.start()), 0, 2)
+            && bytes[self.data()] == [0xef; PAGE as usize]
     }
 
     /// The addresses that its MD5 covers, and where in it that lies. A bootloader skips a block if flash matches.

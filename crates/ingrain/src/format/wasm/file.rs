@@ -129,7 +129,7 @@ impl Segment {
     }
 }
 
-fn sections(file: &View) -> Result<Vec<Section>> {
+pub(super) fn sections(file: &View) -> Result<Vec<Section>> {
     let mut reader = FieldReader::new(file, MAGIC.len() as u64..file.len());
     let mut sections = Vec::new();
     while !reader.rest().is_empty() {

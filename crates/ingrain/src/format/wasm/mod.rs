@@ -1,6 +1,5 @@
 //! WebAssembly: objects and modules.
 
-#[cfg(feature = "update")]
 pub(crate) mod file;
 #[cfg(feature = "update")]
 mod inspect;
@@ -8,7 +7,6 @@ pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;
-#[cfg(feature = "update")]
 pub(crate) mod reader;
 #[cfg(feature = "update")]
 pub(crate) mod rejoin;

@@ -16,7 +16,7 @@ pub enum ReadAdvice {
     TakeMemberOut,
     /// Take one slice out of the fat file.
     TakeSliceOut,
-    /// Use the UF2 file of one family.
+    /// Use the file of one UF2 family, or of one board.
     TakeFamilyOut,
     /// Give the path of a file in the bundle.
     GivePath,

@@ -21,6 +21,7 @@ impl Container {
                 .iter()
                 .filter_map(|unit| unit.flash.as_ref())
                 .try_for_each(|flash| flash.verify_boot_images())?;
+            self.envelope.verify()?;
             decodable
         })
     }

@@ -10,6 +10,8 @@ pub enum InjectAdvice {
     GiveOwnFuse,
     /// Give the fuse up to its `:0`.
     GiveWholeFuse,
+    /// Have Node make a blob from the script, and inject that.
+    MakeNodeBlob,
     /// Inject under the name, and on Mach-O into the segment, that Node reads.
     InjectForNode { name: &'static str, segment: Option<&'static str> },
 }

@@ -92,16 +92,14 @@ impl Inject {
             let changed = original.rewrite(|_, image, bytes| {
                 let mut edited = bytes.clone();
                 edited.overwrite(self.find_fuse(image, bytes)?, vec![b'1'])?;
+                node::check(self, &data, image, bytes)?;
                 let Self { name, macho_segment, overwrite, .. } = self;
                 let injection = Injection { name, data: data.clone(), macho_segment, overwrite: *overwrite };
                 image.rewrite(edited, Change::Inject(injection)).map(Some)
             })?;
             let mut warnings = Vec::new();
             for unit in &original.container.units {
-                if let Some(image) = &unit.image {
-                    warnings.extend(node::missing_blob(self, image.as_ref(), &unit.bytes)?);
-                    warnings.extend(self.unused_segment(&unit.bytes)?);
-                }
+                warnings.extend(self.unused_segment(&unit.bytes)?);
             }
             warnings.dedup_by_key(|warning| warning.to_string());
             let mut report = Report::default();

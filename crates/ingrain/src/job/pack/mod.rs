@@ -99,7 +99,7 @@ impl Pack {
             standalone: self.reading.standalone,
         };
         packer.check_options()?;
-        partition::check_options(self, &packer, &mut job)?;
+        let program = partition::check_options(self, &packer, &mut job)?;
         if job.kind.is_partition() {
             packer.settings.set(&partition::settings(&packer.name, self.output.reserve, decoders));
         }
@@ -148,8 +148,8 @@ impl Pack {
         job.entrances.append(&mut selection.entrances);
         job.report.dependencies.extend(selection.into_dependencies());
         if job.kind.is_partition() {
-            let plan =
-                partition::plan(self, job.kind, bundle).map_err(|error| error.in_file(job.destination.path()))?;
+            let plan = partition::plan(self, job.kind, program, bundle)
+                .map_err(|error| error.in_file(job.destination.path()))?;
             return job.commit(draft, plan, String::new());
         }
         if job.kind == OutputKind::Bundle {

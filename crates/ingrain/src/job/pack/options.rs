@@ -1,5 +1,7 @@
 //! The groups of a pack's options.
 
+use std::path::PathBuf;
+
 use crate::bundle::rule::Glob;
 use crate::bundle::{Decoders, IndexKind, Percent};
 
@@ -41,6 +43,8 @@ pub struct Reading {
 pub struct Partition {
     /// Where the partition starts. Intel HEX, S-records and UF2 need it.
     pub address: Option<u64>,
-    /// The family ID of the chip. UF2 needs it.
+    /// The family ID of the chip. UF2 needs it, unless `merge` names it.
     pub family: Option<u32>,
+    /// A program, as ELF, Intel HEX, S-records or UF2, for the output to hold too. It needs the `update` feature.
+    pub merge: Option<PathBuf>,
 }

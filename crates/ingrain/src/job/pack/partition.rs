@@ -1,28 +1,38 @@
-//! A bundle for a flash partition of its own, as a raw image, Intel HEX, S-records or UF2.
+//! A bundle for a flash partition of its own, as a raw image, Intel HEX, S-records or UF2, alone or with a program.
 
-use super::{Pack, Packer};
+use std::ops::Range;
+use std::path::Path;
+
+use super::{Pack, Packer, Partition};
 use crate::base::error::{Result, fail};
 use crate::base::message::{OptionName, message};
 use crate::bundle::Decoders;
+use crate::format::common::spans::join;
 use crate::format::firmware::advice::FirmwareAdvice;
-use crate::format::firmware::{ADDRESS_SPACE, ERASED, hex, srec, uf2};
+use crate::format::firmware::chip::Chip;
+use crate::format::firmware::{ADDRESS_SPACE, ERASED, Program, hex, srec, uf2};
+#[cfg(feature = "update")]
+use crate::format::merge;
+#[cfg(feature = "update")]
+use crate::io::input::Contents;
 use crate::io::plan::Plan;
 use crate::job::outputs::{Job, OutputKind};
 use crate::model::partition::{DECODERS, NAME, RESERVE};
 
-/// Also for other kinds of output, which take neither an address nor a family.
-pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Result<()> {
+/// Also for other kinds of output, which take none of these options. Returns what the partition is to join, which
+/// is empty unless there is a program to merge.
+pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Result<Program> {
+    let Partition { address, family, merge } = &pack.partition;
     let is_uf2 = job.kind == OutputKind::Uf2;
-    job.ignores(pack.partition.family.is_some() && !is_uf2, OptionName::Family, "only UF2 has families");
+    job.ignores(family.is_some() && !is_uf2, OptionName::Family, "only UF2 has families");
     if !job.kind.is_partition() || job.kind == OutputKind::Bin {
-        job.ignores(
-            pack.partition.address.is_some(),
-            OptionName::Address,
-            "only Intel HEX, S-records and UF2 hold addresses",
-        );
-        return Ok(());
+        if merge.is_some() {
+            fail!(Usage, [OptionName::Merge, " needs an output that holds addresses: a .hex, .srec or .uf2 file"]);
+        }
+        job.ignores(address.is_some(), OptionName::Address, "only Intel HEX, S-records and UF2 hold addresses");
+        return Ok(Program::empty());
     }
-    let Some(address) = pack.partition.address else {
+    let Some(address) = *address else {
         fail!(Usage, [OptionName::Address, " must say where in flash the partition starts"]);
     };
     check_fits_address_space(address, pack.output.reserve.max(1))?;
@@ -30,20 +40,47 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
     job.report.warn((!address.is_multiple_of(align)).then(|| {
         message!([OptionName::Address, format!(" is not a multiple of {align}, so the files will not be aligned")])
     }));
+
+    let mut program = match merge {
+        Some(path) => read_program(path, family.filter(|_| is_uf2), job).map_err(|error| error.in_file(path))?,
+        None => Program::empty(),
+    };
     if !is_uf2 {
-        return Ok(());
+        return Ok(program);
     }
-    if pack.partition.family.is_none() {
-        fail!(Usage, [OptionName::Family, " must name the chip, since bootloaders pass over UF2 blocks for others"]);
+    program.flashing.family = program.flashing.family.or(*family);
+    let (unit, reason) = match program.flashing.family.map(Chip::of) {
+        Some(Some(chip)) => (chip.sector, format!("since the {} erases that much at once", chip.name)),
+        Some(None) => (uf2::PAGE, "the data in a UF2 block".to_owned()),
+        None => {
+            fail!(Usage, [OptionName::Family, " must name the chip, since bootloaders pass over UF2 blocks for others"])
+        }
+    };
+    for (option, value) in [(OptionName::Address, address), (OptionName::Reserve, pack.output.reserve)] {
+        if !value.is_multiple_of(unit) {
+            fail!(Usage, [option, format!(" must be a multiple of {unit}, {reason}")]);
+        }
     }
-    let granule = uf2::granule(pack.partition.family, uf2::PAGE);
-    if !address.is_multiple_of(granule) {
-        fail!(Usage, [OptionName::Address, format!(" must be a multiple of {granule} for this UF2 family")]);
+    Ok(program)
+}
+
+#[cfg(not(feature = "update"))]
+fn read_program(_: &Path, _: Option<u32>, _: &mut Job) -> Result<Program> {
+    fail!(Unsupported, [OptionName::Merge, " needs ingrain's `update` feature"])
+}
+
+#[cfg(feature = "update")]
+fn read_program(path: &Path, family: Option<u32>, job: &mut Job) -> Result<Program> {
+    let (Contents::Sized(file), id) = Contents::of(path)? else { fail!(Input, "is not a regular file") };
+    job.depend_on(path, id)?;
+    let program = merge::read(&file)?;
+    if let (Some(own), Some(given)) = (program.flashing.family, family)
+        && own != given
+    {
+        let fact = format!("is for the family {own:#x}, and a device takes only one from a file; leave out ");
+        fail!(Conflict, [fact, OptionName::Family]);
     }
-    if !pack.output.reserve.is_multiple_of(uf2::PAGE) {
-        fail!(Usage, [OptionName::Reserve, format!(" must be a multiple of {}, the data in a UF2 block", uf2::PAGE)]);
-    }
-    Ok(())
+    Ok(program)
 }
 
 /// What an update must know, and an anchor would have told it.
@@ -56,7 +93,7 @@ pub(super) fn settings(name: &str, reserve: u64, decoders: Decoders) -> Vec<(Str
 }
 
 /// The file holds the whole partition, so that flashing it leaves nothing of an earlier bundle.
-pub(super) fn plan(pack: &Pack, kind: OutputKind, mut bundle: Plan) -> Result<Plan> {
+pub(super) fn plan(pack: &Pack, kind: OutputKind, mut program: Program, mut bundle: Plan) -> Result<Plan> {
     let size = bundle.len();
     let reserve = pack.output.reserve;
     if (1..size).contains(&reserve) {
@@ -65,12 +102,44 @@ pub(super) fn plan(pack: &Pack, kind: OutputKind, mut bundle: Plan) -> Result<Pl
     bundle.fill(ERASED, reserve.saturating_sub(size))?;
     let address = pack.partition.address.filter(|_| kind != OutputKind::Bin).unwrap_or(0);
     check_fits_address_space(address, bundle.len())?;
-    match (kind, pack.partition.family) {
-        (OutputKind::Hex, _) => hex::plan(address, &bundle),
-        (OutputKind::Srec, _) => srec::plan(address, &bundle),
-        (OutputKind::Uf2, Some(family)) => uf2::plan(address, &bundle, family),
-        _ => Ok(bundle),
+    if kind == OutputKind::Bin {
+        return Ok(bundle);
     }
+
+    let span = address..address + bundle.len();
+    let chip = program.flashing.family.and_then(Chip::of);
+    if let Some(chip) = &chip {
+        check_is_in_flash(chip, &span, "the partition")?;
+        program.spans.iter().try_for_each(|span| check_is_in_flash(chip, span, "a part of the program"))?;
+    }
+    let mut flash = program.flash.clone();
+    flash.overwrite(address, bundle)?;
+    #[cfg(feature = "update")]
+    if let Some(path) = &pack.partition.merge {
+        let sector = chip.map_or(1, |chip| chip.sector);
+        flash = merge::check_and_mend(&program, flash, &span, sector).map_err(|error| error.in_file(path))?;
+    }
+    let spans = join(program.spans.into_iter().chain([span]), 0);
+    match (kind, program.flashing.family) {
+        (OutputKind::Uf2, Some(family)) => {
+            program.flashing.preamble.append(uf2::plan(&flash, &spans, family)?)?;
+            Ok(program.flashing.preamble)
+        }
+        (OutputKind::Srec, _) => srec::plan(&flash, &spans, program.flashing.entry),
+        _ => hex::plan(&flash, &spans, program.flashing.entry),
+    }
+}
+
+fn check_is_in_flash(Chip { name, flash, .. }: &Chip, span: &Range<u64>, what: &str) -> Result<()> {
+    if span.start < flash.start || span.end > flash.end {
+        let (first, last) = (flash.start, flash.end - 1);
+        fail!(
+            Usage,
+            "{what} at {:#x} lies outside the {name}'s flash, which is from {first:#x} to {last:#x}",
+            span.start
+        );
+    }
+    Ok(())
 }
 
 fn check_fits_address_space(address: u64, len: u64) -> Result<()> {

@@ -32,7 +32,7 @@ pub(super) fn lacks_manifest(program: &Container) -> Result<bool> {
 
 /// Our manifest takes the place of any other, such as MinGW's default.
 pub(super) fn with_manifest(program: &Container) -> Result<Container> {
-    let (manifest, _) = Manifest::parse(&View::from(MANIFEST.as_bytes().to_vec()))?;
+    let manifest = Manifest::parse(&View::from(MANIFEST.as_bytes().to_vec()))?;
     let settings = Settings { icon: None, manifest: Some(manifest), info: Info::new(&[])? };
     let mut changed = patcher::apply(&program.units[0].bytes, &settings, None)?;
     if let Some(checksum) = changed.last_pass {

@@ -10,10 +10,12 @@ use crate::format::common::image::{Change, Image, Rewritten};
 use crate::format::envelope::EnvelopeKind;
 use crate::format::firmware::ERASED;
 use crate::format::firmware::advice::FirmwareAdvice;
+use crate::format::firmware::chip::Chip;
 use crate::format::firmware::flash::Flash;
 use crate::format::firmware::hex::IntelHex;
 use crate::format::firmware::srec::Srec;
 use crate::format::firmware::text::Syntax;
+use crate::format::firmware::uf2::PAGE;
 use crate::io::hash;
 use crate::io::plan::{Plan, View};
 use crate::job::container::{Container, Found, ItemKind};
@@ -37,6 +39,31 @@ pub(super) fn check_anchor(flash: &Flash, found: &Found) -> Result<()> {
     }
     if !flash.is_blank(start + bytes.len()..site.payload().end)? {
         fail!(Conflict, "other data lies in the room that is reserved for '{name}', which starts at {start:#x}");
+    }
+    Ok(())
+}
+
+/// Fails if the file holds a partition or a self-contained section without its neighbours, and flashing it would
+/// erase those.
+pub(super) fn check_has_own_sectors(flash: &Flash, found: &Found, family: Option<u32>) -> Result<()> {
+    let Some(chip) = family.and_then(Chip::of) else { return Ok(()) };
+    let ours = match (&found.site, &found.partition) {
+        (Some(site), _) => site.anchor_offset..site.payload().end,
+        (_, Some(Partition { offset, reserve: Some(size), .. })) => *offset..offset.saturating_add(*size),
+        (_, Some(partition)) => partition.offset..partition.end().next_multiple_of(chip.sector),
+        _ => return Ok(()),
+    };
+    let Some(run) = flash.span_around(ours.start).filter(|run| chip.flash.contains(&run.start)) else { return Ok(()) };
+    let comes_first = ours.start - run.start < PAGE;
+    let comes_last = run.end < ours.end.saturating_add(PAGE);
+    let is_alone = comes_first && comes_last && found.site.as_ref().is_none_or(|site| site.anchor.pinned);
+    if is_alone && !(ours.start.is_multiple_of(chip.sector) && ours.end.is_multiple_of(chip.sector)) {
+        fail!(
+            Conflict,
+            advice: FirmwareAdvice::UseWholeSectors { sector: chip.sector },
+            "'{}', at {:#x}, shares a sector of the {}'s flash, and flashing this file would erase the rest of that",
+            found.name, ours.start, chip.name
+        );
     }
     Ok(())
 }

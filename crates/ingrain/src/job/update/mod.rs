@@ -100,7 +100,9 @@ impl Update {
             }
             let found = self.choose(&original)?;
             for found in &found {
-                original.container.units[found.unit].flash.iter().try_for_each(|it| flash::check_anchor(it, found))?;
+                let Some(image) = &original.container.units[found.unit].flash else { continue };
+                flash::check_anchor(image, found)?;
+                flash::check_has_own_sectors(image, found, original.container.envelope.flashing(found.unit)?.family)?;
             }
             match found[0].kind {
                 ItemKind::Bundle => {

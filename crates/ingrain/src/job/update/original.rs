@@ -11,6 +11,7 @@ use crate::format::detect::Class::Bits32;
 use crate::format::detect::{FileType, detect};
 use crate::format::envelope::{Closed, MemberPass};
 use crate::format::firmware::flash::check_is_not_sealed;
+use crate::format::surroundings;
 use crate::io::host::{self, UpdateLock};
 use crate::io::input::Contents;
 use crate::io::output::{self, Destination, Draft};
@@ -79,9 +80,13 @@ impl Original {
         Ok(Self { container, destination, remove_signature: false, mode, replaced })
     }
 
-    /// Refuses a signed file before any work is done. A dry run's draft is checked, and never written.
+    /// Refuses a file that a change would break, before any work is done. A dry run's draft is checked, and never written.
     pub fn draft(&self, dry_run: bool) -> Result<Draft> {
         self.check_is_unsigned()?;
+        surroundings::check_envelope(self.container.envelope.as_ref())?;
+        for unit in &self.container.units {
+            surroundings::check_member(&unit.bytes, unit.image.as_deref(), unit.flash.as_deref())?;
+        }
         if dry_run {
             return Draft::trial(&self.container.progress);
         }
@@ -118,7 +123,11 @@ impl Original {
         let mut images = Vec::new();
         for (at, unit) in self.container.units.iter().enumerate() {
             let Some(image) = &unit.image else { fail!(Unsupported, "is a bare bundle, and not a program") };
-            images.push(change(at, image.as_ref(), &unit.bytes)?.unwrap_or_else(|| unit.bytes.clone().into()));
+            let changed = change(at, image.as_ref(), &unit.bytes)?.unwrap_or_else(|| unit.bytes.clone().into());
+            if unit.flash.is_none() {
+                surroundings::check_change(&unit.bytes, &changed.plan)?;
+            }
+            images.push(changed);
         }
         self.container.envelope.close(images)
     }

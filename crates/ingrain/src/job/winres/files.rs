@@ -28,7 +28,7 @@ pub(super) fn settings(winres: &Winres, output: &Destination, report: &mut Repor
     let manifest = winres
         .manifest
         .as_deref()
-        .map(|path| parse(path, MAX_MANIFEST, output, report, Manifest::parse))
+        .map(|path| parse(path, MAX_MANIFEST, output, report, |file| Ok((Manifest::parse(file)?, None))))
         .transpose()?;
     Ok(Settings { icon, manifest, info })
 }

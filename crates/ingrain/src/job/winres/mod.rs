@@ -32,7 +32,7 @@ use crate::model::target::Target;
 pub struct Winres {
     /// The program or DLL to change. All that is not set here stays as it is.
     pub program: Option<PathBuf>,
-    /// An `.ico` file, or a PNG of at most 256 by 256 pixels.
+    /// An `.ico` file, or a PNG. Scaling one down to 256 by 256 pixels needs the `winres` feature.
     pub icon: Option<PathBuf>,
     /// An XML manifest, which goes in unaltered.
     pub manifest: Option<PathBuf>,

@@ -38,8 +38,11 @@ pub(super) fn change(winres: &Winres, path: &Path) -> Result<Report> {
             && patcher::has_code_page(&original.container.units[0].bytes)?
             && !manifest.has_code_page()?
         {
-            let fact = "the new manifest lacks the old one's activeCodePage, so arguments and paths will be ANSI";
-            report.warn([fact.into()]);
+            fail!(
+                Input,
+                "the new manifest lacks the old one's activeCodePage, so arguments and paths would be ANSI; \
+                 copy that element, or set it to Legacy"
+            );
         }
         let changed = original.rewrite(|_, _, bytes| patcher::apply(bytes, &settings, subsystem).map(Some))?;
         original.commit(draft, changed, Intent::WindowsResources, report)

@@ -39,7 +39,8 @@ FILES = {
     ),
     "old.ico": ico((16, bitmap(16, 32, "444444")), (32, bitmap(32, 32, "555555"))),
     "app.png": png(256, 256, "0000ff"),
-    "large.png": png(257, 256, "0000ff"),
+    "large.png": png(1024, 1024, "0000ff"),
+    "long.png": png(4097, 1, "0000ff"),
     "wide.png": png(64, 32, "0000ff"),
 }
 for name, contents in FILES.items():

@@ -1,16 +1,18 @@
 //! Files as people save them, and what is refused.
 
-use super::{MANIFEST, TOOLS, link_with_rc, resources, show, write_inputs};
+use super::{MANIFEST, TOOLS, link_with_rc, paths, resources, show, write_inputs};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, TOOLS: a_manifest_goes_in_unaltered_in_any_encoding);
+    cases!(suite, TOOLS: a_manifest_goes_in_unaltered_in_any_encoding, a_large_png_is_scaled, a_version_under_another_number_is_changed);
     cases!(suite, "host:linux python3":
         a_bad_icon_is_refused,
         a_bad_manifest_is_refused,
         a_bad_key_or_version_is_refused,
         options_that_do_not_go_together_are_refused,
         a_doubtful_file_gets_a_warning,
+        a_code_page_is_not_lost,
+        a_dll_has_no_subsystem_to_set,
     );
 }
 
@@ -37,6 +39,41 @@ fn a_manifest_goes_in_unaltered_in_any_encoding(dir: &Scratch) {
     }
 }
 
+fn a_large_png_is_scaled(dir: &Scratch) {
+    write_inputs(dir);
+    link_with_rc(dir, "1 RCDATA { 0 }");
+    dir.sh("ingrain winres app.exe --icon large.png --info 'ProductVersion=2024b Spring'");
+    let expected = "icon: 1 0000ff 0000ff\nnumbers: 0.0.0.0 2024.0.0.0 app\nProductVersion: 2024b Spring\n";
+    assert_eq!(show(dir, "app.exe icon numbers ProductVersion"), expected);
+    let header = b"IHDR\0\0\x01\0\0\0\x01\0";
+    assert!(dir.read("app.exe").windows(header.len()).any(|bytes| bytes == header));
+}
+
+fn a_version_under_another_number_is_changed(dir: &Scratch) {
+    link_with_rc(dir, r#"102 VERSIONINFO { BLOCK "StringFileInfo" { BLOCK "040904b0" { VALUE "Comments", "old" } } }"#);
+    let before = paths(dir, "app.exe");
+    dir.sh("ingrain winres app.exe --info ProductName=Tool");
+    assert_eq!(paths(dir, "app.exe"), before);
+    let script = dir.sh("x86_64-w64-mingw32-windres app.exe");
+    assert!(script.contains(r#""ProductName", "Tool""#) && script.contains(r#""Comments", "old""#), "{script}");
+}
+
+fn a_code_page_is_not_lost(dir: &Scratch) {
+    prepare(dir);
+    let element =
+        r#"<activeCodePage xmlns="http://schemas.microsoft.com/SMI/2019/WindowsSettings">UTF-8</activeCodePage>"#;
+    let with = |text: &str| MANIFEST.replace("</assembly>", &format!("{text}</assembly>"));
+    dir.write("comment.xml", with(&format!("<!-- {element} -->")));
+    dir.write("wide.xml", utf16(&format!("\u{feff}{}", with(element)), u16::to_le_bytes));
+    dir.sh("for name in comment.xml app.manifest wide.xml wide.xml; do ingrain winres app.exe --manifest $name; done");
+    dir.refuses("ingrain winres app.exe --manifest comment.xml", 1, &["lacks the old one's activeCodePage"]);
+}
+
+fn a_dll_has_no_subsystem_to_set(dir: &Scratch) {
+    dir.sh("echo data > a; ingrain embed a -o a.dll --target x86_64-pc-windows-gnu");
+    dir.refuses("ingrain winres a.dll --subsystem windows", 1, &["a.dll: is a DLL"]);
+}
+
 fn a_bad_icon_is_refused(dir: &Scratch) {
     prepare(dir);
     let (ico, png) = (dir.read("old.ico"), dir.read("app.png"));
@@ -53,7 +90,7 @@ fn a_bad_icon_is_refused(dir: &Scratch) {
         (with(&ico, first_image + 4, 200), "too short for 200 by 16 pixels"),
         (png[..png.len() - 12].to_vec(), "PNG: it is cut short"),
         (with(&png, 50, !png[50]), "IDAT chunk fails its checksum"),
-        (dir.read("large.png"), "257 by 256 pixels"),
+        (dir.read("long.png"), "the limit is 4096"),
     ];
     for (bytes, cause) in faults {
         dir.write("bad", bytes);
@@ -70,6 +107,16 @@ fn a_bad_manifest_is_refused(dir: &Scratch) {
         (dir.read("app.png"), "not well-formed XML"),
         (MANIFEST.replace("\"/>", "\">").into_bytes(), "expected 'assemblyIdentity' tag, not 'assembly' at 3:"),
         ("<a>".repeat(300_000).into_bytes(), "not well-formed XML"),
+        ((0..30_000).map(|n| format!("<a xmlns:n{n}='u'>")).collect::<String>().into_bytes(), "too many namespaces"),
+        (
+            format!("<a{}/>", (0..60_000).map(|n| format!(" a{n}=''")).collect::<String>()).into_bytes(),
+            "too many attributes",
+        ),
+        // Windows PowerShell's `>` does this.
+        (
+            utf16(&format!("\u{feff}<?xml version='1.0' encoding='UTF-8'?>{MANIFEST}"), u16::to_le_bytes),
+            "not saved as UTF-8",
+        ),
         (b"<Package/>".to_vec(), "its root is <Package>"),
         (MANIFEST.replace("xmlns", "other").into_bytes(), "needs xmlns="),
         (MANIFEST.replace("manifestVersion", "other").into_bytes(), "needs manifestVersion="),
@@ -92,8 +139,8 @@ fn a_bad_key_or_version_is_refused(dir: &Scratch) {
         ("Author=x", "write +Author"),
         ("FileVersion=", "FileVersion cannot be ''"),
         ("FileVersion=1.2.x", "one to four numbers"),
-        ("ProductVersion=1.65536", "at most 65535"),
-        ("ProductVersion=1.2.3.4.5", "'1.2.3.4.5'"),
+        ("FileVersion=1.65536", "at most 65535"),
+        ("FileVersion=1.2.3.4.5", "'1.2.3.4.5'"),
     ];
     for program in ["app.exe", ""] {
         for (pair, cause) in faults {
@@ -132,10 +179,8 @@ fn options_that_do_not_go_together_are_refused(dir: &Scratch) {
 
 fn a_doubtful_file_gets_a_warning(dir: &Scratch) {
     prepare(dir);
-    // Windows PowerShell's `>` does this.
-    dir.write("ps.xml", utf16(&format!("\u{feff}<?xml version='1.0' encoding='UTF-8'?>{MANIFEST}"), u16::to_le_bytes));
-    let said = dir.sh("ingrain winres --icon wide.png --manifest ps.xml --target x86_64-linux-gnu -o a.res 2>&1");
-    for warning in ["wide.png: has 64 by 32 pixels", "ps.xml: is not saved as UTF-8", "--like has no effect"] {
+    let said = dir.sh("ingrain winres --icon wide.png --target x86_64-linux-gnu -o a.res 2>&1");
+    for warning in ["wide.png: has 64 by 32 pixels", "--like has no effect"] {
         assert!(said.contains(warning), "{said}");
     }
 }

@@ -48,6 +48,7 @@ use notes::Note;
 
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
+use crate::format::common::spans::after;
 use crate::io::plan::{Plan, View};
 use crate::model::advice::LinkAdvice;
 use crate::model::anchor::Anchor;
@@ -64,6 +65,22 @@ impl ElfImage {
         let elf = ElfFile::parse(file)?;
         let notes = notes::read(&elf)?;
         Ok(Self { elf, notes, sites: OnceCell::new() })
+    }
+
+    pub fn entry(&self) -> u64 {
+        self.elf.header.e_entry
+    }
+
+    /// What firmware keeps in flash: each loaded section, at its physical address. Whole segments would not do, since
+    /// the first may take in the file's headers.
+    pub fn stored_sections(&self) -> Result<Vec<(u64, View)>> {
+        let loaded = self.elf.sections.iter().filter(|section| section.sh_flags.contains(object::elf::SHF_ALLOC));
+        let stored = loaded.map(Extent::in_file).filter(|span| !span.is_empty()).filter_map(|span| {
+            let load = self.elf.load_around(&span)?;
+            let address = load.p_paddr.saturating_add(span.start - load.p_offset);
+            Some(self.elf.file.slice(span.start, span.size()).map(|contents| (address, contents)))
+        });
+        stored.collect()
     }
 
     fn move_payload(&self, mut edited: Plan, site: &Site, anchor: &Anchor, payload: &Plan) -> Result<Plan> {
@@ -133,6 +150,12 @@ impl Image for ElfImage {
     fn injected(&self) -> Result<Vec<Part>> {
         let notes = self.notes.iter().filter(|note| note.is_injected());
         Ok(notes.map(|note| part(&note.name, note.descriptor.clone())).collect())
+    }
+
+    fn appended(&self) -> Result<Vec<Range<u64>>> {
+        let described = self.elf.occupied().chain(self.elf.loads().map(Extent::in_file));
+        let end = described.filter(|span| !span.is_empty()).map(|span| span.end).fold(0, u64::max);
+        Ok(after(end, &self.elf.file))
     }
 
     fn is_signed(&self) -> Result<bool> {

@@ -8,11 +8,12 @@ use std::ops::{Range, RangeInclusive};
 
 use object::Endianness::{Big, Little};
 
-use super::{Algorithm, BootImage, Check, Protection};
+use super::{BootImage, Protection};
 use crate::base::endian::decode;
 use crate::base::error::Result;
 use crate::base::size::MIB;
 use crate::format::firmware::ERASED;
+use crate::format::firmware::checksum::{Algorithm, Check};
 use crate::io::plan::View;
 
 pub(crate) const MAGIC: u32 = 0x96f3_b83d;
@@ -51,7 +52,7 @@ pub(crate) fn parse(flash: &View, start: u64) -> Result<Option<BootImage>> {
     if decode(endian, &area[..2]) != TLVS_MAGIC {
         // Only a header that is right in every field counts as that of an image that is cut short. Its hash will fail.
         let is_header = header[PADDING] == [0; 4] && flags < MAX_FLAGS && (1..MAX_PROGRAM_LEN).contains(&program_len);
-        let hash = Check { offset: hashed.end, algorithm: Algorithm::Sha256, covered: vec![hashed.clone()] };
+        let hash = Check::new(hashed.end, Algorithm::Sha256, hashed.clone());
         return Ok(
             (is_header && area == [ERASED; TLV_HEADER_LEN]).then(|| image(hashed, Protection::Checks(vec![hash])))
         );
@@ -67,7 +68,7 @@ pub(crate) fn parse(flash: &View, start: u64) -> Result<Option<BootImage>> {
         let len = decode(endian, &tlv[2..]) as usize;
         at += TLV_HEADER_LEN;
         if let Some(&(.., algorithm)) = HASHES.iter().find(|hash| (hash.0, hash.1) == (kind, len)) {
-            checks.push(Check { offset: hashed.end + at as u64, algorithm, covered: vec![hashed.clone()] });
+            checks.push(Check::new(hashed.end + at as u64, algorithm, hashed.clone()));
         }
         is_signed |= SIGNATURES.contains(&kind);
         at += len;

@@ -1,16 +1,17 @@
 //! Images that a bootloader checks before it starts them. A change inside one must keep it bootable, or be refused.
 
 pub(super) mod esp;
+pub(super) mod esp8266;
 pub(super) mod mcuboot;
 pub(super) mod rp2350;
+pub(super) mod uboot;
 
 use std::ops::Range;
-
-use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use crate::base::error::{Result, fail};
 use crate::format::common::spans::overlapping;
 use crate::format::firmware::advice::FirmwareAdvice;
+use crate::format::firmware::checksum::Check;
 use crate::io::plan::{Plan, View};
 
 pub(crate) struct BootImage {
@@ -39,22 +40,8 @@ pub(crate) enum Protection {
     Compressed,
     /// Hashed or signed by picotool.
     Sealed,
-}
-
-/// A checksum or hash, which needs no key.
-pub(crate) struct Check {
-    /// Where its value is stored.
-    pub offset: u64,
-    pub algorithm: Algorithm,
-    pub covered: Vec<Range<u64>>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Algorithm {
-    Xor { initial: u8 },
-    Sha256,
-    Sha384,
-    Sha512,
+    /// Checked in a way that its header does not tell.
+    Unknown,
 }
 
 impl BootImage {
@@ -65,13 +52,18 @@ impl BootImage {
 
     pub fn description(&self) -> String {
         let state = match self.protection {
-            Protection::Checks(_) => "",
+            Protection::Checks(_) | Protection::Unknown => "",
             Protection::Signed => "signed ",
             Protection::Encrypted => "encrypted ",
             Protection::Compressed => "compressed ",
             Protection::Sealed => "sealed ",
         };
         format!("{state}{} image", self.kind)
+    }
+
+    /// The part that may be a file of any format, such as the archive in a U-Boot image of a RAM disk.
+    pub fn contents(&self) -> Option<Range<u64>> {
+        (self.kind == uboot::KIND).then(|| self.span.start + uboot::HEADER_LEN..self.span.end)
     }
 
     pub fn is_opaque(&self) -> bool {
@@ -90,7 +82,7 @@ impl BootImage {
         for check in checks {
             let value = check.compute(flash)?;
             if flash.read(check.offset, value.len() as u64)? != value {
-                let what = if value.len() == 1 { "checksum" } else { "hash" };
+                let what = if value.len() <= 4 { "checksum" } else { "hash" };
                 fail!(Damaged, "the {} image at {:#x} is damaged: it fails its {what}", self.kind, self.span.start);
             }
         }
@@ -108,6 +100,9 @@ impl BootImage {
             Protection::Sealed => {
                 fail!(Signed, advice: FirmwareAdvice::UpdateBefore { step: "seal" }, "{image} is sealed, and would not boot if changed")
             }
+            Protection::Unknown => {
+                fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "convert" }, "{image} has checksums that ingrain cannot compute")
+            }
             Protection::Encrypted => {
                 fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "encrypt" }, "{image} is encrypted")
             }
@@ -121,34 +116,5 @@ impl BootImage {
     pub fn recompute(&self, original: &View, edited: &mut Plan) -> Result<()> {
         self.verify(original)?;
         self.checks()?.iter().try_for_each(|check| edited.overwrite(check.offset, check.compute(edited)?))
-    }
-}
-
-impl Check {
-    fn compute(&self, flash: &View) -> Result<Vec<u8>> {
-        match self.algorithm {
-            Algorithm::Xor { initial: mut value } => {
-                self.read(flash, |chunk| value = chunk.iter().fold(value, |value, byte| value ^ byte))?;
-                Ok(vec![value])
-            }
-            Algorithm::Sha256 => self.digest(flash, Sha256::new()),
-            Algorithm::Sha384 => self.digest(flash, Sha384::new()),
-            Algorithm::Sha512 => self.digest(flash, Sha512::new()),
-        }
-    }
-
-    fn digest(&self, flash: &View, mut hasher: impl Digest) -> Result<Vec<u8>> {
-        self.read(flash, |chunk| hasher.update(chunk))?;
-        Ok(hasher.finalize().to_vec())
-    }
-
-    fn read(&self, flash: &View, mut take: impl FnMut(&[u8])) -> Result<()> {
-        for span in &self.covered {
-            flash.slice(span.start, span.end - span.start)?.for_each_chunk(|chunk| {
-                take(chunk);
-                Ok(())
-            })?;
-        }
-        Ok(())
     }
 }

@@ -27,6 +27,8 @@ mod sign;
 mod symbols;
 mod write;
 
+use std::ops::Range;
+
 use object::macho;
 use object::write::macho::SectionHeader;
 pub(crate) use parse::Binary;
@@ -35,6 +37,7 @@ use parse::{has_bytes, text};
 use crate::base::error::Result;
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
 use crate::format::common::scan::scan_section;
+use crate::format::common::spans::after;
 use crate::format::macho::object::{ANCHORS, PAYLOADS};
 use crate::io::plan::Plan;
 use layout::Layout;
@@ -69,6 +72,10 @@ impl Image for Binary {
             Some(part(text(&section.sectname).strip_prefix(INJECTED_PREFIX)?.to_owned(), section))
         });
         Ok(parts.filter(|part| !is_payload(part)).collect())
+    }
+
+    fn appended(&self) -> Result<Vec<Range<u64>>> {
+        Ok(after(self.segments.iter().map(|segment| segment.offsets().end).fold(0, u64::max), &self.file))
     }
 
     fn is_signed(&self) -> Result<bool> {

@@ -162,6 +162,17 @@ impl Headers {
         (span.end <= self.tail() && !self.sections.iter().any(overlaps)).then_some(span)
     }
 
+    /// The debug directory's offset in the file, and its entries.
+    pub fn debug_entries(&self, file: &View) -> Result<Option<(u64, Vec<pe::ImageDebugDirectory>)>> {
+        let Some(span) = self.directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG) else { return Ok(None) };
+        let len = span.end - span.start;
+        let count = u16::try_from(len / size_of::<pe::ImageDebugDirectory>() as u64);
+        let (Some(offset), Ok(count)) = (self.offset_of(span.start, len), count) else {
+            fail!(Damaged, "damaged file: the debug directory lies outside its section");
+        };
+        Ok(Some((offset, records(&mut file.cursor(), offset, count)?)))
+    }
+
     /// The bytes of the signature. A tool that dropped them may have left the directory's entry.
     pub fn certificate(&self, file: &View) -> Result<Option<Range<u64>>> {
         let Some(span) = self.directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).filter(|span| span.start < file.len())

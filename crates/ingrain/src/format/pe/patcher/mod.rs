@@ -26,9 +26,10 @@ mod write;
 
 use std::collections::HashMap;
 use std::mem::offset_of;
+use std::ops::Range;
 use std::sync::OnceLock;
 
-use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION};
+use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION, wide};
 use layout::{Layout, Request, is_zero};
 use object::{LittleEndian as LE, pe};
 
@@ -101,6 +102,17 @@ impl Image for Pe {
         injection::list(&Tree::read(&self.file, &self.headers)?)
     }
 
+    fn appended(&self) -> Result<Vec<Range<u64>>> {
+        let Self { file, headers, .. } = self;
+        let debug = headers.debug_entries(file).if_sound()?.flatten().into_iter().flat_map(|(_, entries)| entries);
+        let debug_ends = debug.map(|entry| wide(entry.pointer_to_raw_data) + wide(entry.size_of_data));
+        let ends = debug_ends.chain(headers.symbols.as_ref().map(|symbols| symbols.end));
+        let end = ends.filter(|end| *end <= file.len()).fold(headers.tail(), u64::max);
+        let certificate = headers.certificate(file)?.unwrap_or(file.len()..file.len());
+        let around = [end..certificate.start, certificate.end.max(end)..file.len()];
+        Ok(around.into_iter().filter(|span| !span.is_empty()).collect())
+    }
+
     fn is_signed(&self) -> Result<bool> {
         Ok(self.headers.certificate(&self.file)?.is_some())
     }
@@ -131,6 +143,9 @@ impl Pe {
     }
 
     fn set_subsystem(&self, edited: &mut Plan, subsystem: pe::Subsystem) -> Result<()> {
+        if self.headers.is_dll {
+            fail!(Unsupported, "is a DLL, and only a program's subsystem decides whether there is a console");
+        }
         let old = self.headers.optional.subsystem.get(LE);
         if ![pe::IMAGE_SUBSYSTEM_WINDOWS_CUI, pe::IMAGE_SUBSYSTEM_WINDOWS_GUI].contains(&old) {
             fail!(Unsupported, "has subsystem {}, as a driver or firmware has, and would not run in another", old.0);

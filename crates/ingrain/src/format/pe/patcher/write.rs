@@ -5,10 +5,10 @@ use std::mem::offset_of;
 use object::pod::{self, bytes_of, bytes_of_slice};
 use object::{LittleEndian as LE, U32, pe};
 
-use super::headers::{Headers, Section, records, wide};
+use super::headers::{Headers, Section, wide};
 use super::layout::Layout;
 use crate::base::endian::decode;
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::size::narrow;
 use crate::format::common::image::Rewritten;
 use crate::format::common::patches::Patches;
@@ -157,13 +157,7 @@ fn patch_directories(layout: &Layout, changed: Option<(usize, u64)>, patches: &m
 
 /// A debugger finds the name of the PDB file by its offset, not by its address.
 fn patch_debug_entries(file: &View, layout: &Layout, patches: &mut Patches) -> Result<()> {
-    let Some(span) = layout.old.directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG) else { return Ok(()) };
-    let len = span.end - span.start;
-    let count = u16::try_from(len / size_of::<pe::ImageDebugDirectory>() as u64);
-    let (Some(offset), Ok(count)) = (layout.old.offset_of(span.start, len), count) else {
-        fail!(Damaged, "damaged file: the debug directory lies outside its section");
-    };
-    let mut entries: Vec<pe::ImageDebugDirectory> = records(&mut file.cursor(), offset, count)?;
+    let Some((offset, mut entries)) = layout.old.debug_entries(file)? else { return Ok(()) };
     for entry in &mut entries {
         entry.address_of_raw_data = field(layout.address(wide(entry.address_of_raw_data)), ADDRESS)?;
         entry.pointer_to_raw_data = field(layout.offset(wide(entry.pointer_to_raw_data)), OFFSET)?;

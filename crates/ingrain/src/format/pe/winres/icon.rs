@@ -55,15 +55,13 @@ impl Icon {
     }
 
     fn from_png(file: &View) -> Result<(Self, Option<Message>)> {
-        let [width, height] = png::dimensions(&file.read(0, file.len())?)?;
-        if width.max(height) > MAX_SIDE {
-            fail!(Limit, "has {width} by {height} pixels, and an icon has at most {MAX_SIDE}; scale it down");
-        }
-        let image = Image {
-            shape: [(width % MAX_SIDE) as u8, (height % MAX_SIDE) as u8, 0],
-            depth: PNG_DEPTH,
-            data: file.clone(),
-        };
+        let bytes = file.read(0, file.len())?;
+        let [width, height] = png::dimensions(&bytes)?;
+        let longest = width.max(height).max(MAX_SIDE);
+        let sides = [width, height].map(|side| (u64::from(side) * u64::from(MAX_SIDE)).div_ceil(longest.into()) as u32);
+        let data = if longest == MAX_SIDE { file.clone() } else { png::scale(&bytes, [width, height], sides)?.into() };
+        let image =
+            Image { shape: [(sides[0] % MAX_SIDE) as u8, (sides[1] % MAX_SIDE) as u8, 0], depth: PNG_DEPTH, data };
         let warning = (width != height)
             .then(|| message!("has {width} by {height} pixels, which Windows will stretch to a square"));
         Ok((Self { images: vec![image] }, warning))

@@ -1,9 +1,10 @@
 //! Manifests. The bytes go in as they are, but are checked first: Windows does not start a program
 //! whose manifest it cannot read.
 
+use std::borrow::Cow;
+
 use super::set_in_every_language;
 use crate::base::error::{ErrorKind, Result, fail};
-use crate::base::message::{Message, message};
 use crate::base::size::MIB;
 use crate::format::pe::resources::{Key, Tree};
 use crate::io::plan::{Plan, View};
@@ -12,27 +13,23 @@ const KIND: Key = Key::Number(24);
 /// `CreateProcess` reads the first, and `LoadLibrary` the second.
 const FOR_PROGRAM: Key = Key::Number(1);
 const FOR_DLL: Key = Key::Number(2);
+const SETTINGS_2019: &str = "http://schemas.microsoft.com/SMI/2019/WindowsSettings";
+/// The parser's time grows with the square of each of these.
+const MAX_NAMESPACES: usize = 4096;
+const MAX_ATTRIBUTES: usize = 1024;
 
 pub(crate) struct Manifest {
     data: Plan,
 }
 
 impl Manifest {
-    /// There may be a warning too.
-    pub fn parse(file: &View) -> Result<(Self, Option<Message>)> {
+    pub fn parse(file: &View) -> Result<Self> {
         let bytes = file.read(0, file.len())?;
-        let utf16 = |unit: fn([u8; 2]) -> u16| {
-            String::from_utf16_lossy(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-        };
-        let (text, is_utf16) = match &bytes[..] {
-            [0xff, 0xfe, ..] => (utf16(u16::from_le_bytes), true),
-            [0xfe, 0xff, ..] => (utf16(u16::from_be_bytes), true),
-            [b'<', 0, ..] | [0, b'<', ..] => fail!(Input, "is UTF-16 with no byte order mark; save it as UTF-8"),
-            [0xef, 0xbb, 0xbf, rest @ ..] | rest => (String::from_utf8_lossy(rest).into_owned(), false),
-        };
-
-        let document = roxmltree::Document::parse(&text)
-            .map_err(|fault| ErrorKind::Input.because(format_args!("is not well-formed XML: {fault}")))?;
+        if let [b'<', 0, ..] | [0, b'<', ..] = bytes[..] {
+            fail!(Input, "is UTF-16 with no byte order mark; save it as UTF-8");
+        }
+        let (text, is_utf16) = decode(&bytes)?;
+        let document = parse_xml(&text)?;
         let root = document.root_element();
         if root.tag_name().name() != "assembly" {
             fail!(Input, "is not a manifest: its root is <{}>, and not <assembly>", root.tag_name().name());
@@ -52,10 +49,11 @@ impl Manifest {
             Some("UTF-8") => !is_utf8,
             Some(other) => other.starts_with("UTF-16") != is_utf16,
         };
-        let declared = encoding.unwrap_or("UTF-8");
-        let warning = is_misdeclared
-            .then(|| message!("is not saved as {declared}, its stated encoding, so Windows may refuse it"));
-        Ok((Self { data: file.clone() }, warning))
+        if is_misdeclared {
+            let declared = encoding.unwrap_or("UTF-8");
+            fail!(Input, "is not saved as {declared}, its stated encoding, so Windows may refuse it; save it so");
+        }
+        Ok(Self { data: file.clone() })
     }
 
     /// The one that a program has, in its first language.
@@ -67,10 +65,11 @@ impl Manifest {
 
     /// Whether it chooses the code page of the program's arguments and paths.
     pub fn has_code_page(&self) -> Result<bool> {
-        let mut bytes = self.data.read(0, self.data.len().min(MIB))?;
-        // The name is ASCII, so this serves for UTF-16 too.
-        bytes.retain(|&byte| byte != 0);
-        Ok(String::from_utf8_lossy(&bytes).contains("activeCodePage"))
+        let bytes = self.data.read(0, self.data.len().min(MIB))?;
+        let (text, _) = decode(&bytes)?;
+        // Linkers pad a manifest, and Windows lets them.
+        let document = parse_xml(text.trim_end_matches('\0')).ok();
+        Ok(document.is_some_and(|it| it.descendants().any(|node| node.has_tag_name((SETTINGS_2019, "activeCodePage")))))
     }
 
     pub(super) fn apply(&self, tree: &mut Tree, is_dll: bool) -> Result<()> {
@@ -78,7 +77,33 @@ impl Manifest {
     }
 }
 
-/// The parser passes over it.
+/// The text, and whether it was UTF-16.
+#[cfg(feature = "winres")]
+fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, bool)> {
+    let (text, encoding, _) = encoding_rs::UTF_8.decode(bytes);
+    Ok((text, encoding != encoding_rs::UTF_8))
+}
+
+#[cfg(not(feature = "winres"))]
+fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, bool)> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok((text.trim_start_matches('\u{feff}').into(), false)),
+        Err(_) => fail!(Unsupported, "is not UTF-8; save it so, or turn on ingrain's `winres` feature"),
+    }
+}
+
+fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>> {
+    if text.matches("xmlns").count() > MAX_NAMESPACES {
+        fail!(Limit, "declares too many namespaces; the limit is {MAX_NAMESPACES}");
+    }
+    if text.split('<').any(|tag| tag.matches(['"', '\'']).count() > 2 * MAX_ATTRIBUTES) {
+        fail!(Limit, "has an element with too many attributes; the limit is {MAX_ATTRIBUTES}");
+    }
+    roxmltree::Document::parse(text)
+        .map_err(|fault| ErrorKind::Input.because(format_args!("is not well-formed XML: {fault}")))
+}
+
+/// The encoding that the XML declaration names. The parser does not report it.
 fn declared_encoding(text: &str) -> Option<&str> {
     let (declaration, _) = text.strip_prefix("<?xml")?.split_once("?>")?;
     declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)

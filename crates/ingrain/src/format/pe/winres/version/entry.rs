@@ -53,6 +53,9 @@ impl Entry {
         let mut parts = text.split(['-', '+', ' ']).next().unwrap_or(text).split('.');
         let numbers = [(); 4].map(|()| parts.next().map_or(Ok(0), str::parse));
         let ([Ok(major), Ok(minor), Ok(patch), Ok(build)], None) = (numbers, parts.next()) else {
+            if self.key == "ProductVersion" && !text.is_empty() {
+                return Ok(leading_numbers(text));
+            }
             fail!(
                 Usage,
                 "{} cannot be '{}': a version is one to four numbers of at most 65535, as in 1.2.3 or 1.2.3-beta",
@@ -77,6 +80,13 @@ impl Entry {
     }
 }
 
+/// Explorer shows a product's version as its text, which may be anything. Its numbers are those that fit.
+fn leading_numbers(text: &str) -> [u16; 4] {
+    let numeric = text.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or(text);
+    let mut numbers = numeric.split('.').map_while(|part| part.parse().ok()).fuse();
+    [(); 4].map(|()| numbers.next().unwrap_or(0))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -91,6 +101,13 @@ mod tests {
         }
         for text in ["", "-1", "+1", "1.", "1..2", "1.x", "1.2.3.4.5", "65536", "1,2", " 1", "one"] {
             assert_eq!(numbers(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_products_version_may_be_any_text() {
+        for (text, numbers) in [("2024b", [2024, 0, 0, 0]), ("1.2.20240101.3", [1, 2, 0, 0]), ("Spring 7", [0; 4])] {
+            assert_eq!(Entry::new("ProductVersion", text).unwrap().numbers().unwrap(), numbers);
         }
     }
 }

@@ -21,8 +21,8 @@ use crate::format::pe::resources::{Key, Tree};
 use crate::io::plan::View;
 
 const KIND: Key = Key::Number(16);
-/// Windows looks for no other.
-const NAME: Key = Key::Number(1);
+/// What a new resource is called. Some programs have theirs under another number, as pip's launchers do.
+const USUAL_NAME: Key = Key::Number(1);
 
 const ROOT: &str = "VS_VERSION_INFO";
 const STRINGS: &str = "StringFileInfo";
@@ -68,10 +68,12 @@ impl Info {
     /// Sets each key in every table of every language.
     pub(super) fn apply(&self, tree: &mut Tree, file: &View, is_dll: bool) -> Result<()> {
         let mut old_keys = Vec::new();
-        for language in languages(tree, &KIND, &NAME)? {
-            let old = tree.get(&KIND, &NAME, &language).map(|old| read(&old.data(file)?)).transpose()?;
+        let name = tree.names(&KIND).find(|name| **name == USUAL_NAME).or(tree.names(&KIND).next());
+        let name = name.cloned().unwrap_or(USUAL_NAME);
+        for language in languages(tree, &KIND, &name)? {
+            let old = tree.get(&KIND, &name, &language).map(|old| read(&old.data(file)?)).transpose()?;
             let new = self.change(&old.unwrap_or_else(|| Block::list(ROOT)), is_dll, &mut old_keys)?;
-            tree.set(KIND, NAME, language, new.to_bytes()?.into());
+            tree.set(KIND, name.clone(), language, new.to_bytes()?.into());
         }
         let is_unknown = |entry: &&Entry| !entry.may_be_new && !old_keys.contains(&entry.key);
         self.0.iter().find(is_unknown).map_or(Ok(()), |entry| Err(entry.unknown_key()))

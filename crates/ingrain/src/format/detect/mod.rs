@@ -1,5 +1,8 @@
 //! The one place that tells what a file is. It goes by contents, never by name.
 
+#[cfg(feature = "update")]
+pub(crate) mod foreign;
+
 use object::{Endianness, FileKind, elf, macho};
 
 use super::firmware::hex::IntelHex;
@@ -11,8 +14,8 @@ use crate::base::error::Result;
 use crate::io::plan::View;
 use crate::io::tables::with_tables;
 
-/// Enough for every magic number, and for the type of an ELF or Mach-O file.
-const START_SIZE: u64 = 20;
+/// Enough for every magic number, and for the type of an ELF or Mach-O file, and a COFF object's first section name.
+const START_SIZE: u64 = 28;
 /// Enough to reach the first record of a firmware file that opens with comments.
 const TEXT_START_SIZE: u64 = 4096;
 /// A Java class has a fat file's magic, and its version, 45 or more, where the count would be.
@@ -89,9 +92,7 @@ pub(crate) fn detect(file: &View) -> Result<FileType> {
         }
         [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => FileType::MachO { class, is_object: false },
         [b'M', b'Z', ..] => FileType::Pe { class },
-        // A Cortex-M image starts with its stack pointer, which may read as PowerPC COFF with thousands of sections.
-        [0xf0, 0x01, _, 0x10..=0xff, ..] => FileType::Unknown,
-        _ if kind == Some(FileKind::Coff) => FileType::Coff,
+        _ if kind == Some(FileKind::Coff) && has_coff_header(&start) => FileType::Coff,
         _ if kind == Some(FileKind::CoffBig) => FileType::CoffBig,
         _ if kind == Some(FileKind::CoffImport) => FileType::CoffImport,
         [0, 0, 0xff, 0xff, ..] => FileType::CoffLtcg,
@@ -111,6 +112,14 @@ pub(crate) fn detect(file: &View) -> Result<FileType> {
             _ => FileType::Unknown,
         },
     })
+}
+
+/// COFF's only magic is its machine, of two bytes, and a raw image may well start with those: on a Cortex-M they are
+/// half of the stack pointer. An object also has no optional header, and then the name of its first section.
+fn has_coff_header(start: &[u8]) -> bool {
+    let is_name = |name: &[u8]| name[0] != 0 && name.iter().all(|byte| *byte == 0 || byte.is_ascii_graphic());
+    let has_no_sections = start[2..4] == [0; 2] && matches!(start[8..12], [0 | 20, 0, 0, 0]);
+    matches!(start.get(16..18), None | Some([0, 0])) && (has_no_sections || start.get(20..28).is_none_or(is_name))
 }
 
 fn fat_class(start: &[u8]) -> Option<Class> {
@@ -139,7 +148,9 @@ mod tests {
 
     #[test]
     fn a_stack_pointer_is_not_coff() {
-        assert_eq!(type_of(&[&0x2000_01f0u32.to_le_bytes()[..], &[1; 60]].concat()), FileType::Unknown);
+        for (pointer, rest) in [(0x2000_01f0u32, 1), (0x2000_014c, 0), (0x2001_8664, 0), (0x0000_01c4, 0xff)] {
+            assert_eq!(type_of(&[&pointer.to_le_bytes()[..], &[rest; 60]].concat()), FileType::Unknown);
+        }
     }
 
     #[test]

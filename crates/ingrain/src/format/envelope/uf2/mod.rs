@@ -1,26 +1,28 @@
 //! UF2 as an envelope, with a member for each family. Closing it gives blocks their new data and MD5. Data that lies
 //! in a gap gets new blocks, and only then are the others of that sequence numbered again.
+//!
+//! A bootloader restarts the device once it has a whole sequence. So files of one family that were joined with `cat`
+//! are written back as one sequence.
+
+mod changes;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use md5::{Digest, Md5};
+use changes::{Changes, Edited, Insertion};
 
 use super::{Closed, Envelope, EnvelopeKind, Member, Opened};
 use crate::base::error::{Result, fail};
 use crate::base::message::Message;
-use crate::base::size::{MIB, Size};
 use crate::format::common::image::Rewritten;
-use crate::format::common::spans::{overlap, overlapping};
+use crate::format::common::spans::{join, overlap};
+use crate::format::firmware::Flashing;
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::memory::{Addition, Coding, Memory, Records, splice};
 use crate::format::firmware::uf2::{BLOCK_LEN, Block, DATA, granule};
 use crate::io::computed::Computed;
 use crate::io::plan::{Plan, View};
-
-/// A region is meant to be an erase block or a few.
-const MAX_MD5_REGION: u64 = 16 * MIB;
 
 /// `None` for blocks that name none.
 type Family = Option<u32>;
@@ -31,6 +33,7 @@ struct Uf2File {
     sequences: Vec<Sequence>,
     /// The families that have a SHA-2 tag.
     hashed: Vec<Family>,
+    preambles: Vec<u64>,
 }
 
 /// Blocks that are numbered together. Files may be concatenated, so a family can have several.
@@ -39,6 +42,8 @@ struct Sequence {
     family: Family,
     total: u32,
     count: u32,
+    /// Whether all its blocks are plain pages.
+    is_plain: bool,
     /// From its first block to its last, in the file.
     span: Range<u64>,
 }
@@ -80,15 +85,20 @@ pub(super) fn open(file: &View) -> Result<Opened> {
         members.push(Member::flash(has_several.then_some(label), memory.bytes.clone(), memory.spans()));
         families.insert(family, memory);
     }
-    let envelope = Uf2File { file: file.clone(), families, sequences: parser.sequences, hashed: parser.hashed };
+    let envelope = Uf2File {
+        file: file.clone(),
+        families,
+        sequences: parser.sequences,
+        hashed: parser.hashed,
+        preambles: parser.preambles,
+    };
     Ok(Opened { envelope: Box::new(envelope), members })
 }
 
 /// Some tools number the blocks of several families together, so sequences with one total may make up for each other.
 fn check_is_whole(sequences: &[Sequence]) -> Result<()> {
     let mut counts = BTreeMap::<u64, u64>::new();
-    // The Pico SDK starts a file with one block of two (erratum RP2350-E10).
-    for sequence in sequences.iter().filter(|it| it.count < it.total && (it.count, it.total) != (1, 2)) {
+    for sequence in sequences.iter().filter(|it| it.count < it.total) {
         *counts.entry(sequence.total.into()).or_default() += u64::from(sequence.count);
     }
     match counts.into_iter().find(|(total, count)| !count.is_multiple_of(*total)) {
@@ -104,11 +114,17 @@ struct Parser {
     /// The position in `sequences` of each that lacks blocks, by its family and total.
     unfinished: HashMap<(Family, u32), usize>,
     hashed: Vec<Family>,
+    /// The offset of each block that only prepares an RP2350.
+    preambles: Vec<u64>,
 }
 
 impl Parser {
     fn read_block(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         let block = Block::parse(bytes)?;
+        if block.is_rp2350_preamble(bytes) {
+            self.preambles.push(offset);
+            return Ok(());
+        }
         let family = block.family();
         if block.is_for_flash() {
             let records = self.families.entry(family).or_default();
@@ -119,11 +135,18 @@ impl Parser {
         }
 
         let at = *self.unfinished.entry((family, block.total)).or_insert_with(|| {
-            self.sequences.push(Sequence { family, total: block.total, count: 0, span: offset..offset });
+            self.sequences.push(Sequence {
+                family,
+                total: block.total,
+                count: 0,
+                is_plain: true,
+                span: offset..offset,
+            });
             self.sequences.len() - 1
         });
         let sequence = &mut self.sequences[at];
         sequence.count += 1;
+        sequence.is_plain &= block.is_plain_page();
         sequence.span.end = offset + BLOCK_LEN;
         if sequence.count == sequence.total {
             self.unfinished.remove(&(family, block.total));
@@ -132,101 +155,39 @@ impl Parser {
     }
 }
 
-/// A family's flash after the change.
-struct Edited {
-    flash: View,
-    changed: Vec<Range<u64>>,
-}
-
-/// New blocks, which follow an old one in the file and in their numbers.
-struct Insertion {
-    after: Block,
-    /// Of that block.
-    offset: u64,
-    sequence: Sequence,
-    addresses: Range<u64>,
-    block_size: u64,
-}
-
-impl Insertion {
-    fn count(&self) -> u32 {
-        (self.addresses.end - self.addresses.start).div_ceil(self.block_size) as u32
-    }
-}
-
-struct Changes {
-    families: BTreeMap<Family, Edited>,
-    insertions: Vec<Insertion>,
-}
-
-/// The last MD5 that was computed. Many blocks in a row may name one region.
-type Md5Cache = Option<(Family, Range<u64>, [u8; 16])>;
-
-impl Changes {
-    fn apply(&self, offset: u64, bytes: &mut [u8], cache: &mut Md5Cache) -> Result<()> {
-        let block = Block::parse(bytes)?;
-        self.renumbered(offset, block).write(bytes);
-        let Some(edited) = self.families.get(&block.family()).filter(|_| block.is_for_flash()) else { return Ok(()) };
-        let differs = |addresses: &Range<u64>| !overlapping(&edited.changed, addresses).is_empty();
-        if differs(&block.addresses()) {
-            bytes[block.data()].copy_from_slice(&edited.flash.read(block.address.into(), block.size.into())?);
-        }
-        if block.md5(bytes).is_some_and(|(region, _)| differs(&region)) {
-            self.write_md5(bytes, cache)?;
-        }
-        Ok(())
-    }
-
-    fn renumbered(&self, offset: u64, old: Block) -> Block {
-        let mut block = old;
-        for insertion in self.insertions.iter().filter(|insertion| insertion.sequence.holds(offset, &old)) {
-            block.total += insertion.count();
-            if insertion.after.number < old.number {
-                block.number = block.number.wrapping_add(insertion.count());
-            }
-        }
-        block
-    }
-
-    fn write_md5(&self, bytes: &mut [u8], cache: &mut Md5Cache) -> Result<()> {
-        let block = Block::parse(bytes)?;
-        let family = block.family();
-        let Some((region, place)) = block.md5(bytes) else { return Ok(()) };
-        let len = region.end - region.start;
-        if len > MAX_MD5_REGION {
-            fail!(Limit, "a UF2 block has an MD5 of {len} bytes; the limit is {}", Size(MAX_MD5_REGION));
-        }
-        let md5 = match cache.take().filter(|last| last.0 == family && last.1 == region) {
-            Some((.., md5)) => md5,
-            None => {
-                let mut hasher = Md5::new();
-                self.families[&family].flash.slice(region.start, len)?.for_each_chunk(|chunk| {
-                    hasher.update(chunk);
-                    Ok(())
-                })?;
-                hasher.finalize().into()
-            }
-        };
-        bytes[place].copy_from_slice(&md5);
-        *cache = Some((family, region, md5));
-        Ok(())
-    }
-
-    /// The blocks of the insertion at position `at`.
-    fn new_blocks(self: &Arc<Self>, at: usize) -> Result<Plan> {
-        let Insertion { after, offset, addresses, block_size, .. } = &self.insertions[at];
-        let earlier: u32 = self.insertions[..at].iter().filter(|it| it.offset == *offset).map(Insertion::count).sum();
-        let mut first = self.renumbered(*offset, *after);
-        first.number += 1 + earlier;
-        first.address = addresses.start as u32;
-        first.size = *block_size as u32;
-        let data = self.families[&after.family()].flash.slice(addresses.start, addresses.end - addresses.start)?;
-        let changes = Arc::clone(self);
-        Ok(first.run(data, move |bytes| changes.write_md5(bytes, &mut None)))
-    }
-}
-
 impl Uf2File {
+    /// From the first to the last block of a family that has several whole sequences of plain pages.
+    fn joined_span(&self, family: Family) -> Option<Range<u64>> {
+        let mut whole = self.sequences.iter().filter(|it| it.family == family && it.is_plain && it.count == it.total);
+        Some(whole.next()?.span.start..whole.map(|it| it.span.end).max()?)
+    }
+
+    /// Edits that replace the family's blocks by one sequence.
+    fn rejoin(&self, family: Family, changes: &Changes) -> Result<Vec<(Range<u64>, Plan)>> {
+        let mut dropped = Vec::new();
+        let mut first = None;
+        let mut cursor = self.file.cursor();
+        let mut bytes = [0; BLOCK_LEN as usize];
+        for offset in (0..self.file.len()).step_by(BLOCK_LEN as usize) {
+            cursor.read_at(offset, &mut bytes)?;
+            let block = Block::parse(&bytes)?;
+            if block.family() == family && block.is_for_flash() && !block.is_rp2350_preamble(&bytes) {
+                first = first.or(block.is_plain_page().then_some(block));
+                dropped.push(offset..offset + BLOCK_LEN);
+            }
+        }
+        cursor.finish()?;
+        let Some(first) = first else { return Ok(Vec::new()) };
+        let memory = &self.families[&family];
+        let Edited { flash, changed } = &changes.families[&family];
+        let added = memory.additions(flash, changed)?.into_iter().map(|addition| addition.addresses);
+        let spans = join(memory.spans().into_iter().chain(added), 0);
+        let blocks = first.sequence(flash, &spans)?;
+        let mut edits: Vec<_> = join(dropped, 0).into_iter().map(|span| (span, Plan::default())).collect();
+        edits[0].1 = blocks;
+        Ok(edits)
+    }
+
     fn insertion(&self, memory: &Memory<()>, Addition { addresses, gap, after }: Addition<()>) -> Result<Insertion> {
         let offset = after.offset_of(after.count - 1) - DATA.start as u64;
         let after = Block::parse(&self.file.read(offset, BLOCK_LEN)?)?;
@@ -250,6 +211,23 @@ impl Envelope for Uf2File {
         EnvelopeKind::Firmware { format: "UF2" }
     }
 
+    fn verify(&self) -> Result<()> {
+        if self.families.keys().any(|family| self.joined_span(*family).is_some()) {
+            fail!(
+                Damaged,
+                advice: FirmwareAdvice::NumberAsOne,
+                "is several UF2 files of one family, joined, and a device restarts after the first"
+            );
+        }
+        Ok(())
+    }
+
+    fn flashing(&self, member: usize) -> Result<Flashing> {
+        let preamble = self.preambles.first().map(|offset| self.file.slice(*offset, BLOCK_LEN)).transpose()?;
+        let family = self.families.keys().nth(member).copied().flatten();
+        Ok(Flashing { entry: None, family, preamble: preamble.unwrap_or_default() })
+    }
+
     fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
         let mut changes = Changes { families: BTreeMap::new(), insertions: Vec::new() };
         for ((family, memory), Rewritten { plan: flash, .. }) in self.families.iter().zip(members) {
@@ -262,8 +240,10 @@ impl Envelope for Uf2File {
                     "has a UF2 tag with a hash of the firmware, which ingrain cannot compute"
                 );
             }
-            for addition in memory.additions(&flash, &changed)? {
-                changes.insertions.push(self.insertion(memory, addition)?);
+            if self.joined_span(*family).is_none() {
+                for addition in memory.additions(&flash, &changed)? {
+                    changes.insertions.push(self.insertion(memory, addition)?);
+                }
             }
             changes.families.insert(*family, Edited { flash, changed });
         }
@@ -274,6 +254,14 @@ impl Envelope for Uf2File {
             let end = insertion.offset + BLOCK_LEN;
             edits.push((end..end, changes.new_blocks(at)?));
         }
+        let joined: Vec<_> = self.families.keys().filter_map(|it| Some((*it, self.joined_span(*it)?))).collect();
+        for (family, _) in &joined {
+            edits.extend(self.rejoin(*family, &changes)?);
+        }
+        // Each of the joined files brought its own preamble, and one is enough.
+        let repeated = self.preambles.iter().skip(1).filter(|at| joined.iter().any(|(_, span)| span.contains(at)));
+        edits.extend(repeated.map(|at| (*at..at + BLOCK_LEN, Plan::default())));
+
         let file = self.file.clone();
         let compute = move |first: u64, blocks: &mut [u8]| {
             let start = first * BLOCK_LEN;
