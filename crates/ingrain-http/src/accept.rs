@@ -1,10 +1,9 @@
 //! What a client prefers: `Accept` and `Accept-Encoding` (RFC 9110, sections 12.4 and 12.5).
 
 use http::header::{ACCEPT, ACCEPT_ENCODING};
-use http::{HeaderMap, HeaderName};
+use http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::coding::Coding;
-use crate::media_type;
 
 /// A q-value in thousandths. 0 means "not acceptable".
 pub(crate) type Weight = u16;
@@ -67,33 +66,24 @@ pub(crate) fn refuses_identity(headers: &HeaderMap) -> bool {
         && AcceptedCodings::of(headers).weight(None) == 0
 }
 
-/// The headers that [`wants_a_page`] reads, for `Vary`.
-pub(crate) const PAGE_HEADERS: &str = "accept, sec-fetch-dest";
+/// The headers that [`is_navigation`] reads, for `Vary`.
+pub(crate) const NAVIGATION_HEADERS: &str = "accept, sec-fetch-dest, sec-fetch-mode";
 
-/// Whether a request for a path that is no file is for a route of the front end, and not for a missing file.
-pub(crate) fn wants_a_page(path: &str, headers: &HeaderMap) -> bool {
-    // A service worker passes a navigation on as `empty`.
-    let may_be_a_page = |place| ["document", "iframe", "frame", "empty"].iter().any(|page| place == page);
-    let destination = headers.get("sec-fetch-dest");
-    let is_hidden = path.split('/').any(|part| part.starts_with('.'));
-    if is_hidden || !destination.is_none_or(may_be_a_page) {
-        return false;
-    }
-    let weight_of = |wanted: &str| {
-        let mut all = weighted(headers, ACCEPT);
-        all.find(|(name, _)| name.eq_ignore_ascii_case(wanted.as_bytes())).map(|(_, weight)| weight)
-    };
-    let Some(best) = weighted(headers, ACCEPT).map(|(_, weight)| weight.max(1)).max() else {
-        return media_type::guess(path).is_none();
-    };
-    match media_type::guess(path) {
-        None => ["text/html", "text/*", "*/*"].into_iter().find_map(weight_of) == Some(best),
-        // Many a route ends like a file's name, as `/users/ann@example.com` does. A browser asks for HTML by name.
-        Some(_) if weight_of("text/html") != Some(best) => false,
-        // Extensions of sound and video, such as `.au`, also end domain names, so `Sec-Fetch-Dest` decides.
-        Some(media_type) if media_type::is_recording(&media_type) => {
-            destination.is_some_and(|place| place == "document")
+/// Whether the client is opening a page, and not loading a part of one. The path cannot tell: a route may end in `.js`,
+/// and a missing file in anything.
+pub(crate) fn is_navigation(headers: &HeaderMap) -> bool {
+    let [destination, mode] =
+        ["sec-fetch-dest", "sec-fetch-mode"].map(|name| headers.get(name).map(HeaderValue::as_bytes));
+    match (destination, mode) {
+        (Some(b"document" | b"iframe" | b"frame"), _) => true,
+        // A service worker passes a navigation on as `empty`.
+        (None | Some(b"empty"), Some(b"navigate")) => true,
+        // Browsers send neither header over plain HTTP, but only a navigation asks for HTML by name.
+        (None | Some(b"empty"), None | Some(b"same-origin")) => {
+            let best = weighted(headers, ACCEPT).map(|(_, weight)| weight.max(1)).max();
+            weighted(headers, ACCEPT)
+                .any(|(name, weight)| name.eq_ignore_ascii_case(b"text/html") && Some(weight) == best)
         }
-        Some(media_type) => !media_type::is_page_part(&media_type),
+        _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! The body of a response.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -8,9 +8,9 @@ use std::{fmt, mem};
 
 use bytes::{Buf, Bytes};
 use http_body::{Frame, SizeHint};
-use ingrain_runtime::Encoding;
 
-use crate::site::Contents;
+use crate::blob::{Contents, Reader};
+use crate::resource::Representation;
 
 /// How much is decoded or read before other tasks get their turn.
 const CHUNK_SIZE: u64 = 64 << 10;
@@ -35,34 +35,21 @@ struct Rest {
     must_yield: bool,
 }
 
-type Reader = Box<dyn Read + Send + Sync>;
-
 impl Body {
     pub(crate) fn text(text: String) -> Self {
         Self { ready: text.into(), rest: None }
     }
 
-    /// `wanted` lies within the contents.
-    pub(crate) fn of(contents: Contents, wanted: Range<u64>) -> io::Result<Self> {
-        let (reader, position): (Reader, _) = match contents {
+    /// `wanted` lies within the representation.
+    pub(crate) fn of(form: &Representation, wanted: Range<u64>) -> io::Result<Self> {
+        let (reader, position) = match (&form.blob.contents, form.decoded_from) {
             _ if wanted.is_empty() => return Ok(Self::default()),
-            Contents::Bytes(bytes) => {
+            (Contents::Bytes(bytes), None) => {
                 let ready = Bytes::from_static(&bytes[wanted.start as usize..wanted.end as usize]);
                 return Ok(Self { ready, rest: None });
             }
-            Contents::Compressed(file) => {
-                let mut stream = file.stream()?;
-                // In gzip and brotli a seek decodes all that it passes, so that is done in chunks too.
-                if matches!(file.encoding(), Encoding::Zstd | Encoding::ZstdDictionary) {
-                    stream.set_position(wanted.start);
-                }
-                let position = stream.position();
-                (Box::new(stream), position)
-            }
-            Contents::Disk(mut file) => {
-                let position = file.seek(SeekFrom::Start(wanted.start))?;
-                (Box::new(file), position)
-            }
+            (_, None) => form.blob.read_near(wanted.start)?,
+            (_, Some(_)) => (form.read()?, 0),
         };
         let rest = Rest { reader, position, wanted, must_yield: false };
         Ok(Self { ready: Bytes::new(), rest: Some(Box::new(rest)) })

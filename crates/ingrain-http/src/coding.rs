@@ -1,10 +1,11 @@
 //! Content codings, and what browsers can decode of each.
 
-use ingrain_runtime::Encoding;
-use ingrain_runtime::format::zstd_window;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
-/// Browsers refuse a zstd frame that asks for more history (RFC 9659).
-const MAX_ZSTD_WINDOW: u64 = 8 << 20;
+use flate2::bufread::GzDecoder;
+use ingrain_runtime::Encoding;
+
+use crate::blob::Reader;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Coding {
@@ -48,29 +49,41 @@ impl Coding {
         }
     }
 
-    /// Judges another tool's output by its headers. What ingrain stores is always within these bounds.
-    pub fn suits_browsers(self, bytes: &[u8]) -> bool {
+    pub fn sibling_of(self, path: &str) -> String {
+        [path, self.extension()].concat()
+    }
+
+    /// Decodes another tool's output, and fails where a browser would. What ingrain stores is within these bounds.
+    pub fn decoder(self, coded: Reader) -> io::Result<Reader> {
         /// The first 7 bits of a stream in brotli's large-window extension, which is no part of `br`.
         const LARGE_WINDOW_MARK: u8 = 0x11;
-        match self {
-            Self::Brotli => bytes.first().is_some_and(|byte| byte & 0x7f != LARGE_WINDOW_MARK),
-            Self::Zstd => largest_zstd_window(bytes).is_some_and(|window| window <= MAX_ZSTD_WINDOW),
-            Self::Gzip => bytes.starts_with(b"\x1f\x8b"),
+        let mut coded = BufReader::new(coded);
+        match (self, coded.fill_buf()?.first().copied()) {
+            (Self::Gzip, Some(_)) => Ok(Box::new(OneMember(GzDecoder::new(coded)))),
+            (Self::Brotli, Some(first)) if first & 0x7f != LARGE_WINDOW_MARK => {
+                Ok(Box::new(brotli_decompressor::Decompressor::new(coded, 8 << 10)))
+            }
+            #[cfg(feature = "zstd")]
+            (Self::Zstd, Some(_)) => {
+                // Browsers refuse a frame that asks for more than 8 MiB of history (RFC 9659).
+                const MAX_WINDOW_LOG: u32 = 23;
+                let mut decoder = zstd::Decoder::with_buffer(coded)?;
+                decoder.window_log_max(MAX_WINDOW_LOG)?;
+                Ok(Box::new(decoder))
+            }
+            _ => Err(ErrorKind::InvalidData.into()),
         }
     }
 }
 
-/// `None` unless the bytes are whole frames.
-fn largest_zstd_window(mut frames: &[u8]) -> Option<u64> {
-    const MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
-    let mut largest = None;
-    while !frames.is_empty() {
-        let (frame, rest) = frames.split_at_checked(zstd_safe::find_frame_compressed_size(frames).ok()?)?;
-        let stated = frame.strip_prefix(MAGIC).and_then(zstd_window);
-        // A single segment is its own window, and a skippable frame has a size of 0.
-        let window = stated.or_else(|| zstd_safe::get_frame_content_size(frame).ok()?)?;
-        largest = largest.max(Some(window));
-        frames = rest;
+/// Refuses a gzip file that goes on after its first member. Some clients would read on, and others would stop.
+struct OneMember(GzDecoder<BufReader<Reader>>);
+
+impl Read for OneMember {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() && !self.0.get_mut().fill_buf()?.is_empty() => Err(ErrorKind::InvalidData.into()),
+            len => Ok(len),
+        }
     }
-    largest
 }

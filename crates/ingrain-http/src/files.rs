@@ -1,4 +1,4 @@
-//! The service: its settings, and the way from a request to a file.
+//! The service, and its settings.
 
 use std::convert::Infallible;
 use std::future::{Ready, ready};
@@ -6,56 +6,60 @@ use std::io;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use http::header::VARY;
-use http::{HeaderValue, Method, Request, Response, StatusCode};
+use http::{Method, Request, Response, StatusCode};
 use ingrain_runtime::Bundle;
 use ingrain_runtime::glob::Globs;
 
-use crate::error::Fault;
 use crate::error::parse_glob;
-use crate::site::{Representation, Site};
-use crate::target::{self, Target};
-use crate::{Body, Error, accept, reply};
-
-const INDEX: &str = "index.html";
+use crate::packed::Packed;
+use crate::routing::Router;
+use crate::rules::Rules;
+use crate::site::Site;
+use crate::{Body, Error, reply, target};
 
 /// Answers HTTP requests with the files of a bundle. Clones are cheap, and share their settings.
 ///
 /// ```
 /// # fn example(site: ingrain_runtime::Bundle<'static>) -> Result<(), Box<dyn std::error::Error>> {
 /// let files = ingrain_http::Files::new(&site)
-///     .fallback("index.html")
-///     .cache_control("/assets", "max-age=31536000, immutable")?;
+///     .not_found("404.html")
+///     .header("*", "x-content-type-options", "nosniff")?;
 ///
-/// let response = files.respond(&http::Request::get("/assets/app.js").body(())?);
-/// assert_eq!(response.headers()["content-type"], "text/javascript; charset=utf-8");
+/// let response = files.respond(&http::Request::get(files.url("app.js")).body(())?);
+/// assert_eq!(response.headers()["cache-control"], "max-age=31536000, immutable");
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
-pub struct Files(Arc<Settings>);
-
-#[derive(Clone, Debug)]
-struct Settings {
-    site: Arc<dyn Site>,
-    prefix: String,
-    fallback: Option<String>,
-    cache_rules: Vec<(Globs, HeaderValue)>,
-}
+pub struct Files(Arc<Router>);
 
 impl Files {
     /// Serves this bundle. Nothing of it is read until a request comes.
     pub fn new(bundle: &Bundle<'static>) -> Self {
-        Self::of(Arc::new(*bundle))
+        Self::of(Arc::new(Packed::new(*bundle)))
     }
 
     pub(crate) fn of(site: Arc<dyn Site>) -> Self {
-        Self(Arc::new(Settings { site, prefix: String::new(), fallback: None, cache_rules: Vec::new() }))
+        Self(Arc::new(Router {
+            site,
+            prefix: String::new(),
+            fallback: None,
+            not_found: None,
+            allowed_hidden: Vec::new(),
+            rules: Rules::default(),
+        }))
     }
 
-    /// Answers with this file where a request is for a route of the front end. A missing script or image stays a 404.
+    /// Answers with this file where a browser navigates to a route of the front end. A missing file stays a 404.
     #[must_use]
     pub fn fallback(mut self, path: &str) -> Self {
         Arc::make_mut(&mut self.0).fallback = Some(tidy(path));
+        self
+    }
+
+    /// Sends this file as the body of each 404.
+    #[must_use]
+    pub fn not_found(mut self, path: &str) -> Self {
+        Arc::make_mut(&mut self.0).not_found = Some(tidy(path));
         self
     }
 
@@ -67,14 +71,38 @@ impl Files {
         self
     }
 
-    /// Gives this `Cache-Control` to the files that match `glob`, or lie in a folder that does.
-    ///
-    /// Globs are those of `ingrain::Build`, and the last that matches wins. Other files get `no-cache`, so that
-    /// a browser asks each time, and gets a 304.
-    pub fn cache_control(mut self, glob: &str, value: &str) -> Result<Self, Error> {
-        let value = HeaderValue::from_str(value).map_err(|_| Error(Fault::HeaderValue(value.to_owned())))?;
-        Arc::make_mut(&mut self.0).cache_rules.push((Globs::new([parse_glob(glob)?]), value));
+    /// Serves the files that match `glob`, or lie in a folder that does, although a part of their path starts with a
+    /// dot. `.well-known` needs no such call.
+    pub fn allow_hidden(mut self, glob: &str) -> Result<Self, Error> {
+        Arc::make_mut(&mut self.0).allowed_hidden.push(Globs::new([parse_glob(glob)?]));
         Ok(self)
+    }
+
+    /// Gives this header to the files that match `glob`, or lie in a folder that does. Globs are those of
+    /// `ingrain::Build`, and for each name the last that matches wins.
+    ///
+    /// With `content-encoding`, a file goes out as it was built, and `game.wasm.gz` has the type of `game.wasm`.
+    ///
+    /// It fails if the name or the value could not stand in one line of a response, or if the header follows from
+    /// the body, as `content-length` and `etag` do.
+    pub fn header(mut self, glob: &str, name: &str, value: &str) -> Result<Self, Error> {
+        Arc::make_mut(&mut self.0).rules.add(glob, name, value).map(|()| self)
+    }
+
+    /// As [`header`](Self::header), for `Cache-Control`. Other files get `no-cache`, so that a browser asks each time,
+    /// and gets a 304.
+    pub fn cache_control(self, glob: &str, value: &str) -> Result<Self, Error> {
+        self.header(glob, "cache-control", value)
+    }
+
+    /// A link to a file, such as `/app.js?hash=9f2c…`. Browsers keep it for a year, and it changes when the file does.
+    ///
+    /// It starts with the [`prefix`](Self::prefix), and needs no escaping in HTML. If a router cuts a prefix off, put
+    /// that before it. The link to a missing file has no hash.
+    pub fn url(&self, path: &str) -> String {
+        let path = tidy(path);
+        let resource = self.0.site.find(&path).ok().flatten();
+        target::link(&self.0.prefix, &path, resource.as_ref().map(|resource| &*resource.plain.blob.id))
     }
 
     /// Answers a request, for any framework. The request's body is not read.
@@ -87,55 +115,6 @@ impl Files {
         let failure = |error: io::Error| reply::plain(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string());
         let response = self.0.route(request).unwrap_or_else(failure);
         if request.method() == Method::HEAD { response.map(|_| Body::default()) } else { response }
-    }
-}
-
-impl Settings {
-    fn route<B>(&self, request: &Request<B>) -> io::Result<Response<Body>> {
-        let Some(target) = Target::of(request, &self.prefix) else {
-            return Ok(reply::plain(StatusCode::NOT_FOUND, ""));
-        };
-        let path = &*target.path;
-        if target.may_be_a_file {
-            if !target.is_folder
-                && !path.is_empty()
-                && let Some(found) = self.site.find(path, request.headers())?
-            {
-                return self.send(request, path, found);
-            }
-            let index = if path.is_empty() { INDEX } else { &[path, "/", INDEX].concat() };
-            match self.site.find(index, request.headers())? {
-                Some(found) if target.is_folder => return self.send(request, index, found),
-                // The page's relative links need the `/`.
-                Some(_) => return Ok(reply::redirect(target::with_trailing_slash(request))),
-                None => {}
-            }
-        }
-        match &self.fallback {
-            Some(_) if path.is_empty() && !target.is_folder => {
-                Ok(reply::redirect(target::with_trailing_slash(request)))
-            }
-            Some(page) => self.fall_back(request, path, page),
-            None => Ok(reply::plain(StatusCode::NOT_FOUND, "")),
-        }
-    }
-
-    fn fall_back<B>(&self, request: &Request<B>, path: &str, page: &str) -> io::Result<Response<Body>> {
-        let mut response = if !accept::wants_a_page(path, request.headers()) {
-            reply::plain(StatusCode::NOT_FOUND, "")
-        } else if let Some(found) = self.site.find(page, request.headers())? {
-            self.send(request, page, found)?
-        } else {
-            reply::plain(StatusCode::NOT_FOUND, &format!("the fallback page {page:?} does not exist"))
-        };
-        response.headers_mut().append(VARY, HeaderValue::from_static(accept::PAGE_HEADERS));
-        Ok(response)
-    }
-
-    fn send<B>(&self, request: &Request<B>, path: &str, found: Representation) -> io::Result<Response<Body>> {
-        // A browser that may keep a file would not show the next edit.
-        let rule = self.cache_rules.iter().rfind(|(glob, _)| !self.site.is_live() && glob.covers(path));
-        reply::file(request, path, found, rule.map_or(reply::NO_CACHE, |(_, value)| value.clone()))
     }
 }
 

@@ -2,29 +2,36 @@
 //!
 //! [`Files`] is a tower `Service`, so axum and hyper take it as it is:
 //!
-//! ```ignore
-//! static SITE: ingrain_runtime::Bundle = ingrain_runtime::bundle!("site");
-//!
-//! let app = axum::Router::new().fallback_service(ingrain_http::Files::new(&SITE).fallback("index.html"));
+//! ```
+//! # fn example(site: ingrain_runtime::Bundle<'static>) -> axum::Router {
+//! axum::Router::new().fallback_service(ingrain_http::Files::new(&site).fallback("index.html"))
+//! # }
 //! ```
 //!
 //! Other frameworks call [`Files::respond`]. [`live!`] gives the same service, but in a debug build it reads the
 //! folders that the build script packed.
 //!
-//! Every codec is built in, and no async runtime is needed. The one feature, `axum`, is on by default. It lets a
-//! service that is nested at `/app` redirect `/app` to `/app/`; without axum, turn it off.
+//! gzip and brotli are built in, and no async runtime is needed. Both features are on by default:
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `axum` | lets a service that is nested at `/app` redirect `/app` to `/app/` |
+//! | `zstd` | that codec, which takes a C compiler and much of a first build |
 
 mod accept;
+mod blob;
 mod body;
 mod coding;
 mod conditions;
 mod error;
 mod files;
-#[doc(hidden)]
-pub mod live;
+mod live;
 mod media_type;
 mod packed;
 mod reply;
+mod resource;
+mod routing;
+mod rules;
 mod site;
 mod target;
 
@@ -32,4 +39,4 @@ pub use body::Body;
 pub use error::Error;
 pub use files::Files;
 #[doc(hidden)]
-pub use ingrain_runtime::bundle as __bundle;
+pub use ingrain_runtime as __runtime;

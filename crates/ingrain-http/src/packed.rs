@@ -1,78 +1,102 @@
-//! The files of a bundle, and the choice among their codings.
+//! The files of a bundle. What a path's first request finds out is kept for the later ones.
 
-use std::cmp::Reverse;
-use std::io;
+use std::borrow::Cow;
+use std::sync::OnceLock;
+use std::{fmt, io};
 
-use http::{HeaderMap, HeaderValue};
 use ingrain_runtime::{Bundle, Error, File};
 
-use crate::accept::AcceptedCodings;
+use crate::blob::{Blob, Contents, hex};
 use crate::coding::Coding;
-use crate::site::{Contents, Representation, Site, entity_tag};
+use crate::resource::{Representation, Resource};
+use crate::site::{Site, if_found};
 
-/// How many bytes of a hash go into an entity tag. The index keeps no more of the stored bytes' hash.
-const TAG_SIZE: usize = 16;
+/// How many bytes of a hash go into an id. The index keeps no more of the stored bytes' hash.
+const ID_SIZE: usize = 16;
 
-/// One way to send a file.
-#[derive(Clone, Copy)]
-struct Offer {
-    /// The file itself, or a sibling.
-    file: File<'static>,
-    coding: Option<Coding>,
-    /// Whether it is the stored bytes that go out, and not the contents.
-    is_as_stored: bool,
+pub(crate) struct Packed {
+    bundle: Bundle<'static>,
+    /// By the position of a file.
+    known: OnceLock<Box<[Known]>>,
 }
 
-impl Offer {
-    /// If the file is not compressed in the bundle, its contents are its stored bytes.
-    fn contents_of(file: File<'static>, coding: Option<Coding>) -> Self {
-        Self { file, coding, is_as_stored: file.data().is_some() }
+#[derive(Default)]
+struct Known {
+    /// The resource at the file's own path.
+    as_file: Slot,
+    /// The resource whose first sibling the file is, if that has no file of its own.
+    as_sibling: Slot,
+}
+
+type Slot = OnceLock<Option<Box<Resource>>>;
+
+impl Packed {
+    pub fn new(bundle: Bundle<'static>) -> Self {
+        Self { bundle, known: OnceLock::new() }
     }
 
-    fn len(&self) -> usize {
-        if self.is_as_stored { self.file.stored().len() } else { self.file.size() }
-    }
-
-    fn tag(&self, bundle: &Bundle) -> Result<HeaderValue, Error> {
-        let hash = match self.is_as_stored && self.file.data().is_none() {
-            true => self.file.stored_hash().map(|hash| &hash[..]),
-            false => self.file.try_hash().map(|hash| &hash[..TAG_SIZE]),
-        };
-        Ok(match hash {
-            Some(hash) => entity_tag(&[hash], self.coding),
-            None => {
-                let position = (self.file.position() as u32).to_be_bytes();
-                entity_tag(&[&bundle.hash()?[..TAG_SIZE], &position], self.coding)
+    /// `None` if the path has neither a file nor a sibling.
+    fn slot(&self, path: &str) -> Result<Option<&Slot>, Error> {
+        let all = || self.known.get_or_init(|| (0..self.bundle.files().len()).map(|_| Known::default()).collect());
+        if let Some(file) = if_found(self.bundle.find(path))? {
+            return Ok(Some(&all()[file.position()].as_file));
+        }
+        for coding in Coding::ALL {
+            if let Some(sibling) = if_found(self.bundle.find(coding.sibling_of(path)))? {
+                return Ok(Some(&all()[sibling.position()].as_sibling));
             }
+        }
+        Ok(None)
+    }
+
+    fn examine(&self, path: &str) -> io::Result<Option<Resource>> {
+        let find = |name: &str| Ok(if_found(self.bundle.find(name).and_then(|file| self.contents_of(file)))?);
+        let mut resource = match if_found(self.bundle.find(path))? {
+            Some(file) => Some(self.resource_of(path, file)?),
+            None => Resource::of_siblings(path, find)?,
+        };
+        resource.iter_mut().try_for_each(|resource| resource.add_siblings(path, find))?;
+        Ok(resource)
+    }
+
+    fn resource_of(&self, path: &str, file: File<'static>) -> io::Result<Resource> {
+        let mut resource = Resource::of_file(path, self.contents_of(file)?)?;
+        // A file that has a coding of its own, as `.svgz` has, would go out in two.
+        if let (Some(coding), None) = (Coding::of(file.encoding()), resource.plain.decoded_from) {
+            let id = self.id(file, file.stored_hash().map(|hash| &hash[..]))?;
+            let stored = Blob { contents: Contents::Bytes(file.stored()), len: file.stored().len() as u64, id };
+            resource.coded.push(Representation::new(stored, Some(coding)));
+        }
+        Ok(resource)
+    }
+
+    fn contents_of(&self, file: File<'static>) -> Result<Blob, Error> {
+        let id = self.id(file, file.try_hash().map(|hash| &hash[..]))?;
+        Ok(Blob {
+            contents: file.data().map_or(Contents::Compressed(file), Contents::Bytes),
+            len: file.size() as u64,
+            id,
+        })
+    }
+
+    /// A compact index has no hash for the file, but the bundle's hash changes with the file.
+    fn id(&self, file: File, hash: Option<&[u8]>) -> Result<String, Error> {
+        Ok(match hash {
+            Some(hash) => hex(&hash[..ID_SIZE]),
+            None => format!("{}{:08x}", hex(&self.bundle.hash()?[..ID_SIZE]), file.position()),
         })
     }
 }
 
-impl Site for Bundle<'static> {
-    fn find(&self, path: &str, headers: &HeaderMap) -> io::Result<Option<Representation>> {
-        let Some(file) = file_at(self, path)? else { return Ok(None) };
-        let mut best = Offer::contents_of(file, None);
-        let coded = coded_offers(self, file, path)?;
-        let varies = coded.iter().any(Option::is_some);
-        if varies {
-            let accepted = AcceptedCodings::of(headers);
-            let rank = |offer: &Offer| (accepted.weight(offer.coding), Reverse(offer.len()));
-            for offer in coded.into_iter().flatten() {
-                if accepted.weight(offer.coding) > 0 && rank(&offer) > rank(&best) {
-                    best = offer;
-                }
-            }
-        }
-        Ok(Some(Representation {
-            contents: match best.is_as_stored {
-                true => Contents::Bytes(best.file.stored()),
-                false => Contents::Compressed(best.file),
-            },
-            len: best.len() as u64,
-            tag: best.tag(self)?,
-            coding: best.coding,
-            varies,
-        }))
+impl Site for Packed {
+    fn find(&self, path: &str) -> io::Result<Option<Cow<'_, Resource>>> {
+        let Some(slot) = self.slot(path)? else { return Ok(None) };
+        let resource = match slot.get() {
+            Some(known) => known,
+            // Threads that get here at once each do the work, so none waits, and a failure is not kept.
+            None => self.examine(path).map(|found| slot.get_or_init(|| found.map(Box::new)))?,
+        };
+        Ok(resource.as_deref().map(Cow::Borrowed))
     }
 
     fn is_live(&self) -> bool {
@@ -80,30 +104,8 @@ impl Site for Bundle<'static> {
     }
 }
 
-/// The file as it is stored, then its siblings.
-fn coded_offers(
-    bundle: &Bundle<'static>,
-    file: File<'static>,
-    path: &str,
-) -> Result<[Option<Offer>; 1 + Coding::ALL.len()], Error> {
-    let mut offers = [None; _];
-    offers[0] = Coding::of(file.encoding()).map(|coding| Offer { file, coding: Some(coding), is_as_stored: true });
-    let mut name = String::with_capacity(path.len() + ".zst".len());
-    name.push_str(path);
-    for (offer, coding) in offers[1..].iter_mut().zip(Coding::ALL) {
-        name.truncate(path.len());
-        name.push_str(coding.extension());
-        // A sibling that the bundle compressed again has no header to check here. It is trusted, except for zstd,
-        // whose tools often choose a window that browsers refuse.
-        let suits = |sibling: &File| sibling.data().map_or(coding != Coding::Zstd, |data| coding.suits_browsers(data));
-        *offer = file_at(bundle, &name)?.filter(suits).map(|sibling| Offer::contents_of(sibling, Some(coding)));
-    }
-    Ok(offers)
-}
-
-fn file_at(bundle: &Bundle<'static>, path: &str) -> Result<Option<File<'static>>, Error> {
-    match bundle.find(path) {
-        Err(Error::NotFound) => Ok(None),
-        found => found.map(Some),
+impl fmt::Debug for Packed {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.bundle.fmt(formatter)
     }
 }

@@ -1,10 +1,11 @@
-//! The path that a request asks for, and the way from a folder's name to the folder.
+//! The path that a request asks for, and the links that lead to files and folders.
 
 use std::borrow::Cow;
 
 use http::{HeaderValue, Request};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
+const HASH_KEY: &str = "hash=";
 /// All but the unreserved characters of RFC 3986.
 const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// What a query may not hold. Its delimiters and escapes stay as they are, so it keeps its meaning.
@@ -61,6 +62,21 @@ impl<'a> Target<'a> {
         }
         Some(Self { path, is_folder: rest.ends_with('/'), may_be_a_file })
     }
+}
+
+/// The link to a file, with its hash as the query. `prefix` and `path` have no `/` at their ends.
+pub(crate) fn link(prefix: &str, path: &str, hash: Option<&str>) -> String {
+    let names = prefix.split_terminator('/').chain(path.split('/'));
+    let path: String = names.map(|name| format!("/{}", percent_encode(name.as_bytes(), ESCAPED_IN_NAME))).collect();
+    match hash {
+        Some(hash) => format!("{path}?{HASH_KEY}{hash}"),
+        None => path,
+    }
+}
+
+/// The hash, if the request follows a [`link`].
+pub(crate) fn linked_hash<B>(request: &Request<B>) -> Option<&str> {
+    request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix(HASH_KEY))
 }
 
 /// A `Location` that adds a `/` to the request's path.

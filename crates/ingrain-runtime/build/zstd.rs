@@ -27,7 +27,7 @@ const PREFIXES: [&str; 4] = ["ZSTD_", "HUF_", "FSE_", "ERR_"];
 /// zstd-sys was told to use the system's library, since it then does not say where its source is.
 pub fn library() -> Result<Option<String>> {
     let Some(root) = env::var_os("DEP_ZSTD_INCLUDE").map(PathBuf::from) else { return Ok(None) };
-    if !root.join(SOURCES[0]).exists() {
+    if !cfg!(feature = "standalone") || !root.join(SOURCES[0]).exists() {
         return Ok(None);
     }
     let mut code = String::new();

@@ -5,7 +5,12 @@ use alloc::borrow::Cow;
 use core::fmt;
 
 use crate::format::{self, Header, Index};
-use crate::{Encoding, Error, File, Listing, Stream};
+#[cfg(feature = "fs")]
+use crate::fs::{
+    folder::{Folder, Reach},
+    path::can_be_on_disk,
+};
+use crate::{Error, File, Listing, Stream};
 
 /// A tree of files, from [`bundle!`](crate::bundle) or [`Bundle::from_bytes`].
 ///
@@ -31,10 +36,9 @@ impl<'a> Bundle<'a> {
         View::of(bytes).map(|_| Self(Source::Memory(bytes)))
     }
 
-    /// Checks the header, which a linked bundle has not yet had done.
     #[cfg(feature = "fs")]
-    pub(crate) fn checked(self) -> Result<Self, Error> {
-        self.view().map(|_| self)
+    pub(crate) fn index(&self) -> Result<Index<'a>, Error> {
+        self.view().map(|view| view.index)
     }
 
     /// Looks a file up. Nothing is copied or decompressed.
@@ -55,13 +59,20 @@ impl<'a> Bundle<'a> {
     ///
     /// The disk is read at each call. No path leaves the folder, and no link below it is followed.
     /// An empty `folder` means no overlay.
-    #[cfg(feature = "overlay")]
+    #[cfg(feature = "fs")]
     pub fn open_with_overlay(
         &self,
         folder: impl AsRef<std::path::Path>,
         path: impl AsRef<[u8]>,
     ) -> Result<Cow<'a, [u8]>, Error> {
-        match crate::overlay::read(folder.as_ref(), without_slash(path.as_ref())) {
+        let overlay = Folder { path: folder.as_ref().into(), reach: Reach::NoLinks };
+        let on_disk = match str::from_utf8(without_slash(path.as_ref())) {
+            Ok(path) if !overlay.path.as_os_str().is_empty() && can_be_on_disk(path) => overlay
+                .metadata(path)
+                .and_then(|found| if found.is_file() { overlay.read(path) } else { Err(Error::NotFound) }),
+            _ => Err(Error::NotFound),
+        };
+        match on_disk {
             Err(Error::NotFound) => self.open(path),
             result => result.map(Cow::Owned),
         }
@@ -113,7 +124,7 @@ fn without_slash(path: &[u8]) -> &[u8] {
 pub(crate) struct View<'a> {
     /// All that lies before the index.
     contents: &'a [u8],
-    index: Index<'a>,
+    pub index: Index<'a>,
 }
 
 impl<'a> View<'a> {
@@ -128,12 +139,9 @@ impl<'a> View<'a> {
         self.index.len()
     }
 
-    pub fn path(&self, position: usize) -> Result<&'a [u8], Error> {
-        self.index.entry(position).and_then(|entry| self.index.path(&entry)).ok_or(Error::Damaged)
-    }
-
     pub fn file(&self, position: usize) -> Result<File<'a>, Error> {
-        self.describe(position, &self.index.entry(position).ok_or(Error::Damaged)?, self.path(position)?)
+        let entry = self.index.entry(position).ok_or(Error::Damaged)?;
+        self.describe(position, &entry, self.index.path(&entry).ok_or(Error::Damaged)?)
     }
 
     #[inline]
@@ -142,15 +150,6 @@ impl<'a> View<'a> {
             return Err(Error::Damaged);
         }
         let stored = self.contents.get(entry.offset as usize..(entry.offset + entry.stored_size) as usize);
-        let encoding = Encoding::of(entry.encoding);
-        Ok(File {
-            path,
-            stored: stored.ok_or(Error::Damaged)?,
-            size: entry.size.try_into().map_err(|_| Error::NoMemory)?,
-            encoding,
-            position: position as u32,
-            hashes: self.index.hashes(position),
-            dictionary: if encoding == Encoding::ZstdDictionary { self.index.dictionary } else { &[] },
-        })
+        File::new(&self.index, position, entry, path, stored.ok_or(Error::Damaged)?)
     }
 }

@@ -22,8 +22,8 @@ pub enum Error {
     BufferTooSmall,
     /// The contents don't fit in memory.
     NoMemory,
-    /// A file on the disk can't be read.
-    #[cfg(feature = "overlay")]
+    /// A file on the disk can't be read or written.
+    #[cfg(feature = "fs")]
     Io(std::io::ErrorKind),
 }
 
@@ -39,8 +39,8 @@ impl fmt::Display for Error {
             }
             Self::BufferTooSmall => "the buffer is too small",
             Self::NoMemory => "out of memory",
-            #[cfg(feature = "overlay")]
-            Self::Io(kind) => return write!(formatter, "cannot read the file on the disk: {kind}"),
+            #[cfg(feature = "fs")]
+            Self::Io(kind) => return write!(formatter, "cannot use a file on the disk: {kind}"),
         })
     }
 }
@@ -59,7 +59,7 @@ impl From<Error> for std::io::Error {
             Error::UnknownVersion | Error::NoDecoder => ErrorKind::Unsupported,
             Error::BufferTooSmall => ErrorKind::InvalidInput,
             Error::NoMemory => ErrorKind::OutOfMemory,
-            #[cfg(feature = "overlay")]
+            #[cfg(feature = "fs")]
             Error::Io(kind) => kind,
         };
         Self::new(kind, error)
@@ -67,6 +67,18 @@ impl From<Error> for std::io::Error {
 }
 
 impl Error {
+    /// For a look-up on the disk, where a path that cannot be there counts as absent.
+    #[cfg(feature = "fs")]
+    pub(crate) fn of_io(error: std::io::Error) -> Self {
+        use std::io::ErrorKind;
+
+        match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => Self::NotFound,
+            ErrorKind::OutOfMemory => Self::NoMemory,
+            kind => Self::Io(kind),
+        }
+    }
+
     pub(crate) fn of_header(fault: HeaderFault) -> Self {
         match fault {
             HeaderFault::NotABundle => Self::NotABundle,

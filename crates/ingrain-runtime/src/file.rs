@@ -4,7 +4,7 @@
 use alloc::{borrow::Cow, vec::Vec};
 use core::fmt;
 
-use crate::format::HASHES_SIZE;
+use crate::format::{Entry, HASHES_SIZE, Index};
 use crate::{Error, Stream, decode};
 
 /// Brotli's ratio is so high that a damaged entry can claim gigabytes for a small file.
@@ -53,6 +53,27 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
+    /// `entry` is sound, and `stored` has the bytes that it names.
+    #[inline]
+    pub(crate) fn new(
+        index: &Index<'a>,
+        position: usize,
+        entry: &Entry,
+        path: &'a [u8],
+        stored: &'a [u8],
+    ) -> Result<Self, Error> {
+        let encoding = Encoding::of(entry.encoding);
+        Ok(Self {
+            path,
+            stored,
+            size: entry.size.try_into().map_err(|_| Error::NoMemory)?,
+            encoding,
+            position: position as u32,
+            hashes: index.hashes(position),
+            dictionary: if encoding == Encoding::ZstdDictionary { index.dictionary } else { &[] },
+        })
+    }
+
     /// With no leading `/`.
     pub fn path(&self) -> &'a str {
         text(self.path)
@@ -78,12 +99,8 @@ impl<'a> File<'a> {
         self.encoding
     }
 
-    /// The BLAKE3 hash of the contents, worked out when they were packed. It is all zeros in a compact index.
-    pub fn hash(&self) -> &'a [u8; 32] {
-        self.try_hash().unwrap_or(&[0; 32])
-    }
-
-    /// As [`hash`](Self::hash), but `None` in a compact index, which has no hash for each file.
+    /// The BLAKE3 hash of the contents, worked out when they were packed. `None` in a compact index, which has no
+    /// hash for each file.
     pub fn try_hash(&self) -> Option<&'a [u8; 32]> {
         self.hashes?.first_chunk()
     }

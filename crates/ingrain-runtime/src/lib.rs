@@ -1,15 +1,12 @@
 //! Reads the files that ingrain put inside a program.
 //!
-//! A build script packs a folder with `ingrain::Build`, and [`bundle!`] gives the [`Bundle`]:
-//!
-//! ```ignore
-//! static ASSETS: ingrain_runtime::Bundle = ingrain_runtime::bundle!("assets");
-//! ```
+//! A build script packs a folder with `ingrain::Build`, and `static ASSETS: Bundle = bundle!("assets");` gives the
+//! [`Bundle`]. [`path!`] checks a path while the program compiles.
 //!
 //! ```
 //! # fn example(assets: ingrain_runtime::Bundle) -> Result<(), ingrain_runtime::Error> {
 //! let logo = assets.find("img/logo.png")?;
-//! println!("{} bytes, hash {:02x?}", logo.size(), logo.hash());
+//! println!("{} bytes, hash {:02x?}", logo.size(), logo.try_hash());
 //!
 //! for entry in assets.list("img")? {
 //!     println!("{}", entry?.name());
@@ -25,8 +22,7 @@
 //! | `std` | `Read` and `Seek` for [`Stream`] | `std` |
 //! | `zstd` | that decoder | a heap, a C compiler |
 //! | `gzip`, `brotli` | that decoder | a heap |
-//! | `overlay` | `Bundle::open_with_overlay` | `std` |
-//! | `fs` | `fs::Fs`, one tree made of bundles, `.ingrain` files and folders | `std` |
+//! | `fs`, or `overlay` | files on the disk: `fs::Fs`, `live!`, `Bundle::open_with_overlay` and `Bundle::unpack` | `std` |
 
 #![no_std]
 
@@ -51,12 +47,14 @@ pub mod glob;
 #[doc(hidden)]
 pub mod linked;
 mod listing;
-#[cfg(feature = "overlay")]
-mod overlay;
+#[doc(hidden)]
+pub mod paths;
 #[doc(hidden)]
 pub mod secrets;
 pub mod sources;
 mod stream;
+#[cfg(all(feature = "fs", any(unix, windows)))]
+mod unpack;
 
 pub use bundle::Bundle;
 pub use error::Error;

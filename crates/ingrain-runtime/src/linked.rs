@@ -42,12 +42,23 @@ macro_rules! bundle {
     };
 }
 
-/// What the build script's generated file holds.
+/// Which decoders this crate was built with, by the name of their feature.
+pub mod has {
+    pub const BROTLI: bool = cfg!(feature = "brotli");
+    pub const GZIP: bool = cfg!(feature = "gzip");
+    pub const ZSTD: bool = cfg!(feature = "zstd");
+}
+
+/// What the build script's generated file holds: the static library, its symbol, and for each decoder that the bundle
+/// needs, what to say if it is missing.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __linked_bundle {
-    ($symbol:literal) => {
+    ($library:literal, $symbol:literal $(, $decoder:ident or $complaint:literal)*) => {
         $crate::Bundle::__linked(|| {
+            $(const _: () = ::core::assert!($crate::linked::has::$decoder, "{}", $complaint);)*
+            // Cargo's own directive would reach only the package's library, and not its programs and tests.
+            #[link(name = $library, kind = "static")]
             unsafe extern "C" {
                 #[link_name = $symbol]
                 static ANCHOR: *const $crate::linked::Anchor;

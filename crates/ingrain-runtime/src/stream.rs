@@ -92,15 +92,20 @@ impl io::Read for Stream<'_> {
 #[cfg(feature = "std")]
 impl io::Seek for Stream<'_> {
     fn seek(&mut self, target: io::SeekFrom) -> io::Result<u64> {
-        let position = match target {
-            io::SeekFrom::Start(position) => Some(position),
-            io::SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-            io::SeekFrom::End(offset) => (self.file.size as u64).checked_add_signed(offset),
-        };
-        let out_of_range = || io::Error::new(io::ErrorKind::InvalidInput, "the position is negative or too large");
-        self.position = position.ok_or_else(out_of_range)?;
+        self.position = position_after(target, self.position, self.file.size as u64)?;
         Ok(self.position)
     }
+}
+
+/// Where a seek from `position` leads, in a file of `size` bytes.
+#[cfg(feature = "std")]
+pub(crate) fn position_after(target: io::SeekFrom, position: u64, size: u64) -> io::Result<u64> {
+    let reached = match target {
+        io::SeekFrom::Start(position) => Some(position),
+        io::SeekFrom::Current(offset) => position.checked_add_signed(offset),
+        io::SeekFrom::End(offset) => size.checked_add_signed(offset),
+    };
+    reached.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "the position is negative or too large"))
 }
 
 impl fmt::Debug for Stream<'_> {

@@ -7,7 +7,7 @@ use ingrain::{IndexKind, Pack};
 use ingrain_http::Files;
 use ingrain_runtime::Encoding;
 
-use crate::support::{bundle, compressed, get, gzip, packed, serve, text};
+use crate::support::{brotli, bundle, compressed, get, gzip, packed, serve, text};
 
 /// With no size known beforehand, the frame states the window as it is.
 fn zstd_frame(contents: &[u8], window_log: u32) -> Vec<u8> {
@@ -81,11 +81,60 @@ fn the_highest_weight_wins_and_then_the_smallest_size() {
 #[test]
 fn a_sibling_is_also_a_file_of_its_own() {
     let gz = gzip(&text(5000));
-    let files = serve(&[("a.js", &text(5000)), ("a.js.gz", &gz), ("alone.tar.gz", &gz)], "none");
+    let files = serve(&[("a.js", &text(5000)), ("a.js.gz", &gz)], "none");
     let answer = get(&files, "/a.js.gz", &["Accept-Encoding: gzip"]);
     assert_eq!([answer.header("content-type"), answer.header("content-encoding")], ["application/gzip", ""]);
     assert_eq!(answer.body, gz);
-    assert_eq!(get(&files, "/alone.tar", &["Accept-Encoding: gzip"]).status, 404);
+}
+
+/// Each coding, with its sibling of `a.css`.
+fn siblings(contents: &[u8]) -> Vec<(&'static str, &'static str, Vec<u8>)> {
+    let zstd = cfg!(feature = "zstd").then(|| ("zstd", "a.css.zst", zstd_frame(contents, 20)));
+    [("gzip", "a.css.gz", gzip(contents)), ("br", "a.css.br", brotli(contents))].into_iter().chain(zstd).collect()
+}
+
+#[test]
+fn a_sibling_is_sent_only_if_it_has_the_same_contents() {
+    let current = text(200_000);
+    let edited = [&current[..199_999], b"!"].concat();
+    for contents in [&current, &edited, &text(199_999), &text(200_001)] {
+        for (coding, name, sibling) in siblings(contents) {
+            let files = serve(&[("a.css", &current), (name, &sibling)], "none");
+            let answer = get(&files, "/a.css", &["Accept-Encoding: *"]);
+            let expected = if *contents == current { (coding, &sibling) } else { ("", &current) };
+            assert!((&*answer.header("content-encoding"), &answer.body) == expected, "{coding}, {}", contents.len());
+        }
+    }
+}
+
+#[test]
+fn a_lone_sibling_stands_for_its_file() {
+    let sheet = text(200_000);
+    for ((coding, name, sibling), rule) in siblings(&sheet).into_iter().zip(["gzip:1", "none"].into_iter().cycle()) {
+        let files = serve(&[(name, &sibling), ("b.css.gz", b"not gzip")], rule);
+        let [coded, plain] = ["Accept-Encoding: *", "Accept: */*"].map(|line| get(&files, "/a.css", &[line]));
+        assert_eq!([coded.header("content-encoding"), plain.header("content-encoding")], [coding, ""]);
+        assert_eq!(coded.header("content-type"), "text/css; charset=utf-8");
+        assert_ne!(coded.header("etag"), plain.header("etag"));
+        assert!(coded.body == sibling && plain.body == sheet, "{coding}");
+        assert_eq!(get(&files, "/a.css", &["Range: bytes=150000-150009"]).body, sheet[150_000..][..10]);
+        assert_eq!(get(&files, "/b.css", &["Accept-Encoding: *"]).status, 404);
+    }
+
+    let files = serve(&[("index.html.br", &brotli(b"new")), ("index.html.gz", &gzip(b"old"))], "none");
+    assert_eq!(get(&files, "/", &["Accept-Encoding: gzip"]).text(), "new");
+}
+
+#[test]
+fn an_svgz_file_is_svg_in_gzip() {
+    let picture = vec![b' '; 1 << 20];
+    for rule in ["none", "gzip", "br:1"] {
+        let files = serve(&[("a.SVGZ", &gzip(&picture)), ("plain.svgz", b"<svg/>")], rule);
+        let coded = get(&files, "/a.SVGZ", &["Accept-Encoding: br, gzip"]);
+        assert_eq!([coded.header("content-encoding"), coded.header("content-type")], ["gzip", "image/svg+xml"]);
+        assert!(coded.body == gzip(&picture) && get(&files, "/a.SVGZ", &[]).body == picture, "{rule}");
+        assert_eq!(get(&files, "/plain.svgz", &["Accept-Encoding: gzip"]).text(), "<svg/>");
+    }
 }
 
 #[test]
@@ -112,6 +161,7 @@ fn a_sibling_that_browsers_would_refuse_is_passed_over() {
         ("a.zst", Vec::new(), ""),
         ("a.br", b"\x11\x1e".to_vec(), ""),
         ("a.gz", Vec::new(), ""),
+        ("a.gz", [gzip(&script), gzip(b"more")].concat(), ""),
     ];
     for (number, (name, sibling, coding)) in cases.into_iter().enumerate() {
         let answer = get(&serve(&[("a", &script), (name, &sibling)], "none"), "/a", &["Accept-Encoding: *"]);

@@ -1,14 +1,16 @@
 //! Serving from the disk. The suite of `ingrain-cli` tests the macro, with a real build script.
 
 use std::fs;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use ingrain::Pack;
 use ingrain_http::Files;
-use ingrain_http::live::{Input, Recipe};
+use ingrain_runtime::fs::Fs;
+use ingrain_runtime::fs::inputs::{Input, Recipe};
 use tempfile::TempDir;
 
-use crate::support::{bundle, get, gzip, request, run, text, write};
+use crate::support::{bundle, get, gzip, packed, request, run, text, write};
 
 const SITE: Recipe = Recipe {
     inputs: &[Input { path: "site", as_folder: "", as_file: "site" }],
@@ -16,6 +18,11 @@ const SITE: Recipe = Recipe {
     exclude: &["*.env"],
     links: &[],
 };
+
+/// The last build packed only `test.key`.
+fn live(recipe: Recipe, package: &Path) -> Files {
+    Files::__live(Fs::__of_inputs(recipe, package), &bundle(packed(&[("test.key", b"")], |_| {})))
+}
 
 #[test]
 fn globs_select_what_they_do_in_a_build() {
@@ -44,7 +51,7 @@ fn globs_select_what_they_do_in_a_build() {
         pack.select.exclude = exclude.iter().map(|glob| glob.parse().unwrap()).collect();
         pack.select.include = include.iter().map(|glob| glob.parse().unwrap()).collect();
         let packed = Files::new(&bundle(run(pack)));
-        let live = Recipe { include, exclude, ..SITE }.serve(package.path());
+        let live = live(Recipe { include, exclude, ..SITE }, package.path());
         for target in paths.map(|path| format!("/{path}")) {
             assert_eq!(get(&live, &target, &[]).body, get(&packed, &target, &[]).body, "{include:?} {exclude:?}");
         }
@@ -55,10 +62,10 @@ fn globs_select_what_they_do_in_a_build() {
 fn each_edit_shows_at_once() {
     let package = TempDir::new().unwrap();
     let site = package.path().join("site");
-    let files = SITE.serve(package.path()).cache_control("*", "immutable").unwrap();
+    let files = live(SITE, package.path()).cache_control("*", "immutable").unwrap();
     assert_eq!(get(&files, "/a.js", &[]).status, 404);
 
-    write(&site, "a.js.gz", gzip(b"stale"));
+    write(&site, "a.js.gz", gzip(b"older"));
     let mut condition = String::from("If-None-Match: \"\"");
     for version in 0..10 {
         write(&site, "a.js", version.to_string());
@@ -73,7 +80,21 @@ fn each_edit_shows_at_once() {
     let condition = format!("If-None-Match: {}", get(&files, "/a.js", &[]).header("etag"));
     assert_eq!(get(&files, "/a.js", &[&condition]).status, 304);
     fs::remove_file(site.join("a.js")).unwrap();
+    assert_eq!(get(&files, "/a.js", &[&condition]).text(), "older");
+    fs::remove_file(site.join("a.js.gz")).unwrap();
     assert_eq!(get(&files, "/a.js", &[&condition]).status, 404);
+}
+
+#[test]
+fn a_secret_that_appears_after_the_build_is_not_served() {
+    let package = TempDir::new().unwrap();
+    let key = format!("-----BEGIN PRIVATE {0}-----\n{1}\n-----END PRIVATE {0}-----\n", "KEY", "A".repeat(64));
+    let cases =
+        [(".git/config", "", 404), (".well-known/a", "a", 200), ("new.key", &key, 404), ("test.key", &key, 200)];
+    for (path, contents, status) in cases {
+        write(&package.path().join("site"), path, contents);
+        assert_eq!(get(&live(SITE, package.path()), &format!("/{path}"), &[]).status, status, "{path}");
+    }
 }
 
 #[test]
@@ -81,7 +102,7 @@ fn a_large_file_has_ranges_and_fails_if_it_shrinks() {
     let package = TempDir::new().unwrap();
     let contents = text(300_000);
     write(package.path(), "site/a", &contents);
-    let files = SITE.serve(package.path());
+    let files = live(SITE, package.path());
     assert_eq!(get(&files, "/a", &["Range: bytes=100000-"]).body, contents[100_000..]);
 
     let mut body = files.respond(&request("GET", "/a", &[])).into_body();
@@ -95,7 +116,7 @@ fn no_path_leaves_the_folder_or_avoids_an_exclude() {
     for path in ["secret", "site/secret.env", "site/docs/index.html"] {
         write(package.path(), path, "contents");
     }
-    let files = SITE.serve(package.path());
+    let files = live(SITE, package.path());
     assert_eq!(get(&files, "/docs", &[]).header("location"), "./docs/");
     let absolute = package.path().join("secret").display().to_string().replace('\\', "/").replace(' ', "%20");
     let outside = ["/../secret", "/%2e%2e/secret", "/..%2fsecret", "/..%5csecret", &format!("/{absolute}")];
@@ -121,7 +142,7 @@ fn only_the_links_that_the_build_followed_are_followed() {
     // Opening it would wait for ever.
     assert!(std::process::Command::new("mkfifo").arg(package.path().join("site/fifo")).status().unwrap().success());
 
-    let files = Recipe { links: &["shared/../site/known", "site/broken"], ..SITE }.serve(package.path());
+    let files = live(Recipe { links: &["shared/../site/known", "site/broken"], ..SITE }, package.path());
     assert_eq!(get(&files, "/known/a.js", &[]).text(), "shared");
     for target in ["/new/a.js", "/a.js", "/broken", "/fifo", "/fifo/a"] {
         assert_eq!(get(&files, target, &[]).status, 404, "{target}");

@@ -5,4 +5,5 @@ mod codings;
 mod conditions;
 mod live;
 mod routes;
+mod sites;
 mod support;

@@ -4,9 +4,7 @@ use ingrain_http::{Error, Files};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::support::{get, serve};
-
-const NAVIGATION: &str = "Accept: text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+use crate::support::{NAVIGATION, get, serve};
 
 /// Each file holds its own path.
 fn site() -> Files {
@@ -70,7 +68,7 @@ fn a_prefix_is_cut_off_by_whole_names() {
     assert_eq!(get(&files, "/my%20app/v1?x", &[]).header("location"), "./v1/?x");
     assert_eq!(get(&files, "/my%20app/v1/docs", &[]).header("location"), "./docs/");
     for target in ["/", "/my%20app", "/my%20app/v1docs/", "/my%20app%2Fv1/", "/docs/"] {
-        assert_eq!(get(&files.clone().fallback("index.html"), target, &[]).status, 404, "{target}");
+        assert_eq!(get(&files.clone().fallback("index.html"), target, &[NAVIGATION]).status, 404, "{target}");
     }
 }
 
@@ -103,23 +101,22 @@ fn axum_nests_it_under_a_prefix() {
 }
 
 #[test]
-fn routes_get_the_fallback_page_and_missing_files_do_not() {
+fn a_navigation_gets_the_fallback_page_and_nothing_else_does() {
     let files = site().fallback("/index.html");
     let cases: &[(&str, &[&str], bool)] = &[
-        ("/users/7", &[], true),
-        ("/users/7/", &["Accept: */*"], true),
+        ("/users/7", &[NAVIGATION], true),
         ("/assets", &[NAVIGATION, "Sec-Fetch-Dest: document"], true),
-        ("/v1.2/ann.lee", &["Accept: */*"], true),
+        ("/users/7/", &["Accept: */*", "Sec-Fetch-Dest: iframe"], true),
         ("/users/ann@example.com", &[NAVIGATION], true),
         ("/projects/group%2Fname", &[NAVIGATION], true),
-        ("/users/ann@example.com.au", &[NAVIGATION, "Sec-Fetch-Dest: document"], true),
-        ("/gone.mp3", &[NAVIGATION], false),
+        ("/package/chart.js", &[NAVIGATION], true),
+        ("/wiki/Map.png", &["Sec-Fetch-Dest: empty", "Sec-Fetch-Mode: navigate"], true),
         ("/.env", &[NAVIGATION], false),
-        ("/.git/config", &[], false),
+        ("/users/7", &[], false),
         ("/gone.js", &[], false),
-        ("/gone.js", &[NAVIGATION], false),
-        ("/gone.PNG", &[NAVIGATION], false),
-        ("/gone.json", &["Accept: */*"], false),
+        ("/game.pck", &["Accept: */*"], false),
+        ("/part", &["Accept: text/html", "Sec-Fetch-Dest: empty", "Sec-Fetch-Mode: cors"], false),
+        ("/gone.pdf", &[NAVIGATION, "Sec-Fetch-Dest: embed", "Sec-Fetch-Mode: navigate"], false),
         ("/api/users", &["Accept: application/json, text/plain, */*;q=0.1"], false),
         ("/avatars/7", &["Accept: image/webp,image/*,*/*;q=0.8"], false),
         ("/modules/gone", &["Accept: */*", "Sec-Fetch-Dest: script"], false),
@@ -130,10 +127,10 @@ fn routes_get_the_fallback_page_and_missing_files_do_not() {
         let answer = get(&files, target, headers);
         let expected = if *is_route { (200, "index.html") } else { (404, "404 Not Found\n") };
         assert_eq!((answer.status, answer.text()), expected, "{target} {headers:?}");
-        assert_eq!(answer.header("vary"), "accept, sec-fetch-dest");
+        assert_eq!(answer.header("vary"), "accept, sec-fetch-dest, sec-fetch-mode");
     }
-    assert_eq!(get(&files, "/users/7.x1", &[]).header("content-type"), "text/html; charset=utf-8");
-    let answer = get(&site().fallback("idnex.html"), "/users/7", &[]);
+    assert_eq!(get(&files, "/users/7.x1", &[NAVIGATION]).header("content-type"), "text/html; charset=utf-8");
+    let answer = get(&site().fallback("idnex.html"), "/users/7", &[NAVIGATION]);
     assert_eq!(answer.text(), "404 Not Found: the fallback page \"idnex.html\" does not exist\n");
 }
 
@@ -150,7 +147,7 @@ fn the_last_glob_that_covers_the_file_gives_cache_control() -> Result<(), Error>
         ("/assets/gone.js", "no-cache"),
     ];
     for (target, value) in cases {
-        assert_eq!(get(&files, target, &[]).header("cache-control"), value, "{target}");
+        assert_eq!(get(&files, target, &[NAVIGATION]).header("cache-control"), value, "{target}");
     }
     let refusal = |glob, value| site().cache_control(glob, value).unwrap_err().to_string();
     assert!(refusal("[a", "no-store").starts_with("\"[a\" is not a glob: unclosed"));

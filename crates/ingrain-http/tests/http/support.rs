@@ -10,6 +10,8 @@ use ingrain_http::{Body, Files};
 use ingrain_runtime::Bundle;
 use tempfile::TempDir;
 
+pub const NAVIGATION: &str = "Accept: text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+
 /// Numbered lines, so that each part differs from every other, and the whole compresses.
 pub fn text(len: usize) -> Vec<u8> {
     (0..).flat_map(|line| format!("line {line} of a text\n").into_bytes()).take(len).collect()
@@ -19,6 +21,12 @@ pub fn gzip(contents: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(contents).unwrap();
     encoder.finish().unwrap()
+}
+
+pub fn brotli(contents: &[u8]) -> Vec<u8> {
+    let mut encoder = brotli::CompressorWriter::new(Vec::new(), 4096, 1, 22);
+    encoder.write_all(contents).unwrap();
+    encoder.into_inner()
 }
 
 pub fn write(folder: &Path, path: &str, contents: impl AsRef<[u8]>) {
@@ -40,6 +48,7 @@ pub fn packed(files: &[(&str, &[u8])], configure: impl FnOnce(&mut Pack)) -> Vec
     files.iter().for_each(|(path, contents)| write(folder.path(), path, contents));
     let mut pack = Pack::default();
     pack.inputs.push(Input::new(folder.path()));
+    pack.select.allow_secret.push("*".parse().unwrap());
     configure(&mut pack);
     run(pack)
 }
@@ -99,8 +108,7 @@ pub fn get(files: &Files, target: &str, headers: &[&str]) -> Answer {
     assert_eq!(head.body, b"");
     if !matches!(answer.status, 206 | 416) {
         assert_eq!((head.status, head.headers.keys_len()), (answer.status, answer.headers.keys_len()));
-        // A live file that has just been written has a new tag each time.
-        for name in answer.headers.keys().filter(|name| *name != "etag") {
+        for name in answer.headers.keys() {
             assert_eq!(head.header(name.as_str()), answer.header(name.as_str()), "{name}");
         }
     }

@@ -5,10 +5,13 @@ use std::path::{Path, absolute};
 use std::string::String;
 use std::vec::Vec;
 
-use memmap2::Mmap;
-
-use super::Folder;
-use crate::overlay::to_error;
+use super::bundle_file::{BundleFile, Member};
+use super::folder::{Folder, Reach};
+use super::inputs::Inputs;
+use super::path::under;
+use crate::file::text;
+use crate::format::Index;
+use crate::listing::Children;
 use crate::{Bundle, Error, File};
 
 #[derive(Debug)]
@@ -20,63 +23,61 @@ pub(super) struct Layer<'a> {
 #[derive(Debug)]
 pub(super) enum Source<'a> {
     Bundle(Bundle<'a>),
-    Mapped(Mmap),
+    BundleFile(BundleFile),
     Folder(Folder),
+    Inputs(Inputs),
 }
 
 pub(super) enum Node<'a, 'p> {
     Packed(Bundle<'a>, File<'a>),
+    InFile(Member<'a>),
     /// With its path within the folder.
     OnDisk(&'a Folder, &'p str, Metadata),
     Folder,
 }
 
-/// A [`Source`], with both kinds of bundle as one.
-enum Contents<'a> {
-    Bundle(Bundle<'a>),
-    Folder(&'a Folder),
-}
-
 impl Source<'_> {
-    pub fn at(path: &Path, follows_links: bool) -> Result<Self, Error> {
-        let metadata = fs::metadata(path).map_err(to_error)?;
+    pub fn at(path: &Path, reach: Reach) -> Result<Self, Error> {
+        let metadata = fs::metadata(path).map_err(Error::of_io)?;
         if metadata.is_dir() {
             // Absolute, so that a change of the working folder does not move it.
-            return Ok(Self::Folder(Folder { path: absolute(path).map_err(to_error)?, follows_links }));
+            return Ok(Self::Folder(Folder { path: absolute(path).map_err(Error::of_io)?, reach }));
         }
         if !metadata.is_file() {
             return Err(Error::NotABundle);
         }
-        let file = fs::File::open(path).map_err(to_error)?;
-        // SAFETY: `Fs::add_path` requires that the file is not written to meanwhile.
-        let bytes = unsafe { Mmap::map(&file) }.map_err(to_error)?;
-        Bundle::from_bytes(&bytes)?;
-        Ok(Self::Mapped(bytes))
+        BundleFile::open(fs::File::open(path).map_err(Error::of_io)?).map(Self::BundleFile)
     }
 
-    fn contents(&self) -> Result<Contents<'_>, Error> {
-        Ok(match self {
-            Self::Bundle(bundle) => Contents::Bundle(*bundle),
-            Self::Mapped(bytes) => Contents::Bundle(Bundle::from_bytes(bytes)?),
-            Self::Folder(folder) => Contents::Folder(folder),
-        })
+    fn find<'p>(&self, path: &'p str) -> Result<Node<'_, 'p>, Error> {
+        let folder_in = |index| Children::of(index, path.as_bytes()).map(|_| Node::Folder);
+        match self {
+            Self::Bundle(bundle) => match bundle.find(path) {
+                Err(Error::NotFound) => folder_in(bundle.index()?),
+                found => Ok(Node::Packed(*bundle, found?)),
+            },
+            Self::BundleFile(bundle) => match bundle.find(path) {
+                Err(Error::NotFound) => folder_in(bundle.index()?),
+                found => found.map(Node::InFile),
+            },
+            Self::Folder(folder) => {
+                let metadata = folder.metadata(path)?;
+                Ok(if metadata.is_dir() { Node::Folder } else { Node::OnDisk(folder, path, metadata) })
+            }
+            Self::Inputs(inputs) => match inputs.file(path)? {
+                Some((folder, inner, metadata)) => Ok(Node::OnDisk(folder, inner, metadata)),
+                None if path.is_empty() || inputs.has_a_file_under(path)? => Ok(Node::Folder),
+                None => Err(Error::NotFound),
+            },
+        }
     }
 }
 
 impl Layer<'_> {
     pub fn find<'p>(&self, path: &'p str) -> Result<Node<'_, 'p>, Error> {
-        let Some(inner) = under(&self.prefix, path) else {
-            return under(path, &self.prefix).map(|_| Node::Folder).ok_or(Error::NotFound);
-        };
-        match self.source.contents()? {
-            Contents::Bundle(bundle) => match bundle.find(inner) {
-                Err(Error::NotFound) => bundle.list(inner).map(|_| Node::Folder),
-                found => Ok(Node::Packed(bundle, found?)),
-            },
-            Contents::Folder(folder) => {
-                let metadata = folder.metadata(inner)?;
-                Ok(if metadata.is_dir() { Node::Folder } else { Node::OnDisk(folder, inner, metadata) })
-            }
+        match under(&self.prefix, path) {
+            Some(inner) => self.source.find(inner),
+            None => under(path, &self.prefix).map(|_| Node::Folder).ok_or(Error::NotFound),
         }
     }
 
@@ -91,30 +92,21 @@ impl Layer<'_> {
             let next_part = under(path, &self.prefix).and_then(|rest| rest.split('/').next());
             return Ok(next_part.map(|name| (name.into(), true)).into_iter().collect());
         };
-        match self.source.contents()? {
-            Contents::Folder(folder) => folder.list(inner),
-            Contents::Bundle(bundle) => (bundle.list(inner)?)
-                .map(|entry| match entry? {
-                    // A program that walks the tree would never get out of such a folder.
-                    entry if matches!(entry.name(), "" | "." | "..") => Err(Error::Damaged),
-                    entry => Ok((entry.name().into(), entry.file().is_none())),
-                })
-                .collect(),
+        match &self.source {
+            Source::Bundle(bundle) => list_packed(bundle.index()?, inner),
+            Source::BundleFile(bundle) => list_packed(bundle.index()?, inner),
+            Source::Folder(folder) => folder.list(inner),
+            Source::Inputs(inputs) => inputs.list(inner),
         }
     }
 }
 
-/// A compact index has no hash for the file, but the bundle's changes with it.
-pub(super) fn stamp(bundle: Bundle, file: File) -> Result<u64, Error> {
-    let word = |hash: &[u8; 32]| u64::from_le_bytes(std::array::from_fn(|at| hash[at]));
-    Ok(match file.try_hash() {
-        Some(hash) => word(hash),
-        None => word(bundle.hash()?) ^ file.position() as u64,
-    })
-}
-
-/// The rest of `path`, if it is `folder` or lies under it.
-fn under<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
-    let rest = path.strip_prefix(folder)?;
-    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+fn list_packed(index: Index, folder: &str) -> Result<Vec<(String, bool)>, Error> {
+    (Children::of(index, folder.as_bytes())?)
+        .map(|child| match child? {
+            // A program that walks the tree would never get out of such a folder.
+            child if matches!(text(child.name), "" | "." | "..") => Err(Error::Damaged),
+            child => Ok((text(child.name).into(), child.position.is_none())),
+        })
+        .collect()
 }

@@ -15,21 +15,29 @@
 //! A path may have empty, `.` and `..` parts, and on Windows backslashes. It starts at the top of the tree, with or
 //! without a slash, and one that climbs above the top is not found.
 
-mod folder;
+mod bundle_file;
+pub(crate) mod folder;
+#[doc(hidden)]
+pub mod inputs;
 mod layer;
+pub(crate) mod path;
 mod reader;
+mod stamp;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, is_separator};
 use std::string::String;
 use std::vec::Vec;
+use std::{fs, vec};
 
-use folder::Folder;
+use folder::Reach;
+use inputs::{Inputs, Recipe};
 use layer::{Layer, Node, Source};
+use path::{can_be_on_disk, clean};
 pub use reader::Reader;
 
-use crate::{Bundle, Error, overlay};
+use crate::{Bundle, Error};
 
 /// Layers, the last on top. Any number of threads may read it.
 #[derive(Debug, Default)]
@@ -71,20 +79,21 @@ impl<'a> Fs<'a> {
 
     /// Puts a bundle on top. Its files appear in the folder `prefix`.
     pub fn add_bundle(&mut self, prefix: &str, bundle: Bundle<'a>) -> Result<(), Error> {
-        self.add(prefix, Source::Bundle(bundle.checked()?))
+        bundle.index().and_then(|_| self.add(prefix, Source::Bundle(bundle)))
     }
 
     /// Puts a folder or a `.ingrain` file on top.
     ///
-    /// A folder is looked at afresh in every call, and a symbolic link in it counts as absent. A file is mapped, so it
-    /// must not be written to while the tree lives. Replacing it, as `ingrain` does, is safe.
+    /// A folder is looked at afresh in every call, and a symbolic link in it counts as absent. A file stays open, so
+    /// the tree keeps the old contents if it is replaced, as `ingrain` does. Once it is written to, reading it gives
+    /// [`Error::Damaged`].
     pub fn add_path(&mut self, prefix: &str, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.add(prefix, Source::at(path.as_ref(), false)?)
+        self.add(prefix, Source::at(path.as_ref(), Reach::NoLinks)?)
     }
 
     /// As [`add_path`](Self::add_path), but links in the folder are followed, wherever they lead.
     pub fn add_path_following_links(&mut self, prefix: &str, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.add(prefix, Source::at(path.as_ref(), true)?)
+        self.add(prefix, Source::at(path.as_ref(), Reach::AllLinks)?)
     }
 
     fn add(&mut self, prefix: &str, source: Source<'a>) -> Result<(), Error> {
@@ -92,36 +101,62 @@ impl<'a> Fs<'a> {
         Ok(())
     }
 
-    /// A file's contents: borrowed, unless they were decompressed or read from a folder.
+    #[doc(hidden)]
+    pub fn __of_bundle(bundle: Bundle<'a>) -> Self {
+        Self::of(Source::Bundle(bundle))
+    }
+
+    #[doc(hidden)]
+    pub fn __of_inputs(recipe: Recipe, package: impl AsRef<Path>) -> Self {
+        Self::of(Source::Inputs(Inputs::new(recipe, package.as_ref())))
+    }
+
+    fn of(source: Source<'a>) -> Self {
+        Self { layers: vec![Layer { prefix: String::new(), source }] }
+    }
+
+    /// A file's contents: borrowed, unless they were decompressed or read from the disk.
     pub fn open(&self, path: &str) -> Result<Cow<'_, [u8]>, Error> {
         match self.look_up(path, &clean(path)?)?.1 {
             Node::Packed(_, file) => file.contents(),
-            Node::OnDisk(folder, path, _) => {
-                overlay::contents(folder.open(path)?).map(Cow::Owned).map_err(overlay::to_error)
-            }
+            Node::InFile(member) => member.contents().map(Cow::Owned),
+            Node::OnDisk(folder, path, _) => folder.read(path).map(Cow::Owned),
             Node::Folder => Err(Error::NotFound),
         }
     }
 
     /// Starts to read a file piece by piece.
     pub fn stream(&self, path: &str) -> Result<Reader<'_>, Error> {
-        match self.look_up(path, &clean(path)?)?.1 {
-            Node::Packed(_, file) => file.stream().map(Reader::packed),
-            Node::OnDisk(folder, path, _) => folder.open(path).map(Reader::on_disk),
-            Node::Folder => Err(Error::NotFound),
-        }
+        Reader::of(self.look_up(path, &clean(path)?)?.1)
+    }
+
+    /// For `ingrain-http`, whose responses outlive any borrow: a file on the disk, and its stamp. The path must be clean.
+    #[doc(hidden)]
+    pub fn __open_on_disk(&self, path: &str) -> Result<(fs::File, u64), Error> {
+        let found = can_be_on_disk(path).then(|| self.look_up(path, path)).transpose()?;
+        let Some((_, Node::OnDisk(folder, path, metadata))) = found else { return Err(Error::NotFound) };
+        let stamp = stamp::of_disk(&metadata);
+        Ok((folder.open(path)?, stamp))
     }
 
     /// Reads no contents, and so suits polling for edits.
+    ///
+    /// For a file that has just changed, it waits until the file system's clock has moved on, so that no edit is
+    /// missed. That takes at most 20 ms, or a second or two on a file system that keeps whole seconds.
     pub fn stat(&self, path: &str) -> Result<Info, Error> {
         let clean_path = clean(path)?;
         let (layer, node) = self.look_up(path, &clean_path)?;
-        let file = |size, stamp| Info { size, stamp, layer, is_folder: false };
-        Ok(match node {
-            Node::Packed(bundle, packed) => file(packed.size() as u64, layer::stamp(bundle, packed)?),
-            Node::OnDisk(_, _, metadata) => file(metadata.len(), Folder::stamp(&metadata)),
-            Node::Folder => Info { size: 0, stamp: 0, layer, is_folder: true },
-        })
+        let (size, stamp) = match node {
+            Node::Packed(bundle, file) => {
+                (file.size() as u64, stamp::of_packed(file.try_hash(), bundle.hash()?, file.position()))
+            }
+            Node::InFile(member) => {
+                (member.entry.size, stamp::of_packed(member.hash(), &member.bundle.header.hash, member.position))
+            }
+            Node::OnDisk(_, _, metadata) => (metadata.len(), stamp::of_disk(&metadata)),
+            Node::Folder => return Ok(Info { size: 0, stamp: 0, layer, is_folder: true }),
+        };
+        Ok(Info { size, stamp, layer, is_folder: false })
     }
 
     /// What all layers have in one folder: each name once, sorted. A name that is not UTF-8 is left out.
@@ -158,18 +193,4 @@ impl<'a> Fs<'a> {
         }
         Ok(None)
     }
-}
-
-/// The path with no empty, `.` or `..` part.
-fn clean(path: &str) -> Result<String, Error> {
-    let mut parts = Vec::new();
-    for part in path.split(is_separator) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop().ok_or(Error::NotFound)?,
-            _ if part.contains('\0') => return Err(Error::NotFound),
-            _ => parts.push(part),
-        }
-    }
-    Ok(parts.join("/"))
 }

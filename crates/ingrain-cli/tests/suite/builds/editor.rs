@@ -9,11 +9,11 @@ pub fn register(suite: &mut Suite) {
 /// The build script writes what `ingrain::Build` does, since rust-analyzer would check all of that crate too.
 fn rust_analyzer_expands_the_macro(dir: &Scratch) {
     let top = Scratch::repository().display();
-    let dependency = format!("ingrain-runtime.path = '{top}/crates/ingrain-runtime'");
+    let dependency = format!("ingrain-runtime = {{ path = '{top}/crates/ingrain-runtime', features = ['gzip'] }}");
     dir.write("Cargo.toml", format!("[package]\nname = 'app'\nedition = '2024'\n[dependencies]\n{dependency}\n"));
     let build = r#"fn main() {
         let path = std::env::var("OUT_DIR").unwrap() + "/assets.ingrain.rs";
-        std::fs::write(path, "::ingrain_runtime::__linked_bundle!(\"assets_anchor\")").unwrap();
+        std::fs::write(path, "::ingrain_runtime::__linked_bundle!(\"assets\", \"anchor\", GZIP or \"no gzip\")").unwrap();
     }"#;
     dir.write("build.rs", build);
     // The mistake shows that the file is checked at all.

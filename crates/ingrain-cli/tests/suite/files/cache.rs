@@ -1,19 +1,20 @@
 //! Which cache `ingrain_unpack` takes, and which files it trusts there.
 
 use super::{SOURCES, STRICT};
+use crate::runtime::twin::{self, in_c_and_rust};
 use crate::streams::prose;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cc":
+    in_c_and_rust!(suite, "host:linux cc":
         a_file_that_was_edited_or_never_synced_is_written_again,
         without_a_private_home_the_temporary_folder_serves,
         a_daemon_that_closes_its_descriptors_keeps_its_folder,
         a_program_that_runs_from_the_folder_keeps_it,
-        one_part_is_unpacked_alone_and_leaves_no_descriptor,
     );
-    cases!(suite, "host:linux cc strace": every_file_is_synced_before_it_gets_its_name);
-    cases!(suite, "host:linux cc unshare setpriv mount":
+    cases!(suite, "host:linux cc": one_part_is_unpacked_alone_and_leaves_no_descriptor);
+    in_c_and_rust!(suite, "host:linux cc strace": every_file_is_synced_before_it_gets_its_name);
+    in_c_and_rust!(suite, "host:linux cc unshare setpriv mount":
         a_cache_that_is_noexec_read_only_or_full_is_passed_over,
         a_user_namespace_has_a_cache_and_trusts_no_other_user,
     );
@@ -27,6 +28,10 @@ fn prepare(dir: &Scratch) {
     dir.write("tree/bin/tool", "#!/bin/sh\necho ran\n");
     dir.write("tree/deep/er/story", "once");
     dir.write("tree/top", "top");
+    if twin::is_provided(dir) {
+        dir.sh("mkdir home tmp; cp twin app; ingrain update app --add tree");
+        return;
+    }
     dir.sh(&format!(
         "mkdir home tmp; ingrain runtime .; ingrain pack tree -o assets.o --executable bin
          cc {STRICT} -I. -c '{SOURCES}/cache.c' ingrain_fs.c; cc cache.o ingrain_fs.o assets.o -o app"

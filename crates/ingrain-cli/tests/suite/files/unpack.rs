@@ -1,11 +1,12 @@
-//! `ingrain_unpack`, and `--executable`.
+//! `ingrain_unpack`, `Bundle::unpack`, and `--executable`.
 
 use super::{SANITIZED, SOURCES, STRICT};
+use crate::runtime::twin::{self, in_c_and_rust};
 use crate::streams::prose;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux sanitizers:cc":
+    in_c_and_rust!(suite, "host:linux sanitizers:cc":
         the_folder_is_named_by_the_hash_and_written_once,
         what_a_cleaner_took_or_cut_short_comes_back,
         many_processes_at_once_all_get_the_whole_folder,
@@ -14,7 +15,8 @@ pub fn register(suite: &mut Suite) {
         old_versions_go_unless_they_are_in_use,
         executable_files_follow_the_rule_through_an_update,
     );
-    cases!(suite, "host:linux sanitizers:cc strace": a_kill_at_any_step_is_mended_by_the_next_run);
+    in_c_and_rust!(suite, "host:linux sanitizers:cc strace": a_kill_at_any_step_is_mended_by_the_next_run);
+    cases!(suite, "host:linux cc cargo": c_and_rust_trust_and_spare_each_others_folders);
     cases!(suite, "host:linux x86_64-w64-mingw32-gcc wine": it_works_on_windows);
 }
 
@@ -24,10 +26,13 @@ fn prepare_with(dir: &Scratch, compiler: &str) {
     dir.write("tree/bin/tool", "#!/bin/sh\necho ran\n");
     dir.write("tree/deep/größe/story", prose(1, 300_000));
     dir.write("tree/empty", "");
-    dir.sh(&format!(
-        "ingrain runtime rt; {compiler} {STRICT} -Irt '{SOURCES}/unpack.c' rt/ingrain_{{fs,inflate}}.c -o unpack.exe
-         ingrain pack tree -o a.ingrain --compress gzip --executable bin"
-    ));
+    let compile = format!("{compiler} {STRICT} -Irt '{SOURCES}/unpack.c' rt/ingrain_{{fs,inflate}}.c -o unpack.exe");
+    dir.sh(&if twin::is_provided(dir) {
+        "cp twin unpack.exe".into()
+    } else {
+        format!("ingrain runtime rt; {compile}")
+    });
+    dir.sh("ingrain pack tree -o a.ingrain --compress gzip --executable bin");
 }
 
 fn prepare(dir: &Scratch) {
@@ -129,6 +134,20 @@ fn old_versions_go_unless_they_are_in_use(dir: &Scratch) {
          sleep .02; unpack 4 >/dev/null; sleep .02; unpack 2 >/dev/null; versions"
     );
     assert_eq!(run(dir, &script), "1 4 5 6 mine\n2 4 6 mine\n");
+}
+
+fn c_and_rust_trust_and_spare_each_others_folders(dir: &Scratch) {
+    prepare_with(dir, "cc");
+    twin::provide(dir);
+    dir.sh(VERSIONS);
+    for [first, second] in [["twin", "unpack.exe"], ["unpack.exe", "twin"]] {
+        let state = |program| run(dir, &format!("find $(./{program} a.ingrain game) -type f -printf '%p %i %m\\n'"));
+        assert_eq!(state(first), state(second));
+        let others = format!("for n in 2 3 4 5 6; do sleep .02; ./{second} $n.ingrain game; done");
+        let script =
+            format!("./{first} 1.ingrain game '{others}' >/dev/null; cat home/.cache/game/*/version; rm -rf home");
+        assert_eq!(run(dir, &format!("({script}) | sort | xargs")), "1 4 5 6\n");
+    }
 }
 
 fn executable_files_follow_the_rule_through_an_update(dir: &Scratch) {

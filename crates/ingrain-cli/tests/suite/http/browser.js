@@ -1,19 +1,9 @@
 // Arguments: Chromium, the server's URL, and for each visit BUNDLE,PAGE'S CODING,SCRIPT'S CODING.
 // Prints the name of each bundle that passes.
 const assert = require("node:assert/strict");
-const { chromium } = require("playwright-core");
+const launch = require("./launch.js");
 
 const [executablePath, server, ...visits] = process.argv.slice(2);
-const FLAGS = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-  "--no-proxy-server",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-];
 const PARTS = ["", "swagger-ui.css", "swagger-ui-bundle.js", "swagger-ui-standalone-preset.js", "api.json"];
 
 const is = (status) => (response) => response.statusCode === status;
@@ -87,7 +77,7 @@ async function visit(browser, name, codings) {
 }
 
 (async () => {
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const browser = await launch(executablePath);
   try {
     for (const [name, ...codings] of visits.map((text) => text.split(","))) {
       await visit(browser, name, codings);

@@ -1,7 +1,5 @@
 //! Chromium loads Swagger UI, whose script is large enough to take two zstd frames.
 
-use std::path::Path;
-
 use super::project::Project;
 use crate::support::{Scratch, Suite, cases};
 
@@ -22,9 +20,22 @@ const API: &str = r#"{"openapi": "3.0.0", "info": {"title": "Packed", "version":
     "paths": {"/größe": {"get": {"responses": {"200": {"description": "A size"}}}}}}"#;
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cargo curl node zstd chromium playwright-core-web":
+    cases!(suite, "host:linux cargo tar curl node zstd chromium playwright-core-web":
         chromium_loads_a_front_end_in_each_coding_seeks_in_audio_and_reloads_with_304s,
     );
+}
+
+/// The `node_modules` that a program was installed in.
+pub fn modules_of(program: &str) -> String {
+    let program = which::which(program).unwrap().canonicalize().unwrap();
+    program.ancestors().find(|folder| folder.ends_with("node_modules")).unwrap().display().to_string()
+}
+
+/// The script gets Chromium's path before the other arguments.
+pub fn run_in_chromium(dir: &Scratch, script: &str, arguments: &str) -> String {
+    dir.write("launch.js", include_str!("launch.js"));
+    let (modules, chromium) = (modules_of("playwright-core-web"), which::which("chromium").unwrap());
+    dir.sh(&format!("NODE_PATH='{modules}' node {script} {chromium:?} {arguments}"))
 }
 
 /// Ten minutes of a rising wave, in 8 bits at 16 kHz.
@@ -37,10 +48,10 @@ fn wave() -> Vec<u8> {
 }
 
 fn chromium_loads_a_front_end_in_each_coding_seeks_in_audio_and_reloads_with_304s(dir: &Scratch) {
-    let playwright = which::which("playwright-core-web").unwrap().canonicalize().unwrap();
-    let modules = playwright.ancestors().nth(2).map(Path::display).unwrap();
+    let modules = modules_of("playwright-core-web");
     let project = Project::copy(dir, "axum", "with-browser");
     dir.write("src/main.rs", include_str!("nesting_server.rs"));
+    dir.write("Cargo.toml", dir.text("Cargo.toml").replace("[\"axum\"]", "[\"axum\", \"zstd\"]"));
     project.build();
 
     dir.sh(&format!(
@@ -62,8 +73,7 @@ fn chromium_loads_a_front_end_in_each_coding_seeks_in_audio_and_reloads_with_304
 
     dir.write("browser.js", include_str!("browser.js"));
     let visits = BUNDLES.map(|(name, _, codings)| format!("{name},{codings}")).join(" ");
-    let chromium = which::which("chromium").unwrap();
-    let visited = dir.sh(&format!("NODE_PATH='{modules}' node browser.js {chromium:?} {} {visits}", server.url));
+    let visited = run_in_chromium(dir, "browser.js", &format!("{} {visits}", server.url));
     assert_eq!(visited.lines().collect::<Vec<_>>(), BUNDLES.map(|(name, ..)| name));
 
     for (name, ..) in BUNDLES {

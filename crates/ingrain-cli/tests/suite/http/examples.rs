@@ -1,13 +1,15 @@
 //! The examples for axum and actix-web, and the way from a debug build to a release.
 
 use super::project::{Project, Server};
+use crate::runtime::cargo::write_examples;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cargo curl brotli nm":
+    cases!(suite, "host:linux cargo tar curl brotli nm":
         axum_serves_the_disk_in_a_debug_build_and_the_bundle_in_a_release,
         a_debug_build_has_the_mounts_and_globs_of_the_build_script,
         hyper_serves_the_bundle,
+        the_examples_in_the_manual_compile,
         actix_serves_the_bundle_under_a_prefix,
     );
 }
@@ -47,7 +49,7 @@ fn check_protocol(dir: &Scratch, server: &Server) {
 
     assert_eq!(server.curl("/docs?a=b", "-L", "%{url_effective}"), format!("{}/docs/?a=b", server.url));
     assert_eq!(dir.text("body"), "docs\n");
-    assert_eq!(server.body("/users/7", "--compressed"), dir.read("site/index.html"));
+    assert_eq!(server.body("/users/7", "--compressed -H 'Accept: text/html'"), dir.read("site/index.html"));
     for path in ["/gone.js", "/../Cargo.toml", "/%2e%2e/Cargo.toml", "/docs/..%2f..%2fCargo.toml"] {
         assert_eq!(server.status(path, ""), "404", "{path}");
     }
@@ -120,6 +122,13 @@ fn a_debug_build_has_the_mounts_and_globs_of_the_build_script(dir: &Scratch) {
         dir.write(file, file);
         assert_eq!((&*packed.status(path, ""), &live.body(path, "")[..]), ("404", file.as_bytes()));
     }
+}
+
+fn the_examples_in_the_manual_compile(dir: &Scratch) {
+    let project = Project::copy(dir, "axum", "with-the-manual");
+    let examples = write_examples(dir, "docs/http.md").replace("Router::new()", "Router::<()>::new()");
+    dir.write("src/main.rs", format!("use ingrain_http::Files; {examples} fn main() {{}}"));
+    project.build();
 }
 
 fn hyper_serves_the_bundle(dir: &Scratch) {

@@ -3,6 +3,7 @@
 mod browser;
 mod examples;
 mod project;
+mod sites;
 mod warnings;
 
 pub use project::QUICK_PROFILE;
@@ -12,5 +13,6 @@ use crate::support::Suite;
 pub fn register(suite: &mut Suite) {
     browser::register(suite);
     examples::register(suite);
+    sites::register(suite);
     warnings::register(suite);
 }

@@ -8,8 +8,7 @@ use crate::support::Scratch;
 /// All cases that call Cargo share this, and so the work of building dependencies.
 const TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cargo");
 
-/// The examples optimise their build scripts, which would take longer than it saves here.
-pub const QUICK_PROFILE: &str = "CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_BUILD_OVERRIDE_OPT_LEVEL=0";
+pub const QUICK_PROFILE: &str = "CARGO_PROFILE_DEV_DEBUG=false";
 
 pub struct Project<'a> {
     dir: &'a Scratch,

@@ -4,7 +4,7 @@ use super::project::Project;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cargo": cargo_shows_a_useless_glob_and_a_large_folder_that_it_searches_in_vain);
+    cases!(suite, "host:linux cargo tar": cargo_shows_a_useless_glob_and_a_large_folder_that_it_searches_in_vain);
 }
 
 fn cargo_shows_a_useless_glob_and_a_large_folder_that_it_searches_in_vain(dir: &Scratch) {

@@ -73,8 +73,8 @@ fn cargo_notices_a_changed_link_and_an_optional_input(dir: &Scratch) {
             let input = ingrain::Input::parse(std::env::var("INPUT").unwrap()).unwrap();
             let mut build = ingrain::Build::new();
             build.mount(&input.name.unwrap_or_default(), input.path).optional("extras/more").compile("x").unwrap();
-            let archive = format!("{}/liblinked_0_0_0_x.a", std::env::var("OUT_DIR").unwrap());
-            std::fs::copy(archive, "x.a").unwrap();
+            let mut outputs = std::fs::read_dir(std::env::var("OUT_DIR").unwrap()).unwrap().map(|it| it.unwrap().path());
+            std::fs::copy(outputs.find(|it| it.extension().unwrap() == "a").unwrap(), "x.a").unwrap();
         }"#,
     );
     dir.sh(&format!("cp '{repository}/Cargo.lock' ."));

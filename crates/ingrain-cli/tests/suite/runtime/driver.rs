@@ -55,7 +55,6 @@ fn describe(file: Result<File, Error>) -> String {
     file.map_or_else(status, |file| {
         let (status, shown) = file.data().map_or_else(|| (2, file.stored().get(..2).unwrap_or(&[])), |data| (0, data));
         let (path, size, encoding) = (text(file.path().as_bytes()), file.size(), file.encoding() as u8);
-        assert_eq!(file.hash(), file.try_hash().unwrap_or(&[0; 32]));
         let hash = file.try_hash().map(|hash| hex(hash)).unwrap_or_default();
         format!("{status} {path} {size} {encoding} {hash} {}", hex(shown))
     })

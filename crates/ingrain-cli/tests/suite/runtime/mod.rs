@@ -2,6 +2,7 @@
 //!
 //! To add a reader, write a driver (reader.rs) and pass it to `conformance::register`.
 
+pub mod cargo;
 pub mod conformance;
 mod damage;
 mod driver;
@@ -11,7 +12,9 @@ mod lifetimes;
 mod no_std;
 mod parts;
 pub mod reader;
+mod rust_layers;
 mod rust_streams;
+pub mod twin;
 mod version_2;
 mod warnings;
 
@@ -79,6 +82,8 @@ pub fn register(suite: &mut Suite) {
     parts::register(suite);
     warnings::register(suite);
     no_std::register(suite);
+    cargo::register(suite);
+    rust_layers::register(suite);
     rust_streams::register(suite);
     examples::register(suite);
 }

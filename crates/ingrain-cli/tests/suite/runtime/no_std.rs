@@ -11,7 +11,7 @@ const PROGRAM: &str = r#"#![no_std]
 #![no_main]
 use ingrain_runtime::{Bundle, Error};
 
-static ASSETS: Bundle = ingrain_runtime::__linked_bundle!("assets_anchor");
+static ASSETS: Bundle = ingrain_runtime::__linked_bundle!("assets", "assets_anchor");
 
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
@@ -34,14 +34,13 @@ fn the_core_needs_no_std_heap_or_decoder(dir: &Scratch) {
     dir.write("packed", [0; 500]);
     dir.write("plain", [42]);
     dir.write("main.rs", PROGRAM);
-    let runtime = Scratch::repository().join("crates/ingrain-runtime/src/lib.rs");
+    let runtime = Scratch::repository().join("crates/ingrain-runtime");
     let rustc = "rustc --edition 2024 -D warnings -C panic=abort -C opt-level=1";
-    // These two commands write the sources that the crate's build script would.
     dir.sh(&format!(
-        "ingrain pack packed plain -o assets.o --compress gzip; ingrain runtime joined
-         ingrain pack plain -o joined/unused.o --intercept /unused
-         OUT_DIR=$PWD/joined {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime:?}
-         {rustc} -C lto --extern ingrain_runtime -L. -C link-arg=assets.o -lc main.rs"
+        "ingrain pack packed plain -o libassets.a --name assets --compress gzip; mkdir out; export OUT_DIR=$PWD/out
+         rustc --edition 2024 {runtime:?}/build/main.rs -o join; (cd {runtime:?}; $OUT_DIR/../join >/dev/null)
+         {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime:?}/src/lib.rs
+         {rustc} -C lto --extern ingrain_runtime -L. -lc main.rs"
     ));
     assert_eq!(dir.try_sh("./main").status.code(), Some(42));
 }

@@ -33,7 +33,7 @@ pub(crate) struct Codec {
     /// `None` if `ingrain.h` brings no decoder for it.
     pub c_decoder: Option<CDecoder>,
     /// The Cargo feature without which `engine` is `None`.
-    feature: &'static str,
+    pub feature: &'static str,
     engine: Option<Engine>,
 }
 

@@ -1,18 +1,21 @@
 //! Packing from a Cargo build script.
 
-mod recipe;
+mod generated;
 mod watch;
 
+use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Mutex;
 
 use super::pack::Pack;
-use crate::base::error::{Cannot, Error, ErrorKind, Result};
+use crate::base::error::{Cannot, Error, ErrorKind, Result, fail};
 use crate::base::message::Message;
 use crate::base::size::Size;
 use crate::base::text::printable;
+use crate::base::threads::lock;
 use crate::bundle::secrets::SecretAdvice;
 use crate::format::common::advice::FormatAdvice;
 use crate::io::input::Input;
@@ -20,6 +23,7 @@ use crate::io::output::write_files;
 use crate::job::outputs::{Header, OutputKind};
 use crate::job::pack::advice::PackAdvice;
 use crate::job::report::Report;
+use crate::model::anchor::Anchor;
 use crate::model::symbol;
 use crate::model::target::Target;
 use crate::select::advice::SelectAdvice;
@@ -88,8 +92,18 @@ impl Build {
 
     /// `[GLOB=]zstd|gzip|br|none[:LEVEL]`. A codec needs its feature, `zstd`, `gzip` or `brotli`. To decode it,
     /// so does `ingrain-runtime`.
+    ///
+    /// In a debug build, `br` with no level means `br:4`: unoptimised, its default takes ten seconds for each megabyte.
     pub fn compress(&mut self, rule: &str) -> &mut Self {
+        let is_slow = rule.rsplit('=').next() == Some("br") && env::var("OPT_LEVEL").is_ok_and(|level| level == "0");
+        let rule = if is_slow { &format!("{rule}:4") } else { rule };
         self.set(rule, |pack, rule| pack.select.compress.push(rule))
+    }
+
+    /// What the program can decompress, as `zstd,gzip`, and so what an update may use. By default, the codecs of the
+    /// rules. `none` is for a program that only passes the stored bytes on.
+    pub fn decoders(&mut self, codecs: &str) -> &mut Self {
+        self.set(codecs, |pack, decoders| pack.reading.decoders = Some(decoders))
     }
 
     /// Trains a dictionary on the small files that zstd compresses.
@@ -159,20 +173,20 @@ impl Build {
         if pack.output.targets.is_empty() {
             pack.output.targets.push(Target::from_str(&variable("TARGET")?)?);
         }
-        // Any two crates in a program, or two versions of one, may use the same name.
+        let folder = PathBuf::from(variable("OUT_DIR")?);
+        claim_name(name, &folder)?;
         let package = format!("{}_{}_", variable("CARGO_PKG_NAME")?, variable("CARGO_PKG_VERSION")?);
         pack.output.prefix = symbol::derive(&package);
-        let symbol = symbol::derive(name);
-        let library = format!("{}{symbol}", pack.output.prefix);
-        let folder = PathBuf::from(variable("OUT_DIR")?);
+        pack.output.suffix = format!("_{}", unique_id(&package, name, &folder));
+        let stem = format!("{}{}", pack.output.prefix, symbol::derive(name));
+        let [symbol, library] = [Anchor::symbol(&stem), stem].map(|start| start + &pack.output.suffix);
         let file = if pack.output.targets[0].is_msvc() { format!("{library}.lib") } else { format!("lib{library}.a") };
-        pack.name = Some(symbol);
+        pack.name = Some(symbol::derive(name));
         pack.output.path = Some(folder.join(file));
         pack.output.kind = Some(OutputKind::Static);
         pack.output.header = Header::None;
 
-        let mut directives = vec![format!("rustc-link-lib=static={library}")];
-        directives.push(format!("rustc-link-search=native={}", one_line(&folder)?));
+        let mut directives = vec![format!("rustc-link-search=native={}", one_line(&folder)?)];
         let optional = pack.optional.iter().map(|input| watch::for_optional(input, &folder));
         let inputs = pack.inputs.iter().map(|input| input.path.clone()).chain(optional);
         // With a `/` at its end, Cargo would not see that the input is a link.
@@ -185,11 +199,13 @@ impl Build {
         directives.extend(paths.map(|path| format!("rerun-if-changed={path}")));
         report.warn(watch::needless_searches(&watched, &report.dependencies));
 
-        let expression = format!("::ingrain_runtime::__linked_bundle!(\"{library}_anchor\")\n");
+        let of_rules = || pack.select.compress.iter().map(|rule| rule.value.encoding).collect();
+        let handle = generated::handle(name, &library, &symbol, pack.reading.decoders.unwrap_or_else(of_rules));
         let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-        let recipe = recipe::source(&pack, &report.links, &package)?;
+        let recipe = generated::recipe(&pack, &report.links, &package)?;
         write_files([
-            (folder.join(format!("{name}.ingrain.rs")), expression.into_bytes()),
+            (folder.join(format!("{name}.ingrain.rs")), handle.into_bytes()),
+            (folder.join(format!("{name}.ingrain-paths")), generated::path_table(&report.paths)),
             (folder.join(format!("{name}.ingrain-inputs.rs")), recipe.into_bytes()),
         ])?;
         tell_cargo(directives, &report)
@@ -202,6 +218,24 @@ impl Build {
         }
         self
     }
+}
+
+/// A second bundle of one name would replace the first's files. So would one in another case, on macOS and Windows.
+fn claim_name(name: &str, out_dir: &Path) -> Result<()> {
+    static TAKEN: Mutex<BTreeSet<(PathBuf, String)>> = Mutex::new(BTreeSet::new());
+    if !lock(&TAKEN).insert((out_dir.to_owned(), name.to_lowercase())) {
+        fail!(Conflict, "this build script has already compiled a bundle named '{name}', in this or another case");
+    }
+    Ok(())
+}
+
+/// Keeps a bundle's link symbol apart from all others in a program, where a linker would take one for both in silence.
+///
+/// Two crates may have one name and version, as a fork and its upstream do. Only Cargo's own hash of each tells them
+/// apart, and that is in one of the last folders of `OUT_DIR`. The folders above would differ between checkouts.
+fn unique_id(package: &str, name: &str, out_dir: &Path) -> String {
+    let last_folders: Vec<_> = out_dir.iter().rev().take(3).collect();
+    blake3::hash(format!("{:?}", (package, name, last_folders)).as_bytes()).to_hex()[..16].to_owned()
 }
 
 /// Prints the directives, and then the report's warnings.

@@ -26,7 +26,7 @@ use crate::io::output::{self, Crcs, Destination, Draft, Finished};
 use crate::io::plan::Plan;
 use crate::job::outputs::advice::OutputAdvice;
 use crate::job::report::Report;
-use crate::model::module::Module;
+use crate::model::module::{Module, Scope};
 use crate::model::symbol;
 use crate::model::target::advice::TargetAdvice;
 use crate::model::target::{Format, Target};
@@ -49,6 +49,7 @@ pub(crate) struct Job {
     pub entrances: Vec<PathBuf>,
     /// Only for a COFF object or library, whose sections have checksums.
     crcs: Option<Arc<Crcs>>,
+    symbol_suffix: String,
     pub report: Report,
     progress: Progress,
 }
@@ -111,6 +112,7 @@ impl Job {
             companions: Vec::new(),
             entrances: Vec::new(),
             crcs: has_checksums.then(Arc::default),
+            symbol_suffix: options.suffix.clone(),
             report,
             progress: progress.clone(),
         };
@@ -190,6 +192,12 @@ impl Job {
 
     /// The output, given a way to make the module for each target.
     pub fn plan(&self, module: impl Fn(&Target) -> Result<Module>) -> Result<Plan> {
+        let module = |target: &Target| -> Result<Module> {
+            let mut module = module(target)?;
+            let linked = module.symbols.iter_mut().filter(|symbol| !matches!(symbol.scope, Scope::Local));
+            linked.for_each(|symbol| symbol.name += &self.symbol_suffix);
+            Ok(module)
+        };
         let plan = fat::plan(&self.targets, |target| match self.kind {
             OutputKind::Object => write::plan(module(target)?, target),
             OutputKind::Static => write::static_library(module(target)?, target),

@@ -39,6 +39,8 @@ pub struct Output {
     pub depfile: Option<PathBuf>,
     /// Other files that the result depends on. They are listed in the depfile and never overwritten.
     pub dependencies: Vec<PathBuf>,
+    /// Goes after each link symbol. Unlike `prefix`, it is no part of the name by which an update finds the data.
+    pub(crate) suffix: String,
 }
 
 impl Output {

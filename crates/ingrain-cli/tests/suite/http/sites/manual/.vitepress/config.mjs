@@ -1,0 +1,5 @@
+export default {
+  title: "Manual",
+  cleanUrls: true,
+  outDir: "../site",
+};
