@@ -6,9 +6,12 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     let bazel = format!("{}/bazel/bin/bazel", env::var("INGRAIN_TOOLS").unwrap_or("/INGRAIN_TOOLS".into()));
-    let needs = &format!("host:linux-x86_64 cc {bazel} /usr/share/bazel/rules/cc /usr/sbin/nginx");
+    let needs = &format!(
+        "host:linux-x86_64 env:INGRAIN_SLOW_TESTS gcc g++ git flock python3 unzip {bazel} /usr/share/bazel/rules/cc \
+         /usr/sbin/nginx"
+    );
     cases!(suite, needs: every_kind_of_input_reaches_every_kind_of_rule);
-    let needs = &format!("{needs} clang-19 qemu-aarch64");
+    let needs = &format!("{needs} links:clang-19,--target=aarch64-linux-gnu,-fuse-ld=lld llvm-ar-19 qemu-aarch64");
     cases!(suite, needs: a_second_checkout_runs_nothing_and_a_cross_build_follows_the_toolchain);
 }
 
@@ -40,9 +43,12 @@ impl<'a> Checkout<'a> {
         let (scripts, top) = (scripts.display(), top.display());
         dir.sh(&format!(
             r#"cd {name}/examples/bazel
+               # The sandbox hides /tmp, which holds the folders of this case's PATH.
+               tools=$(dirname "$(dirname "$(command -v gcc)")")
                bazel() {{
                  '{scripts}/bazel-cache' ../../../cache bash -c 'exec "$0" "$1" "$2" {flags} "${{@:3}}"' \
                    '{scripts}/offline-bazel' --output_base='{top}.out' "$@" --execution_log_json_file="$PWD/ran.json" \
+                   --sandbox_add_mount_pair="$tools" \
                    2> messages || {{ cat messages >&2; false; }}
                }}
                {script}"#

@@ -5,11 +5,17 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cmake make x86_64-w64-mingw32-gcc wine": cmake_builds_for_mingw_with_lto);
-    cases!(suite, "host:linux cmake ninja clang-19 ld.lld-19 qemu-aarch64 links:clang-19,--target=aarch64-linux-gnu,-fuse-ld=lld": cmake_builds_for_aarch64_with_lto);
-    cases!(suite, "host:linux cmake ninja clang-19 ld.lld-19 qemu-i386 links:clang-19,--target=i686-linux-gnu,-fuse-ld=lld": cmake_follows_one_targets_own_flags);
-    cases!(suite, "host:linux cmake ninja clang-19 x86_64-w64-mingw32-gcc": cmake_knows_clang_s_mingw);
-    cases!(suite, "host:linux cmake ninja clang-19 llvm-lipo-19": cmake_follows_the_apple_architectures);
-    cases!(suite, "host:linux meson ninja clang-19 qemu-aarch64 links:clang-19,--target=aarch64-linux-gnu,-fuse-ld=lld": meson_builds_for_aarch64_with_lto);
+    let llvm = "host:linux ninja clang-19 ld.lld-19 llvm-ar-19 llvm-lipo-19 llvm-ranlib-19 llvm-strip-19";
+    let [aarch64, i686] = [("aarch64", "aarch64"), ("i686", "i386")]
+        .map(|(arch, qemu)| format!("{llvm} qemu-{qemu} links:clang-19,--target={arch}-linux-gnu,-fuse-ld=lld"));
+    let needs = &format!("{aarch64} cmake");
+    cases!(suite, needs: cmake_builds_for_aarch64_with_lto);
+    let needs = &format!("{aarch64} meson");
+    cases!(suite, needs: meson_builds_for_aarch64_with_lto);
+    let needs = &format!("{i686} cmake");
+    cases!(suite, needs: cmake_follows_one_targets_own_flags);
+    let needs = &format!("{llvm} cmake x86_64-w64-mingw32-gcc");
+    cases!(suite, needs: cmake_knows_clang_s_mingw, cmake_follows_the_apple_architectures);
 }
 
 const LTO: &str = "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON";
@@ -25,6 +31,7 @@ fn cmake_builds_for_mingw_with_lto(dir: &Scratch) {
     let toolchain = "set(CMAKE_SYSTEM_NAME Windows)
         set(CMAKE_C_COMPILER /usr/bin/x86_64-w64-mingw32-gcc)
         set(CMAKE_FIND_ROOT_PATH /usr/x86_64-w64-mingw32)
+        set(CMAKE_AR /usr/bin/x86_64-w64-mingw32-ar)
         set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)";
     write_app(dir, toolchain, "");
     dir.sh(&cmake(&format!("--toolchain toolchain.cmake -DCMAKE_MAKE_PROGRAM=$(command -v make) {LTO}")));

@@ -12,7 +12,10 @@ use crate::support::{Scratch, Suite};
 const PAGES: [(&str, &str); 6] = [
     ("README", "cc"),
     ("docs/guides/c", "cc"),
-    ("docs/guides/firmware", "/usr/lib/llvm-19/bin/ld.lld clang-19 openssl python:unicorn python:intelhex"),
+    (
+        "docs/guides/firmware",
+        "/usr/lib/llvm-19/bin/ld.lld llvm-objcopy-19 clang-19 openssl python:unicorn python:intelhex",
+    ),
     ("docs/guides/lua", "cc python-zig"),
     ("docs/guides/node", "node:sea"),
     ("docs/guides/web-server", "cc cargo curl"),
@@ -66,7 +69,7 @@ fn prelude(page: &str) -> String {
     let (repository, shared) = (Scratch::repository().display(), env!("CARGO_TARGET_TMPDIR"));
     let mut script = format!(
         "ln -s '{repository}' ingrain; touch log; mkdir project; cd project
-         trap 'jobs -pr | xargs -r kill' EXIT
+         trap 'for job in $(jobs -pr); do kill $job; done' EXIT
          export PATH=$PATH:/usr/lib/llvm-19/bin INGRAIN_CACHE='{shared}/lua' {QUICK_PROFILE} no_proxy='*'\n"
     );
     if page.ends_with("web-server") {

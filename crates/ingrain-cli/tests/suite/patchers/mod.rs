@@ -13,7 +13,7 @@ const ONE: &[u8] = b"the first resource";
 const TWO: &[u8] = b"the second resource";
 
 const LINKERS: &str = "host:linux clang-19 lld-link-19 ld64.lld-19 wasm-ld-19 llvm-dlltool-19 x86_64-w64-mingw32-ld \
-    x86_64-w64-mingw32-windres arm64-apple-darwin20.0.0-ld";
+    x86_64-w64-mingw32-gcc arm64-apple-darwin20.0.0-ld";
 
 pub fn register(suite: &mut Suite) {
     for name in NATIVE {

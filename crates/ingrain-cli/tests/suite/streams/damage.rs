@@ -5,7 +5,9 @@ use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
     for_both_decoders!(suite: a_broken_frame_fails_alone, a_wrong_checksum_or_size_fails_the_last_read);
-    cases!(suite, NEEDS: the_inflater_agrees_with_zlib_on_damaged_members, no_flipped_bit_crashes_a_stream);
+    let with_gzip = &format!("{NEEDS} gzip");
+    cases!(suite, with_gzip: the_inflater_agrees_with_zlib_on_damaged_members);
+    cases!(suite, NEEDS: no_flipped_bit_crashes_a_stream);
 }
 
 /// Packs `data`. Returns the bundle, and the offset of the file's entry.

@@ -87,7 +87,6 @@ impl Scratch {
         let mut command =
             Command::new(if program == "ingrain" && self.first_on_path.is_empty() { INGRAIN } else { program });
         command.current_dir(self.folder.path()).stdin(Stdio::null()).envs(self.environment.clone());
-        command.env("SUITE_CASE", super::tools::CASE.with_borrow(Clone::clone));
         command.env("PATH", std::env::join_paths(folders).unwrap()).env("LC_ALL", "C");
         command
     }

@@ -11,7 +11,8 @@ pub fn register(suite: &mut Suite) {
         only_the_last_command_can_be_the_refusal,
         a_refusal_is_one_line_with_its_words_and_changes_nothing,
     );
-    cases!(suite, "host:linux": a_case_states_its_host);
+    cases!(suite, "host:linux": a_case_states_its_host, a_case_is_not_run_without_its_needs);
+    cases!(suite, "host:linux cc": only_the_tools_that_a_case_names_are_found);
 }
 
 fn a_case_states_its_host(_: &Scratch) {
@@ -19,6 +20,24 @@ fn a_case_states_its_host(_: &Scratch) {
         assert!(matches!(Machine::default().judge(needs), Verdict::Fail(_)), "{needs}");
     }
     assert!(matches!(Machine::default().judge("host:windows"), Verdict::Ignore(_)));
+}
+
+fn a_case_is_not_run_without_its_needs(_: &Scratch) {
+    for need in
+        ["no-such-tool", "/no/such/file", "links:cc,-lno-such-library", "glibc:99.0", "node:999", "python:no_such"]
+    {
+        let verdict = Machine::default().judge(&format!("host:linux {need}"));
+        assert!(
+            matches!(verdict, Verdict::Ignore(missing) | Verdict::Fail(missing) if missing.contains(need)),
+            "{need}"
+        );
+    }
+}
+
+/// Any machine that builds the suite has Cargo.
+fn only_the_tools_that_a_case_names_are_found(dir: &Scratch) {
+    dir.sh("command -v cc; command -v ld; command -v sed; ! command -v cargo; ! command -v make; true");
+    assert!(!Scratch::new().try_sh("cargo --version").status.success());
 }
 
 fn a_failure_anywhere_stops_a_script(dir: &Scratch) {

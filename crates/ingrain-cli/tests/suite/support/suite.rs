@@ -61,9 +61,9 @@ impl Suite {
             Verdict::Fail(missing) => unrunnable(&case.name, missing),
             Verdict::Run => {
                 let path = folders.path_for(&case.needs);
-                Trial::test(case.name.clone(), move || {
-                    tools::CASE.set(case.name);
-                    tools::with_path(path, || (case.body)(&case.exe.map_or_else(Scratch::new, Exe::scratch)));
+                Trial::test(case.name, move || {
+                    tools::set_path(path);
+                    (case.body)(&case.exe.map_or_else(Scratch::new, Exe::scratch));
                     Ok(())
                 })
             }

@@ -11,11 +11,10 @@ use tempfile::TempDir;
 /// What a case may use without naming it: the shells, coreutils, and the usual tools for text and files.
 pub const BASE: &str = "bash sh awk cmp diff find grep sed tar xargs \
     base64 basename cat chgrp chmod chown cksum comm cp cut date dd dirname du echo env expr false fold head id \
-    install ln ls mkdir mkfifo mktemp mv nohup nproc od paste printf pwd readlink realpath rm rmdir seq sha256sum sleep sort \
+    install ln ls md5sum mkdir mkfifo mktemp mv nohup nproc od paste printf pwd readlink realpath rm rmdir seq sha256sum sleep sort \
     split stat sync tac tail tee test timeout touch tr true truncate uname uniq wc yes";
 
 thread_local! {
-    pub static CASE: RefCell<String> = const { RefCell::new(String::new()) };
     static CASE_PATH: RefCell<Option<OsString>> = const { RefCell::new(None) };
 }
 
@@ -24,9 +23,8 @@ pub fn path() -> OsString {
     CASE_PATH.with_borrow(Clone::clone).or_else(|| env::var_os("PATH")).unwrap_or_default()
 }
 
-pub fn with_path(path: Option<OsString>, case: impl FnOnce()) {
+pub fn set_path(path: Option<OsString>) {
     CASE_PATH.set(path);
-    case();
 }
 
 /// Passes over ccache's stand-ins for compilers, which would look for the real compiler on the case's PATH.
@@ -38,7 +36,7 @@ pub fn locate(program: &str) -> Option<PathBuf> {
 /// The programs that one need stands for: a compiler or linker brings its binutils, and a tool those that it runs.
 pub fn programs_of(need: &str) -> Vec<String> {
     let binutils = |prefix: &str| {
-        ["as", "ld", "ld.bfd", "ar", "ranlib", "nm", "objcopy", "objdump", "readelf", "strip"]
+        ["as", "ld", "ld.bfd", "ar", "ranlib", "nm", "objcopy", "objdump", "readelf", "size", "strip", "addr2line"]
             .map(|tool| format!("{prefix}{tool}"))
     };
     let with = |others: &[&str]| others.iter().copied().flat_map(programs_of).collect();
@@ -54,6 +52,7 @@ pub fn programs_of(need: &str) -> Vec<String> {
             "musl-gcc" => with(&["gcc", "x86_64-linux-gnu-gcc"]),
             "cargo" => with(&["rustc"]),
             "rustc" => with(&["cc"]),
+            "luacheck" => with(&["lua5.1"]),
             "mold" => with(&["ld.mold"]),
             "postject-1.0" => with(&["node"]),
             "wine" => with(&["wineserver"]),
@@ -84,10 +83,7 @@ impl Folders {
     /// `None` on Windows, where a program finds its DLLs only in its own folder or on the PATH.
     pub fn path_for(&mut self, needs: &str) -> Option<OsString> {
         let lists = cfg!(unix).then_some([needs, BASE])?;
-        let mut folders = lists.map(|list| self.folder_for(list)).to_vec();
-        // While the cases' needs are being completed, stand-ins here record each tool that is not named.
-        folders.extend(env::var_os("INGRAIN_TOOLS").map(|tools| Path::new(&tools).join("unnamed")));
-        Some(env::join_paths(folders).unwrap())
+        Some(env::join_paths(lists.map(|list| self.folder_for(list))).unwrap())
     }
 
     fn folder_for(&mut self, needs: &str) -> PathBuf {

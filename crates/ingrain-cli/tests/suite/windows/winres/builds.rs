@@ -22,9 +22,13 @@ pub fn register(suite: &mut Suite) {
     ];
     for (name, flags, folder) in builds {
         let name = format!("{}::cmake_links_the_resources_and_follows_the_icon::{name}", module_path!());
-        suite.add(&name, &format!("{TOOLS} cmake make ninja"), move |dir| {
-            cmake_links_the_resources_and_follows_the_icon(dir, &flags, folder);
-        });
+        suite.add(
+            &name,
+            &format!("{TOOLS} cmake make ninja llvm-ar-19 llvm-lib-19 llvm-mt-19 llvm-ranlib-19"),
+            move |dir| {
+                cmake_links_the_resources_and_follows_the_icon(dir, &flags, folder);
+            },
+        );
     }
     cases!(suite, "host:linux cc cmake make": cmake_does_nothing_for_other_systems_and_refuses_misuse);
 
