@@ -17,7 +17,7 @@ _COMMON = {
 def _argument_file(ctx):
     return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline").add("--verbatim").add("--")
 
-def _write_library(ctx, command, flags, arguments, inputs):
+def _write_library(ctx, command, flags, arguments, inputs, more_outputs = []):
     probe = ctx.files._probe[0]
     is_msvc = probe.extension == "lib"
 
@@ -39,11 +39,11 @@ def _write_library(ctx, command, flags, arguments, inputs):
         executable = ctx.executable._tool,
         arguments = [start, arguments],
         inputs = depset([probe], transitive = [target[DefaultInfo].files for target in inputs]),
-        outputs = [library, ctx.outputs.header],
+        outputs = [library, ctx.outputs.header] + more_outputs,
         mnemonic = "Ingrain" + command.capitalize(),
         progress_message = "Writing the data of %{label}",
     )
-    return DefaultInfo(files = depset([library]))
+    return DefaultInfo(files = depset([library] + more_outputs))
 
 def _as_identifier(text):
     return "".join([letter if letter.isalnum() else "_" for letter in text.elems()])
@@ -89,20 +89,26 @@ def _placed(ctx):
     return placed
 
 def _pack(ctx):
-    flags = ["--no-runtime", "--globbed", "--name", _as_identifier(ctx.outputs.header.basename.removesuffix(".h"))]
+    name = _as_identifier(ctx.outputs.header.basename.removesuffix(".h"))
+    flags = ["--no-runtime", "--globbed", "--name", name]
+    sources = []
+    if ctx.attr.intercept:
+        flags.append("--intercept=" + ctx.attr.intercept)
+        sources.append(ctx.actions.declare_file(name + "_intercept.c", sibling = ctx.outputs.header))
     flags += ["--allow-secret=" + glob for glob in ctx.attr.allow_secret]
     if ctx.attr.path_names:
         flags.append("--path-names")
     if ctx.attr.compress:
         flags += ["--standalone"] + ["--compress=" + rule for rule in ctx.attr.compress]
     arguments = _argument_file(ctx).add_all(_placed(ctx), map_each = _inputs_of)
-    return _write_library(ctx, "pack", flags, arguments, ctx.attr.srcs + ctx.attr.named.keys())
+    return _write_library(ctx, "pack", flags, arguments, ctx.attr.srcs + ctx.attr.named.keys(), sources)
 
 pack = rule(
     implementation = _pack,
     attrs = _COMMON | {
         "allow_secret": attr.string_list(),
         "compress": attr.string_list(),
+        "intercept": attr.string(),
         "path_names": attr.bool(),
         "strip_prefix": attr.string(),
     },
@@ -129,3 +135,15 @@ def _runtime(ctx):
     )
 
 runtime = rule(implementation = _runtime, attrs = {"outs": attr.output_list(), "_tool": _TOOL})
+
+def _intercept_runtime(ctx):
+    # Only `pack` writes these sources, beside a bundle that nothing uses.
+    unused = ctx.outputs.outs[0].dirname + "/unused.c"
+    ctx.actions.run(
+        executable = ctx.executable._tool,
+        arguments = ["pack", "--empty", "--intercept=/", "-o", unused],
+        outputs = ctx.outputs.outs,
+        mnemonic = "IngrainRuntime",
+    )
+
+intercept_runtime = rule(implementation = _intercept_runtime, attrs = {"outs": attr.output_list(), "_tool": _TOOL})

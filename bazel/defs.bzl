@@ -33,6 +33,7 @@ def ingrain_pack(
         options = [],
         allow_secret = [],
         path_names = False,
+        intercept = "",
         **attributes):
     """A bundle, in which a program finds files by path. Its header is `NAME.h`.
 
@@ -45,11 +46,17 @@ def ingrain_pack(
       options: other flags of `ingrain pack`.
       allow_secret: globs for the files to pack although they look like secrets.
       path_names: gives the header a macro for each path.
+      intercept: the path at which an unchanged Linux program finds the files.
       **attributes: for `cc_library`, such as `visibility`.
     """
     step = {"srcs": srcs, "strip_prefix": strip_prefix, "named": mounts, "compress": compress, "options": options}
-    step |= {"allow_secret": allow_secret, "path_names": path_names}
-    _library(name, pack, step, [Label("//bazel:decoders" if compress else "//bazel:runtime")], attributes)
+    step |= {"allow_secret": allow_secret, "path_names": path_names, "intercept": intercept}
+    deps = [Label("//bazel:decoders" if compress else "//bazel:runtime")]
+    if intercept:
+        # No code names the bundle, and it must lie in the program itself.
+        attributes |= {"alwayslink": True, "linkstatic": True}
+        deps.append(Label("//bazel:intercept"))
+    _library(name, pack, step, deps, attributes)
 
 def ingrain_embed(name, srcs = [], symbols = {}, options = [], **attributes):
     """Files, each under its own symbol. Their header is `NAME.h`.
