@@ -10,7 +10,7 @@ const GREETING: &str = "Hello from inside.\n";
 
 /// Each page, with the sections that must be found in it and what they need.
 const PAGES: [(&str, &[(&str, &str)]); 3] = [
-    ("docs/files", &[("Intercepting", "")]),
+    ("docs/intercept", &[("A first program", "")]),
     ("docs/build-systems", &[("CMake", "cmake make"), ("Meson", "meson ninja"), ("Make", "make"), ("Shells", "")]),
     (
         "docs/migrating",
