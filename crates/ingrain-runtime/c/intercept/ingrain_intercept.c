@@ -43,6 +43,7 @@
 #include <spawn.h>
 #include <stdarg.h>
 #include <sys/auxv.h>
+#include <sys/file.h>
 #include <sys/inotify.h>
 #include <sys/ipc.h>
 #include <sys/mman.h>

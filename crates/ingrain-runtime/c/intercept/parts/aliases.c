@@ -11,7 +11,7 @@ WRAP_ALIAS(int, eaccess, (const char *path, int mode), wrap_euidaccess(path, mod
 WRAP_ALIAS(char *, canonicalize_file_name, (const char *path), wrap_realpath(path, NULL))
 WRAP_ALIAS(char *, getwd, (char *out), wrap_getcwd(out, PATH_MAX))
 WRAP_ALIAS(time_t, timelocal, (struct tm *parts), wrap_mktime(parts))
-WRAP_ALIAS(int, posix_spawn_file_actions_addchdir, (spawn_actions *actions, const char *path),
+WRAP_ALIAS(WEAK int, posix_spawn_file_actions_addchdir, (spawn_actions *actions, const char *path),
            wrap_posix_spawn_file_actions_addchdir_np(actions, path))
 
 /* libstdc++ calls these. */

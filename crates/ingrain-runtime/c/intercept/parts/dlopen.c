@@ -49,7 +49,7 @@ SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
     search.address = (uintptr_t)caller;
     search.program.path = read_program_path(&program) ? program.text : "";
     take_lock(&libraries_lock);
-    forget_lost_libraries();
+    older_libraries = packed_libraries;
     is_ready = dl_iterate_phdr(match_caller, &search) ? prepare_need(name, &search.caller, NULL, &real_path)
                                                       : prepare_need(name, &search.program, NULL, &real_path);
     release_lock(&libraries_lock);

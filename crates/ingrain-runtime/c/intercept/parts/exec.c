@@ -64,7 +64,7 @@ WRAP(int, fexecve, (int descriptor, char *const *arguments, char *const *environ
 #define EXECVEAT_CALL -1
 #endif
 
-WRAP(int, execveat, (int at, const char *path, char *const *arguments, char *const *environment, int flags)) {
+WRAP(WEAK int, execveat, (int at, const char *path, char *const *arguments, char *const *environment, int flags)) {
     place where;
     if (is_descriptor_meant(path, flags)) return wrap_fexecve(at, arguments, environment);
     if (resolve(at, path, how_for(flags) | FOR_CODE, &where) == ON_DISK)

@@ -6,11 +6,11 @@
 typedef struct known_folder {
     const char *path; /* A lasting text; NULL in an empty slot. */
     uint64_t identity;
-    int is_stand_in;
+    int is_stand_in;           /* Or STANDS_FOR_LINK, for a link that was opened with O_PATH. */
     int may_hold_packed_names; /* Not so in a folder of the disk's on the way to a mount. */
 } known_folder;
 
-enum { MAX_DESCRIPTORS = 1 << 16 };
+enum { STANDS_FOR_LINK = 2, MAX_DESCRIPTORS = 1 << 16 };
 
 static const known_folder no_folder = {NULL, 0, 0, 0};
 static known_folder folder_slots[MAX_DESCRIPTORS];

@@ -110,7 +110,7 @@ static int walk_entry(tree_walk *walk, struct FTW position) {
 
 /* With FTW_CHDIR, the visitor is called from the folder that holds each file, the first one too. */
 static int walk_from_top(tree_walk *walk) {
-    struct FTW position = {(int)(last_part(walk->path) - walk->path), 0};
+    struct FTW position = {(int)start_of_last_name(walk->path), 0};
     const char first = walk->path[position.base];
     int result, start;
     if (!(walk->flags & FTW_CHDIR) || position.base == 0) return walk_entry(walk, position);
@@ -131,7 +131,11 @@ WRAP(int, nftw, (const char *path, walk_visitor visit, int descriptor_limit, int
     int result;
     if (size == 0 || size >= PATH_MAX || !may_walk_into_tree(path, !(flags & FTW_PHYS)))
         return REAL(nftw)(path, visit, descriptor_limit, flags);
-    IF_GLIBC(while (size > 1 && path[size - 1] == '/') size--;)
+#ifdef __GLIBC__
+    while (size > 1 && path[size - 1] == '/') size--;
+#else
+    flags &= ~FTW_CHDIR; /* musl ignores it. */
+#endif
     join(walk.path, path, size, "");
     walk.visit = visit;
     walk.flags = flags;

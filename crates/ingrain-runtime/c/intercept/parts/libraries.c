@@ -16,6 +16,9 @@ typedef struct packed_library {
 static packed_library *packed_libraries;
 static process_lock libraries_lock;
 
+/* The records from before the call of dlopen that holds the lock. */
+static packed_library *older_libraries;
+
 static packed_library *add_library(const place *where, const char *needed_as) {
     packed_library *library = (packed_library *)lasting_memory(sizeof *library);
     if (!library || !(library->path = lasting_text(where->path.text)) ||
@@ -34,29 +37,29 @@ static packed_library *library_loaded_from(const char *real_path) {
     return NULL;
 }
 
-typedef struct loaded_search {
-    const char *name; /* A bare name, or a real path. */
-    packed_library *packed;
-} loaded_search;
-
+/* `context` is a real path, or a bare name that is compared as the loader does. */
 static int match_loaded(struct dl_phdr_info *loaded, UNUSED size_t size, void *context) {
-    loaded_search *search = (loaded_search *)context;
-    const char *path = loaded->dlpi_name ? loaded->dlpi_name : "", *own_name;
+    const char **name = (const char **)context, *path = loaded->dlpi_name ? loaded->dlpi_name : "", *own_name;
     dynamic_view dynamic;
-    if (strchr(search->name, '/')) return strcmp(path, search->name) == 0;
+    if (strchr(*name, '/')) return strcmp(path, *name) == 0;
     view_loaded(&dynamic, loaded);
     own_name = dynamic_text(&dynamic, DT_SONAME);
-    search->packed = library_loaded_from(path);
-    if (own_name && strcmp(own_name, search->name) == 0) return 1;
-    return strcmp(search->packed ? search->packed->needed_as : last_part(path), search->name) == 0;
+    if (strcmp(own_name ? own_name : last_part(path), *name) != 0) return 0;
+    *name = path;
+    return 1;
 }
 
-/* If the library is a packed one that we gave the loader, and `name` is bare, `*packed` gets its record. */
-static int is_loaded(const char *name, packed_library **packed) {
-    loaded_search search = {name, NULL};
-    const int is_found = dl_iterate_phdr(match_loaded, &search);
-    *packed = is_found && search.packed && !search.packed->is_preloaded ? search.packed : NULL;
-    return is_found;
+static int is_loaded(const char *real_path) { return real_path && dl_iterate_phdr(match_loaded, &real_path); }
+
+/* Whether a library of this bare name is loaded. If it is one that we gave the loader, `*packed` gets its record. */
+static int find_loaded(const char *name, packed_library **packed) {
+    packed_library *library = packed_libraries;
+    while (library && !(strcmp(library->needed_as, name) == 0 && is_loaded(library->real_path)))
+        library = library->next;
+    if (!library && !dl_iterate_phdr(match_loaded, &name)) return 0;
+    if (!library) library = library_loaded_from(name);
+    *packed = library && !library->is_preloaded ? library : NULL;
+    return 1;
 }
 
 static int is_still_there(const packed_library *library) {
@@ -66,15 +69,20 @@ static int is_still_there(const packed_library *library) {
 /* The program may have closed our descriptors, or a cleaner emptied the cache. A copy names the copies that it needs,
  * so if one that is not loaded has gone, all those are made again. */
 static void forget_lost_libraries(void) {
-    packed_library *library, *unused;
+    packed_library *library;
     int is_any_lost = 0;
-    for (library = packed_libraries; library && !is_any_lost; library = library->next)
+    for (library = older_libraries; library && !is_any_lost; library = library->next)
         is_any_lost = library->inode && !library->is_preloaded && !is_still_there(library);
-    for (library = packed_libraries; library && is_any_lost; library = library->next) {
-        if (!library->inode || library->is_preloaded || is_loaded(library->real_path, &unused)) continue;
+    for (library = older_libraries; library && is_any_lost; library = library->next) {
+        if (!library->inode || library->is_preloaded || is_loaded(library->real_path)) continue;
         library->inode = 0;
         let_go(library->memfd);
     }
+}
+
+static packed_library *find_library_record(packed_library *first, const tree_node *file) {
+    while (first && first->inode != inode_of(file)) first = first->next;
+    return first;
 }
 
 static int give_memfd(packed_library *library) {
@@ -95,7 +103,7 @@ SLOW_PATH int prepare_need(const char *name, const library_user *user, const tre
     const place *where = &search.where;
     int is_found;
     *path = NULL;
-    if (is_bare && is_loaded(name, &library) && !library) return 1;
+    if (is_bare && find_loaded(name, &library) && !library) return 1;
     is_found = search_library(name, user, &search);
     if (!library && is_found && where->kind == ON_DISK && (search.origin || is_rerouted(where)) && where->path.size > 0)
         return (*path = lasting_text(where->path.text)) != NULL;
@@ -157,10 +165,11 @@ static int fill_library(packed_library *library, const tree_node *file, const li
 
 /* Call it with libraries_lock. Gives NULL if it fails. */
 static packed_library *prepare_library(const place *where, const char *needed_as, const library_user *loaded_by) {
-    packed_library *library, *const older = packed_libraries;
+    packed_library *const older = packed_libraries, *library = find_library_record(older_libraries, &where->node);
+    if (library && !library->is_preloaded && !is_loaded(library->real_path)) forget_lost_libraries();
+    library = find_library_record(packed_libraries, &where->node);
     /* One with no real path yet needs itself, through others. A memfd can be named before it is filled. */
-    for (library = older; library; library = library->next)
-        if (library->inode == inode_of(&where->node)) return library->real_path || give_memfd(library) ? library : NULL;
+    if (library) return library->real_path || give_memfd(library) ? library : NULL;
     library = add_library(where, needed_as);
     if (library && fill_library(library, &where->node, loaded_by)) return library;
     for (library = packed_libraries; library != older; library = library->next) {

@@ -73,11 +73,9 @@ static int real_rename_with(TWO_PATHS, unsigned flags) {
     return (int)syscall(SYS_renameat2, old_at, old_path, new_at, new_path, flags);
 }
 
-/* A packed folder would stay where it is, so it is not moved. */
 SLOW_PATH int resolve_and_rename(TWO_PATHS, unsigned flags) {
     place from, to;
-    if (locate(old_at, old_path, NO_FOLLOW, &from) == PACKED_FOLDER) return fail(EROFS);
-    if (!may_change(old_at, old_path, NO_FOLLOW, &from)) return -1;
+    if (!may_remove(old_at, old_path, NO_FOLLOW, &from)) return -1;
     if (!may_create(new_at, new_path, &to)) {
         if (errno != EEXIST) return -1;
         if (to.kind == PACKED_FOLDER) return fail(EROFS);

@@ -50,8 +50,10 @@ WRAP_PATH(ssize_t, readlink, AT_FDCWD, (const char *path, char *out, size_t capa
     return resolve_and_readlink(AT_FDCWD, path, out, capacity);
 }
 
-WRAP_PATH(ssize_t, readlinkat, at, (int at, const char *path, char *out, size_t capacity), (at, path, out, capacity)) {
-    return resolve_and_readlink(at, path, out, capacity);
+WRAP(ssize_t, readlinkat, (int at, const char *path, char *out, size_t capacity)) {
+    if (path && !*path && folder_of(at).is_stand_in == STANDS_FOR_LINK) path = folder_of(at).path;
+    RETURN_FILTERED(ssize_t, may_be_ours, at, -1, REAL(readlinkat)(at, path, out, capacity),
+                    resolve_and_readlink(at, path, out, capacity));
 }
 
 /* Passes on the result of a change to a folder that the disk has. */

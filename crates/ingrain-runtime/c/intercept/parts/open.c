@@ -10,10 +10,9 @@ static int takes_mode(int flags) { return flags & O_CREAT || is_unnamed_file(fla
 static int must_be_new(int flags) { return flags & O_CREAT && flags & O_EXCL; }
 
 static int ends_in_name_and_slash(const char *path) {
-    size_t end = strlen(path), start;
-    while (end > 0 && path[end - 1] == '/') end--;
-    for (start = end; start > 0 && path[start - 1] != '/'; start--) continue;
-    return path[end] && end > start && !is_dot(path + start, end - start) && !is_dot_dot(path + start, end - start);
+    const char *name = path + start_of_last_name(path);
+    const size_t size = strcspn(name, "/");
+    return name[size] && !is_dot(name, size) && !is_dot_dot(name, size);
 }
 
 static void resolve_to_open(int at, const char *path, int flags, place *where) {
@@ -61,6 +60,10 @@ static int open_folder(place *where, int flags) {
 static int open_place(place *where, int flags, mode_t mode, int is_for_stdio) {
     int descriptor;
     if (flags & O_PATH) flags &= O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    if (where->kind == PACKED_LINK && (flags & (O_PATH | O_DIRECTORY)) == O_PATH) {
+        descriptor = open_stand_in(flags);
+        return descriptor < 0 ? -1 : remember_folder(descriptor, where->path.text, STANDS_FOR_LINK, 1);
+    }
     if (prepare_to_open(where, flags) != 0) return -1;
     if (where->kind == PACKED_FILE) return open_copy(&where->node, flags, is_for_stdio);
     if (where->kind != ON_DISK) return open_folder(where, flags);
@@ -119,7 +122,7 @@ SLOW_PATH int resolve_and_openat2(int at, const char *path, const open_options *
     return open_place(&where, flags | (options->resolve ? O_NOFOLLOW : 0), (mode_t)options->mode, 0);
 }
 
-WRAP(int, openat2, (int at, const char *path, const open_options *options, size_t size)) {
+WRAP(WEAK int, openat2, (int at, const char *path, const open_options *options, size_t size)) {
     if (!options || size < sizeof *options) return (int)syscall(OPENAT2, at, path, options, size);
     RETURN_FILTERED(int, may_be_made_in_ours, at, -1, forget_folder_of((int)syscall(OPENAT2, at, path, options, size)),
                     resolve_and_openat2(at, path, options, size));
@@ -147,4 +150,26 @@ WRAP_PATH(int, inotify_add_watch, AT_FDCWD, (int watcher, const char *path, uint
     const char *watched = path_to_open(path, mask & IN_ONLYDIR ? O_DIRECTORY : 0, buffer);
     if (watched == buffer) mask &= ~(uint32_t)IN_DONT_FOLLOW;
     return watched ? REAL(inotify_add_watch)(watcher, watched, mask) : -1;
+}
+
+/* Puts the cached file in the place of a copy in memory, at the same position. Returns whether it did. */
+SLOW_PATH int move_to_cached(int descriptor, const tree_node *file) {
+    const int flags = REAL(fcntl)(descriptor, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0;
+    char path[PATH_MAX];
+    const int cached = find_cached(file, path) ? REAL(openat)(AT_FDCWD, path, O_RDONLY | O_CLOEXEC) : -1;
+    const int is_moved = cached >= 0 && lseek(cached, lseek(descriptor, 0, SEEK_CUR), SEEK_SET) >= 0 &&
+                         REAL(dup3)(cached, descriptor, flags) >= 0;
+    if (cached >= 0) close(cached);
+    return is_moved;
+}
+
+/* A lock excludes others only if they have the same copy. */
+WRAP(int, flock, (int descriptor, int operation)) {
+    struct stat found;
+    tree_node file;
+    int is_shared = 1;
+    if (descriptor >= 0 && is_programs_call() && REAL_FSTATAT(descriptor, "", &found, AT_EMPTY_PATH) == 0)
+        is_shared = find_original(&found, &file) ? found.st_nlink > 0 || move_to_cached(descriptor, &file)
+                                                 : !folder_of(descriptor).is_stand_in;
+    return !is_shared && operation & LOCK_EX ? fail(ENOLCK) : REAL(flock)(descriptor, operation);
 }

@@ -57,6 +57,14 @@ static const char *last_part(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+/* Slashes at the end of the path do not count. */
+static size_t start_of_last_name(const char *path) {
+    size_t start = strlen(path);
+    while (start > 1 && path[start - 1] == '/') start--;
+    while (start > 0 && path[start - 1] != '/') start--;
+    return start;
+}
+
 /* The rest of `text` if it starts with `start`; else NULL. */
 static const char *after(const char *start, const char *text) {
     return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;

@@ -176,9 +176,12 @@ static int start_from_search_path(ingrain_start_ *start, const char *name, char 
     return outcome;
 }
 
+/* The environment that variables.c lends to the C library. Only its first entry is not the program's own. */
+static char **lent_environment;
+
 static void begin_start(ingrain_start_ *start, char *const *environment) {
     const known_folder folder = is_programs_call() ? folder_of(AT_FDCWD) : no_folder;
     memset(start, 0, sizeof *start);
-    start->environment = environment;
+    start->environment = environment && environment == LOAD(lent_environment) ? environment + 1 : environment;
     start->working_folder = folder.is_stand_in ? folder.path : NULL;
 }

@@ -79,6 +79,8 @@ static int stat_descriptor(int at, struct stat *found, int flags) {
     if (!is_programs_call()) return 0;
     if (find_original(found, &original)) return describe_file(found, &original);
     folder = S_ISDIR(found->st_mode) ? folder_of(at) : no_folder;
+    if (folder.is_stand_in == STANDS_FOR_LINK)
+        return resolve_and_stat(AT_FDCWD, folder.path, found, AT_SYMLINK_NOFOLLOW);
     return folder.is_stand_in ? describe_folder(found, folder.path) : 0;
 }
 

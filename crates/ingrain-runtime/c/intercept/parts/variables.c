@@ -13,8 +13,8 @@ typedef struct lent_variable {
 
 /* Another thread may still be reading the previous list, so a list is never freed. */
 static lent_variable lend_variable(const char *assignment) {
-    static char **list;
     static size_t capacity;
+    char **list;
     lent_variable lent = {assignment, NULL};
     size_t count;
     if (!assignment) return lent;
@@ -25,9 +25,10 @@ static lent_variable lend_variable(const char *assignment) {
     if (count + 2 > capacity) {
         char **larger = (char **)lasting_memory(2 * (count + 2) * sizeof *list);
         if (!larger) return lent;
-        list = larger;
+        STORE(lent_environment, larger);
         capacity = 2 * (count + 2);
     }
+    list = lent_environment;
     /* getenv takes the first of a name. */
     list[0] = (char *)(uintptr_t)assignment;
     for (size_t number = 0; number <= count; number++) list[number + 1] = number < count ? environ[number] : NULL;

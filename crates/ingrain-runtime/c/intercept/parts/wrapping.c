@@ -11,6 +11,8 @@
     __atomic_compare_exchange_n(&(variable), &(expected), value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
 
 #define PER_THREAD static __thread __attribute__((__tls_model__("initial-exec")))
+/* For a function that C libraries have gained lately, and that a program may therefore define itself. */
+#define WEAK __attribute__((__weak__))
 #define UNUSED __attribute__((__unused__))
 
 #if defined(__has_feature)
@@ -48,7 +50,7 @@ IF_GLIBC(INGRAIN_EXTERN_C_ void __vsyslog_chk(int priority, int level, const cha
 #define REAL_FUNCTIONS(X)                                                                                              \
     X(access) X(bindtextdomain) X(catopen) X(chdir) X(chmod) X(chown) X(closedir) X(ctime) X(ctime_r) X(dcgettext)     \
     X(dcngettext) X(dirfd) X(dup) X(dup2) X(dup3) X(execve) X(faccessat) X(fchdir) X(fchmod) X(fchmodat) X(fchown)     \
-    X(fchownat) X(fcntl) X(fdopendir) X(fexecve) X(fopen) X(freopen) X(futimens) X(futimes) X(futimesat) X(getcwd)     \
+    X(fchownat) X(fcntl) X(fdopendir) X(fexecve) X(flock) X(fopen) X(freopen) X(futimens) X(futimes) X(futimesat) X(getcwd)     \
     X(getdate) X(getxattr) X(glob) X(gmtime) X(gmtime_r) X(iconv_open) X(inotify_add_watch) X(lchown) X(lgetxattr)     \
     X(linkat) X(listxattr) X(llistxattr) X(localtime) X(localtime_r) X(lremovexattr) X(lsetxattr) X(lutimes) X(mkdir)  \
     X(mkdirat) X(mkdtemp) X(mkostemps) X(mktime) X(newlocale) X(nftw) X(openat) X(opendir) X(pathconf) X(pclose)       \

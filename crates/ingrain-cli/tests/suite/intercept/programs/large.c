@@ -2,6 +2,8 @@
 
 #include "common.h"
 
+#include <sys/file.h>
+
 /* The inode of the copy behind a descriptor, which a child or a direct system call would read. */
 static ino_t copy_behind(int descriptor) {
     struct stat found;
@@ -29,6 +31,10 @@ int main(void) {
         CHECK(first(AT "/a") == 'a' && (round >= 100 || first(path) == path[sizeof AT]));
     }
     CHECK(open_descriptors() <= before + 2 + 32);
+    if (!flock(open(AT "/a", O_RDONLY), LOCK_EX))
+        FAILS(flock(open(AT "/a", O_RDONLY), LOCK_SH | LOCK_NB), EWOULDBLOCK);
+    else
+        CHECK(errno == ENOLCK && access("cache", F_OK));
     for (int descriptor = 3; descriptor < 1024; descriptor++) close(descriptor);
     CHECK(first(AT "/49") == '4');
     return 0;

@@ -60,6 +60,8 @@ static void walks(void) {
     };
     for (size_t at = 0; at < sizeof choices / sizeof *choices; at++) SHOW(nftw(AT, visit, 8, walk_flags = choices[at]));
     SHOW(nftw(AT "/current", visit, 8, walk_flags = 0));
+    SHOW(nftw(AT "/sub/", visit, 8, walk_flags = FTW_PHYS));
+    SHOW(nftw(AT "/hollow/absent/..", visit, 8, FTW_PHYS | FTW_CHDIR));
     SHOW(nftw(AT "/absent", visit, 8, 0));
     SHOW(ftw(AT "/sub", visit_plainly, 8));
 #ifdef __GLIBC__
@@ -104,6 +106,10 @@ static void links(void) {
     struct stat one, other;
     for (size_t at = 0; at < sizeof paths / sizeof *paths; at++) show_path(paths[at]);
     CHECK(!stat(AT "/alias", &one) && !stat(AT "/a", &other) && one.st_ino == other.st_ino);
+    const int link = open(AT "/alias", O_PATH | O_NOFOLLOW);
+    CHECK(!fstat(link, &one) && S_ISLNK(one.st_mode) && readlinkat(link, "", (char[2]){0}, 2) == 1);
+    CHECK(!put(AT "/v2/bin/own", "w", ""));
+    show_path(AT "/current/own/..");
     CHECK(!chdir(AT "/current") && puts(getcwd(NULL, 0)) >= 0 && first("../settings") == 'n');
 }
 
@@ -115,8 +121,8 @@ static void questions(void) {
     SHOW(llistxattr(AT "/absent", NULL, 0));
     CHECK(getxattr(AT "/sub", "user.none", NULL, 0) < 0 && errno != ENOENT);
     SHOW(statvfs(AT "/a", &volume));
-    SHOW(statfs(AT "/sub", &other));
     SHOW(statfs(AT "/a/b", &other));
+    SHOW(statfs(AT "/sub", &other));
     printf("%lu %lx %ld\n", volume.f_bsize, (long)other.f_type, pathconf(AT "/sub", _PC_NAME_MAX));
     SHOW(inotify_add_watch(inotify_init(), AT "/a", IN_MODIFY));
     SHOW(inotify_add_watch(inotify_init(), AT "/sub", IN_MODIFY));

@@ -44,6 +44,7 @@ static void users_own(void) {
     CHECK(!put("draft", "w", "Z") && !rename("draft", "share/data/sub/b") && first("share/data/sub/b") == 'Z');
     FAILS(open("share/data/.dot", O_WRONLY | O_CREAT | O_EXCL, 0666), EEXIST);
     FAILS(unlink("share/data/.dot"), EROFS);
+    FAILS(rename("share/data/.dot", "moved"), EROFS);
 }
 
 #define MAKES(call) CHECK((call) && !lstat("share/new", &found) && !system("rm -r share"))
