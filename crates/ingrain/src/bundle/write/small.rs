@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::{CHUNK, Layout, MAX_THREADS, Reusable, Writer};
+use super::{Layout, MAX_THREADS, Reusable, Writer};
 use crate::base::error::Result;
 use crate::base::size::KIB;
 use crate::base::threads::{self, Turns, lock};
@@ -12,13 +12,14 @@ use crate::bundle::codec::{Chunk, Compressor, Trailer};
 use crate::bundle::secrets::{self, Secret};
 use crate::bundle::{Compression, Encoding, Settings, Stored, shorten};
 use crate::bundle::{Member, Origin};
-use crate::io::output::Draft;
 use crate::io::plan::Cursor;
 
 /// Enough to make a turn and a write cheap, and little enough to stay in the processor's cache.
 const BATCH_SIZE: u64 = 256 * KIB;
 /// What opening a file costs, counted in bytes read.
 const FILE_COST: u64 = 2 * KIB;
+/// A file that is aligned more widely gets a write of its own.
+const MAX_PADDING: u64 = 4 * KIB;
 
 impl Writer<'_> {
     pub(super) fn add_small(&mut self, members: &mut [&mut Member]) -> Result<()> {
@@ -37,8 +38,8 @@ impl Writer<'_> {
             let mut batch = Batch::new(settings, lender);
             for (turn, members) in batches {
                 let read = batch.read(members);
-                let placed = turns.take(turn, |layout| read.and_then(|()| batch.place(members, layout)))?;
-                batch.write(&placed, draft, base)?;
+                let runs = turns.take(turn, |layout| read.and_then(|()| batch.place(members, layout)))?;
+                runs.into_iter().try_for_each(|(offset, run)| draft.write_at(base + offset, &batch.held[run]))?;
                 draft.progress().advance(members.iter().map(|member| member.len()).sum());
             }
             lock(&secrets).extend(batch.secrets);
@@ -71,10 +72,10 @@ struct Batch<'a> {
     lent_bytes: Cursor<'a>,
     compressor: Compressor<'a>,
     compressed: Vec<u8>,
-    /// The stored bytes of the batch's files. It never shrinks, so that it is cleared only once.
+    /// The stored bytes of the batch's files, with the NULs and padding that they will likely have in the bundle. It
+    /// never shrinks, so that it is cleared only once.
     held: Vec<u8>,
     files: Vec<(Stored, Range<usize>)>,
-    padded: Vec<u8>,
     /// Those of every batch so far.
     secrets: Vec<Secret>,
 }
@@ -89,18 +90,20 @@ impl<'a> Batch<'a> {
             compressed: Vec::new(),
             held: Vec::new(),
             files: Vec::new(),
-            padded: Vec::new(),
             secrets: Vec::new(),
         }
     }
 
     fn read(&mut self, members: &[&mut Member]) -> Result<()> {
         self.files.clear();
-        let mut start = 0;
+        let mut free = 0usize;
         for member in members {
             let Origin::File(source) = &member.origin else { continue };
+            let align = self.settings.alignment_of(&member.path);
+            let start = free.next_multiple_of(align.min(MAX_PADDING) as usize);
             let end = start + source.len() as usize;
-            self.held.resize(self.held.len().max(end), 0);
+            self.held.resize(self.held.len().max(end + 1), 0);
+            self.held[free..start].fill(0);
             let contents = &mut self.held[start..end];
             let reader = source.open()?;
             reader.read_at(0, contents)?;
@@ -118,10 +121,10 @@ impl<'a> Batch<'a> {
             if stored.encoding() != Encoding::None {
                 self.held[start..][..self.compressed.len()].copy_from_slice(&self.compressed);
             }
-            stored.align_log2 = self.settings.alignment_of(&member.path).ilog2() as u8;
-            let span = start..start + stored.stored_size as usize;
-            start = span.end;
-            self.files.push((stored, span));
+            stored.align_log2 = align.ilog2() as u8;
+            free = start + stored.stored_size as usize + 1;
+            self.held[free - 1] = 0;
+            self.files.push((stored, start..free));
         }
         Ok(())
     }
@@ -150,28 +153,21 @@ impl<'a> Batch<'a> {
         (shorten(blake3::hash(&self.compressed).as_bytes()) == old.stored_hash).then_some(old)
     }
 
-    /// The offset of each file that is no copy of an earlier one, and where its bytes are held.
+    /// Runs of held bytes, each with its offset in the bundle. They leave out the copies of earlier files.
     fn place(&self, members: &mut [&mut Member], layout: &mut Layout) -> Result<Vec<(u64, Range<usize>)>> {
-        let mut placed = Vec::with_capacity(members.len());
+        let mut runs: Vec<(u64, Range<usize>)> = Vec::new();
+        let mut follows_run = false;
         for (member, (stored, span)) in members.iter_mut().zip(&self.files) {
             let offset = layout.place(std::mem::take(&mut member.path), *stored)?;
-            placed.extend(offset.map(|offset| (offset, span.clone())));
-        }
-        Ok(placed)
-    }
-
-    fn write(&mut self, placed: &[(u64, Range<usize>)], draft: &Draft, base: u64) -> Result<()> {
-        // A wide alignment could make the batch far longer than its files.
-        for run in placed.chunk_by(|(a, _), (b, _)| a / CHUNK == b / CHUNK) {
-            let first = run[0].0;
-            self.padded.clear();
-            for (offset, span) in run {
-                self.padded.resize((offset - first) as usize, 0);
-                self.padded.extend_from_slice(&self.held[span.clone()]);
-                self.padded.push(0);
+            match (offset, runs.last_mut().filter(|_| follows_run)) {
+                (Some(offset), Some((at, run))) if offset - *at == (span.start - run.start) as u64 => {
+                    run.end = span.end
+                }
+                (Some(offset), _) => runs.push((offset, span.clone())),
+                (None, _) => {}
             }
-            draft.write_at(base + first, &self.padded)?;
+            follows_run = offset.is_some();
         }
-        Ok(())
+        Ok(runs)
     }
 }
