@@ -1,7 +1,9 @@
 //! A file's owner, permissions and attributes, and copying them to the file that replaces it.
 
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::io;
+use std::os::windows::ffi::OsStringExt;
 use std::os::windows::fs::MetadataExt;
 use std::os::windows::io::{AsRawHandle, FromRawHandle};
 
@@ -11,7 +13,7 @@ use windows_sys::Win32::Security::{
 };
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ATTRIBUTE_ENCRYPTED, FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE, FileStreamInfo,
-    GetFileInformationByHandleEx, READ_CONTROL, ReOpenFile, WRITE_DAC, WRITE_OWNER,
+    GetFileInformationByHandleEx, GetFinalPathNameByHandleW, READ_CONTROL, ReOpenFile, WRITE_DAC, WRITE_OWNER,
 };
 
 use super::check;
@@ -36,10 +38,14 @@ pub fn mode(_: &Metadata) -> u32 {
     0
 }
 
-/// Gives `new` the attributes, owner and access list of `old`, and returns what it does not get.
+/// Gives `new` the alternate data streams, attributes, owner and access list of `old`, and returns what it does not get.
 pub fn inherit(new: &File, old: &File, metadata: &Metadata) -> io::Result<Vec<String>> {
-    new.set_permissions(metadata.permissions())?;
     let mut lost = Vec::new();
+    // First, since a read-only file takes no new stream.
+    for name in alternate_streams(old) {
+        lost.extend(copy_stream(new, old, &name).err().map(|error| format!("its alternate data stream {name}: {error}")));
+    }
+    new.set_permissions(metadata.permissions())?;
     for (what, part, right) in SECURITY_PARTS {
         // FAT has no descriptors.
         let Ok(mut wanted) = security(old, part) else { continue };
@@ -53,7 +59,6 @@ pub fn inherit(new: &File, old: &File, metadata: &Metadata) -> io::Result<Vec<St
     if metadata.file_attributes() & !new.metadata()?.file_attributes() & FILE_ATTRIBUTE_ENCRYPTED != 0 {
         lost.push("its encryption".to_owned());
     }
-    lost.extend(alternate_streams(old).iter().map(|name| format!("its alternate data stream {name}")));
     Ok(lost)
 }
 
@@ -76,6 +81,24 @@ fn set_security(file: &File, part: u32, right: u32, descriptor: &mut Buffer) -> 
         let reopened = File::from_raw_handle(handle);
         check(SetKernelObjectSecurity(reopened.as_raw_handle(), part, descriptor.0.as_mut_ptr().cast()))
     }
+}
+
+fn copy_stream(new: &File, old: &File, name: &str) -> io::Result<()> {
+    let mut from = File::open(stream_path(old, name)?)?;
+    let mut to = File::options().write(true).create_new(true).open(stream_path(new, name)?)?;
+    io::copy(&mut from, &mut to).map(drop)
+}
+
+fn stream_path(file: &File, name: &str) -> io::Result<OsString> {
+    // The longest path, and its NUL.
+    const CAPACITY: u32 = 1 << 15;
+    let mut units = vec![0; CAPACITY as usize];
+    // SAFETY: the handle is open, and the buffer has the length given.
+    let len = unsafe { GetFinalPathNameByHandleW(file.as_raw_handle(), units.as_mut_ptr(), CAPACITY, 0) };
+    let units = units.get(..len as usize).filter(|_| len > 0).ok_or_else(io::Error::last_os_error)?;
+    let mut path = OsString::from_wide(units);
+    path.push(format!(":{name}"));
+    Ok(path)
 }
 
 /// Empty on a file system that has no streams.
