@@ -60,7 +60,7 @@ pub mod toolkit {
     pub use crate::job::{
         linkage::Linkage,
         template::Template,
-        update::edit::{Edit, NewFile},
+        update::edit::{Edit, MAKER, NewFile},
     };
     pub use crate::model::target::system::System;
 }

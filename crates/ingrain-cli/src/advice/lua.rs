@@ -4,6 +4,7 @@ use ingrain_launch::LuaAdvice;
 
 pub fn sentence(advice: &LuaAdvice) -> String {
     let text = match advice {
+        LuaAdvice::Fix => "fix it, or use --exclude",
         LuaAdvice::FixOrExclude => "fix it, or use --exclude, or --data if it is no script",
         LuaAdvice::MatchLauncher { codec, library, available } => {
             let other = available.map_or("leave --compress out".into(), |other| format!("give --compress {other}"));

@@ -6,6 +6,8 @@ use ingrain::advice::Advice;
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum LuaAdvice {
+    /// Mend the script, or exclude it.
+    Fix,
     /// Mend the script, exclude it, or say that it is data.
     FixOrExclude,
     /// Use a codec that the launcher has, or build one with this codec, if there is a library for it.

@@ -22,7 +22,7 @@ use std::path::{self, Path, PathBuf};
 use abilities::Abilities;
 use advice::LuaAdvice;
 pub use form::ScriptForm;
-use ingrain::toolkit::{Cannot, Edit, Template, as_stored};
+use ingrain::toolkit::{Cannot, Edit, MAKER, Template, as_stored};
 use ingrain::{Error, ErrorKind, Glob, Globs, Input, Message, OptionName, Progress, Report, Result, Select, Update};
 use ingrain::{fail, message, without_verbatim_prefix};
 pub use launcher::Launcher;
@@ -120,7 +120,7 @@ impl LuaProgram {
             edit.warn_of_unused(OptionName::Other("data"), &self.data, &inputs, is_lua);
             let data = Globs::new(&self.data);
             let is_script = |path: &str| path == name || (is_lua(path) && data.covering(path).is_empty());
-            scripts::convert(edit, &launcher, self.form, is_script)
+            scripts::convert(edit, &launcher, self.form, LuaAdvice::FixOrExclude, is_script)
         })?;
         report.ok_or_else(|| {
             let fact = format!("is not a Lua launcher, which is a program with a bundle named {BUNDLE}");
@@ -133,6 +133,7 @@ impl LuaProgram {
     fn settings(&self, main: &str) -> Result<Vec<(String, String)>> {
         let data: Vec<_> = self.data.iter().map(Glob::to_string).collect();
         let pairs = [
+            (MAKER, env!("CARGO_PKG_NAME").into()),
             (settings::MAIN, main.to_owned()),
             (settings::OVERLAY, self.overlay.as_deref().map(absolute_overlay).transpose()?.unwrap_or_default()),
             (settings::HOOK_IO, u8::from(self.hook_io).to_string()),

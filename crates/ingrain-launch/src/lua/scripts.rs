@@ -11,11 +11,12 @@ pub fn is_lua(path: &str) -> bool {
     path.ends_with(".lua")
 }
 
-/// Checks each new file for which `is_script` holds, and stores it in `form`.
+/// Checks each new file for which `is_script` holds, and stores it in `form`. `advice` goes with a script's error.
 pub fn convert(
     edit: &mut Edit,
     launcher: &Abilities,
     form: ScriptForm,
+    advice: LuaAdvice,
     is_script: impl Fn(&str) -> bool,
 ) -> Result<()> {
     if form != ScriptForm::Source {
@@ -24,12 +25,12 @@ pub fn convert(
             fail!(Unsupported, "this ingrain was built without Lua, and cannot compile scripts");
         }
     }
-    edit.convert(is_script, |NewFile { path, source }, file| match convert_one(file, path, launcher, form) {
-        Ok(bytecode) => Ok(bytecode),
-        Err(_) if matches!(file, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
-            fail!(Input, advice: LuaAdvice::FixOrExclude, "{}:1: the file is UTF-16, and Lua needs UTF-8", source.display())
-        }
-        Err(complaint) => fail!(Input, advice: LuaAdvice::FixOrExclude, "{}{complaint}", source.display()),
+    edit.convert(is_script, |NewFile { path, source }, file| {
+        convert_one(file, path, launcher, form).or_else(|complaint| {
+            let is_utf16 = matches!(file, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+            let complaint = if is_utf16 { ":1: the file is UTF-16, and Lua needs UTF-8" } else { &complaint };
+            fail!(Input, advice: advice.clone(), "{}{complaint}", source.display())
+        })
     })
 }
 

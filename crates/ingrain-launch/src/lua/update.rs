@@ -4,6 +4,7 @@ use ingrain::toolkit::Edit;
 use ingrain::{Glob, Globs, Input, Result, Update, message};
 
 use super::abilities::Abilities;
+use super::advice::LuaAdvice;
 use super::form::ScriptForm;
 use super::paths::MAIN_SUFFIX;
 use super::scripts::{self, is_lua};
@@ -30,7 +31,7 @@ pub fn prepare(edit: &mut Edit, update: &Update) -> Result<bool> {
     let globs = Globs::new(&globs);
     let is_data = |path: &str| data.binary_search_by(|own| own.as_str().cmp(path)).is_ok();
     let is_script = |path: &str| path == main || (is_lua(path) && globs.covering(path).is_empty() && !is_data(path));
-    scripts::convert(edit, &launcher, form, is_script).map(|()| true)
+    scripts::convert(edit, &launcher, form, LuaAdvice::Fix, is_script).map(|()| true)
 }
 
 /// Where a folder has MAIN's name, a new file of that name is MAIN, which is stored with a suffix.

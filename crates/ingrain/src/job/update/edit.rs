@@ -1,9 +1,9 @@
 //! A change to a bundle, before anything is stored. Here the maker of a program chooses and converts its files.
 
-use std::fs;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Mutex;
+use std::{fs, slice};
 
 use super::Update;
 use super::original::Original;
@@ -11,7 +11,7 @@ use crate::base::error::{Cannot, Result};
 use crate::base::message::{Message, OptionName};
 use crate::base::threads::{self, lock};
 use crate::bundle::rule::{Glob, Unmatched};
-use crate::bundle::{Bundle, Decoders, Encoding, Tree, path};
+use crate::bundle::{Bundle, Decoders, Encoding, Tree, path, secrets};
 use crate::io::input::Input;
 use crate::io::output::StandIns;
 use crate::job::container::Found;
@@ -24,6 +24,9 @@ use crate::select::{FilteredFolder, Member, Origin, Selection};
 const FILES_PER_THREAD: usize = 16;
 const MAX_THREADS: usize = 4;
 const MAX_MARK_SIZE: u64 = 256;
+
+/// The key of a setting that names the crate whose rules the bundle's files must follow.
+pub const MAKER: &str = "maker";
 
 /// The old bundle, the program around it, and the files that are to go in.
 pub struct Edit<'a> {
@@ -196,6 +199,8 @@ impl Edit<'_> {
             // A stream can be read only once, so its contents are stored from here.
             let is_stream = matches!(member.origin, Origin::Stream(_));
             if let Some(converted) = convert((&*member).into(), &contents)?.or(is_stream.then_some(contents)) {
+                // The writer looks for secrets in what it stores, and would not know one in another form.
+                secrets::check(slice::from_ref(member), &[], true)?;
                 member.origin = Origin::File(lock(&stand_ins).add(member.source_path(), &converted)?);
             }
             Ok(())

@@ -82,7 +82,10 @@ pub struct Update {
 impl Update {
     /// Leaves the old program or the new one, whatever happens.
     pub fn run(&self) -> Result<Report> {
-        self.run_with(|edit| edit.select(&self.inputs, None))
+        self.run_with(|edit| match edit.old_setting(edit::MAKER) {
+            Some(maker) => fail!(Unsupported, "was made by {maker}, which converts its files; use that crate's update"),
+            None => edit.select(&self.inputs, None),
+        })
     }
 
     /// If it is a bundle that changes, `prepare` selects the new files, and may convert them.
