@@ -110,7 +110,13 @@ FILES = {
     ],
     "lua/ingrain_lua.h": [
         "lua/parts/files.h",
+        "lua/parts/paths.h",
+        "lua/parts/places.h",
         "lua/parts/io.h",
+        "lua/parts/writing.h",
+        "lua/parts/listing.h",
+        "lua/parts/lfs.h",
+        "lua/parts/hooks.h",
         "lua/parts/module.h",
         "lua/parts/searcher.h",
     ],
@@ -123,6 +129,7 @@ FILES = {
         "launcher/parts/unpacked.c",
         "launcher/parts/lua_dll.c",
         "launcher/parts/libraries.c",
+        "launcher/parts/states.c",
     ],
     "adapters/ingrain_sdl.h": [],
 }

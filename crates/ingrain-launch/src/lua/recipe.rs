@@ -21,7 +21,11 @@ pub fn launcher<'a>(sources: Sources<'a>, modules: &Modules, compiler: &Compiler
     let system = compiler.platform.system;
     let headers: Vec<_> = sources.iter().copied().filter(|(name, _)| PUBLIC_HEADERS.contains(name)).collect();
     let list: String = modules.functions().map(|(name, function)| format!(" MODULE(\"{name}\", {function})")).collect();
-    let mut main = Part::new(&[&headers, CORE, FS, LUA, LAUNCHER], &["main.c"], &[HIDDEN, "-DINGRAIN_LUA_UNPACK"]);
+    let mut main = Part::new(
+        &[&headers, CORE, FS, LUA, LAUNCHER],
+        &["main.c"],
+        &[HIDDEN, "-DINGRAIN_LUA_UNPACK", "-DINGRAIN_LUA_EVERY_STATE"],
+    );
     main.files.push(("main.c", format!("#define INGRAIN_LUA_MODULES{list}\n#include \"ingrain_launcher.c\"\n").into()));
 
     let mut recipe = Recipe::default();
@@ -62,7 +66,9 @@ pub fn lua(sources: Sources<'_>, system: System) -> Part<'_> {
         System::MacOs => "-DLUA_USE_MACOSX",
     };
     let names: Vec<_> = sources.iter().map(|(name, _)| *name).filter(|name| name.ends_with(".c")).collect();
-    Part::new(&[sources], &names, &[configuration, "-DLUA_COMPAT_5_3"])
+    // The launcher defines these two itself, so that every state gets the bundle.
+    let (libraries, package) = ("-DluaL_openlibs=plain_luaL_openlibs", "-Dluaopen_package=plain_luaopen_package");
+    Part::new(&[sources], &names, &[configuration, "-DLUA_COMPAT_5_3", libraries, package])
 }
 
 /// The program exports Lua's functions, for the C modules that it loads.

@@ -13,6 +13,9 @@
  *
  * With -DINGRAIN_LUA_UNPACK and ingrain_fs.c, it can put its files in the cache folder. Only Linux loads a packed
  * shared library without that.
+ *
+ * With -DINGRAIN_LUA_EVERY_STATE, the states that C modules make get the bundle too. That needs a Lua 5.4 which is
+ * compiled with -DluaL_openlibs=plain_luaL_openlibs -Dluaopen_package=plain_luaopen_package.
  */
 
 #if !defined(_WIN32) && !defined(_XOPEN_SOURCE)
@@ -31,7 +34,6 @@
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
-#include <direct.h>
 #include <wchar.h>
 #include <windows.h>
 #else
@@ -40,7 +42,13 @@
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #elif defined(__linux__)
+#include <sched.h>
 #include <sys/syscall.h>
+#endif
+
+#ifdef INGRAIN_LUA_EVERY_STATE
+#define luaL_openlibs plain_luaL_openlibs
+#define luaopen_package plain_luaopen_package
 #endif
 
 #include "scripts.h"
@@ -89,18 +97,25 @@ static const volatile char abilities[] = "ingrain launcher:"
 #endif
                                          "";
 
-typedef struct run {
+enum { MAX_PATH_SIZE = 4096 };
+
+/* It is set before the script runs, so every thread may read it. */
+static struct {
     int argc;
     char **argv;
-    /* The program's own, for messages. */
+    /* The program's name as it was typed, for messages. */
     const char *name;
+    /* The script to run. */
+    const char *script;
+    /* The working folder at the start. It is empty if it is not known. */
+    char start[MAX_PATH_SIZE];
+    /* For an isolated program, its full path with no link in it. It is empty if it is not known. */
+    char executable[MAX_PATH_SIZE];
     /* How many copies of the program are waiting for this one. */
     int depth;
     /* Whether the command line is one of Lua's, and not the script's. */
     int is_interpreter;
-    /* Whether the script has run to its end. */
-    int succeeded;
-} run;
+} program;
 
 static const char *base_name(const char *path) {
     const char *name = path;
@@ -109,97 +124,81 @@ static const char *base_name(const char *path) {
     return name;
 }
 
-static const run *program_of(lua_State *L) {
-    const run *program;
-    lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.program");
-    program = (const run *)lua_touserdata(L, -1);
-    lua_pop(L, 1);
-    return program;
+static int is_on(const char *setting) {
+    const char *value = ingrain_setting(scripts, setting);
+    return value && *value == '1';
 }
 
 /* PARTS: launcher */
 
 /* ---- The program ------------------------------------------------------------------------------ */
 
-static int is_on(const char *setting) {
-    const char *value = ingrain_setting(scripts, setting);
-    return value && *value == '1';
+/* Like the next function, it leaves the message and returns 0 on a failure. */
+static int run_isolated(lua_State *L) {
+    set_arg(L, 0);
+    /* A script would take a bare name, which was found on the PATH, for a file in the current folder. */
+    if (base_name(program.name) == program.name && *program.executable) {
+        lua_getglobal(L, "arg");
+        lua_pushstring(L, program.executable);
+        lua_rawseti(L, -2, 0);
+    }
+#ifdef _WIN32
+    match_console();
+#endif
+    return load_main_script(L) && call_script(L, 0);
 }
 
-static void open_libraries(lua_State *L) {
-    const char *overlay = ingrain_setting(scripts, "lua.overlay");
+static int run_as_interpreter(lua_State *L) {
+    take_caller();
+    check_depth(L);
+    watch_commands(L);
+    if (program.is_interpreter) return interpret(L);
+    set_arg(L, 0);
+    put_script_in_arg(L);
+    return run_lua_init(L) && load_main_script(L) && call_script(L, 0);
+}
+
+/* Its argument points to a flag, which it sets if the script runs to its end. Otherwise it returns or raises the
+ * message. */
+static int run_script(lua_State *L) {
+    int *succeeded = (int *)lua_touserdata(L, 1);
+    if (!program.script) return luaL_error(L, "there is no script to run; add one with `ingrain lua MAIN --launcher`");
     lua_gc(L, LUA_GCSTOP, 0);
-    luaL_openlibs(L);
+    open_libraries(L);
     lua_getglobal(L, "debug");
     lua_getfield(L, -1, "traceback");
     lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.traceback");
-    ingrain_lua_push_package_table_(L, "preload");
-    lua_pushcfunction(L, open_arguments);
-    lua_setfield(L, -2, "ingrain.arguments");
-#define MODULE(name, open) lua_pushcfunction(L, open), lua_setfield(L, -2, name);
-    INGRAIN_LUA_MODULES
-#undef MODULE
-    lua_pop(L, 2);
-
-    add_library_searcher(L);
-    ingrain_lua_install(L, scripts, overlay);
-#ifdef INGRAIN_LUA_UNPACK
-    offer_real_paths(L, overlay);
-#endif
-    if (is_on("lua.hook-io")) ingrain_lua_hook_io(L);
     lua_gc(L, LUA_GCRESTART, 0);
 #if LUA_VERSION_NUM >= 504
     lua_gc(L, LUA_GCGEN, 0, 0);
 #endif
-}
-
-/* Like the next, it leaves the message and returns 0 on a failure. */
-static int run_isolated(lua_State *L, const run *program, const char *script) {
-    set_arg(L, program, 0);
-    isolate(L, program);
-    return load_main_script(L, script) && call_script(L, program, 0);
-}
-
-static int run_as_interpreter(lua_State *L, run *program, const char *script) {
-    take_caller(program, script);
-    check_depth(L, program, script);
-    watch_commands(L);
-    list_homes(L, script, NULL);
-    if (program->is_interpreter) return interpret(L, program, script);
-    set_arg(L, program, 0);
-    put_script_in_arg(L, script);
-    return run_lua_init(L) && load_main_script(L, script) && call_script(L, program, 0);
-}
-
-/* On a failure, returns or raises the message. */
-static int run_script(lua_State *L) {
-    run *program = (run *)lua_touserdata(L, 1);
-    const char *script = ingrain_setting(scripts, "lua.main");
-    if (!script) return luaL_error(L, "there is no script to run; add one with `ingrain lua MAIN --launcher`");
-    lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.program");
-    open_libraries(L);
-    program->succeeded =
-        is_on("lua.isolated") ? run_isolated(L, program, script) : run_as_interpreter(L, program, script);
+    *succeeded = is_on("lua.isolated") ? run_isolated(L) : run_as_interpreter(L);
     return 1;
 }
 
 int main(int argc, char **argv) {
-    const char *name = argc > 0 && *argv[0] ? argv[0] : "lua";
-    run program = {argc, argv, name, 0, 0, 0};
     lua_State *L = luaL_newstate();
-    /* Without a use, the linker would drop it. */
+    int succeeded = 0;
+    program.argc = argc;
+    program.argv = argv;
+    program.name = argc > 0 && *argv[0] ? argv[0] : "lua";
+    program.script = ingrain_setting(scripts, "lua.main");
+    if (!INGRAIN_LUA_GETCWD_(program.start)) *program.start = 0;
+    if (is_on("lua.isolated") && !find_executable(program.name, program.executable)) *program.executable = 0;
+    /* Without a use, the linker would drop the text. */
     (void)abilities[0];
     if (!L) {
-        fprintf(stderr, "%s: cannot create state: not enough memory\n", name);
+        fprintf(stderr, "%s: cannot create state: not enough memory\n", program.name);
         return EXIT_FAILURE;
     }
     lua_pushcfunction(L, run_script);
-    lua_pushlightuserdata(L, &program);
+    lua_pushlightuserdata(L, &succeeded);
     lua_pcall(L, 1, 1, 0);
-    if (!program.succeeded && !lua_isnil(L, -1)) {
-        fprintf(stderr, "%s: %s\n", name, lua_isstring(L, -1) ? lua_tostring(L, -1) : "(error object is not a string)");
+    if (!succeeded && !lua_isnil(L, -1)) {
+        const char *message = lua_isstring(L, -1) ? lua_tostring(L, -1) : "(error object is not a string)";
+        fprintf(stderr, "%s: %s\n", program.name, message);
         fflush(stderr);
     }
     lua_close(L);
-    return program.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -37,15 +37,15 @@ extern "C" {
 }
 #endif
 
-/* Lets `require "foo.bar"` find foo/bar.lua or foo/bar/init.lua in the bundle, just after
- * package.preload, and adds the module "ingrain". The relative patterns of package.path are tried there
- * too. A file under `overlay_dir`, which may be NULL, wins over the embedded one.
+/* Lets `require "foo.bar"` search the bundle, just after package.preload, and adds the module "ingrain". It tries the
+ * relative patterns of package.path, and then foo/bar.lua and foo/bar/init.lua. A file under `overlay_dir`, which
+ * may be NULL, wins over the embedded one.
  * Call it once for each bundle: the last one installed is searched first.
  * The handle and the folder's name are copied; the bundle's bytes must outlive the state. */
 INGRAIN_INLINE_ void ingrain_lua_install(lua_State *L, const ingrain_bundle *bundle, const char *overlay_dir);
 
-/* Lets dofile, loadfile, io.lines, package.searchpath and a read-only io.open see the installed bundles. A relative
- * path that names a file in one gets that file. Every other call is the original's. */
+/* Lets dofile, loadfile, package.searchpath, the io library and LuaFileSystem see the installed bundles, as if their
+ * files lay in the working folder. A file on the disk wins, except as code, and writing goes to the disk. */
 INGRAIN_INLINE_ void ingrain_lua_hook_io(lua_State *L);
 
 /* Lets `require "foo.bar"` find the section that was linked with `-sectcreate Lua foo.bar FILE`.

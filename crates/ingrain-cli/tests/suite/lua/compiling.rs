@@ -6,12 +6,17 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cc":
-        only_what_changed_is_compiled_again,
         faults_in_a_module_are_named,
+        a_new_header_that_hides_another_is_seen,
+        a_changed_library_is_seen_however_it_is_named,
         a_compiler_for_another_machine_is_refused,
     );
+    cases!(suite, "host:linux cc env:INGRAIN_SLOW_TESTS":
+        only_what_changed_is_compiled_again,
+    );
     cases!(suite, "host:linux cc c++ ar": a_cxx_module_links_with_the_projects_own_library);
-    cases!(suite, "host:linux": wrong_flags_are_refused_before_any_compiling, with_no_compiler_the_message_says_how_to_get_one);
+    cases!(suite, "host:linux": wrong_flags_are_refused_before_any_compiling, with_no_compiler_the_message_says_how_to_get_one,
+        a_zig_with_no_licence_for_its_c_library_is_refused);
     cases!(suite, "host:linux cc /usr/include/lua5.4/lfs.h /usr/include/lua5.4/luasocket.h":
         debians_archives_link_in);
 }
@@ -32,11 +37,8 @@ fn only_what_changed_is_compiled_again(dir: &Scratch) {
     dir.write("src/main.lua", "print((require 'a.b'), (require 'c-2'))");
     dir.write("c.c", module(&["c"]));
     dir.write("my headers/word.h", "#define WORD \"one\"");
-    dir.write("shared.c", "int shared;");
-    dir.write(
-        "a b.c",
-        "#include <lua.h>\n#include \"word.h\"\nint luaopen_a_b(lua_State *L) { lua_pushstring(L, WORD MORE); return 1; }",
-    );
+    dir.write("shared.c", module(&["shared"]));
+    dir.write("a b.c", include_str!("modules/word.c"));
     let build = |more: &str| {
         let modules =
             format!(r#"--module 'a.b=a b.c,shared.c,-Imy headers,-DMORE="{more}"' --module c-2=c.c,./shared.c"#);
@@ -55,7 +57,7 @@ fn only_what_changed_is_compiled_again(dir: &Scratch) {
     dir.sh("cd 'my headers' && sed s/one/two/ word.h > new && touch -r word.h new && mv new word.h");
     assert_eq!(build(""), (true, 1, "two\tc".into()));
     assert_eq!(build("!"), (true, 2, "two!\tc".into()));
-    dir.write("c.c", module(&["c"]).replace("\"c\"", "\"see\""));
+    dir.write("c.c", module(&["c"]).replace("#name)", "\"see\")"));
     assert_eq!(build("!"), (true, 1, "two!\tsee".into()));
     dir.sh("cp app before; for entry in cache/launchers/*; do printf x >> $entry; done");
     assert_eq!(build("!"), (true, everything, "two!\tsee".into()));
@@ -64,21 +66,57 @@ fn only_what_changed_is_compiled_again(dir: &Scratch) {
     assert_eq!(dir.sh("find cache/launchers -mindepth 1 -type d"), "");
 }
 
+fn a_new_header_that_hides_another_is_seen(dir: &Scratch) {
+    write_compiler(dir);
+    dir.write("src/main.lua", "print((require 'a.b'))");
+    dir.write("module/word.c", include_str!("modules/word.c"));
+    for folder in ["second", "first", "module"] {
+        dir.write(format!("{folder}/word.h"), format!("#define WORD \"{folder}\""));
+        let said = dir.sh(&format!("{BUILD} --module a.b=module/word.c,-Ifirst,-Isecond,-DMORE= 2> /dev/null; ./app"));
+        assert_eq!(said, format!("{folder}\n"));
+    }
+}
+
+fn a_changed_library_is_seen_however_it_is_named(dir: &Scratch) {
+    write_compiler(dir);
+    dir.write("src/main.lua", "print((require 'caller'))");
+    dir.write("caller.c", include_str!("modules/caller.c"));
+    dir.write("value.c", include_str!("modules/value.c"));
+    dir.write("lib/libscript.a", "INPUT(-lvalue)");
+    for (position, files) in ["-Llib,-l:libvalue.a", "-lvalue", "-lscript", "thin.a"].into_iter().enumerate() {
+        for value in [2 * position, 2 * position + 1] {
+            let said = dir.sh(&format!(
+                "cc -DVALUE={value} -c value.c; ar rcs lib/libvalue.a value.o; test -e thin.a || ar rcsT thin.a value.o
+                 LIBRARY_PATH=$PWD/lib {BUILD} --module caller=caller.c,{files} 2> /dev/null; ./app"
+            ));
+            assert_eq!(said, format!("{value}\n"), "{files}");
+        }
+    }
+}
+
+/// The stand-in for zig answers `zig env` in each of zig's two notations, and in none.
+fn a_zig_with_no_licence_for_its_c_library_is_refused(dir: &Scratch) {
+    dir.write("main.lua", "");
+    dir.sh("mkdir cache; printf '#!/bin/sh\\ncat answer\\n' > zig; chmod +x zig");
+    for (answer, phrase) in [
+        (r#"{"zig_exe": "lib_dir", "lib_dir": "l\"é"}"#, "l\"é/libc/musl/COPYRIGHT: cannot read"),
+        (".{\n .zig_exe = \"lib_dir\",\n .lib_dir = \"l\\\"\\xc3\\xa9\",\n}", "l\"é/libc/musl/COPYRIGHT: cannot read"),
+        ("unknown command", "does not name its library folder"),
+    ] {
+        dir.write("answer", answer);
+        let build = "INGRAIN_CACHE=cache ingrain lua main.lua --cc './zig cc' --target x86_64-linux-musl -o app";
+        assert_says(&dir.sh(&format!("if {build} 2>&1; then false; fi; test ! -e app")), &[phrase]);
+    }
+}
+
 fn a_cxx_module_links_with_the_projects_own_library(dir: &Scratch) {
     write_compiler(dir);
     dir.write("src/main.lua", "print((require 'a'), (require 'b'))");
-    dir.write(
-        "both.cpp",
-        r#"#include <lua.hpp>
-           #include <string>
-           extern "C" int value();
-           extern "C" int luaopen_a(lua_State *L) { lua_pushstring(L, std::to_string(FIRST + value()).c_str()); return 1; }
-           extern "C" int luaopen_b(lua_State *L) { lua_pushinteger(L, SECOND); return 1; }"#,
-    );
+    dir.write("both.cpp", include_str!("modules/both.cpp"));
     for (value, expected) in [(10, "11\t2\n"), (20, "21\t2\n")] {
-        dir.write("value.c", format!("int value(void) {{ return {value}; }}"));
+        dir.write("value.c", include_str!("modules/value.c"));
         let said = dir.sh(&format!(
-            "cc -c value.c && ar rc libvalue.a value.o
+            "cc -DVALUE={value} -c value.c && ar rc libvalue.a value.o
              {BUILD} --module a=both.cpp,-DFIRST=1,-L.,-lvalue --module b=both.cpp,-DSECOND=2 2> /dev/null; ./app"
         ));
         assert_eq!(said, expected);

@@ -26,7 +26,9 @@ pub fn register(suite: &mut Suite) {
     }
     let (with_wine, with_llvm) = (
         &format!("{needs} wine x86_64-w64-mingw32-gcc"),
-        &format!("{needs} llvm-objdump-19 python:lief arm64-apple-darwin20.0.0-lipo"),
+        &format!(
+            "{needs} llvm-objdump-19 llvm-lipo-19 python:lief arm64-apple-darwin20.0.0-lipo arm64-apple-darwin20.0.0-codesign_allocate"
+        ),
     );
     cases!(suite, with_wine:
         a_windows_program_runs_with_c_modules,
@@ -35,7 +37,7 @@ pub fn register(suite: &mut Suite) {
     );
     cases!(suite, with_llvm: a_fat_macos_program_links_and_is_signed);
     cases!(suite, "host:linux-x86_64 python-zig flock": zig_is_found_wherever_pip_put_it);
-    cases!(suite, "host:linux-x86_64 clang-19 qemu-s390x /usr/s390x-linux-gnu": another_machine_needs_only_a_compiler);
+    cases!(suite, "host:linux-x86_64 clang-19 qemu-s390x links:clang-19,--target=s390x-linux-gnu s390x-linux-gnu-ld": another_machine_needs_only_a_compiler);
 }
 
 /// Where `.ci/install` puts Debian's sources of the modules.
@@ -118,21 +120,16 @@ fn an_isolated_windows_program_has_utf_8_arguments_and_paths(dir: &Scratch) {
     assert_eq!(dir.wine("app.exe 日.txt"), "日.txt read".as_bytes());
 
     dir.write("own.xml", r#"<assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersion="1.0"/>"#);
-    assert_says(&dir.sh("ingrain winres app.exe --manifest own.xml 2>&1"), &["warning", "activeCodePage"]);
+    dir.refuses("ingrain winres app.exe --manifest own.xml", 1, &["activeCodePage"]);
 }
 
 fn a_packed_dll_that_imports_from_lua54_dll_loads(dir: &Scratch) {
     dir.write("src/main.lua", "io.write(require 'lib.native', ' ', select(2, pcall(require, 'broken')))");
     dir.write("lua54.def", "LIBRARY lua54.dll\nEXPORTS\nlua_pushfstring\n");
-    dir.write("helper.c", "__declspec(dllexport) int answer(void) { return 42; }");
-    dir.write(
-        "native.c",
-        r#"__declspec(dllimport) const char *lua_pushfstring(void *, const char *, ...);
-           int answer(void);
-           __declspec(dllexport) int luaopen_lib_native(void *L) { lua_pushfstring(L, "%d %f", answer(), 0.5); return 1; }"#,
-    );
+    dir.write("helper.c", include_str!("modules/value.c"));
+    dir.write("native.c", include_str!("modules/dll.c"));
     dir.sh("mkdir src/lib; x86_64-w64-mingw32-dlltool -d lua54.def -l lua54.a
-            x86_64-w64-mingw32-gcc -shared helper.c -o src/lib/helper.dll
+            x86_64-w64-mingw32-gcc -shared -DVALUE=42 helper.c -o src/lib/helper.dll
             x86_64-w64-mingw32-gcc -shared native.c src/lib/helper.dll lua54.a -o src/lib/native.dll
             cp src/lib/helper.dll src/broken.dll");
     build(dir, WINDOWS, "src --compress zstd -o app.exe");

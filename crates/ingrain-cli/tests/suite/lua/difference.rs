@@ -10,9 +10,13 @@ pub fn register(suite: &mut Suite) {
         boms_shebangs_line_ends_and_bytecode_load_as_on_disk,
         hooked_dofile_and_loadfile_work_as_on_disk,
         hooked_io_reads_as_on_disk,
+        hooked_io_writes_as_on_disk,
         a_script_gets_its_arguments_as_from_the_interpreter,
         a_script_ends_as_under_the_interpreter,
     );
+    // Debian has no LuaFileSystem for 5.5.
+    let with_lfs: Vec<_> = versions::all().into_iter().filter(|lua| lua.name != "lua5.5").collect();
+    versioned_cases!(suite, with_lfs, "/usr/include/lua5.4/lfs.h": hooked_luafilesystem_sees_what_it_would_on_disk);
 }
 
 fn write_sources(dir: &Scratch, lua: &Version) {
@@ -78,8 +82,8 @@ fn compare(dir: &Scratch, lua: &Version, script: &str, commands: &[&str]) -> Str
         without_addresses(&said)
     };
     let expected = transcript(&format!("{} main.lua", lua.interpreter()));
-    dir.sh("rm -r src/*");
     for program in ["../plain", "../packed"] {
+        dir.sh("rm -rf src/*");
         let actual = transcript(program);
         let difference = expected.lines().zip(actual.lines()).find(|(expected, actual)| expected != actual);
         assert!(actual == expected, "{program}: {difference:#?}");
@@ -115,6 +119,18 @@ fn hooked_dofile_and_loadfile_work_as_on_disk(dir: &Scratch, lua: &Version) {
 fn hooked_io_reads_as_on_disk(dir: &Scratch, lua: &Version) {
     let said = compare(dir, lua, include_str!("scripts/io.lua"), &["run"]);
     assert_says(&said, &["\"no newline\"", "\"on the disk\"", "status 0"]);
+}
+
+fn hooked_io_writes_as_on_disk(dir: &Scratch, lua: &Version) {
+    let said = compare(dir, lua, include_str!("scripts/writing.lua"), &["run", "run"]);
+    assert_says(&said, &["no newline+appended+appended", "over3 -7", "true\trenamed", "Is a directory", "status 0"]);
+}
+
+fn hooked_luafilesystem_sees_what_it_would_on_disk(dir: &Scratch, lua: &Version) {
+    let version = lua.interpreter().replace("luajit", "lua5.1").replace("lua", "");
+    let run = format!("LUA_CPATH=/usr/lib/$(cc -print-multiarch)/lua/{version}/?.so run");
+    let said = compare(dir, lua, include_str!("scripts/lfs.lua"), &[&run]);
+    assert_says(&said, &["a/b/c.lua\tfile", "./a/b/made/new.txt\tfile\t0", "File exists", "status 0"]);
 }
 
 fn a_script_gets_its_arguments_as_from_the_interpreter(dir: &Scratch, lua: &Version) {

@@ -5,7 +5,7 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     let versions = VERSIONS.each_ref();
-    versioned_cases!(suite, versions, "": the_module_serves_two_bundles_and_a_live_overlay_and_leaks_nothing);
+    versioned_cases!(suite, versions, "sanitizers:cc": the_module_serves_two_bundles_and_a_live_overlay_and_leaks_nothing);
     versioned_cases!(suite, versions, "clang++-19": the_header_is_valid_cpp);
     cases!(suite, "host:linux cc pkg-config lua5.4": a_module_that_cannot_be_decoded_is_an_error_and_not_a_miss);
     cases!(suite, "host:linux cc make pkg-config lua5.4": the_example_follows_edits_without_a_relink);

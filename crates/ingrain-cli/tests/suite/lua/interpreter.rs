@@ -8,16 +8,12 @@ pub fn register(suite: &mut Suite) {
         starting_the_interpreter_runs_code_as_lua_does,
         a_program_that_starts_itself_keeps_its_arguments,
         starting_it_with_a_lua_file_ends_in_an_error,
-        with_hooks_a_full_path_from_the_script_finds_packed_modules,
+        a_full_path_from_the_script_finds_packed_modules,
     );
 }
 
-/// Starts each script, so that a fault cannot start processes without end.
-const BOUND: &str = r#"
-    local starts = assert(io.open("starts", "a")); starts:write "x"; starts:flush()
-    if starts:seek "end" > 12 then os.exit(9) end
-    starts:close(); io.stdout:setvbuf "no"
-"#;
+/// It goes before each script, so that a fault cannot start processes without end.
+const BOUND: &str = include_str!("scripts/bound.lua");
 
 fn build(dir: &Scratch, lua: &Version, script: &str, flags: &str) {
     dir.write("src/main.lua", format!("{BOUND}{script}"));
@@ -26,17 +22,7 @@ fn build(dir: &Scratch, lua: &Version, script: &str, flags: &str) {
 }
 
 fn starting_the_interpreter_runs_code_as_lua_does(dir: &Scratch, lua: &Version) {
-    let script = r#"
-        if ... then return print("again", arg[0], ...) end
-        os.execute(arg[-1] .. " -e 'print(42)'")
-        io.write(io.popen("'" .. arg[-1] .. "' -e 'x = 1' -e 'y = x + 1' ../other.lua a b"):read "*a")
-        os.execute(arg[-1] .. " -e 'print((require \"word\"))'")
-        os.execute("echo 'print(x, ...)' | " .. arg[-1] .. " -e x=3 - c")
-        os.execute(arg[-1] .. " " .. arg[0] .. " d")
-        os.execute(arg[-1] .. " -e 'os.exit(3)'; echo $?")
-        os.execute(arg[-1] .. " -e 'error(\"wrong\")' 2> /dev/null; echo $?")
-        os.execute(arg[-1] .. " -e '' missing.lua 2> /dev/null; echo $?")
-        os.execute("env | grep INGRAIN_LUA")"#;
+    let script = include_str!("scripts/interpreter.lua");
     dir.write("src/word.lua", "return 'packed'");
     dir.write("other.lua", "print(y, arg[-4], arg[-1], arg[0], ...)");
     build(dir, lua, script, "");
@@ -49,10 +35,7 @@ fn starting_the_interpreter_runs_code_as_lua_does(dir: &Scratch, lua: &Version) 
 }
 
 fn a_program_that_starts_itself_keeps_its_arguments(dir: &Scratch, lua: &Version) {
-    let script = r#"
-        print(...)
-        if ... == "-e" then os.execute(arg[-1] .. " input.lua -e 1") end
-        if ... == "input.lua" then os.execute(arg[-1] .. " --worker 2") end"#;
+    let script = include_str!("scripts/restart.lua");
     build(dir, lua, script, "");
     assert_eq!(dir.sh("./app -e 'print(42)'"), "-e\tprint(42)\ninput.lua\t-e\t1\n--worker\t2\n");
 
@@ -71,17 +54,8 @@ fn starting_it_with_a_lua_file_ends_in_an_error(dir: &Scratch, lua: &Version) {
     assert_eq!(dir.size("starts"), 2);
 }
 
-fn with_hooks_a_full_path_from_the_script_finds_packed_modules(dir: &Scratch, lua: &Version) {
-    let script = r#"
-        local here = os.getenv "PWD" .. "/" .. arg[0]:gsub("[^/]*$", "")
-        package.path = here .. "lib/?.lua;" .. package.path
-        print(pcall(require, "deep.word") and package.loaded["deep.word"], io.open(here .. "main.lua") ~= nil)
-        if not package.searchpath then return end
-        for _, name in ipairs { "deep.word", "beside", "on_disk", "absent" } do
-            local path = package.searchpath(name, package.path)
-            io.write(path and dofile(path) or "-", " ")
-        end
-        print((package.searchpath("deep:word", "lib/?.lua", ":", "/")))"#;
+fn a_full_path_from_the_script_finds_packed_modules(dir: &Scratch, lua: &Version) {
+    let script = include_str!("scripts/full_path.lua");
     dir.write("src/lib/deep/word.lua", "return 'deep'");
     dir.write("src/beside/init.lua", "return 'beside'");
     dir.write("away/on_disk.lua", "return 'disk'");
@@ -89,8 +63,8 @@ fn with_hooks_a_full_path_from_the_script_finds_packed_modules(dir: &Scratch, lu
     let said =
         dir.sh("ingrain lua src/main.lua --launcher launcher -o unhooked; rm -r src; cd away; ../app; ../unhooked");
     let expected = match lua.name {
-        "lua5.1" => "deep\tfalse\nfalse\tfalse\n",
-        _ => "deep\tfalse\ndeep beside disk - lib/deep/word.lua\nfalse\tfalse\n- - disk - nil\n",
+        "lua5.1" => "deep\ttrue\ndeep\tfalse\n",
+        _ => "deep\ttrue\ndeep beside disk - lib/deep/word.lua\ndeep\tfalse\n- - disk - nil\n",
     };
     assert_eq!(said, expected);
 }

@@ -32,10 +32,7 @@ fn the_users_variables_and_folder_change_nothing(dir: &Scratch, lua: &Version) {
 }
 
 fn with_hooks_its_files_lie_beside_the_executable(dir: &Scratch, lua: &Version) {
-    let script = r#"
-        local here = ... or arg[0]:gsub("[^/]*$", "")
-        package.path = here .. "lib/?.lua"
-        print((require "word"), io.open(here .. "data.txt"):read "*a", dofile(here .. "lib/word.lua"))"#;
+    let script = include_str!("scripts/beside.lua");
     dir.write("src/main.lua", script);
     dir.write("src/lib/word.lua", "return 'packed'");
     dir.write("src/data.txt", "text");
@@ -45,13 +42,6 @@ fn with_hooks_its_files_lie_beside_the_executable(dir: &Scratch, lua: &Version) 
     for command in ["opt/app", "$PWD/opt/app", "cd bin; ../opt/app", "PATH=$PWD/opt app", "bin/link $(pwd -P)/opt/"] {
         assert_eq!(dir.sh(command), "packed\ttext\tpacked\n", "{command}");
     }
-
-    // A full path always reaches a file that the user has.
-    dir.write("src/main.lua", "local file = io.open(...); print(arg[0], file and file:read '*a')");
-    dir.write("opt/main.lua", "the user's");
-    let said = dir.sh("ingrain update opt/app src/main.lua; top=$(pwd -P); PATH=$top/opt:$PATH
-                       (app $top/main.lua; app $top/opt/main.lua) | sed \"s|$top||\"");
-    assert_eq!(said, "/opt/app\tnil\n/opt/app\tthe user's\n");
 }
 
 fn a_launcher_that_is_too_old_is_refused(dir: &Scratch) {

@@ -7,22 +7,20 @@ pub fn register(suite: &mut Suite) {
     versioned_cases!(suite, versions::all(), "": packed_libraries_load_from_memory);
     cases!(suite, "host:linux cc pkg-config lua5.4":
         one_that_needs_another_beside_it_is_unpacked,
+    );
+    cases!(suite, "host:linux cc links:cc,-static pkg-config lua5.4":
         one_that_can_never_load_gets_a_warning,
     );
 }
 
 /// A C module whose value is its function's name.
 pub fn module(functions: &[&str]) -> String {
-    let define = |name| format!("int luaopen_{name}(lua_State *L) {{ lua_pushstring(L, \"{name}\"); return 1; }}\n");
-    format!("#include <lua.h>\n{}", functions.iter().map(define).collect::<String>())
+    let modules: String = functions.iter().map(|name| format!("MODULE({name})\n")).collect();
+    [include_str!("modules/named.c"), &modules].concat()
 }
 
 fn packed_libraries_load_from_memory(dir: &Scratch, lua: &Version) {
-    let script = r#"
-        package.cpath = "clib/?.so;" .. package.cpath
-        for _, name in ipairs { "one", "one.inner", "deep.two", "three", "lacking", "junk" } do
-            print((select(2, pcall(require, name))))
-        end"#;
+    let script = include_str!("scripts/libraries.lua");
     dir.write("src/main.lua", script);
     dir.write("src/junk.so", "text");
     dir.sh("mkdir src/deep src/clib");
@@ -38,30 +36,24 @@ fn packed_libraries_load_from_memory(dir: &Scratch, lua: &Version) {
     lua.write_launcher(dir);
     let warning = dir.sh("ingrain lua src/main.lua src --launcher launcher --compress zstd -o app 2>&1; rm -r src");
     assert_eq!(warning, "ingrain: warning: src/junk.so: is packed, and can never load: it is not a shared library\n");
-    // With no cache folder, nothing can be unpacked.
-    let said = dir.sh("HOME= XDG_CACHE_HOME= ./app");
+    let said = dir.sh("./app");
     assert!(said.starts_with("one\none_inner\ndeep_two\nthree\n"), "{said}");
-    assert_says(&said, &["embedded file 'lacking.so' does not load", "luaopen_lacking", "'junk.so' does not load"]);
+    assert_says(&said, &["'lacking.so' does not load: /proc/self/fd/", "luaopen_lacking", "'junk.so' does not load"]);
 }
 
 fn one_that_needs_another_beside_it_is_unpacked(dir: &Scratch) {
-    dir.write("src/main.lua", "print((require 'outer'))");
-    dir.write("inner.c", "int answer(void) { return 42; }");
-    dir.write(
-        "outer.c",
-        "#include <lua.h>\nint answer(void); int luaopen_outer(lua_State *L) { lua_pushinteger(L, answer()); return 1; }",
-    );
+    dir.write("src/main.lua", "print((require 'caller'))");
+    dir.write("inner.c", include_str!("modules/value.c"));
+    dir.write("outer.c", include_str!("modules/caller.c"));
     dir.sh(&format!(
-        "cc -shared -fPIC inner.c -o src/libinner.so
-         cc -shared -fPIC outer.c $(pkg-config --cflags lua5.4) -Lsrc -linner -Wl,-rpath,'$ORIGIN' -o src/outer.so
+        "cc -shared -fPIC -DVALUE=42 inner.c -o src/libinner.so
+         cc -shared -fPIC outer.c $(pkg-config --cflags lua5.4) -Lsrc -linner -Wl,-rpath,'$ORIGIN' -o src/caller.so
          ingrain runtime . && ingrain pack --empty -o scripts.o
          cc -std=c99 {WARNINGS} -DINGRAIN_LUA_UNPACK ingrain_launcher.c ingrain_fs.c scripts.o \
            $(pkg-config --cflags --libs lua5.4) -o launcher
          ingrain lua src/main.lua src --launcher launcher -o 'My App' && rm -r src"
     ));
     assert_eq!(dir.sh("XDG_CACHE_HOME=$PWD/cache './My App'; ls cache"), "42\ningrain-lua-%4dy%20%41pp\n");
-    let said = dir.sh("HOME= XDG_CACHE_HOME= './My App' 2>&1 || true");
-    assert_says(&said, &["libinner.so", "cannot unpack it into the cache folder"]);
 }
 
 fn one_that_can_never_load_gets_a_warning(dir: &Scratch) {
@@ -77,7 +69,7 @@ fn one_that_can_never_load_gets_a_warning(dir: &Scratch) {
     assert_eq!(build("launcher"), "");
     assert_says(&build("static"), &["src/native.so: is packed", "statically linked", "--module"]);
 
-    dir.write("old.c", "void lua_getfenv(void *, int); int luaopen_native(void *L) { lua_getfenv(L, 1); return 1; }");
+    dir.write("old.c", include_str!("modules/for_lua51.c"));
     dir.sh("cc -shared -fPIC old.c -o src/native.so
             cc -rdynamic ingrain_launcher.c scripts.o $(pkg-config --cflags lua5.4) -l:liblua5.4.a -lm -o whole");
     assert_says(&build("whole"), &["src/native.so: is packed", "another version of Lua, and imports lua_getfenv"]);

@@ -4,26 +4,19 @@ use super::versions::{SANITIZERS, WARNINGS};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cc pkg-config lua5.4 clang-19 ld64.lld-19 arm64-apple-darwin20.0.0-ld":
+    cases!(suite, "host:linux cc sanitizers:cc pkg-config lua5.4 clang-19 ld64.lld-19 arm64-apple-darwin20.0.0-ld":
         modules_load_from_32_and_64_bit_images_and_damage_is_survived);
 }
-
-/// The large `.bss` parts addresses from file offsets.
-const PROGRAM: &str = "char zeros[100000]; int value = 1; int start(void) { return zeros[value]; }";
 
 const SECTIONS: &str = "-sectcreate Lua foo foo.lua -sectcreate Lua foo.bar bar.lua \
                         -sectcreate Lua sixteen.letters_ bar.lua -sectcreate Lua broken broken.lua \
                         -sectcreate Other elsewhere foo.lua";
 
-const SCRIPT: &str = "for _, name in ipairs { 'foo', 'foo.bar', 'sixteen.letters_' } do print(require(name)) end
-                      print(select(2, pcall(require, 'broken')))
-                      for _, name in ipairs { 'fo', 'sixteen/letters_', 'elsewhere', 'sixteen.letters_more', '__text' } do
-                        assert(select(2, pcall(require, name)):find(\"no section 'Lua,\" .. name .. \"'\", 1, true))
-                      end";
+const SCRIPT: &str = include_str!("scripts/sections.lua");
 
 fn modules_load_from_32_and_64_bit_images_and_damage_is_survived(dir: &Scratch) {
     dir.write("macho.c", include_str!("macho.c"));
-    dir.write("program.c", PROGRAM);
+    dir.write("program.c", include_str!("macho_image.c"));
     dir.write("test.lua", SCRIPT);
     dir.write("sources/foo.lua", "return 'linked'");
     dir.write("sources/bar.lua", "#!/bin/lua\nreturn debug.getinfo(1, 'l').currentline .. ...");

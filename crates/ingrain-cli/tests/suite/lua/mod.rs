@@ -8,6 +8,7 @@ mod compiling;
 mod cross;
 mod difference;
 mod embedding;
+mod hooks;
 mod interpreter;
 mod isolated;
 mod libraries;
@@ -17,6 +18,8 @@ mod ports;
 mod programs;
 #[cfg(feature = "lua")]
 mod real;
+#[cfg(feature = "lua")]
+mod updating;
 mod versions;
 
 use crate::runtime::conformance;
@@ -25,7 +28,7 @@ use crate::support::Suite;
 
 static READER: Reader = Reader {
     name: "lua",
-    needs: "host:linux cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h /usr/include/brotli",
+    needs: "host:linux cc sanitizers:cc pkg-config lua5.4 /usr/include/zstd.h /usr/include/zlib.h /usr/include/brotli",
     verbs: "load overlay open list",
     has_decoders: true,
     driver: Driver::program(
@@ -40,13 +43,21 @@ pub fn register(suite: &mut Suite) {
     conformance::register(suite, &READER);
     difference::register(suite);
     embedding::register(suite);
+    hooks::register(suite);
     interpreter::register(suite);
     isolated::register(suite);
     libraries::register(suite);
     macho::register(suite);
     ports::register(suite);
     #[cfg(feature = "lua")]
-    for register in [bytecode::register, compiling::register, cross::register, programs::register, real::register] {
+    for register in [
+        bytecode::register,
+        compiling::register,
+        cross::register,
+        programs::register,
+        real::register,
+        updating::register,
+    ] {
         register(suite);
     }
 }

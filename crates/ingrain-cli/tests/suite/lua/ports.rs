@@ -13,12 +13,7 @@ pub fn register(suite: &mut Suite) {
 const EMPTY_BUNDLE: &str = "ingrain runtime . && ingrain pack --empty -o scripts.o";
 
 fn a_linked_c_module_keeps_its_exact_name(dir: &Scratch) {
-    dir.write(
-        "modules.c",
-        "#include <lua.h>
-         int luaopen__openssl(lua_State *L) { lua_pushfstring(L, \"I am %s\", lua_tostring(L, 1)); return 1; }
-         int luaopen_a_b_c(lua_State *L) { return luaopen__openssl(L); }",
-    );
+    dir.write("modules.c", include_str!("modules/odd_names.c"));
     dir.write("src/main.lua", "print(require '_openssl', require 'a_b.c', (pcall(require, '.openssl')))");
     dir.sh(&format!(
         r#"{EMPTY_BUNDLE}
@@ -35,7 +30,7 @@ fn luacheck_in_one_file_says_what_the_installed_one_does(dir: &Scratch) {
         r#"{EMPTY_BUNDLE}
            cc ingrain_launcher.c scripts.o -l:liblua5.1-filesystem.a $(pkg-config --cflags --libs lua5.1) \
              -DINGRAIN_LUA_MODULES='MODULE("lfs", luaopen_lfs)' -o launcher
-           mkdir bin subject && cp "$(command -v luacheck)" bin && cp /usr/share/lua/5.1/luacheck/[a-c]*.lua subject
+           mkdir bin subject && cp /usr/bin/luacheck bin && cp /usr/share/lua/5.1/luacheck/[a-c]*.lua subject
            ingrain lua bin/luacheck luacheck=/usr/share/lua/5.1/luacheck argparse.lua=/usr/share/lua/5.1/argparse.lua \
              --launcher launcher -o app"#
     ));
@@ -55,13 +50,7 @@ fn a_windows_program_runs(dir: &Scratch) {
     lua.opt_level("0").debug(false).build(lua_src::Lua54);
     dir.write("src/lib/name.lua", "return 'from ' .. package.config:sub(1, 1)");
     dir.write("src/data/crlf.txt", "one\r\ntwo\r\n");
-    dir.write(
-        "src/main.lua",
-        r#"io.write(require "lib.name", " ", ..., " ", #io.open("data\\crlf.txt"):read "a", " ")
-           io.write(#io.open("data/crlf.txt", "rb"):read "a", " ", io.lines "data/crlf.txt"(), " ")
-           io.write(tostring(io.open("data/crlf.txt"):write "x"))
-           os.exit(5)"#,
-    );
+    dir.write("src/main.lua", include_str!("scripts/windows.lua"));
     dir.sh(&format!(
         "{EMPTY_BUNDLE} --target x86_64-pc-windows-gnu
          x86_64-w64-mingw32-gcc {WARNINGS} -Ilua/include ingrain_launcher.c scripts.o lua/lib/liblua5.4.a -o launcher.exe

@@ -21,7 +21,7 @@ pub fn register(suite: &mut Suite) {
         a_link_loop_beside_main_is_passed_over,
         an_exe_that_is_not_for_windows_gets_a_warning,
     );
-    cases!(suite, "host:linux cc pkg-config lua5.4": a_c_module_loads_from_a_shared_library);
+    cases!(suite, "host:linux cc nm pkg-config lua5.4": a_c_module_loads_from_a_shared_library);
 }
 
 /// The paths in a program's bundle.
@@ -182,9 +182,13 @@ fn the_licence_notices_stay_and_the_script_does_not_see_them(dir: &Scratch) {
     dir.sh("ingrain lua src/main.lua --include '*.lua' -o first && ingrain lua src/main.lua --launcher first -o app
             ingrain update app --clear src");
     let notices = dir.sh("ingrain cat app LICENSE-NOTICES.txt");
-    for phrase in
-        ["Lua.org, PUC-Rio", "For Zstandard software", "The ingrain contributors", "Redistributions in binary"]
-    {
+    for phrase in [
+        "Lua.org, PUC-Rio",
+        "For Zstandard software",
+        "Permission is hereby granted",
+        "The ingrain contributors",
+        "Redistributions in binary",
+    ] {
         assert!(notices.contains(phrase), "no {phrase} in {notices}");
     }
     assert_eq!(dir.sh("./app"), "main.lua\n");
@@ -222,14 +226,8 @@ fn a_c_module_loads_from_a_shared_library(dir: &Scratch) {
     // It is not linked to Lua, and refers to everything that Debian's library exports.
     let symbols = dir.sh("nm -D --defined-only --without-symbol-versions $(cc -print-file-name=liblua5.4.so)");
     let names = symbols.lines().filter_map(|line| line.split_once(" T ")).map(|(_, name)| format!("(void *){name}, "));
-    dir.write(
-        "native.c",
-        format!(
-            "#include <lauxlib.h>\n#include <lualib.h>\nvoid *all[] = {{ {} }};
-             int luaopen_native(lua_State *L) {{ lua_pushinteger(L, sizeof all / sizeof *all); return 1; }}",
-            names.collect::<String>()
-        ),
-    );
+    let functions = format!("#define FUNCTIONS {}\n", names.collect::<String>());
+    dir.write("native.c", functions + include_str!("modules/whole_api.c"));
     dir.write("main.lua", "print(require 'native' > 140)");
     dir.sh("cc -shared -fPIC native.c $(pkg-config --cflags lua5.4) -o native.so && ingrain lua main.lua -o app");
     assert_eq!(dir.sh("./app"), "true\n");

@@ -52,18 +52,11 @@ fn busted_gives_the_same_verdicts(dir: &Scratch) {
     ));
     build(dir, "busted", modules, "=native --bytecode");
     dir.write("src/adder.lua", "return function(a, b) return a + b end");
-    dir.write(
-        "spec/adder_spec.lua",
-        "describe('adder', function()
-           it('adds', function() assert.equal(3, require 'adder'(1, 2)) end)
-           it('fails', function() assert.same({ 1 }, { 2 }) end)
-           pending 'waits'
-         end)",
-    );
+    dir.write("spec/adder_spec.lua", include_str!("scripts/adder_spec.lua"));
     let same = |command| compare(dir, "lua5.4 /usr/bin/busted", "busted", command);
     assert_says(
         &same("$run -o TAP | sed 's/0x[0-9a-f]*//'"),
-        &["ok 1 - adder adds", "not ok 2", "adder_spec.lua @ 3", "status 1"],
+        &["ok 1 - adder adds", "not ok 2", "adder_spec.lua @ 4", "status 1"],
     );
     assert_says(&same("$run -o TAP --filter adds"), &["1..1", "status 0"]);
 }

@@ -1,31 +1,31 @@
 /* ---- Arguments -------------------------------------------------------------------------------- */
 
 /* Sets `arg` to the command line, with the word at `script_at` at index 0. */
-static void set_arg(lua_State *L, const run *program, int script_at) {
+static void set_arg(lua_State *L, int script_at) {
     int i;
-    lua_createtable(L, program->argc, script_at + 1);
-    for (i = 0; i < program->argc; i++) {
-        lua_pushstring(L, program->argv[i]);
+    lua_createtable(L, program.argc, script_at + 1);
+    for (i = 0; i < program.argc; i++) {
+        lua_pushstring(L, program.argv[i]);
         lua_rawseti(L, -2, i - script_at);
     }
     lua_setglobal(L, "arg");
 }
 
 /* The program stands where the interpreter would: at -1, before the script. */
-static void put_script_in_arg(lua_State *L, const char *script) {
+static void put_script_in_arg(lua_State *L) {
     lua_getglobal(L, "arg");
     lua_rawgeti(L, -1, 0);
     lua_rawseti(L, -2, -1);
-    lua_pushstring(L, script);
+    lua_pushstring(L, program.script);
     lua_rawseti(L, -2, 0);
     lua_pop(L, 1);
 }
 
 /* Calls the chunk on top of the stack with the words that follow the one at `script_at`. */
-static int call_script(lua_State *L, const run *program, int script_at) {
+static int call_script(lua_State *L, int script_at) {
     int count = 0, i;
-    luaL_checkstack(L, program->argc + 3, "too many arguments to script");
-    for (i = script_at + 1; i < program->argc; i++, count++) lua_pushstring(L, program->argv[i]);
+    luaL_checkstack(L, program.argc + 3, "too many arguments to script");
+    for (i = script_at + 1; i < program.argc; i++, count++) lua_pushstring(L, program.argv[i]);
     return call(L, count);
 }
 
@@ -53,11 +53,10 @@ static int open_arguments(lua_State *L) {
 }
 #else
 static int open_arguments(lua_State *L) {
-    const run *program = program_of(L);
     int i;
     lua_newtable(L);
-    for (i = 1; i < program->argc; i++) {
-        lua_pushstring(L, program->argv[i]);
+    for (i = 1; i < program.argc; i++) {
+        lua_pushstring(L, program.argv[i]);
         lua_rawseti(L, -2, i);
     }
     return 1;

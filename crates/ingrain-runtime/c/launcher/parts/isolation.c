@@ -1,29 +1,23 @@
 /* ---- What the program takes from its surroundings --------------------------------------------- */
 
-enum { MAX_PATH_SIZE = 4096 };
-
 /* Adds the folder of this file to the list on top of the stack. */
-static void add_home(lua_State *L, const char *start, const char *file) {
+static void add_home(lua_State *L, const char *file) {
     const int list = lua_gettop(L);
-    const char *home = ingrain_lua_push_clean_path_(
-        L, lua_pushfstring(L, "%s/%s/..", ingrain_lua_is_absolute_(file) ? "" : start, file));
-    if (home) lua_rawseti(L, list, ingrain_lua_length_(L, list) + 1);
+    const char *path = lua_pushfstring(L, "%s/%s/..", ingrain_lua_is_absolute_(file) ? "" : program.start, file);
+    if (ingrain_lua_push_clean_path_(L, path)) lua_rawseti(L, list, ingrain_lua_length_(L, list) + 1);
     lua_settop(L, list);
 }
 
-/* Sets what ingrain_lua_push_path_in_home_ reads: the folders of `file`, and of `other` unless that is NULL. */
-static void list_homes(lua_State *L, const char *file, const char *other) {
-    char start[MAX_PATH_SIZE];
-#ifdef _WIN32
-    if (!_getcwd(start, sizeof start)) return;
-#else
-    if (!getcwd(start, sizeof start)) return;
-#endif
+/* Sets what ingrain_lua_path_in_home_ reads: the folders that arg[0] can lead to. */
+static void list_homes(lua_State *L) {
+    if (!*program.start) return;
+    lua_pushstring(L, program.start);
+    lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.start");
     lua_newtable(L);
-    lua_pushstring(L, start);
-    lua_setfield(L, -2, "start");
-    add_home(L, start, file);
-    if (other) add_home(L, start, other);
+    if (!is_on("lua.isolated")) add_home(L, program.script);
+    if (is_on("lua.isolated") && base_name(program.name) != program.name) add_home(L, program.name);
+    /* Programs follow a link to themselves, to find where they are installed. */
+    if (*program.executable) add_home(L, program.executable);
     lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.homes");
 }
 
@@ -59,31 +53,15 @@ static void match_console(void) {
 }
 #endif
 
-static void isolate(lua_State *L, const run *program) {
-    char executable[MAX_PATH_SIZE];
-    const char *real = find_executable(program->name, executable) ? executable : NULL;
-    if (base_name(program->name) != program->name) {
-        /* Programs follow a link to themselves, to find where they are installed. */
-        list_homes(L, program->name, real);
-    } else if (real) {
-        /* It was found on the PATH. A script would take the bare name for a file in the current folder. */
-        lua_getglobal(L, "arg");
-        lua_pushstring(L, real);
-        lua_rawseti(L, -2, 0);
-        lua_pop(L, 1);
-        list_homes(L, real, NULL);
-    }
-
-    /* Lua's own paths name the current folder, and the modules that happen to be installed. */
-    lua_getglobal(L, "package");
+/* Lua's own paths name the current folder, and the modules that happen to be installed. */
+static void isolate(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+    lua_getfield(L, -1, "package");
     lua_pushliteral(L, "");
     lua_setfield(L, -2, "path");
     lua_pushliteral(L, "");
     lua_setfield(L, -2, "cpath");
-    lua_pop(L, 1);
+    lua_pop(L, 2);
     lua_pushboolean(L, 1);
     lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.isolated");
-#ifdef _WIN32
-    match_console();
-#endif
 }

@@ -55,19 +55,35 @@ static int copy_to_memory(const ingrain_file *file) {
     return descriptor;
 }
 
-/* The loader knows a library by its path. So each descriptor stays open, or a later library would get its number,
- * and one that holds several modules is copied once. */
-static int load_from_memory(lua_State *L, const ingrain_file *file, const char *path, const char *function) {
-    const char *key = lua_pushfstring(L, "ingrain.library.%s", path);
-    lua_getfield(L, LUA_REGISTRYINDEX, key);
-    if (lua_isnil(L, -1)) {
-        const int descriptor = copy_to_memory(file);
-        if (descriptor < 0) return lua_pushstring(L, strerror(errno)), 0;
-        lua_pushfstring(L, "/proc/self/fd/%d", descriptor);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, LUA_REGISTRYINDEX, key);
+typedef struct copy {
+    struct copy *next;
+    const char *path; /* It points into the bundle. */
+    int descriptor;
+} copy;
+
+/* The loader knows a library by its path. So each descriptor stays open, or a later library would get its number. And
+ * a library is copied once, so that all its modules and all states share its variables. Returns -1 on a failure. */
+static int descriptor_of(const ingrain_file *file) {
+    static copy *copies;
+    static int is_locked;
+    copy *found;
+    while (__sync_lock_test_and_set(&is_locked, 1)) sched_yield();
+    for (found = copies; found && found->path != file->path;) found = found->next;
+    if (!found && (found = (copy *)calloc(1, sizeof *found)) != NULL) {
+        found->path = file->path;
+        found->descriptor = copy_to_memory(file);
+        found->next = copies;
+        if (found->descriptor >= 0) copies = found;
+        if (found->descriptor < 0) free(found), found = NULL;
     }
-    return load_library(L, lua_tostring(L, -1), function);
+    __sync_lock_release(&is_locked);
+    return found ? found->descriptor : -1;
+}
+
+static int load_from_memory(lua_State *L, const ingrain_file *file, const char *function) {
+    const int descriptor = descriptor_of(file);
+    if (descriptor < 0) return lua_pushstring(L, strerror(errno)), 0;
+    return load_library(L, lua_pushfstring(L, "/proc/self/fd/%d", descriptor), function);
 }
 #endif
 
@@ -91,13 +107,13 @@ static int load_unpacked(lua_State *L, const char *path, const char *function) {
 static int load_packed(lua_State *L, const ingrain_file *file, const char *path, const char *function) {
 #if defined(__linux__) && defined(INGRAIN_LUA_UNPACK)
     const char *first_reason;
-    if (load_from_memory(L, file, path, function)) return 1;
+    if (load_from_memory(L, file, function)) return 1;
     first_reason = lua_tostring(L, -1);
     if (load_unpacked(L, path, function)) return 1;
     if (strcmp(first_reason, lua_tostring(L, -1)) != 0) lua_pushfstring(L, "%s; %s", first_reason, lua_tostring(L, -1));
     return 0;
 #elif defined(__linux__)
-    return load_from_memory(L, file, path, function);
+    return (void)path, load_from_memory(L, file, function);
 #elif defined(INGRAIN_LUA_UNPACK)
     return (void)file, load_unpacked(L, path, function);
 #else
@@ -112,7 +128,7 @@ static int load_packed(lua_State *L, const ingrain_file *file, const char *path,
 static int search_libraries(lua_State *L) {
     const ingrain_lua_mount_ mount = {*scripts, NULL, NULL};
     const char *name = luaL_checkstring(L, 1), *function, *path;
-    const char *patterns = ingrain_lua_push_patterns_(L, LIBRARY_PATTERNS, "cpath");
+    const char *patterns = ingrain_lua_push_patterns_(L, "cpath", LIBRARY_PATTERNS);
     ingrain_file *file = ingrain_lua_push_file_(L);
     ingrain_status status = ingrain_lua_find_(L, &mount, patterns, luaL_gsub(L, name, ".", "/"), file);
     int is_loaded = 0;
@@ -122,7 +138,7 @@ static int search_libraries(lua_State *L) {
     }
     if (status == INGRAIN_NOT_FOUND) return 0;
     luaL_checkstack(L, 40, "ingrain");
-    path = ingrain_lua_push_clean_path_(L, lua_tostring(L, -1));
+    path = status == INGRAIN_OK ? file->path : lua_tostring(L, -1);
 
     /* A hyphen sets a version apart from the name: 5.1 has the version first, and the others last. */
     if (LUA_VERSION_NUM == 501 && strchr(name, '-')) name = strchr(name, '-') + 1;

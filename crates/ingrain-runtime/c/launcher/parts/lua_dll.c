@@ -74,21 +74,21 @@ static void fill_dll_headers(dll_headers *headers, DWORD section_size, DWORD dir
 }
 
 /* Pushes the DLL's bytes, and returns their number. The program's names are sorted already, as they must be. */
-static DWORD push_dll(lua_State *L, HMODULE program, const char *dll) {
-    const DWORD count = exports_of(program)->NumberOfNames, directory_at = JUMP_SIZE * count;
+static DWORD push_dll(lua_State *L, HMODULE image, const char *dll) {
+    const DWORD count = exports_of(image)->NumberOfNames, directory_at = JUMP_SIZE * count;
     const DWORD addresses = directory_at + (DWORD)sizeof(IMAGE_EXPORT_DIRECTORY);
     const DWORD names = addresses + 4 * count, ordinals = names + 4 * count;
     DWORD text = ordinals + 2 * count, size = text + (DWORD)strlen(dll) + 1, file_size, i;
     IMAGE_EXPORT_DIRECTORY *directory;
     char *section;
-    for (i = 0; i < count; i++) size += (DWORD)strlen(exported_name(program, i)) + 1;
+    for (i = 0; i < count; i++) size += (DWORD)strlen(exported_name(image, i)) + 1;
     file_size = DLL_FILE_ALIGNMENT + round_up(size, DLL_FILE_ALIGNMENT);
     section = (char *)memset(lua_newuserdata(L, file_size), 0, file_size);
     fill_dll_headers((dll_headers *)section, size, directory_at);
     section += DLL_FILE_ALIGNMENT;
 
     for (i = 0; i < count; i++) {
-        const char *name = exported_name(program, i);
+        const char *name = exported_name(image, i);
         ((DWORD *)(section + addresses))[i] = DLL_SECTION_RVA + JUMP_SIZE * i;
         ((DWORD *)(section + names))[i] = DLL_SECTION_RVA + text;
         ((WORD *)(section + ordinals))[i] = (WORD)i;
@@ -128,13 +128,13 @@ static void write_once(lua_State *L, const char *path, const void *bytes, DWORD 
 }
 
 /* By name, since another launcher with the same files may have written the DLL. Returns whether it did. */
-static int write_jumps(HMODULE dll, HMODULE program) {
+static int write_jumps(HMODULE dll, HMODULE image) {
     const DWORD count = exports_of(dll) ? exports_of(dll)->NumberOfNames : 0, size = JUMP_SIZE * count;
     char *jumps = (char *)dll + DLL_SECTION_RVA;
     DWORD protection, i;
     if (!VirtualProtect(jumps, size, PAGE_READWRITE, &protection)) return 0;
     for (i = 0; i < count; i++) {
-        const FARPROC function = GetProcAddress(program, exported_name(dll, i));
+        const FARPROC function = GetProcAddress(image, exported_name(dll, i));
         memcpy(jumps + JUMP_SIZE * i, jump, JUMP_SIZE);
         memcpy(jumps + JUMP_SIZE * i + JUMP_ADDRESS_AT, &function, sizeof function);
     }
@@ -145,18 +145,18 @@ static int write_jumps(HMODULE dll, HMODULE program) {
 /* Keeps the DLL below `folder`. After a failure here, the module that needs it reports that it cannot load. */
 static void load_lua_dll(lua_State *L, const char *folder) {
     const char *name = lua_pushfstring(L, "lua%d%d.dll", LUA_VERSION_NUM / 100, LUA_VERSION_NUM % 100), *path;
-    HMODULE program = GetModuleHandleW(NULL), dll;
-    if (!exports_of(program) || GetModuleHandleA(name)) return;
-    folder = lua_pushfstring(L, "%s/.launcher-%d", folder, (int)headers_of(program)->FileHeader.Machine);
+    HMODULE image = GetModuleHandleW(NULL), dll;
+    if (!exports_of(image) || GetModuleHandleA(name)) return;
+    folder = lua_pushfstring(L, "%s/.launcher-%d", folder, (int)headers_of(image)->FileHeader.Machine);
     CreateDirectoryW(push_wide_path(L, folder), NULL);
     path = lua_pushfstring(L, "%s/%s", folder, name);
     dll = LoadLibraryW(push_wide_path(L, path));
     if (!dll) {
-        const DWORD size = push_dll(L, program, name);
+        const DWORD size = push_dll(L, image, name);
         write_once(L, path, lua_touserdata(L, -1), size);
         dll = LoadLibraryW(push_wide_path(L, path));
     }
-    if (dll && !write_jumps(dll, program)) FreeLibrary(dll);
+    if (dll && !write_jumps(dll, image)) FreeLibrary(dll);
 }
 
 #endif

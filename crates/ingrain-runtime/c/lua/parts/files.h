@@ -48,60 +48,12 @@ INGRAIN_INLINE_ const ingrain_lua_mount_ *ingrain_lua_mount_at_(lua_State *L, in
     return (const ingrain_lua_mount_ *)mount;
 }
 
-/* Pushes `path` as a bundle spells it, with no empty, `.` or `..` part. Pushes nil and returns NULL
- * if it climbs out of the bundle. */
-INGRAIN_INLINE_ const char *ingrain_lua_push_clean_path_(lua_State *L, const char *path) {
-    size_t size = strlen(path);
-    char *clean = (char *)lua_newuserdata(L, size + 1);
-    size_t used = ingrain_clean_path_(path, size, clean);
-    if (used == SIZE_MAX) {
-        lua_pushnil(L);
-    } else {
-        lua_pushlstring(L, clean, used);
-    }
-    lua_remove(L, -2);
-    return lua_tostring(L, -1);
-}
-
 INGRAIN_INLINE_ int ingrain_lua_is_set_(lua_State *L, const char *registry_key) {
     int is_set;
     lua_getfield(L, LUA_REGISTRYINDEX, registry_key);
     is_set = lua_toboolean(L, -1);
     lua_pop(L, 1);
     return is_set;
-}
-
-INGRAIN_INLINE_ int ingrain_lua_is_absolute_(const char *path) {
-    return ingrain_is_separator_(path[0]) || (path[0] && path[1] == ':');
-}
-
-/* A program builds paths from arg[0], to reach the files beside its script. The launcher lists the folders that
- * arg[0] can lead to as "ingrain.homes", whose `start` is the folder that it started in. If `path`
- * lies in a home, this pushes and returns the rest of it. Otherwise it pushes nil. */
-INGRAIN_INLINE_ const char *ingrain_lua_push_path_in_home_(lua_State *L, const char *path) {
-    const int result = lua_gettop(L) + 1;
-    const char *clean = NULL, *rest = NULL;
-    int position;
-    luaL_checkstack(L, 8, "ingrain");
-    lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.homes");
-    if (lua_istable(L, result)) {
-        lua_getfield(L, result, "start");
-        if (!ingrain_lua_is_absolute_(path)) path = lua_pushfstring(L, "%s/%s", lua_tostring(L, -1), path);
-        clean = ingrain_lua_push_clean_path_(L, path);
-    }
-    for (position = 1; clean && !rest && position <= ingrain_lua_length_(L, result); position++) {
-        size_t size;
-        const char *home;
-        lua_rawgeti(L, result, position);
-        home = lua_tolstring(L, -1, &size);
-        if (size == 0) rest = clean;
-        if (size > 0 && strncmp(clean, home, size) == 0 && clean[size] == '/') rest = clean + size + 1;
-        lua_pop(L, 1);
-    }
-    lua_pushstring(L, rest);
-    lua_replace(L, result);
-    lua_settop(L, result);
-    return lua_tostring(L, result);
 }
 
 INGRAIN_INLINE_ int ingrain_lua_collect_file_(lua_State *L) {
@@ -139,47 +91,26 @@ INGRAIN_INLINE_ void ingrain_lua_push_package_value_(lua_State *L, const char *f
     if (lua_istable(L, -1)) lua_getfield(L, -1, field), lua_remove(L, -2);
 }
 
-/* Pushes `first`, and then the patterns of package.path or package.cpath. A program that adds "lib/?.lua" there
- * means its own folder, which is now the bundle. */
-INGRAIN_INLINE_ const char *ingrain_lua_push_patterns_(lua_State *L, const char *first, const char *field) {
+#define INGRAIN_LUA_SEARCHERS_ (LUA_VERSION_NUM == 501 ? "loaders" : "searchers")
+
+INGRAIN_INLINE_ void ingrain_lua_push_package_table_(lua_State *L, const char *field) {
     ingrain_lua_push_package_value_(L, field);
-    lua_pushfstring(L, "%s;%s", first, lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
-    lua_remove(L, -2);
-    return lua_tostring(L, -1);
+    if (!lua_istable(L, -1)) luaL_error(L, "ingrain: there is no package.%s; call luaL_openlibs first", field);
 }
 
-#define INGRAIN_LUA_PATTERNS_ "?.lua;?/init.lua"
-
-INGRAIN_INLINE_ ingrain_status ingrain_lua_open_in_(const ingrain_lua_mount_ *mount, const char *path,
-                                                    ingrain_file *file) {
-    ingrain_status status = path ? ingrain_open(&mount->bundle, mount->overlay, path, file) : INGRAIN_NOT_FOUND;
-    return mount->overlay && status == INGRAIN_NOT_A_BUNDLE ? INGRAIN_NOT_FOUND : status;
-}
-
-/* Opens the first file that one of the patterns names, with `stem` for its `?`. Unless there is none, it leaves the
- * file's name on top of the stack. */
-INGRAIN_INLINE_ ingrain_status ingrain_lua_find_(lua_State *L, const ingrain_lua_mount_ *mount, const char *patterns,
-                                                 const char *stem, ingrain_file *file) {
-    const int top = lua_gettop(L), is_hooked = ingrain_lua_is_set_(L, "ingrain.hooked");
-    size_t size;
-    luaL_checkstack(L, 8, "ingrain");
-    for (; *patterns; patterns += size + (patterns[size] == ';'), lua_settop(L, top)) {
-        const int is_relative = !ingrain_lua_is_absolute_(patterns);
-        ingrain_status status = INGRAIN_NOT_FOUND;
-        const char *path;
-        size = strcspn(patterns, ";");
-        if (size == 0 || !(is_relative || is_hooked)) continue;
-        lua_pushlstring(L, patterns, size);
-        path = luaL_gsub(L, lua_tostring(L, -1), "?", stem);
-        if (is_relative) {
-            status = ingrain_lua_open_in_(mount, ingrain_lua_push_clean_path_(L, path), file);
-            lua_pop(L, 1);
-        }
-        if (status == INGRAIN_NOT_FOUND && is_hooked)
-            status = ingrain_lua_open_in_(mount, ingrain_lua_push_path_in_home_(L, path), file);
-        if (status != INGRAIN_NOT_FOUND) return status;
+/* Pops a value, and puts the searcher, with that as its upvalue, just after the one for package.preload. */
+INGRAIN_INLINE_ void ingrain_lua_add_searcher_(lua_State *L, lua_CFunction searcher) {
+    int count, position;
+    lua_pushcclosure(L, searcher, 1);
+    ingrain_lua_push_package_table_(L, INGRAIN_LUA_SEARCHERS_);
+    count = ingrain_lua_length_(L, -1);
+    for (position = count; position > 1; position--) {
+        lua_rawgeti(L, -1, position);
+        lua_rawseti(L, -2, position + 1);
     }
-    return INGRAIN_NOT_FOUND;
+    lua_insert(L, -2);
+    lua_rawseti(L, -2, count > 0 ? 2 : 1);
+    lua_pop(L, 1);
 }
 
 /* Returns nil and a message to Lua, as the io library does. */

@@ -1,7 +1,7 @@
 /* ---- Hooks -------------------------------------------------------------------------------------
  *
- * Stands in for dofile, loadfile, io.open, io.lines and
- * package.searchpath. Each hook has the function that it replaced as its upvalue.
+ * Stands in for dofile, loadfile, package.searchpath and the io library's functions that read a named file. Each hook
+ * has the function that it replaced as its upvalue.
  *
  * An embedded file opens as one of the io library's own handles, around a FILE that reads from
  * memory. So every format of `read`, io.type, io.input and C modules work on it with no code here.
@@ -22,35 +22,34 @@ INGRAIN_INLINE_ int ingrain_lua_pass_on_(lua_State *L, int count) {
     return lua_gettop(L);
 }
 
-INGRAIN_INLINE_ int ingrain_lua_is_absent_(const char *path) {
-    FILE *file = NULL;
-#ifdef _WIN32 /* MSVC's /sdl refuses fopen and strerror. */
-    errno = fopen_s(&file, path, "rb");
-#else
-    file = fopen(path, "rb");
+/* Replaces a function in the table on top of the stack, unless a sandbox has removed it. */
+INGRAIN_INLINE_ void ingrain_lua_hook_(lua_State *L, const char *name, lua_CFunction hook) {
+    lua_getfield(L, -1, name);
+    if (lua_isfunction(L, -1)) {
+        lua_pushvalue(L, -1);
+        lua_pushcclosure(L, hook, 1);
+#if LUA_VERSION_NUM == 501
+        /* The io library keeps its state in the environment of the running function. */
+        lua_getfenv(L, -2);
+        lua_setfenv(L, -2);
 #endif
-    if (file) fclose(file);
-    return !file && errno == ENOENT;
+        lua_setfield(L, -3, name);
+    }
+    lua_pop(L, 1);
 }
 
-/* Pushes the file that the first argument names, if it is a relative path.
- *
- * An isolated program also has its files in its executable's folder, where the disk has none of that name. Any
- * other program's home is the user's current folder, and a full path is how it asks for the user's file. */
-INGRAIN_INLINE_ ingrain_status ingrain_lua_open_argument_(lua_State *L, ingrain_file **file) {
-    size_t length = 0;
-    const char *path = lua_isstring(L, 1) ? lua_tolstring(L, 1, &length) : "", *packed;
-    ingrain_status status = INGRAIN_NOT_FOUND;
-    if (length == 0 || ingrain_is_separator_(path[length - 1])) return status;
+/* Pushes the packed file that the first argument names, unless the disk wins. Packed code wins for a relative path
+ * too, so that a stranger's script in the working folder is not run. */
+INGRAIN_INLINE_ ingrain_status ingrain_lua_open_argument_(lua_State *L, int is_code, ingrain_file **file) {
+    const ingrain_lua_place_ place = ingrain_lua_locate_(L, 1);
+    if (place.kind != INGRAIN_LUA_FILE_) return INGRAIN_NOT_FOUND;
+    if (place.is_on_disk && !place.is_fixed && !(is_code && !ingrain_lua_is_absolute_(place.disk)))
+        return ingrain_lua_redirect_(L, 1, &place), INGRAIN_NOT_FOUND;
     *file = ingrain_lua_push_file_(L);
-    if (!ingrain_is_separator_(path[0]) && (packed = ingrain_lua_push_clean_path_(L, path)) != NULL)
-        status = ingrain_lua_open_(L, packed, strlen(packed), *file);
-    if (status != INGRAIN_NOT_FOUND || !ingrain_lua_is_set_(L, "ingrain.isolated")) return status;
-    packed = ingrain_lua_push_path_in_home_(L, path);
-    return packed && ingrain_lua_is_absent_(path) ? ingrain_lua_open_(L, packed, strlen(packed), *file) : status;
+    return ingrain_lua_open_(L, place.packed, strlen(place.packed), *file);
 }
 
-/* The name that it gives is one that the other hooks can open. */
+/* The other hooks can open the name that this returns. */
 INGRAIN_INLINE_ int ingrain_lua_searchpath_(lua_State *L) {
     const int count = lua_gettop(L);
     const char *stem = luaL_checkstring(L, 1), *patterns = luaL_checkstring(L, 2);
@@ -61,16 +60,11 @@ INGRAIN_INLINE_ int ingrain_lua_searchpath_(lua_State *L) {
     if (*separator) stem = luaL_gsub(L, stem, separator, replacement);
     /* The caller wants any file that `require` would find. */
     ingrain_lua_push_package_value_(L, "path");
-    if (lua_rawequal(L, 2, -1)) patterns = lua_pushfstring(L, "%s;" INGRAIN_LUA_PATTERNS_, patterns);
+    if (lua_rawequal(L, 2, -1)) patterns = ingrain_lua_push_patterns_(L, "path", INGRAIN_LUA_PATTERNS_);
     for (position = 0; (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
         ingrain_status status = ingrain_lua_find_(L, mount, patterns, stem, file);
         if (status == INGRAIN_OK) ingrain_close(file);
-        if (status == INGRAIN_NOT_FOUND) continue;
-        /* The launcher may set this function. */
-        lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.to_real_path");
-        lua_insert(L, -2);
-        if (lua_isfunction(L, -2)) lua_call(L, 1, 1);
-        return 1;
+        if (status != INGRAIN_NOT_FOUND) return 1;
     }
     return ingrain_lua_pass_on_(L, count);
 }
@@ -79,7 +73,7 @@ INGRAIN_INLINE_ int ingrain_lua_loadfile_(lua_State *L) {
     int count = lua_gettop(L);
     ingrain_lua_load_options_ options = ingrain_lua_check_load_options_(L);
     ingrain_file *file = NULL;
-    ingrain_status status = ingrain_lua_open_argument_(L, &file);
+    ingrain_status status = ingrain_lua_open_argument_(L, 1, &file);
     if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
     if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status);
     return ingrain_lua_load_(L, file, lua_tostring(L, 1), options);
@@ -98,7 +92,7 @@ INGRAIN_INLINE_ int ingrain_lua_dofile_(lua_State *L) {
     const ingrain_lua_load_options_ options = {NULL, 0};
     int count = lua_gettop(L);
     ingrain_file *file = NULL;
-    ingrain_status status = ingrain_lua_open_argument_(L, &file);
+    ingrain_status status = ingrain_lua_open_argument_(L, 1, &file);
     if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
     if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status), lua_error(L);
     if (ingrain_lua_load_(L, file, lua_tostring(L, 1), options) != 1) return lua_error(L);
@@ -156,15 +150,9 @@ INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, i
 
     stream = ingrain_fopen_memory_(bytes, size, is_text);
     if (!stream) {
-#ifdef _WIN32
-        char reason[96];
-        strerror_s(reason, sizeof reason, errno);
-#else
-        const char *reason = strerror(errno);
-#endif
-        lua_pushnil(L);
-        lua_pushfstring(L, "%s: %s", lua_tostring(L, 1), reason);
-        return 2;
+        const int error = errno;
+        ingrain_lua_fail_with_(L, lua_tostring(L, 1), error);
+        return lua_pop(L, 1), 2;
     }
     fclose(*slot);
     *slot = stream;
@@ -177,7 +165,11 @@ INGRAIN_INLINE_ int ingrain_lua_io_open_(lua_State *L) {
     int is_text = strcmp(mode, "r") == 0 || (LUA_VERSION_NUM == 501 && strcmp(mode, "rt") == 0);
     ingrain_file *file = NULL;
     ingrain_status status = INGRAIN_NOT_FOUND;
-    if (is_text || strcmp(mode, "rb") == 0) status = ingrain_lua_open_argument_(L, &file);
+    if (*mode == 'w' || *mode == 'a' || (*mode == 'r' && strchr(mode, '+'))) {
+        const int error = ingrain_lua_prepare_write_(L, 1, *mode != 'w');
+        if (error) return ingrain_lua_fail_with_(L, lua_tostring(L, 1), error);
+    }
+    if (is_text || strcmp(mode, "rb") == 0) status = ingrain_lua_open_argument_(L, 0, &file);
     if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
     if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status);
     return ingrain_lua_push_handle_(L, file, is_text);
@@ -208,7 +200,7 @@ INGRAIN_INLINE_ int ingrain_lua_next_line_(lua_State *L) {
 INGRAIN_INLINE_ int ingrain_lua_io_lines_(lua_State *L) {
     int count = lua_gettop(L), handle, i;
     ingrain_file *file = NULL;
-    ingrain_status status = ingrain_lua_open_argument_(L, &file);
+    ingrain_status status = ingrain_lua_open_argument_(L, 0, &file);
     if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
     if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status), lua_error(L);
     if (ingrain_lua_push_handle_(L, file, 1) != 1) return lua_error(L);
@@ -229,46 +221,13 @@ INGRAIN_INLINE_ int ingrain_lua_io_lines_(lua_State *L) {
     return 4;
 }
 
-/* Replaces a function in the table on top of the stack, unless a sandbox has removed it. */
-INGRAIN_INLINE_ void ingrain_lua_hook_(lua_State *L, const char *name, lua_CFunction hook) {
-    lua_getfield(L, -1, name);
-    if (lua_isfunction(L, -1)) {
-        lua_pushvalue(L, -1);
-        lua_pushcclosure(L, hook, 1);
-#if LUA_VERSION_NUM == 501
-        /* The io library keeps its state in the environment of the running function. */
-        lua_getfenv(L, -2);
-        lua_setfenv(L, -2);
-#endif
-        lua_setfield(L, -3, name);
-    }
-    lua_pop(L, 1);
-}
-
-INGRAIN_INLINE_ void ingrain_lua_hook_io(lua_State *L) {
-    int top = lua_gettop(L);
-    luaL_checkstack(L, 8, "ingrain");
-    if (!ingrain_lua_is_set_(L, "ingrain.hooked")) {
-        lua_pushboolean(L, 1);
-        lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.hooked");
-#if LUA_VERSION_NUM == 501
-        lua_pushvalue(L, LUA_GLOBALSINDEX);
-#else
-        lua_pushglobaltable(L);
-#endif
-        ingrain_lua_hook_(L, "dofile", ingrain_lua_dofile_);
-        ingrain_lua_hook_(L, "loadfile", ingrain_lua_loadfile_);
-        lua_getfield(L, -1, "package");
-        if (lua_istable(L, -1)) ingrain_lua_hook_(L, "searchpath", ingrain_lua_searchpath_);
-        lua_getfield(L, -2, "io");
-        if (lua_istable(L, -1)) {
-            lua_getfield(L, -1, "open");
-            if (lua_isfunction(L, -1)) {
-                lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.io.open");
-                ingrain_lua_hook_(L, "open", ingrain_lua_io_open_);
-                ingrain_lua_hook_(L, "lines", ingrain_lua_io_lines_);
-            }
-        }
-    }
-    lua_settop(L, top);
+INGRAIN_INLINE_ int ingrain_lua_io_input_(lua_State *L) {
+    const int count = lua_gettop(L);
+    ingrain_file *file = NULL;
+    const ingrain_status status = ingrain_lua_open_argument_(L, 0, &file);
+    if (status == INGRAIN_NOT_FOUND) return ingrain_lua_pass_on_(L, count);
+    if (status != INGRAIN_OK) return ingrain_lua_fail_(L, lua_tostring(L, 1), status), lua_error(L);
+    if (ingrain_lua_push_handle_(L, file, 1) != 1) return lua_error(L);
+    lua_replace(L, 1);
+    return ingrain_lua_pass_on_(L, count);
 }

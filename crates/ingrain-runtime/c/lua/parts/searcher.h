@@ -1,7 +1,6 @@
 /* ---- The searcher ------------------------------------------------------------------------------
  *
- * What `require` calls. It follows each version's
- * own searcher for Lua files:
+ * What `require` calls. It follows each version's own searcher for Lua files:
  *
  *                                   5.1, LuaJIT    5.2, 5.3       5.4, 5.5
  *   the list in `package`           loaders        searchers      searchers
@@ -25,7 +24,7 @@ INGRAIN_INLINE_ int ingrain_lua_found_(lua_State *L, int compiled, const char *n
 INGRAIN_INLINE_ int ingrain_lua_search_in_(lua_State *L, const ingrain_bundle *bundle, const char *overlay,
                                            const char *name, const char *stem) {
     const ingrain_lua_mount_ mount = {*bundle, NULL, overlay};
-    const char *patterns = ingrain_lua_push_patterns_(L, INGRAIN_LUA_PATTERNS_, "path"), *path;
+    const char *patterns = ingrain_lua_push_patterns_(L, "path", INGRAIN_LUA_PATTERNS_), *path;
     ingrain_file *file = ingrain_lua_push_file_(L);
     ingrain_status status = ingrain_lua_find_(L, &mount, patterns, stem, file);
     int compiled = 0;
@@ -33,7 +32,10 @@ INGRAIN_INLINE_ int ingrain_lua_search_in_(lua_State *L, const ingrain_bundle *b
         lua_pop(L, 2);
         return 0;
     }
+    /* A module at the top has one name, whether or not package.path has Lua's own "./?.lua". */
     path = lua_tostring(L, -1);
+    if (path[0] == '.' && ingrain_is_separator_(path[1]) && strncmp(path + 2, stem, strlen(stem)) == 0)
+        path = ingrain_lua_push_clean_path_(L, path);
     if (status == INGRAIN_OK) {
         compiled = ingrain_lua_compile_(L, file->data, file->size, path, NULL);
         ingrain_close(file);
@@ -68,26 +70,6 @@ INGRAIN_INLINE_ int ingrain_lua_search_(lua_State *L) {
         lua_pushfstring(L, "%sno section 'Lua,%s'", newline, name);
     }
     return 1;
-}
-
-INGRAIN_INLINE_ void ingrain_lua_push_package_table_(lua_State *L, const char *field) {
-    ingrain_lua_push_package_value_(L, field);
-    if (!lua_istable(L, -1)) luaL_error(L, "ingrain: there is no package.%s; call luaL_openlibs first", field);
-}
-
-/* Pops a value, and puts the searcher, with that as its upvalue, just after the one for package.preload. */
-INGRAIN_INLINE_ void ingrain_lua_add_searcher_(lua_State *L, lua_CFunction searcher) {
-    int count, position;
-    lua_pushcclosure(L, searcher, 1);
-    ingrain_lua_push_package_table_(L, LUA_VERSION_NUM == 501 ? "loaders" : "searchers");
-    count = ingrain_lua_length_(L, -1);
-    for (position = count; position > 1; position--) {
-        lua_rawgeti(L, -1, position);
-        lua_rawseti(L, -2, position + 1);
-    }
-    lua_insert(L, -2);
-    lua_rawseti(L, -2, count > 0 ? 2 : 1);
-    lua_pop(L, 1);
 }
 
 INGRAIN_INLINE_ void ingrain_lua_install(lua_State *L, const ingrain_bundle *bundle, const char *overlay_dir) {

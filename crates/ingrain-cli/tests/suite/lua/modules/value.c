@@ -1,0 +1,2 @@
+/* A library for a module to call. */
+int value(void) { return VALUE; }
