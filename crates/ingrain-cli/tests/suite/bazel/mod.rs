@@ -91,6 +91,7 @@ fn every_kind_of_input_reaches_every_kind_of_rule(dir: &Scratch) {
         ("game/BUILD", include_str!("project.BUILD")),
         ("game/main.c", include_str!("main.c")),
         ("game/tree.bzl", TREE_RULE),
+        ("game/unchanged.c", include_str!("unchanged.c")),
         ("game/lone.txt", "lone"),
         ("game/private/.env", ""),
         ("game/data/a.txt", &long),

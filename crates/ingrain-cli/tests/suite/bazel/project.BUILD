@@ -31,3 +31,7 @@ ingrain_pack(name = "leak", srcs = glob(["private/**"]), tags = ["manual"])
 ingrain_pack(name = "allowed", srcs = glob(["private/**"]), allow_secret = [".env"], path_names = True)
 
 ingrain_pack(name = "typo", srcs = glob(["data/**"]), strip_prefix = "date", tags = ["manual"])
+
+ingrain_pack(name = "placed", srcs = ["lone.txt"], intercept = "$ORIGIN/data")
+
+cc_test(name = "unchanged", srcs = ["unchanged.c"], deps = [":placed"])
