@@ -83,6 +83,9 @@ typedef struct ingrain_setup_ {
     struct timespec modified_at; /* The time of packed files. */
     int is_libc_packed;          /* Converters and locales work only with the C library that they were made for. */
 
+    /* Lets the C library load C.utf8 with no cache, and returns whether it now can. */
+    int (*load_utf8_locale)(void);
+
     /* For an absolute path that is to be read, and that neither a bundle nor the disk has: another to try, or NULL. */
     const char *(*replace_disk_path)(const char *path);
 

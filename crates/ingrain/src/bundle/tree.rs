@@ -55,6 +55,7 @@ impl Tree {
     }
 
     /// What `other` says of a path replaces what this tree said.
+    #[cfg(feature = "update")]
     pub(crate) fn merge(&mut self, other: Self) {
         self.links.extend(other.links);
         self.folders.extend(other.folders);

@@ -33,6 +33,8 @@ SLOW_PATH int unpack(tree_mount *mount, const char *key) {
     is_unpacked = ingrain_unpack_part_(mount->given->bundle, name.text, key, folder, sizeof folder) == INGRAIN_OK;
     own_call_depth--;
     if (is_unpacked || !key) STORE(mount->cache, is_unpacked ? lasting_text(folder) : "");
+    /* If there is no cache at all, it is not looked for again. */
+    if (!is_unpacked && key && !LOAD(mount->cache)) unpack(mount, NULL);
     return is_unpacked && LOAD(mount->cache);
 }
 

@@ -98,11 +98,26 @@ static int choose_locale(const char *name, const void *context, char *part) {
     return is_wanted && join(part, "", 0, name);
 }
 
-static int wants_utf8(const char *name) {
+/* An empty name leaves the choice of an encoding to the environment. */
+static const char *chosen_locale(const char *name) {
     static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
     for (size_t at = 0; !*name && at < sizeof variables / sizeof *variables; at++)
         if (getenv(variables[at])) name = getenv(variables[at]);
-    return strcasestr(name, ".utf-8") || strcasestr(name, ".utf8");
+    return name;
+}
+
+static int wants_utf8(const char *name) {
+    return strcasestr(chosen_locale(name), ".utf-8") || strcasestr(chosen_locale(name), ".utf8");
+}
+
+static int is_built_in_locale(const char *name) {
+    return !name || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0;
+}
+
+/* Whether a launcher has given the C library C.utf8 without the cache. */
+static int has_utf8_locale(const char *name) {
+    return !is_built_in_locale(name) && is_programs_call() && tree.setup.load_utf8_locale &&
+           tree.setup.load_utf8_locale();
 }
 
 /* The ways to load a locale. With LOCPATH set, glibc does not look in the host's archive, so they cannot be one. */
@@ -113,10 +128,11 @@ static int plan_locale(int attempt, const char **name, const char **assignment) 
     *assignment = NULL;
     if (attempt == HOSTS_LOCALE_FIRST || attempt == HOSTS_LOCALE)
         return runs_hosts_libc() == (attempt == HOSTS_LOCALE_FIRST);
-    if (!*name || strcmp(*name, "C") == 0 || strcmp(*name, "POSIX") == 0) return 0;
+    if (is_built_in_locale(*name)) return 0;
     /* A launcher's host may have no locales that the packed C library can read. Text must still be UTF-8. */
     if (attempt == PLAIN_UTF8_LOCALE && !(tree.setup.is_libc_packed && wants_utf8(*name))) return 0;
     if (attempt == PLAIN_UTF8_LOCALE) *name = "C.utf8";
+    if (has_utf8_locale(*name) && after("C.", chosen_locale(*name))) return 1;
     *assignment = assign_copies(LOCALE_VARIABLE, LOCALE_FOLDERS, choose_locale, *name);
     return *assignment || attempt == PLAIN_UTF8_LOCALE;
 }

@@ -33,11 +33,20 @@ static int choose_catalogue(const char *language, const void *domain, char *part
     return snprintf(part, PATH_MAX, "%s/LC_MESSAGES/%s.mo", language, (const char *)domain) < PATH_MAX;
 }
 
+/* gettext has no way to fail: it would only answer in the wrong language. */
+static void warn_of_no_cache(const char *folder) {
+    static int has_warned;
+    if (!__atomic_exchange_n(&has_warned, 1, __ATOMIC_RELAXED))
+        dprintf(STDERR_FILENO, "ingrain: the C library cannot read %s, since there is no folder to unpack it in\n",
+                folder);
+}
+
 /* Returns whether the domain is now bound to a copy of `folder`. */
 SLOW_PATH int bind_to_copy(const char *domain, const char *folder) {
     char copy[PATH_MAX];
-    const int is_bound =
-        unpack_chosen(folder, choose_catalogue, domain, copy) > 0 && REAL(bindtextdomain)(domain, copy);
+    const int outcome = unpack_chosen(folder, choose_catalogue, domain, copy);
+    const int is_bound = outcome > 0 && REAL(bindtextdomain)(domain, copy);
+    if (outcome < 0) warn_of_no_cache(folder);
     note_binding(domain, is_bound ? lasting_text(folder) : NULL);
     /* A catalogue may have another encoding than the locale. */
     if (is_bound) prepare_converters_for("any");

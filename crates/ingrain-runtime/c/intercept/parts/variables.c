@@ -54,13 +54,6 @@ typedef int (*part_chooser)(const char *name, const void *context, char *part);
 
 static int choose_all(const char *name, UNUSED const void *context, char *part) { return join(part, "", 0, name); }
 
-static void warn_of_no_cache(const char *folder) {
-    static int has_warned;
-    if (!__atomic_exchange_n(&has_warned, 1, __ATOMIC_RELAXED))
-        dprintf(STDERR_FILENO, "ingrain: the C library cannot read %s, since there is no folder to unpack it in\n",
-                folder);
-}
-
 /* Unpacks the parts of a packed folder that `choose` gives, and writes the folder's real path to PATH_MAX bytes.
  * Returns 1, or 0 if it has no such part, or -1 if they cannot be unpacked. errno stays as it is. */
 SLOW_PATH int unpack_chosen(const char *folder, part_chooser choose, const void *context, char *out) {
@@ -83,7 +76,6 @@ SLOW_PATH int unpack_chosen(const char *folder, part_chooser choose, const void 
     }
     free(list.names);
     if (outcome > 0 && !path_in_cache(where.node.mount, key, out)) outcome = -1;
-    if (outcome < 0) warn_of_no_cache(folder);
     errno = cause;
     return outcome;
 }
