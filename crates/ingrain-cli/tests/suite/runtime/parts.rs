@@ -43,7 +43,8 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
 
 fn every_source_is_in_the_list(_: &Scratch) {
     let listed: BTreeSet<_> = list().concat().iter().map(|path| folder().join(path)).collect();
-    let is_c = |path: &PathBuf| path.extension().is_some_and(|end| ["c", "h", "hpp"].iter().any(|c| end == *c));
+    let is_c =
+        |path: &PathBuf| path.extension().is_some_and(|end| ["c", "h", "hpp", "flags"].iter().any(|c| end == *c));
     let found: BTreeSet<_> = files_under(&folder()).into_iter().filter(is_c).collect();
     assert_eq!(found.symmetric_difference(&listed).collect::<Vec<_>>(), [] as [&PathBuf; 0]);
 }

@@ -43,7 +43,9 @@ pub fn inherit(new: &File, old: &File, metadata: &Metadata) -> io::Result<Vec<St
     let mut lost = Vec::new();
     // First, since a read-only file takes no new stream.
     for name in alternate_streams(old) {
-        lost.extend(copy_stream(new, old, &name).err().map(|error| format!("its alternate data stream {name}: {error}")));
+        lost.extend(
+            copy_stream(new, old, &name).err().map(|error| format!("its alternate data stream {name}: {error}")),
+        );
     }
     new.set_permissions(metadata.permissions())?;
     for (what, part, right) in SECURITY_PARTS {
