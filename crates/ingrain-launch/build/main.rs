@@ -12,6 +12,7 @@ mod lua;
 mod platform;
 #[path = "../src/recipe.rs"]
 mod recipe;
+mod wrap;
 #[path = "../src/zig.rs"]
 mod zig;
 
@@ -32,6 +33,7 @@ fn main() -> Result {
     println!("cargo::rerun-if-env-changed={C_LICENCE}");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("zstd-licence.txt"), zstd_licence()?)?;
+    wrap::build(&out)?;
     #[cfg(feature = "lua")]
     lua::build(&out).map_err(|error| format!("{error}; --no-default-features leaves Lua out"))?;
     Ok(())

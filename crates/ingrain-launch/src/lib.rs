@@ -2,6 +2,7 @@
 //! user's files.
 //!
 //! - [`LuaProgram`] writes a Lua program.
+//! - [`Wrap`] writes any built program, with its libraries and data.
 //! - [`update`] changes any program as [`Update::run`] does, and keeps to the rules of one that was made here.
 //!
 //! A launcher for this machine is compiled when the crate is built, and any other when it is first needed. Both follow
@@ -14,6 +15,7 @@ mod lua;
 mod platform;
 #[doc(hidden)]
 pub mod recipe;
+mod wrap;
 mod zig;
 
 use ingrain::{Report, Result, Update};
@@ -21,10 +23,19 @@ use ingrain::{Report, Result, Update};
 pub use lua::advice::LuaAdvice;
 pub use lua::{Launcher, LuaProgram, ScriptForm};
 pub use recipe::{Event, Observer};
+pub use wrap::Wrap;
+#[doc(hidden)]
+pub use wrap::advice::WrapAdvice;
 #[doc(hidden)]
 pub use {cache::Cache, compiler::Compiler, platform::Platform};
 
 /// Runs the update. In a Lua program, new scripts are checked and stored as the old ones were.
 pub fn update(update: &Update) -> Result<Report> {
-    update.run_with(|edit| if lua::update::prepare(edit, update)? { Ok(()) } else { edit.select(&update.inputs, None) })
+    update.run_with(|edit| {
+        if lua::update::prepare(edit, update)? || wrap::update::prepare(edit, update)? {
+            Ok(())
+        } else {
+            edit.select(&update.inputs, None)
+        }
+    })
 }

@@ -107,6 +107,7 @@ pub struct Recipe<'a> {
     /// Follows the error for a failed link.
     pub link_hint: &'a str,
     has_zstd: bool,
+    has_zstd_source: bool,
 }
 
 impl Recipe<'_> {
@@ -116,9 +117,15 @@ impl Recipe<'_> {
         match &compiler.origin {
             Origin::Cargo { zstd_library, .. } => self.link_flags.insert(0, zstd_library.clone()),
             _ if sources::text("ingrain_zstd.c").is_none() => return,
-            _ => self.parts.push(Part::new(&[CORE, CODECS], &["ingrain_zstd.c"], &SMALL_ZSTD)),
+            _ => self.add_zstd_source(&SMALL_ZSTD),
         }
         self.has_zstd = true;
+    }
+
+    /// The same from the decoder's source with any compiler, for a launcher that needs its own flags.
+    pub fn add_zstd_source(&mut self, flags: &[&str]) {
+        self.parts.push(Part::new(&[CORE, CODECS], &["ingrain_zstd.c"], flags));
+        (self.has_zstd, self.has_zstd_source) = (true, true);
     }
 
     /// Returns the linked file.
@@ -215,7 +222,7 @@ impl Recipe<'_> {
         let mut pack = Pack::default();
         pack.inputs = vec![Input::new(folder.join(NOTICES))];
         pack.reading.decoders = Some(if self.has_zstd { "zstd" } else { "none" }.parse()?);
-        pack.reading.standalone = self.has_zstd && !matches!(compiler.origin, Origin::Cargo { .. });
+        pack.reading.standalone = self.has_zstd_source;
         pack.output.path = Some(object.clone());
         pack.output.targets = vec![target.unwrap_or_else(|| compiler.platform.target.clone())];
         pack.run().map(|_| object)

@@ -84,8 +84,8 @@ fn constants(names_by_job: BTreeMap<&str, Vec<String>>) -> Result<String> {
         writeln!(source, "#[doc(hidden)] pub const {job}: &[(&str, &str)] = &[")?;
         for (position, name) in names.iter().enumerate() {
             writeln!(source, r#"({name:?}, include_str!(concat!(env!("OUT_DIR"), "/{name}"))),"#)?;
-            // Users compile all of that folder, and interception builds only on Linux.
-            if job != "INTERCEPT" {
+            // Users compile all of that folder, and neither interception nor wrap's stub is for every program.
+            if !["INTERCEPT", "WRAP"].contains(&&*job) {
                 write!(all, "{job}[{position}],")?;
             }
         }

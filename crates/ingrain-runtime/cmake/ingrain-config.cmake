@@ -12,6 +12,10 @@
 #   ingrain_winres(<target> [ICON <file>] [MANIFEST <file>] [INFO <key>=<value>...] [DEPENDS <file or target>...])
 #
 # This gives a Windows program or DLL those resources, and does nothing for other systems.
+#
+#   ingrain_wrap(<target> [OUTPUT <file>] [INPUTS [<path>=]<file or folder>...] [DEPENDS ...] [OPTIONS <flag>...])
+#
+# This adds the target <target>-wrapped, which writes the program, its libraries and the inputs as one file.
 
 if(CMAKE_VERSION VERSION_LESS 3.21)
   set(ingrain_FOUND FALSE)
@@ -41,6 +45,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/ingrain-probe.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-rule.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-sources.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ingrain-winres.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ingrain-wrap.cmake")
 
 function(ingrain_embed target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC" "NAME" "FILES;DEPENDS;OPTIONS")

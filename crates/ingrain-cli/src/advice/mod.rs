@@ -13,6 +13,7 @@ mod secret;
 mod select;
 mod target;
 mod update;
+mod wrap;
 
 use std::str::FromStr;
 
@@ -64,6 +65,7 @@ fn sentence(message: &Message) -> Option<String> {
         message.advice().map(select::sentence),
         message.advice().map(target::sentence),
         message.advice().map(update::sentence),
+        message.advice().map(wrap::sentence),
     ];
     sentences.into_iter().flatten().next()
 }

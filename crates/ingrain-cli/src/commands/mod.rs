@@ -16,6 +16,7 @@ mod targets;
 mod update;
 mod verify;
 mod winres;
+mod wrap;
 
 use std::path::{Path, PathBuf};
 
@@ -54,6 +55,7 @@ pub enum Command {
     Update(update::Args),
     Inject(inject::Args),
     Lua(lua::Args),
+    Wrap(wrap::Args),
     Winres(winres::Args),
     Objres(objres::Args),
     Completions(completions::Args),
@@ -75,6 +77,7 @@ impl Command {
             Self::Update(args) => update::run(args, context),
             Self::Inject(args) => inject::run(args, context),
             Self::Lua(args) => lua::run(args, context),
+            Self::Wrap(args) => wrap::run(args, context),
             Self::Winres(args) => winres::run(args, context),
             Self::Objres(args) => objres::run(args, context),
             Self::Completions(args) => completions::run(args),

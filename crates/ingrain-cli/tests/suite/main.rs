@@ -27,6 +27,7 @@ mod support;
 mod targets;
 mod update;
 mod windows;
+mod wrap;
 
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::default();
@@ -56,5 +57,6 @@ fn main() -> std::process::ExitCode {
     targets::register(&mut suite);
     update::register(&mut suite);
     windows::register(&mut suite);
+    wrap::register(&mut suite);
     suite.run()
 }

@@ -1,5 +1,7 @@
 //! Which files go into a bundle, and under what paths.
 
+#[cfg(feature = "update")]
+mod adding;
 pub(crate) mod advice;
 mod choice;
 mod own;

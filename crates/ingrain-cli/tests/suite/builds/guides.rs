@@ -9,7 +9,7 @@ use std::net::TcpListener;
 use crate::http::QUICK_PROFILE;
 use crate::support::{Scratch, Suite};
 
-const PAGES: [(&str, &str); 6] = [
+const PAGES: [(&str, &str); 7] = [
     ("README", "cc"),
     ("docs/guides/c", "cc"),
     (
@@ -19,6 +19,7 @@ const PAGES: [(&str, &str); 6] = [
     ("docs/guides/lua", "cc python-zig"),
     ("docs/guides/node", "node:sea"),
     ("docs/guides/web-server", "cc cargo curl"),
+    ("docs/guides/wrap", "cc glibc:2.34"),
 ];
 
 const END_OF_FILE: &str = "END OF THE FILE";

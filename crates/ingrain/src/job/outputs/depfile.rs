@@ -18,7 +18,7 @@ const BUILT_IN_RULES: &str = "sh: c: cc: cpp: C: o: s: S: f: F: p: r: mod: y:c l
 const MAX_LINE: u64 = 1 << 20;
 
 /// Each input also gets an empty rule, so that deleting it causes a rebuild and not an error.
-pub(super) fn rule(output: &Destination, inputs: &[PathBuf]) -> Vec<u8> {
+pub(crate) fn rule(output: &Destination, inputs: &[PathBuf]) -> Vec<u8> {
     let mut seen = HashSet::new();
     let inputs: Vec<_> = inputs.iter().filter(|input| seen.insert(*input)).collect();
     let endangered = endangered(&inputs);

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Every link that is followed to reach these paths, those within the targets of links too.
-pub(super) fn on_the_way_to(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+pub(crate) fn on_the_way_to(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut seen = HashSet::new();
     let mut links = Vec::new();
     while let Some(path) = paths.pop() {

@@ -1,7 +1,7 @@
 //! What `embed` and `pack` share: which files to write, in what kind, and writing them together.
 
 pub(crate) mod advice;
-mod depfile;
+pub(crate) mod depfile;
 pub(crate) mod earlier;
 pub(crate) mod header;
 pub(crate) mod links;

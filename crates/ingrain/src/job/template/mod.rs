@@ -1,5 +1,6 @@
 //! A new program that is a copy of another, with other files in its bundle.
 
+mod likeness;
 mod utf8;
 
 use std::fs;

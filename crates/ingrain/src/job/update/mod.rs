@@ -12,6 +12,7 @@
 pub(crate) mod advice;
 pub(super) mod bundle;
 pub(super) mod check;
+pub(crate) mod collect;
 pub(crate) mod edit;
 mod flash;
 pub(super) mod original;

@@ -20,6 +20,7 @@ mod check;
 mod headers;
 mod injection;
 mod layout;
+pub(crate) mod likeness;
 mod references;
 mod resources;
 mod write;

@@ -1,0 +1,215 @@
+//! Finds the libraries of a Linux program and of every program and library among its inputs, as the loader would.
+//!
+//! The stub searches again at each start, in the bundle. So each library is put where that search will find it.
+
+mod c_library;
+mod places;
+mod settings;
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use ingrain::{Glob, Globs, Result, fail, message};
+use places::Folder;
+
+use super::advice::WrapAdvice;
+use super::binary::{Binary, Elf};
+use super::contents::Contents;
+use super::disk::{Disk, folder_of, is_under, name_of};
+use super::launcher::Launcher;
+use super::layout::Layout;
+use super::search::{SystemFolders, musl_machine};
+use super::{HOST, LIBRARY_PATH, Wrap};
+
+/// Graphics and GPU drivers, and the libraries that choose among them, belong to the machine's hardware and kernel.
+const DRIVERS: &str = "lib{GL,GLX,GLX_*,GLdispatch,OpenGL,EGL,EGL_*,GLESv1_CM,GLESv2,glapi,gallium*,vulkan,vulkan_*,\
+                       OpenCL,cuda,nvcuvid,nvidia-*,amdhip64,hsa-runtime64,ze_loader}.so*";
+
+/// A packed program or library.
+struct Object {
+    path: String,
+    source: PathBuf,
+    elf: Elf,
+    /// The first that asked for it, or for a plug-in the program. Its RPATH serves this one too.
+    needer: Option<Rc<Object>>,
+}
+
+struct Finder<'a> {
+    wrap: &'a Wrap,
+    layout: &'a Layout,
+    disk: &'a Disk,
+    contents: &'a mut Contents,
+    program: Rc<Object>,
+    system: SystemFolders,
+    users_hosts: Globs,
+    drivers: Globs,
+    /// The bundle's path for each program or library, by the real path of its source.
+    packed: HashMap<PathBuf, String>,
+    objects: Vec<Rc<Object>>,
+    /// The path in the bundle of the last library that was found for each name.
+    found: HashMap<String, String>,
+    hosts: BTreeSet<String>,
+    library_path: Vec<String>,
+    widening: usize,
+}
+
+/// Returns by how many levels the base must move up, for a library that lies beside it.
+pub fn add_libraries(
+    wrap: &Wrap,
+    elf: &Elf,
+    disk: &Disk,
+    layout: &Layout,
+    launcher: &Launcher,
+    contents: &mut Contents,
+) -> Result<usize> {
+    let inputs =
+        contents.files.iter().filter(|(path, _)| **path != contents.program_file && !contents.copies.contains(*path));
+    let inputs = inputs.filter_map(|(path, source)| Some((path, source, Binary::read_if_sound(source).into_elf()?)));
+    let object = |(path, source, elf): (&String, &PathBuf, Elf), needer| {
+        Rc::new(Object { path: path.clone(), source: source.clone(), elf, needer })
+    };
+    let program = object((&contents.program_file, &contents.files[&contents.program_file], elf.clone()), None);
+    let Some(interpreter) = &elf.interpreter else {
+        if let Some((_, source, _)) = inputs.into_iter().find(|(.., other)| other.interpreter.is_some()) {
+            let fact = "is dynamic, and a static program starts it with the host's libraries";
+            contents.warnings.push(message!("{}: {fact}", source.display()));
+        }
+        for (option, _) in
+            [(HOST, wrap.host.len()), (LIBRARY_PATH, wrap.library_path.len())].iter().filter(|it| it.1 > 0)
+        {
+            contents.warnings.push(message!([*option, " has no effect: the program is static"]));
+        }
+        return Ok(0);
+    };
+
+    // Files for another machine or C library are data. Programs come first, since their RPATHs lead to libraries.
+    let has_loader = |other: &Elf| other.interpreter.as_deref().is_none_or(|own| name_of(own) == name_of(interpreter));
+    let mut others: Vec<_> = inputs
+        .filter(|(.., other)| other.machine == elf.machine && has_loader(other) && is_for_same_libc(other, interpreter))
+        .map(|input| (input.2.interpreter.is_none().then(|| program.clone()), input))
+        .map(|(needer, input)| object(input, needer))
+        .collect();
+    others.sort_by_key(|other| other.needer.is_some());
+
+    let mut finder = Finder {
+        system: SystemFolders::of_loader(interpreter, disk),
+        users_hosts: Globs::new(&wrap.host),
+        drivers: Globs::new(&[DRIVERS.parse::<Glob>()?]),
+        packed: others.iter().chain([&program]).map(|it| (real(&it.source), it.path.clone())).collect(),
+        program: program.clone(),
+        objects: Vec::new(),
+        found: HashMap::new(),
+        hosts: BTreeSet::new(),
+        library_path: Vec::new(),
+        widening: 0,
+        wrap,
+        layout,
+        disk,
+        contents,
+    };
+    for object in [program].into_iter().chain(others) {
+        finder.add_needs_of(object)?;
+    }
+    if finder.widening == 0 {
+        c_library::add(&mut finder, interpreter, launcher)?;
+        finder.describe()?;
+    }
+    Ok(finder.widening)
+}
+
+/// Python's and Node's packages bring plug-ins for both C libraries.
+fn is_for_same_libc(elf: &Elf, interpreter: &str) -> bool {
+    let is_musl = musl_machine(interpreter).is_some();
+    let is_other =
+        |name: &String| if is_musl { name == "libc.so.6" } else { name == "libc.so" || name.contains("musl") };
+    !elf.needs.iter().any(is_other)
+}
+
+fn real(source: &Path) -> PathBuf {
+    fs::canonicalize(source).unwrap_or_else(|_| source.to_owned())
+}
+
+impl Finder<'_> {
+    /// Breadth first, as the loader goes.
+    fn add_needs_of(&mut self, first: Rc<Object>) -> Result<()> {
+        let mut pending = VecDeque::from([first]);
+        while let Some(needer) = pending.pop_front().filter(|_| self.widening == 0) {
+            if self.objects.iter().any(|done| done.path == needer.path) {
+                continue;
+            }
+            self.objects.push(needer.clone());
+            for name in needer
+                .elf
+                .needs
+                .iter()
+                .filter(|name| !c_library::is_loader(name, &self.program.elf))
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                let reason = format!("needed by {}", needer.source.display());
+                match self.find(&name, &needer, &reason)? {
+                    Some(library) => pending.push_back(library),
+                    None if self.widening > 0 || self.hosts.contains(&name) => {}
+                    None => {
+                        let can_exclude = needer.path != self.program.path && self.is_input(&needer.path);
+                        let fact = format!("{}: needs {name}, which is nowhere to be found", needer.source.display());
+                        fail!(NotFound, advice: WrapAdvice::FindLibrary { name, can_exclude }, [fact]);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_input(&self, path: &str) -> bool {
+        self.layout.inputs.iter().any(|input| is_under(path, input.name.as_deref().unwrap_or_default()))
+    }
+
+    /// Packs a library that no header names, with its own needs, and returns its path in the bundle.
+    fn add_if_present(&mut self, name: &str, reason: &str) -> Result<Option<String>> {
+        let Some(library) = self.find(name, &self.program.clone(), reason)? else { return Ok(None) };
+        self.add_needs_of(library.clone()).map(|()| Some(library.path.clone()))
+    }
+
+    fn is_hosts(&self, name: &str) -> bool {
+        !self.users_hosts.covering(name_of(name)).is_empty()
+    }
+
+    /// Notes a name that the program may give to `dlopen`, if that library is the host's.
+    fn note_if_hosts(&mut self, name: &str) {
+        let is_packed = || self.contents.files.keys().any(|path| name_of(path) == name);
+        if self.is_hosts(name) || (!self.drivers.covering(name).is_empty() && !is_packed()) {
+            self.hosts.insert(name.to_owned());
+        }
+    }
+
+    /// `None` for a library of the host's too.
+    fn find(&mut self, name: &str, needer: &Rc<Object>, reason: &str) -> Result<Option<Rc<Object>>> {
+        if self.is_hosts(name) || self.hosts.contains(name) {
+            self.hosts.insert(name.to_owned());
+            return Ok(None);
+        }
+        let named = match name.contains('/') {
+            true => self.folders_of(if folder_of(name).is_empty() { "/" } else { folder_of(name) }, needer),
+            false => self.named_folders(needer),
+        };
+        let mut library = self.first_in(named, name_of(name), reason)?;
+        if library.is_none() && !name.contains('/') && self.widening == 0 {
+            self.note_if_hosts(name);
+            if self.hosts.contains(name) {
+                return Ok(None);
+            }
+            let system = self.system.for_name(name).cloned().map(Folder::System).collect();
+            library = self.first_in(system, name, reason)?;
+        }
+        // The loader does not search for a library that the process has loaded, or that the program opens by its path.
+        let known = self.found.get(name).or_else(|| self.packed.values().filter(|path| name_of(path) == name).min());
+        let Some(path) = library.or(known.cloned()) else { return Ok(None) };
+        self.found.insert(name.to_owned(), path.clone());
+        let source = self.contents.files[&path].clone();
+        let elf = Binary::read(&source)?.into_elf().unwrap_or_default();
+        Ok(Some(Rc::new(Object { path, source, elf, needer: Some(needer.clone()) })))
+    }
+}
