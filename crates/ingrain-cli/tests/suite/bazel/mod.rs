@@ -58,6 +58,8 @@ impl<'a> Checkout<'a> {
     /// The kinds of action that the last command ran, and did not find in a cache.
     fn ran(&self) -> Vec<String> {
         let mut kinds: Vec<_> = self.actions().filter(|action| action["cacheHit"] != true).map(kind_of).collect();
+        // Whether Bazel makes archives depends on which linkers it finds.
+        kinds.retain(|kind| kind != "CppArchive");
         kinds.sort();
         kinds.dedup();
         kinds
