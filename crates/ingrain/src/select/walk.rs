@@ -266,8 +266,7 @@ pub(crate) fn keeps_its_name(input: &Input, mount: &str) -> bool {
 fn path_in_bundle(from: &Path, root: &Path, mount: &str) -> (String, bool) {
     let rest = from.strip_prefix(root).unwrap_or(from);
     let text = rest.to_string_lossy();
-    let text = if cfg!(windows) { text.replace('\\', "/").into() } else { text };
-    (path::join(mount, &text), rest.to_str().is_some())
+    (path::join(mount, &host::with_slashes(&text)), rest.to_str().is_some())
 }
 
 fn not_text(from: &Path) -> Error {
