@@ -69,7 +69,7 @@ fn elf(name: &str, linker: &str, flags: &str) -> Platform {
     Platform {
         name: format!("elf_{name}"),
         needs: format!(
-            "host:linux-x86_64 clang-19 {linker} /usr/include/zlib.h strip objcopy llvm-strip-19 eu-strip patchelf \
+            "host:linux-x86_64 clang-19 {linker} /usr/include/zlib.h llvm-objcopy-19 llvm-strip-19 eu-strip patchelf \
              strip-current patchelf-0.17 patchelf-current"
         ),
         target: "x86_64-linux-gnu",
@@ -84,7 +84,8 @@ fn pe(name: &str, target: &'static str, linker: &str) -> Platform {
     Platform {
         name: format!("pe_{name}"),
         needs: format!(
-            "host:linux-x86_64 clang-19 lld-link-19 llvm-strip-19 x86_64-w64-mingw32-ld wine openssl osslsigncode {KERNEL32}"
+            "host:linux-x86_64 clang-19 ld.lld-19 lld-link-19 llvm-objcopy-19 llvm-strip-19 x86_64-w64-mingw32-ld \
+             wine openssl osslsigncode {KERNEL32}"
         ),
         target,
         program: "app.exe",

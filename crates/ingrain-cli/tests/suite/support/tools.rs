@@ -11,8 +11,8 @@ use tempfile::TempDir;
 /// What a case may use without naming it: the shells, coreutils, and the usual tools for text and files.
 pub const BASE: &str = "bash sh awk cmp diff find grep sed tar xargs \
     base64 basename cat chgrp chmod chown cksum comm cp cut date dd dirname du echo env expr false fold head id \
-    install ln ls md5sum mkdir mkfifo mktemp mv nohup nproc od paste printf pwd readlink realpath rm rmdir seq sha256sum sleep sort \
-    split stat sync tac tail tee test timeout touch tr true truncate uname uniq wc yes";
+    install ln ls md5sum mkdir mkfifo mktemp mv nohup nproc od paste printf pwd readlink realpath rm rmdir seq \
+    sha256sum sleep sort split stat sync tac tail tee test timeout touch tr true truncate uname uniq wc yes";
 
 thread_local! {
     static CASE_PATH: RefCell<Option<OsString>> = const { RefCell::new(None) };
@@ -36,18 +36,19 @@ pub fn locate(program: &str) -> Option<PathBuf> {
 /// The programs that one need stands for: a compiler or linker brings its binutils, and a tool those that it runs.
 pub fn programs_of(need: &str) -> Vec<String> {
     let binutils = |prefix: &str| {
-        ["as", "ld", "ld.bfd", "ar", "ranlib", "nm", "objcopy", "objdump", "readelf", "size", "strip", "addr2line"]
-            .map(|tool| format!("{prefix}{tool}"))
+        let of_windows = if prefix.contains("mingw32") { "dlltool windres" } else { "" };
+        let tools = "addr2line ar as ld ld.bfd nm objcopy objdump ranlib readelf size strip".split(' ');
+        tools.chain(of_windows.split_whitespace()).map(|tool| format!("{prefix}{tool}")).collect()
     };
     let with = |others: &[&str]| others.iter().copied().flat_map(programs_of).collect();
-    let brought = match need.split_once(':') {
+    let brought: Vec<String> = match need.split_once(':') {
         Some(("python", _)) => return with(&["python3"]),
         Some(("node", _)) => return with(&["node"]),
         Some(("links" | "sanitizers", command)) => return programs_of(command.split(',').next().unwrap()),
         Some(_) => return vec![],
         None if need.starts_with('/') => return vec![],
         None => match need {
-            "cc" | "c++" | "gcc" | "g++" | "clang++-19" => binutils("").into(),
+            "cc" | "c++" | "gcc" | "g++" | "clang++-19" => binutils(""),
             "clang-19" => with(&["clang++-19"]),
             "musl-gcc" => with(&["gcc", "x86_64-linux-gnu-gcc"]),
             "cargo" => with(&["rustc"]),
@@ -58,10 +59,7 @@ pub fn programs_of(need: &str) -> Vec<String> {
             "wine" => with(&["wineserver"]),
             _ if need.contains("apple") || need.starts_with("wasm") => vec![],
             _ => match need.rsplit_once('-') {
-                Some((triple, "gcc" | "ld")) if triple.ends_with("mingw32") => {
-                    [&binutils(&format!("{triple}-"))[..], &[format!("{triple}-windres")]].concat()
-                }
-                Some((triple, "gcc" | "ld")) => binutils(&format!("{triple}-")).into(),
+                Some((triple, "gcc" | "ld")) => binutils(&format!("{triple}-")),
                 _ => vec![],
             },
         },
