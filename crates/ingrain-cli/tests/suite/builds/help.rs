@@ -4,8 +4,8 @@ use crate::support::{Scratch, Suite, cases, noise};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:any bash": each_help_opens_with_an_example, every_shell_gets_completions, bash_completes_flags);
-    cases!(suite, "host:linux groff": each_command_has_a_manual_page);
-    cases!(suite, "host:linux script mkfifo": progress_shows_only_for_long_work_on_a_terminal);
+    cases!(suite, "host:linux groff grotty troff": each_command_has_a_manual_page);
+    cases!(suite, "host:linux script": progress_shows_only_for_long_work_on_a_terminal);
 }
 
 fn commands(dir: &Scratch) -> Vec<String> {

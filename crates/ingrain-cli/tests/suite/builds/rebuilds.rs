@@ -44,7 +44,7 @@ const TOOLS: [Tool; 4] = [
     Tool {
         name: "meson",
         example: "meson",
-        needs: "meson ninja",
+        needs: "meson ninja gcc-ar make",
         folder: "my #1 $project",
         file: "a #$b",
         configure: "meson setup build -Db_lto=true",

@@ -95,4 +95,6 @@ def answer(path: Path, question: list[str]) -> bytes:
     raise ValueError(question)
 
 
+# LIEF logs that it finds no string table in a file that a resource editor has changed.
+lief.logging.disable()
 sys.stdout.buffer.write(answer(Path(sys.argv[1]), sys.argv[2:]))

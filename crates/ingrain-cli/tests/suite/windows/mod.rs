@@ -14,8 +14,8 @@ use toolchain::Toolchain;
 
 use crate::support::{Scratch, Suite, noise};
 
-const TOOLS: &str = "host:linux clang-19 lld-link-19 ld.lld-19 llvm-dlltool-19 llvm-nm-19 llvm-rc-19 llvm-readobj-19 \
-    llvm-strip-19 x86_64-w64-mingw32-gcc i686-w64-mingw32-ld wine osslsigncode openssl python:lief";
+const TOOLS: &str = "host:linux clang-19 lld-link-19 ld.lld-19 llvm-cvtres-19 llvm-dlltool-19 llvm-nm-19 llvm-rc-19 \
+    llvm-readobj-19 llvm-strip-19 x86_64-w64-mingw32-gcc i686-w64-mingw32-ld wine osslsigncode openssl python:lief";
 
 pub fn register(suite: &mut Suite) {
     objects::register(suite);
