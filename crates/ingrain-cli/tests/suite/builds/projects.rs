@@ -4,7 +4,7 @@ use super::{cmake, copy_example, printer, write_project};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, "host:linux cc c++ cmake make ninja":
+    cases!(suite, "host:linux cc c++ gcc-ar gcc-ranlib cmake make ninja":
         a_library_of_any_kind_can_hold_only_data,
         project_wide_settings_reach_only_the_projects_own_targets,
         a_name_that_hides_a_system_header_is_a_warning,
