@@ -4,6 +4,8 @@ mod building;
 mod calls;
 mod code;
 mod paths;
+mod real;
+mod sequences;
 mod trees;
 
 use crate::support::{Scratch, Suite};
@@ -20,6 +22,8 @@ pub fn register(suite: &mut Suite) {
     calls::register(suite);
     code::register(suite);
     paths::register(suite);
+    real::register(suite);
+    sequences::register(suite);
     trees::register(suite);
 }
 
