@@ -25,7 +25,7 @@ pub fn register(suite: &mut Suite) {
         suite.add(&name, &needs, move |dir| a_linux_program_runs_with_c_modules(dir, target, runner));
     }
     let (with_wine, with_llvm) = (
-        &format!("{needs} wine x86_64-w64-mingw32-gcc"),
+        &format!("{needs} wine x86_64-w64-mingw32-gcc x86_64-w64-mingw32-dlltool"),
         &format!(
             "{needs} llvm-objdump-19 llvm-lipo-19 python:lief arm64-apple-darwin20.0.0-lipo arm64-apple-darwin20.0.0-codesign_allocate"
         ),
