@@ -60,8 +60,13 @@
 #include <unistd.h>
 #include <utime.h>
 #include <wchar.h>
-#ifdef __GLIBC__
+/* Some systems add NetBSD's fts to musl. */
+#if defined(__GLIBC__)
 #include <fts.h>
+#elif defined(__has_include)
+#if __has_include(<fts.h>)
+#include <fts.h>
+#endif
 #endif
 
 #include "ingrain_fs.h"

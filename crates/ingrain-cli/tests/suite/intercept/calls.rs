@@ -84,7 +84,7 @@ fn every_function_with_a_path_is_wrapped_or_has_a_reason(dir: &Scratch) {
     for (library, compiler) in [("glibc ", "cc"), ("musl ", "musl-gcc")] {
         let wrapped = defined(compiler, "");
         let takers: Vec<_> = exports.lines().filter_map(|line| line.strip_prefix(library)).collect();
-        assert!(takers.len() > 120 && takers.contains(&"mkfifoat") && takers.contains(&"posix_spawnp"));
+        assert!(takers.len() > 100 && takers.contains(&"mkfifoat") && takers.contains(&"posix_spawnp"));
         let missed: Vec<_> =
             takers.iter().filter(|name| !wrapped.contains(**name) && !excused.contains(*name)).collect();
         assert!(missed.is_empty(), "{library}{missed:?}");

@@ -48,7 +48,10 @@ def main() -> None:
     headers += ["fts.h", "fstab.h", "ttyent.h", "gshadow.h", "aliases.h", "execinfo.h", "sys/gmon.h", "sys/pidfd.h"]
     named = texts_by_function("cc", headers)
     takers = {name for name, texts in named.items() if any(re.search(PATH_NAME, text) for text in texts)}
-    takers |= {name for name, texts in texts_by_function("musl-gcc", headers).items() if texts and name not in named}
+    declared_by_musl = texts_by_function("musl-gcc", headers)
+    takers |= {name for name, texts in declared_by_musl.items() if texts and name not in named}
+    # musl exports some of glibc's names for programs that were built for glibc. No header of its own leads to them.
+    musl &= declared_by_musl.keys()
     # Their paths are lists, or the headers leave them unnamed.
     takers |= {"fts_open", "revoke"}
     for library, names in ("glibc", glibc), ("musl", musl):

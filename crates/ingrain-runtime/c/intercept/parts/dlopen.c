@@ -7,6 +7,13 @@ typedef struct caller_search {
     library_user program, caller;
 } caller_search;
 
+/* musl's dlopen searches as if the program itself had called it. */
+#ifdef __GLIBC__
+#define SEARCHES_FROM_CALLER 1
+#else
+#define SEARCHES_FROM_CALLER 0
+#endif
+
 /* The program comes first. */
 static int match_caller(struct dl_phdr_info *loaded, UNUSED size_t size, void *context) {
     caller_search *search = (caller_search *)context;
@@ -16,7 +23,7 @@ static int match_caller(struct dl_phdr_info *loaded, UNUSED size_t size, void *c
         view_loaded(&search->program.dynamic, loaded);
         return 0;
     }
-    for (number = 0; number < loaded->dlpi_phnum; number++) {
+    for (number = 0; SEARCHES_FROM_CALLER && number < loaded->dlpi_phnum; number++) {
         const Elf64_Phdr *segment = &loaded->dlpi_phdr[number];
         if (segment->p_type != PT_LOAD || search->address - loaded->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
             continue;

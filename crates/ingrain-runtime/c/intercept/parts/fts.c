@@ -1,10 +1,18 @@
 /* ---- fts -------------------------------------------------------------------------------------
  *
- * glibc's own reads the disk directly. Ours never changes the working folder, as with FTS_NOCHDIR. fts_set only writes
- * to the entry, so glibc's serves for both.
+ * The C library's own reads the disk directly. Ours never changes the working folder, as with FTS_NOCHDIR. fts_set only writes
+ * to the entry, so the library's serves for both.
  */
 
+#ifdef FTS_PHYSICAL
+
+/* With musl, fts may lie in a library that is not loaded, so ours serves every walk. */
 #ifdef __GLIBC__
+#define LEAVE_TO_GLIBC(condition, call)                                                                                \
+    if (condition) return call
+#else
+#define LEAVE_TO_GLIBC(condition, call) (void)(condition)
+#endif
 
 typedef int (*fts_order)(const FTSENT **, const FTSENT **);
 
@@ -81,7 +89,8 @@ static FTSENT *make_fts_list(const FTS *walk, FTSENT *parent, char *const *roots
             !S_ISDIR(entry->fts_statp->st_mode))
             entry->fts_info = FTS_NSOK;
     }
-    if (made == count && walk->fts_compar) qsort(entries, count, sizeof *entries, walk->fts_compar);
+    if (made == count && walk->fts_compar)
+        qsort(entries, count, sizeof *entries, (int (*)(const void *, const void *))(void (*)(void))walk->fts_compar);
     for (size_t at = made; at-- > 0; first = entries[at]) entries[at]->fts_link = first;
     if (made < count) free_fts_list(first);
     free(entries);
@@ -101,7 +110,7 @@ static FTSENT *read_fts_folder(const FTS *walk, FTSENT *folder) {
 
 WRAP(int, fts_close, (FTS * walk)) {
     FTSENT *entry = walk->fts_cur;
-    if (!(walk->fts_options & FTS_IS_OURS)) return REAL(fts_close)(walk);
+    LEAVE_TO_GLIBC(!(walk->fts_options & FTS_IS_OURS), REAL(fts_close)(walk));
     free_fts_list(walk->fts_child);
     while (entry) {
         FTSENT *parent = entry->fts_parent;
@@ -122,17 +131,17 @@ WRAP(FTS *, fts_open, (char *const *roots, int options, fts_order order)) {
         is_valid = is_valid && *roots[count];
         is_ours = is_ours || may_walk_into_tree(roots[count], options & FTS_LOGICAL);
     }
-    if (!is_ours || !is_valid) return REAL(fts_open)(roots, options, order);
+    LEAVE_TO_GLIBC(!is_ours || !is_valid, REAL(fts_open)(roots, options, order));
     walk = (FTS *)calloc(1, sizeof *walk);
     if (!walk) return NULL;
     walk->fts_options = options | FTS_NOCHDIR | FTS_IS_OURS;
-    walk->fts_compar = (int (*)(const void *, const void *))(void (*)(void))order;
+    walk->fts_compar = (__typeof__(walk->fts_compar))(void (*)(void))order;
     top = walk->fts_cur = new_fts_entry(NULL, "");
     if (top && (walk->fts_cur = new_fts_entry(top, "")) == NULL) free(top);
     if (walk->fts_cur) {
         walk->fts_cur->fts_info = FTS_INIT;
         walk->fts_cur->fts_link = make_fts_list(walk, top, roots, NULL, count);
-        if (walk->fts_cur->fts_link) return walk;
+        if (walk->fts_cur->fts_link || count == 0) return walk;
     }
     wrap_fts_close(walk);
     return NULL;
@@ -166,7 +175,7 @@ static FTSENT *arrive_at(FTS *walk, FTSENT *entry, FTSENT *parent) {
 WRAP(FTSENT *, fts_read, (FTS * walk)) {
     FTSENT *entry = walk->fts_cur, *next, *parent;
     int instruction;
-    if (!(walk->fts_options & FTS_IS_OURS)) return REAL(fts_read)(walk);
+    LEAVE_TO_GLIBC(!(walk->fts_options & FTS_IS_OURS), REAL(fts_read)(walk));
     if (entry->fts_level < FTS_ROOTLEVEL) return NULL;
     instruction = entry->fts_instr;
     entry->fts_instr = FTS_NOINSTR;
@@ -195,7 +204,7 @@ WRAP(FTSENT *, fts_read, (FTS * walk)) {
 }
 
 WRAP(FTSENT *, fts_children, (FTS * walk, int instruction)) {
-    if (!(walk->fts_options & FTS_IS_OURS)) return REAL(fts_children)(walk, instruction);
+    LEAVE_TO_GLIBC(!(walk->fts_options & FTS_IS_OURS), REAL(fts_children)(walk, instruction));
     errno = instruction == 0 || instruction == FTS_NAMEONLY ? 0 : EINVAL;
     if (errno == 0 && walk->fts_cur->fts_info == FTS_INIT) return walk->fts_cur->fts_link;
     if (errno != 0 || walk->fts_cur->fts_info != FTS_D) return NULL;

@@ -164,15 +164,18 @@ static void leave_to_disk(int at, const char *path, place *where) {
     cut_path(&where->path, 0);
 }
 
-SLOW_PATH void follow_path(int at, const char *path, int how, int reads_disk_links, place *where) {
+/* Returns whether it stopped halfway, at something on the disk. */
+SLOW_PATH int follow_path(int at, const char *path, int how, int reads_disk_links, place *where) {
     path_walker walker;
+    int is_on_disk;
     walker.where = where;
     walker.how = how;
     walker.reads_disk_links = reads_disk_links;
     walker.links_passed = 0;
     walker.steps = path;
     leave_to_disk(at, path, where);
-    if (walk(&walker) == 0) return;
+    if (walk(&walker) == 0) return 0;
+    is_on_disk = where->kind == ON_DISK;
     /* The kernel gives the right error, unless it could not get this far. */
     if (is_ours(where->kind) || is_rerouted(where) || (where->packed_depth && errno != ENOENT)) {
         where->packed_depth = 0;
@@ -180,6 +183,7 @@ SLOW_PATH void follow_path(int at, const char *path, int how, int reads_disk_lin
     } else {
         leave_to_disk(at, path, where);
     }
+    return is_on_disk;
 }
 
 /* For paths that the program did not ask for. errno stays as it is. */
@@ -187,8 +191,8 @@ static place_kind locate(int at, const char *path, int how, place *where) {
     const int cause = errno;
     leave_to_disk(at, path, where);
     if (!path || !*path || own_call_depth) return ON_DISK;
-    follow_path(at, path, how, 0, where);
-    if (where->kind == ON_DISK && may_pass_disk_link(where->at, where->disk_path, how))
+    if (follow_path(at, path, how, 0, where) ||
+        (where->kind == ON_DISK && may_pass_disk_link(where->at, where->disk_path, how)))
         follow_path(at, path, how, 1, where);
     errno = cause;
     return where->kind;

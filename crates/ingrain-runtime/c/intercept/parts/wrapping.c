@@ -144,9 +144,16 @@ static const char *trusted_variable(const char *name) {
 #if !defined(INGRAIN_WRAP) && !defined(INGRAIN_PRELOADED)
 INGRAIN_EXTERN_C_ __attribute__((__weak__)) const char dynamic_section[] __asm__("_DYNAMIC");
 
+/* MemorySanitizer sets itself up in a constructor, which runs later. */
+#ifdef HAS_MEMORY_SANITIZER
+#define BEFORE_CONSTRUCTORS __attribute__((__disable_sanitizer_instrumentation__))
+#else
+#define BEFORE_CONSTRUCTORS
+#endif
+
 /* Every program refers to this function. So the linker takes this file from a static library even if only shared
  * libraries open files, and then reports that the mounts are missing. No C library takes more than seven arguments. */
-WRAP(int, __libc_start_main, (void *a, void *b, void *c, void *d, void *e, void *f, void *g)) {
+WRAP(BEFORE_CONSTRUCTORS int, __libc_start_main, (void *a, void *b, void *c, void *d, void *e, void *f, void *g)) {
     typedef int (*start_main)(void *, void *, void *, void *, void *, void *, void *);
     void *real = dynamic_section ? dlsym(RTLD_NEXT, "__libc_start_main") : NULL;
     if (real) return (__extension__(start_main) real)(a, b, c, d, e, f, g);

@@ -93,7 +93,7 @@ static void try_stat(const char *path) {
     if (outcome("lstat", !lstat(path, &found))) show_stat(&found);
     if (outcome("fstatat", !fstatat(folder, path, &found, 0))) show_stat(&found);
 #ifdef STATX_SIZE
-    struct statx more;
+    struct statx more = {0}; /* MemorySanitizer does not know the call. */
     if (outcome("statx", !statx(folder, path, 0, STATX_BASIC_STATS, &more)))
         CHECK(more.stx_ino == found.st_ino && more.stx_mode == found.st_mode && (off_t)more.stx_size == found.st_size);
 #endif
@@ -148,12 +148,12 @@ static void try_scandir(const char *path) {
     free(entries);
 }
 
-__attribute__((weak)) void __asan_init(void);
+__attribute__((weak)) void __sanitizer_print_stack_trace(void);
 
 static void try_glob(const char *path) {
     static const int choices[] = {0, GLOB_MARK, GLOB_NOCHECK, GLOB_NOESCAPE, GLOB_DOOFFS};
-    /* ASan's own glob crashes on the last. */
-    const int flags = choices[below(COUNT(choices) - (&__asan_init != NULL))];
+    /* A sanitizer's own glob crashes on the last. */
+    const int flags = choices[below(COUNT(choices) - (&__sanitizer_print_stack_trace != NULL))];
     char pattern[PATH_MAX];
     glob_t found = {.gl_offs = 2};
     make_path(pattern, 1);

@@ -7,7 +7,7 @@
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
-#ifdef __GLIBC__
+#if __has_include(<fts.h>)
 #include <fts.h>
 #endif
 
@@ -27,7 +27,7 @@ static int visit_plainly(const char *path, const struct stat *found, int type) {
     return printf("ftw %s %d %d\n", path, type, S_ISREG(found->st_mode)) < 0;
 }
 
-#ifdef __GLIBC__
+#ifdef FTS_PHYSICAL
 static int by_name(const FTSENT **left, const FTSENT **right) { return strcmp((*left)->fts_name, (*right)->fts_name); }
 
 static void walk_by_fts(int options) {
@@ -64,7 +64,7 @@ static void walks(void) {
     SHOW(nftw(AT "/hollow/absent/..", visit, 8, FTW_PHYS | FTW_CHDIR));
     SHOW(nftw(AT "/absent", visit, 8, 0));
     SHOW(ftw(AT "/sub", visit_plainly, 8));
-#ifdef __GLIBC__
+#ifdef FTS_PHYSICAL
     walk_by_fts(FTS_PHYSICAL);
     walk_by_fts(FTS_PHYSICAL | FTS_COMFOLLOW | FTS_SEEDOT | FTS_XDEV);
     walk_by_fts(FTS_LOGICAL);
