@@ -38,12 +38,10 @@ pub enum ErrorKind {
 }
 
 /// A failure. It displays as one line that names the file and the cause, and is safe on a terminal.
-#[derive(thiserror::Error)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     message: Message,
-    #[source]
     cause: Option<io::Error>,
 }
 
@@ -114,6 +112,12 @@ impl Display for Error {
 }
 
 /// A `main` that returns an error prints it with `Debug`, so this too is written for people.
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.as_ref().map(|cause| cause as _)
+    }
+}
+
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self} ({:?})", self.kind)

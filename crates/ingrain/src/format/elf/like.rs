@@ -54,8 +54,11 @@ pub(crate) fn target<Header: FileHeader<Endian = Endianness>>(data: &Tables) -> 
 }
 
 fn machine_name(machine: elf::Machine) -> String {
-    let name = machine.name().map(|name| name.trim_start_matches("EM_").to_ascii_lowercase());
-    name.unwrap_or_else(|| format!("ELF machine {}", machine.0))
+    #[cfg(feature = "update")]
+    if let Some(name) = machine.name() {
+        return name.trim_start_matches("EM_").to_ascii_lowercase();
+    }
+    format!("ELF machine {}", machine.0)
 }
 
 /// Whether the build attributes name Arm's M or R profile.

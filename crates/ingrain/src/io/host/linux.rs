@@ -3,18 +3,16 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::MetadataExt;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use rustix::fs::{AtFlags, CWD, FallocateFlags, Mode, OFlags};
-use rustix::io::Errno;
+use super::unix::{c_path, checked};
 
 /// A file with no name yet, so that a kill leaves nothing behind.
 pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
-    let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok()?);
+    let file = File::options().read(true).write(true).custom_flags(libc::O_TMPFILE).mode(mode).open(folder).ok()?;
     // Naming it goes through `/proc`, which a chroot may lack.
     static HAS_PROC: OnceLock<bool> = OnceLock::new();
     HAS_PROC.get_or_init(|| Path::new(&descriptor_path(&file)).exists()).then_some(file)
@@ -22,12 +20,18 @@ pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
 
 /// A descriptor that keeps a file from [`create_unnamed`] alive once its writer is closed. It needs no permission.
 pub fn pin_unnamed(file: &File) -> io::Result<File> {
-    Ok(rustix::fs::open(descriptor_path(file), OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?.into())
+    let path = c_path(descriptor_path(file))?;
+    // SAFETY: the path ends in a NUL. `OpenOptions` would drop `O_PATH` with musl, where it is part of `O_ACCMODE`.
+    let descriptor = checked(unsafe { libc::open(path.as_ptr(), libc::O_PATH | libc::O_CLOEXEC) })?;
+    // SAFETY: nothing else owns the new descriptor.
+    Ok(unsafe { File::from_raw_fd(descriptor) })
 }
 
 /// Names a file from [`pin_unnamed`]. Fails if the name is taken.
 pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
-    Ok(rustix::fs::linkat(CWD, descriptor_path(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    let (from, to, here) = (c_path(descriptor_path(file))?, c_path(path)?, libc::AT_FDCWD);
+    // SAFETY: both paths end in a NUL.
+    checked(unsafe { libc::linkat(here, from.as_ptr(), here, to.as_ptr(), libc::AT_SYMLINK_FOLLOW) }).map(drop)
 }
 
 fn descriptor_path(file: &File) -> String {
@@ -37,8 +41,10 @@ fn descriptor_path(file: &File) -> String {
 /// Reserves blocks. Writes are then faster, a full disk shows at once, and ext4 no longer flushes
 /// the file when it is renamed over an old one.
 pub fn preallocate(file: &File, span: Range<u64>) -> io::Result<()> {
-    match rustix::fs::fallocate(file, FallocateFlags::empty(), span.start, span.end - span.start) {
-        Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => Err(error.into()),
+    let [start, len] = [span.start, span.end - span.start].map(u64::cast_signed);
+    // SAFETY: the descriptor is open.
+    match checked(unsafe { libc::fallocate64(file.as_raw_fd(), 0, start, len) }) {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::ENOSPC | libc::EDQUOT | libc::EFBIG)) => Err(error),
         _ => Ok(()),
     }
 }
@@ -65,8 +71,9 @@ pub fn kernel_copy(from: &File, mut offset: u64, to: &File, span: Range<u64>) ->
     let mut at = span.start;
     while at < span.end {
         let len = usize::try_from(span.end - at).unwrap_or(usize::MAX);
-        let copied = rustix::fs::copy_file_range(from, Some(&mut offset), to, Some(&mut at), len);
-        if !matches!(copied, Ok(1..)) {
+        let (from, to) = (from.as_raw_fd(), to.as_raw_fd());
+        // SAFETY: both descriptors are open, and both offsets have 64 bits. glibc has a wrapper only since 2.27.
+        if unsafe { libc::syscall(libc::SYS_copy_file_range, from, &raw mut offset, to, &raw mut at, len, 0) } < 1 {
             break;
         }
     }
@@ -75,5 +82,6 @@ pub fn kernel_copy(from: &File, mut offset: u64, to: &File, span: Range<u64>) ->
 
 /// Enlarges a pipe's buffer, so that the reader and the writer block less often.
 pub fn widen_pipe(file: &File, len: usize) {
-    let _not_a_pipe_or_not_allowed = rustix::pipe::fcntl_setpipe_size(file, len);
+    // SAFETY: the descriptor is open.
+    let _not_a_pipe_or_not_allowed = unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETPIPE_SZ, len as libc::c_int) };
 }

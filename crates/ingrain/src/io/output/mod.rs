@@ -12,6 +12,7 @@ mod copy;
 mod crcs;
 mod destination;
 mod folders;
+#[cfg(feature = "update")]
 mod scratch;
 mod temporary;
 

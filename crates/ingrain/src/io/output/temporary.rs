@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -85,8 +86,8 @@ impl Complete {
         match (host::give_name(file, path), path.parent()) {
             // Only a rename replaces a file in one step, and that needs a name to start from.
             (Err(error), Some(folder)) if error.kind() == io::ErrorKind::AlreadyExists => {
-                let passing = name_builder().make_in(folder, |name| host::give_name(file, name))?;
-                Ok(passing.persist(path)?)
+                let ((), passing) = with_unused_name(folder, OsStr::new(""), |name| host::give_name(file, name))?;
+                host::replace(&passing, path).inspect_err(|_| _ = host::remove(&passing))
             }
             (result, _) => result,
         }
@@ -99,8 +100,7 @@ pub(super) struct Name(PathBuf);
 impl Name {
     fn create(folder: &Path, mode: u32) -> io::Result<(File, Self)> {
         let mut named = lock(&NAMED);
-        // The errors of `tempfile_in` would name a file that the user has never heard of.
-        let (file, name) = name_builder().make_in(folder, |name| host::create_new(name, mode))?.keep()?;
+        let (file, name) = with_unused_name(folder, OsStr::new(""), |name| host::create_new(name, mode))?;
         named.push(name.clone());
         Ok((file, Self(name)))
     }
@@ -114,10 +114,23 @@ impl Drop for Name {
     }
 }
 
-fn name_builder() -> tempfile::Builder<'static, 'static> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".ingrain-");
-    builder
+/// Tries random names until `create` finds one free. The tempfile crate would add a tenth to a build script's first build.
+fn with_unused_name<T>(
+    folder: &Path,
+    suffix: &OsStr,
+    create: impl Fn(&Path) -> io::Result<T>,
+) -> io::Result<(T, PathBuf)> {
+    const ATTEMPTS: u32 = 100;
+    for attempt in 0..ATTEMPTS {
+        let mut name = OsString::from(format!(".ingrain-{:06x}", RandomState::new().hash_one(attempt) >> 40));
+        name.push(suffix);
+        let path = folder.join(name);
+        match create(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            result => return result.map(|created| (created, path)),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
 }
 
 /// Makes [`abandon_outputs`] wait until the guard is dropped. Dropping a temporary file meanwhile would deadlock.
@@ -129,9 +142,13 @@ pub(super) fn hold_off_interrupts() -> MutexGuard<'static, impl Sized> {
 /// form. No call tells, so this creates a file whose name ends in `a`, and looks for it with `b` instead.
 pub(super) fn names_collide(folder: &Path, a: &OsStr, b: &OsStr) -> bool {
     let _uninterrupted = hold_off_interrupts();
-    let Ok(probe) = name_builder().suffix(a).tempfile_in(folder) else { return false };
-    let name = probe.path().file_name().unwrap_or_default().as_encoded_bytes();
+    let Ok(((), probe)) = with_unused_name(folder, a, |name| host::create_new(name, 0o600).map(drop)) else {
+        return false;
+    };
+    let name = probe.file_name().unwrap_or_default().as_encoded_bytes();
     let mut twin = OsString::from(String::from_utf8_lossy(&name[..name.len() - a.len()]).into_owned());
     twin.push(b);
-    folder.join(twin).exists()
+    let collides = folder.join(twin).exists();
+    let _nothing_more_to_do = host::remove(&probe);
+    collides
 }

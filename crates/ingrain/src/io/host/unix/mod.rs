@@ -5,7 +5,7 @@ mod attributes;
 #[cfg(feature = "update")]
 mod lock;
 
-use std::ffi::OsString;
+use std::ffi::{CString, OsString};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::fd::{AsFd, IntoRawFd};
@@ -16,9 +16,17 @@ use std::path::Path;
 pub use attributes::{inherit, mode};
 #[cfg(feature = "update")]
 pub use lock::UpdateLock;
-use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW};
 
 use super::FileId;
+
+/// For a C function that returns -1 and sets `errno`.
+pub(super) fn checked(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result == -1 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+pub(super) fn c_path(path: impl AsRef<Path>) -> io::Result<CString> {
+    Ok(CString::new(path.as_ref().as_os_str().as_encoded_bytes())?)
+}
 
 /// The file's identity, on systems whose metadata has it.
 pub fn file_id(metadata: &Metadata) -> Option<FileId> {
@@ -76,7 +84,7 @@ pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {
 /// Unlike dropping the file, this reports an error from `close`.
 pub fn close(file: File) -> io::Result<()> {
     // SAFETY: the descriptor is ours, and is not used again.
-    if unsafe { libc::close(file.into_raw_fd()) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    checked(unsafe { libc::close(file.into_raw_fd()) }).map(drop)
 }
 
 /// Gives the file at `from` the name `to`, in place of any file that has it.
@@ -90,8 +98,9 @@ pub fn remove(path: &Path) -> io::Result<()> {
 
 /// Sets the file's times by the file system's own clock, which lags behind `SystemTime::now`.
 pub fn touch(path: &Path) -> io::Result<()> {
-    let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
-    Ok(rustix::fs::utimensat(CWD, path, &Timestamps { last_access: now, last_modification: now }, AtFlags::empty())?)
+    let path = c_path(path)?;
+    // SAFETY: the path ends in a NUL, and no times mean now.
+    checked(unsafe { libc::utimensat(libc::AT_FDCWD, path.as_ptr(), std::ptr::null(), 0) }).map(drop)
 }
 
 #[cfg(feature = "update")]
