@@ -28,6 +28,7 @@ pub(super) struct Headers {
     pub sections_offset: u64,
     pub sections: Vec<Section>,
     pub symbols: Option<Symbols>,
+    symbol_count: u64,
 }
 
 /// Where the symbol table lies in the file.
@@ -35,6 +36,14 @@ pub(super) struct Symbols {
     pub records: Range<u64>,
     /// The end of the string table, which follows the records.
     pub end: u64,
+}
+
+impl Symbols {
+    fn at(file: &View, start: u64, count: u64) -> Self {
+        let strings = start + count * size_of::<pe::ImageSymbol>() as u64;
+        // The string table starts with its size.
+        Self { records: start..strings, end: strings + record(&mut file.cursor(), strings).map_or(0, wide) }
+    }
 }
 
 /// Addresses here count from the image's base.
@@ -95,8 +104,18 @@ impl Headers {
         let strings = symbols.as_ref().map(|symbols| symbols.records.end);
         let sections = table.into_iter().map(|header| Section::new(file, strings, header)).collect::<Result<_>>()?;
         let is_dll = file_header.characteristics.get(LE).contains(pe::IMAGE_FILE_DLL);
-        let mut headers =
-            Self { start, is_dll, optional, directories_offset, directories, sections_offset, sections, symbols };
+        let symbol_count = wide(file_header.number_of_symbols);
+        let mut headers = Self {
+            start,
+            is_dll,
+            optional,
+            directories_offset,
+            directories,
+            sections_offset,
+            sections,
+            symbols,
+            symbol_count,
+        };
         headers.follow_moved_relocations();
         Ok(Some(headers))
     }
@@ -153,6 +172,11 @@ impl Headers {
     pub fn tail(&self) -> u64 {
         let ends = self.sections.iter().map(|section| section.offset + section.file_size);
         ends.fold(wide(self.optional.size_of_headers), u64::max)
+    }
+
+    /// Whether `span` is exactly the symbol table. A resource editor moves that, and leaves its offset stale.
+    pub fn is_symbol_table(&self, file: &View, span: &Range<u64>) -> bool {
+        self.symbol_count > 0 && Symbols::at(file, span.start, self.symbol_count).end == span.end
     }
 
     /// The symbols and their strings, if a resource editor has added its section after them.
@@ -233,13 +257,10 @@ fn long_name(file: &View, strings: Option<u64>, header: &pe::ImageSectionHeader)
 /// An offset that points anywhere else was left stale by a resource editor, and is ignored.
 fn symbols(file: &View, header: &pe::ImageFileHeader, sections: &[pe::ImageSectionHeader]) -> Option<Symbols> {
     let start = wide(header.pointer_to_symbol_table);
-    let strings = start + wide(header.number_of_symbols) * size_of::<pe::ImageSymbol>() as u64;
-    // The string table starts with its size.
-    let end = strings + record(&mut file.cursor(), strings).map_or(0, wide);
+    let symbols = Symbols::at(file, start, wide(header.number_of_symbols));
     let is_inside = |section: &pe::ImageSectionHeader| {
         let offset = wide(section.pointer_to_raw_data);
         offset != 0 && offset < start && start < offset + wide(section.size_of_raw_data)
     };
-    (start != 0 && end <= file.len() && !sections.iter().any(is_inside))
-        .then_some(Symbols { records: start..strings, end })
+    (start != 0 && symbols.end <= file.len() && !sections.iter().any(is_inside)).then_some(symbols)
 }

@@ -111,7 +111,7 @@ impl Image for Pe {
         let end = ends.filter(|end| *end <= file.len()).fold(headers.tail(), u64::max);
         let certificate = headers.certificate(file)?.unwrap_or(file.len()..file.len());
         let around = [end..certificate.start, certificate.end.max(end)..file.len()];
-        Ok(around.into_iter().filter(|span| !span.is_empty()).collect())
+        Ok(around.into_iter().filter(|span| !span.is_empty() && !headers.is_symbol_table(file, span)).collect())
     }
 
     fn is_signed(&self) -> Result<bool> {
