@@ -122,12 +122,12 @@ fn every_kind_of_input_reaches_every_kind_of_rule(dir: &Scratch) {
     assert_eq!(checkout.ran(), ["CppCompile", "CppLink", "Genrule", "IngrainEmbed", "IngrainPack", "Tree"]);
 
     checkout.sh("bazel test //game/... > /dev/null; ingrain list bazel-bin/game/libkept.so | grep -q lone_txt");
-    let refusal = checkout.sh("if bazel build --keep_going //game:typo //game:leak 2>&1; then false; fi");
+    let refusal = checkout.sh("if bazel build --keep_going //game:typo //game:leak.data 2>&1; then false; fi");
     assert!(refusal.contains("strip_prefix 'date' starts the path of none"), "{refusal}");
     assert!(refusal.contains("game/private/.env (environment variables)"), "{refusal}");
-    checkout.sh("bazel build //game:allowed; grep -q ALLOWED_PRIVATE_ENV bazel-bin/game/allowed.h");
+    checkout.sh("bazel build //game:allowed.data; grep -q ALLOWED_PRIVATE_ENV bazel-bin/game/allowed.h");
 
-    checkout.sh("for name in $(ingrain runtime --all-c - | grep '\\.h'); do ls bazel-bin/external/ingrain*/bazel/include/$name; done");
+    checkout.sh("ingrain runtime all; cd all; for name in *.h *.hpp; do ls ../bazel-bin/external/ingrain*/bazel/include/$name; done");
 
     // A tool in the workspace, with none on the PATH.
     checkout.write("tools/BUILD", "exports_files(['ingrain'])");
