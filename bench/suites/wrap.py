@@ -77,9 +77,9 @@ def python(bench: Bench) -> None:
     bench.write("tool/main.py", PYTHON_TOOL)
     bench.sh(
         "mkdir -p python/bin python/lib; cp -L /usr/bin/python3 python/bin; cp -a /usr/lib/python3.11 python/lib\n"
-        "rm -r python/lib/python3.11/{config-*,sitecustomize.py}; find python -xtype l -delete"
+        "rm -rf python/lib/python3.11/{config-*,test,sitecustomize.py}; find python -xtype l -delete"
     )
-    inputs = "/usr/bin/python3 /usr/lib/python3.11 tool --exclude 'config-*' --arg {app}/tool/main.py"
+    inputs = "/usr/bin/python3 /usr/lib/python3.11 tool --exclude '{config-*,test}' --arg {app}/tool/main.py"
     folders = "--distpath out --workpath tmp/work --specpath tmp"
     tools = [
         Tool("ingrain wrap", f"ingrain wrap {inputs} -o out/app"),

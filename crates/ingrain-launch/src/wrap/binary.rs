@@ -35,9 +35,8 @@ pub struct Elf {
 
 pub struct Pe {
     pub machine: u16,
+    /// Those that are delay-loaded too.
     pub imports: Vec<String>,
-    /// Windows loads these at their first call, which may never come.
-    pub delayed_imports: Vec<String>,
     pub is_library: bool,
 }
 
@@ -139,7 +138,7 @@ impl Elf {
 impl Pe {
     fn parse<'a, Headers: ImageNtHeaders>(data: impl ReadRef<'a>) -> object::Result<Self> {
         let file = PeFile::<Headers, _>::parse(data)?;
-        let (mut imports, mut delayed_imports) = (Vec::new(), Vec::new());
+        let mut imports = Vec::new();
         if let Some(table) = file.import_table()? {
             let mut descriptors = table.descriptors()?;
             while let Some(descriptor) = descriptors.next()? {
@@ -149,12 +148,12 @@ impl Pe {
         if let Some(table) = file.delay_load_import_table()? {
             let mut descriptors = table.descriptors()?;
             while let Some(descriptor) = descriptors.next()? {
-                delayed_imports.extend(table.name(descriptor.dll_name_rva.get(LE)).ok().map(text));
+                imports.extend(table.name(descriptor.dll_name_rva.get(LE)).ok().map(text));
             }
         }
         let header = file.nt_headers().file_header();
         let is_library = header.characteristics.get(LE).contains(pe::IMAGE_FILE_DLL);
-        Ok(Self { machine: header.machine.get(LE).0, imports, delayed_imports, is_library })
+        Ok(Self { machine: header.machine.get(LE).0, imports, is_library })
     }
 }
 

@@ -3,6 +3,7 @@
 use ingrain::{Result, Target, fail};
 use object::pe;
 
+use super::binary::Binary;
 use super::program::{Kind, Program};
 use super::recipe::{self, MACHINES, OLDEST_GLIBC};
 use super::search::musl_machine;
@@ -63,7 +64,11 @@ impl Launcher {
             _ => compile(platform.clone(), &|_| recipe()),
         };
         let library = interpreter.map(|_| get(LIBRARY, !is_musl, recipe::library)).transpose()?;
-        Ok(Self { stub: get(STUB, true, recipe::loading_stub)?, library })
+        let stub = get(STUB, true, recipe::loading_stub)?;
+        if Binary::of_bytes(&stub).into_elf().is_none_or(|stub| stub.interpreter.is_some()) {
+            fail!(Unsupported, "the compiler cannot link a static PIE, as the launcher must be");
+        }
+        Ok(Self { stub, library })
     }
 }
 

@@ -33,7 +33,8 @@ pub fn loading_stub() -> Recipe<'static> {
     recipe.bundle = Some("app");
     recipe.parts =
         vec![part("ingrain_wrap_stub.c", "-DINGRAIN_WRAP_LOADS"), part("ingrain_wrap_libc.c", "-fno-builtin")];
-    with_zstd(recipe, &["-nostdlib", "-static-pie", "-s", "-Wl,--gc-sections"])
+    // zig takes only the first of these for a PIE, and GCC only the last.
+    with_zstd(recipe, &["-nostdlib", "-pie", "-static-pie", "-s", "-Wl,--gc-sections"])
 }
 
 /// The stub for Windows and for other machines, which only unpacks.

@@ -54,8 +54,7 @@ pub fn add_libraries(wrap: &Wrap, program: &Program, disk: &Disk, contents: &mut
         pending.push((source.clone(), pe, home, *path != contents.program_file));
     }
     while let Some((needer, pe, home, can_exclude)) = pending.pop() {
-        let imports = pe.imports.into_iter().map(|name| (name, true));
-        for (name, is_required) in imports.chain(pe.delayed_imports.into_iter().map(|name| (name, false))) {
+        for name in pe.imports {
             let lower = name.to_lowercase();
             let is_hosts = [&name, &lower].iter().any(|name| !hosts.covering(name).is_empty());
             if is_hosts || packed.contains(&join(&home, &name).to_lowercase()) {
@@ -74,7 +73,7 @@ pub fn add_libraries(wrap: &Wrap, program: &Program, disk: &Disk, contents: &mut
                     pending.push((source.clone(), library, home.clone(), false));
                 }
                 // A plug-in may be opened so that its own folder is searched, or one that the program adds.
-                None if !is_required || is_windows_own(&lower) || (can_exclude && inputs.contains(&lower)) => {}
+                None if is_windows_own(&lower) || (can_exclude && inputs.contains(&lower)) => {}
                 None => {
                     let fact = format!(
                         "{}: needs {name}, which is neither beside the program nor Windows' own",

@@ -45,11 +45,11 @@ fn a_musl_program_runs_with_its_libraries(dir: &Scratch) {
               library libinner.so -DFUNCTION=inner -DTEXT=inner; library libone.so -DINNER=inner -linner $here
               library plugin.so -DINNER=inner -linner $here; probe game -DWITH_LIBRARY -lone $here
               wrap game data plugin.so 2> log; rm -r data *.so
-              bare read ^/data/a call - load ^/plugin.so descriptors - exec ^/game call -
+              bare read ^/data/a call - descriptors - load ^/plugin.so exec ^/game call -
               XDG_CACHE_HOME=$PWD/cache root/app call -"
         ),
     );
-    assert_eq!(said, "packed inner inner 0,1,2, inner inner");
+    assert_eq!(said, "packed inner 0,1,2, inner inner inner");
 }
 
 fn a_windows_program_keeps_its_looks_and_its_dlls(dir: &Scratch) {
@@ -62,9 +62,9 @@ fn a_windows_program_keeps_its_looks_and_its_dlls(dir: &Scratch) {
          ingrain winres game.exe --icon app.png --manifest app.manifest --info FileVersion=1.2.3 --subsystem windows"
     );
     run(dir, &build);
-    dir.refuses(&script(&format!("{SHARED_CACHE}; ingrain wrap game.exe -o app")), 1, &["one.dll", "Inner.dll"]);
     let wrap = r#"ingrain wrap game.exe data --library-path dlls --arg '{app}/data/a' --arg 'a "b" c\' --env MODE=set -o out/app"#;
-    run(dir, &format!("{SHARED_CACHE}; mkdir out; {wrap} 2> log; rm -r data one.dll dlls"));
+    run(dir, &format!("{SHARED_CACHE}; mkdir out; {wrap} 2> log; rm -r data dlls"));
+    dir.refuses(&script(&format!("{SHARED_CACHE}; ingrain wrap game.exe -o app")), 1, &["one.dll", "Inner.dll"]);
     let (status, said, _) = dir.try_wine("out/app.exe 'two words' ü");
     let said = String::from_utf8_lossy(&said).replace("\r\n", "|");
     assert_eq!((status, &*said), (Some(7), r#"packed|a "b" c\|two words|ü|inner|set|"#));

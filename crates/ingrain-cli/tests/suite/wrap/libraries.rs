@@ -51,9 +51,10 @@ fn those_with_no_soname_load_once(dir: &Scratch) {
           library libouter.so -DINNER=inner -L. -linner '-Wl,-rpath,$ORIGIN' -Wl,--version-script=versions
           probe game -DWITH_LIBRARY -L. -louter '-Wl,-rpath,$ORIGIN'; probe named -DWITH_LIBRARY ./libouter.so
           wrap named; bare call -
-          wrap game; rm lib*.so; bare call - load ^/libouter.so descriptors -; root/app call -; root/app call -",
+          library plugin.so -DINNER=inner -L. -linner; wrap game plugin.so; rm *.so
+          bare call - load ^/libouter.so descriptors - load ^/plugin.so; root/app call -; root/app call -",
     );
-    assert_eq!(said, "inner inner inner 0,1,2, inner inner");
+    assert_eq!(said, "inner inner inner 0,1,2, inner inner inner");
 }
 
 fn a_plug_in_brings_its_own(dir: &Scratch) {

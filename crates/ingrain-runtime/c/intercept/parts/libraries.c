@@ -54,11 +54,13 @@ static int is_loaded(const char *real_path) { return real_path && dl_iterate_phd
 /* Whether a library of this bare name is loaded. If it is one that we gave the loader, `*packed` gets its record. */
 static int find_loaded(const char *name, packed_library **packed) {
     packed_library *library = packed_libraries;
-    while (library && !(strcmp(library->needed_as, name) == 0 && is_loaded(library->real_path)))
+    while (library &&
+           !(strcmp(library->needed_as, name) == 0 && (library->is_preloaded || is_loaded(library->real_path))))
         library = library->next;
     if (!library && !dl_iterate_phdr(match_loaded, &name)) return 0;
     if (!library) library = library_loaded_from(name);
-    *packed = library && !library->is_preloaded ? library : NULL;
+    /* A launcher gives a library another bare name where the loader would not know it by its SONAME. */
+    *packed = library && !(library->is_preloaded && strchr(library->real_path, '/')) ? library : NULL;
     return 1;
 }
 
