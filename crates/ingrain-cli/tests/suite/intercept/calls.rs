@@ -9,14 +9,14 @@ use crate::support::{Scratch, Suite, cases};
 const BUILDS: [(&str, &str, &str); 12] = [
     ("glibc", "cc", "cc"),
     ("fortified_64", "cc", "cc -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64"),
-    ("gcc_lto", "cc", "cc -O1 -flto=auto -fvisibility=hidden -Wl,--gc-sections"),
+    ("gcc_lto", "cc make", "cc -O1 -flto=auto -fvisibility=hidden -Wl,--gc-sections"),
     ("clang_lto", "clang-19 ld.lld-19", "clang-19 -O1 -flto -fuse-ld=lld -Wl,--gc-sections -Qunused-arguments"),
     ("gcc_asan", "cc sanitizers:cc", "cc -fsanitize=address,undefined -fno-sanitize-recover=all"),
     ("clang_asan", "clang-19 sanitizers:clang-19", "clang-19 -fsanitize=address,undefined -fno-sanitize-recover=all"),
     ("clang_msan", "clang-19 links:clang-19,-fsanitize=memory", "clang-19 -fsanitize=memory"),
     ("clang_tsan", "clang-19 links:clang-19,-fsanitize=thread", "clang-19 -fsanitize=thread"),
     ("glibc_static", "cc links:cc,-static", "cc -O1 -D_FORTIFY_SOURCE=2 -static"),
-    ("glibc_static_lto", "cc links:cc,-static", "cc -O1 -flto=auto -static"),
+    ("glibc_static_lto", "cc make links:cc,-static", "cc -O1 -flto=auto -static"),
     ("musl", "musl-gcc", "musl-gcc"),
     ("musl_static", "musl-gcc", "musl-gcc -static"),
 ];

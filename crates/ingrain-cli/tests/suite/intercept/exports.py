@@ -12,7 +12,9 @@ import sys
 from pathlib import Path
 
 PATH_NAME = r"path|file|dir|name|template|pattern|command|special|root|target|words|locale|code|^(from|to|old|new)$"
-NEEDS_OTHER_HEADERS = re.compile(r"^(bits|gnu|scsi|net\w*|protocols|arpa)/|^sys/(io|elf|vm86|kd|vt|soundcard)\.h|^regexp\.h")
+NEEDS_OTHER_HEADERS = re.compile(
+    r"^(bits|gnu|scsi|net\w*|protocols|arpa)/|^sys/(io|elf|vm86|kd|vt|soundcard)\.h|^regexp\.h"
+)
 
 
 def run(command: list[str], text: str = "") -> str:

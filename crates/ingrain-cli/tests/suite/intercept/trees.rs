@@ -63,6 +63,9 @@ fn an_update_reaches_every_path_of_a_file(dir: &Scratch) {
     dir.sh("! ingrain cat app current/tool 2>/dev/null");
     dir.sh("rm tree/current; ln -s sub/deep tree/current");
     assert_eq!(after("--add tree", "{alias,current,hollow}"), "->a a ->sub/deep a, inner,\n");
+    dir.sh("mkdir part; echo B >part/b; ln -s b part/alias");
+    assert_eq!(after("part", "chain"), "->./alias B\n");
+    assert_eq!(dir.sh("ingrain cat app chain"), "B\n");
     dir.refuses("ingrain update app --add v2/top/c=new", 1, &["'v2/top' is a link"]);
 }
 

@@ -68,6 +68,17 @@ SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
     return !is_ready ? unloadable(name) : real_path ? real_path : name;
 }
 
+/* Plug-ins find their data by their own path. */
+static int name_as_packed(int is_found, Dl_info *found) {
+    const packed_library *library = is_found && found->dli_fname ? library_loaded_from(found->dli_fname) : NULL;
+    if (library) found->dli_fname = library->path;
+    return is_found;
+}
+
+WRAP(int, dladdr, (const void *address, Dl_info *found)) { return name_as_packed(REAL(dladdr)(address, found), found); }
+
+#ifdef __GLIBC__
+
 /* The loader takes the RUNPATH and the namespace of whoever called it. So it must be reached by a jump, which leaves
  * the program's return address in place, however this file is compiled. */
 #if defined(__clang__) && defined(__has_attribute) && !defined(__powerpc64__)
@@ -89,16 +100,6 @@ WRAP(ENDS_IN_JUMP void *, dlopen, (const char *name, int flags)) {
     JUMP real(name_for_loader(name, __builtin_return_address(0)), flags);
 }
 
-/* Plug-ins find their data by their own path. */
-static int name_as_packed(int is_found, Dl_info *found) {
-    const packed_library *library = is_found && found->dli_fname ? library_loaded_from(found->dli_fname) : NULL;
-    if (library) found->dli_fname = library->path;
-    return is_found;
-}
-
-WRAP(int, dladdr, (const void *address, Dl_info *found)) { return name_as_packed(REAL(dladdr)(address, found), found); }
-
-#ifdef __GLIBC__
 WRAP(ENDS_IN_JUMP void *, dlmopen, (Lmid_t space, const char *name, int flags)) {
     void *(*const real)(Lmid_t, const char *, int) = REAL(dlmopen);
     JUMP real(space, name_for_loader(name, __builtin_return_address(0)), flags);
@@ -107,6 +108,20 @@ WRAP(ENDS_IN_JUMP void *, dlmopen, (Lmid_t space, const char *name, int flags)) 
 WRAP(int, dladdr1, (const void *address, Dl_info *found, void **extra, int flags)) {
     return name_as_packed(REAL(dladdr1)(address, found, extra, flags), found);
 }
+
+#else
+
+/* musl opens the path even of a library that is loaded, and the program may have closed our memfd since. musl never
+ * unloads a library, so its first handle stays good. */
+WRAP(void *, dlopen, (const char *name, int flags)) {
+    const char *real_path = name_for_loader(name, NULL);
+    packed_library *library = real_path ? library_loaded_from(real_path) : NULL;
+    void *handle = library && LOAD(library->handle) && !is_still_there(library) ? LOAD(library->handle)
+                                                                                : REAL(dlopen)(real_path, flags);
+    if (library && handle) STORE(library->handle, handle);
+    return handle;
+}
+
 #endif
 
 #endif

@@ -10,6 +10,7 @@ typedef struct packed_library {
     const char *real_path; /* What the loader is given: a path in the cache, or that of `memfd`. */
     kept_descriptor memfd;
     int is_preloaded;
+    void *handle; /* Only with musl. */
 } packed_library;
 
 /* Records are never freed, and dladdr reads them with no lock. */

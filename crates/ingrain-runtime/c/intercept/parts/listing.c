@@ -21,6 +21,9 @@ typedef struct merged_dir {
 static merged_dir *as_merged(DIR *dir) {
     uint64_t mark = 0;
     if (dir) memcpy(&mark, dir, sizeof mark);
+#ifdef HAS_MEMORY_SANITIZER
+    __msan_unpoison(&mark, sizeof mark); /* The C library has written a real DIR. */
+#endif
     return mark == MERGED_DIR_MARK ? (merged_dir *)(void *)dir : NULL;
 }
 

@@ -26,6 +26,7 @@ pub(super) fn carry_over<'a>(
     removed: &mut HashSet<&'a str>,
     selection: &mut Selection,
 ) -> Result<Tree> {
+    let before = tree.clone();
     let gone: Vec<_> = update.remove.iter().map(|typed| path::normalize(typed)).collect::<Result<_>>()?;
     let stays = |path: &str| !update.clear && !gone.iter().any(|top| is_within(path, top));
     tree.links.retain(|link, _| stays(link));
@@ -56,19 +57,14 @@ pub(super) fn carry_over<'a>(
         tree.times.entry(source).or_insert(Time::Stale);
     }
     tree.merge(new);
-    removed.extend(
-        old.records
-            .iter()
-            .map(|record| &*record.path)
-            .filter(|path| leads_to(&tree, path, removed))
-            .collect::<Vec<_>>(),
-    );
+    let is_stale_copy = |path: &&str| {
+        let target = tree.link_on(path).and_then(|_| tree.resolve(path));
+        target.is_some_and(|target| removed.contains(&*target) || before.resolve(path) != Some(target))
+    };
+    let stale: Vec<_> = old.records.iter().map(|record| record.path.as_str()).filter(is_stale_copy).collect();
+    removed.extend(stale);
     add_copies(&tree, old, selection)?;
     Ok(tree)
-}
-
-fn leads_to(tree: &Tree, path: &str, files: &HashSet<&str>) -> bool {
-    tree.link_on(path).is_some() && tree.resolve(path).is_some_and(|target| files.contains(&*target))
 }
 
 /// Adds each new file again, behind each link that leads to it.
