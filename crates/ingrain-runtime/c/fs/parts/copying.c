@@ -1,12 +1,19 @@
 /* ---- Copying a packed file to the disk ------------------------------------------------------- */
 
+/* Linux keeps what one write gives it in folios up to that size. With folios of a huge page, mapping the file later
+ * takes a fortieth of the time. */
+enum { HUGE_PAGE_SIZE = 1 << 21 };
+
 #ifndef INGRAIN_WINDOWS_
 static int ingrain_write_all_(int descriptor, const void *bytes, size_t size) {
-    const size_t most_at_once = (size_t)1 << 30;
-    size_t done = 0;
+    size_t done = 0, at;
     while (done < size) {
-        size_t wanted = size - done < most_at_once ? size - done : most_at_once;
-        ssize_t written = write(descriptor, (const char *)bytes + done, wanted);
+        const size_t wanted = size - done < HUGE_PAGE_SIZE ? size - done : (size_t)HUGE_PAGE_SIZE;
+        ssize_t written;
+        /* A page fault in the source would make the kernel fall back to small folios. */
+        for (at = 0; at < wanted; at += 4096) (void)((const volatile char *)bytes)[done + at];
+        (void)((const volatile char *)bytes)[done + wanted - 1];
+        written = write(descriptor, (const char *)bytes + done, wanted);
         if (written < 0 && errno != EINTR) return 0;
         if (written > 0) done += (size_t)written;
     }
@@ -17,8 +24,7 @@ static int ingrain_write_all_(int descriptor, const void *bytes, size_t size) {
 /* Writes all of a stream that has just been opened. */
 static ingrain_status copy_stream(ingrain_stream *stream, int descriptor) {
     const ingrain_file *file = &stream->file;
-    const size_t most_at_once = (size_t)1 << 18;
-    const size_t capacity = file->size < most_at_once ? file->size : most_at_once;
+    const size_t capacity = file->size < HUGE_PAGE_SIZE ? file->size : (size_t)HUGE_PAGE_SIZE;
     ingrain_status status;
     void *piece;
     if (file->data) return ingrain_write_all_(descriptor, file->data, file->size) ? INGRAIN_OK : system_error();
