@@ -2,10 +2,12 @@
  *
  *   files open|fopen FOLDER   through the C library, which may be intercepted
  *   files layers BUNDLE       through ingrain_fs
+ *   files memfd BUNDLE        the least that a read-only descriptor can cost: a memfd, filled and opened again
  *   files physfs ZIP
  *   files unpack BUNDLE       times one call of ingrain_unpack instead
  */
 
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +64,18 @@ static size_t with_layers(const char *path) {
     return size;
 }
 
+static size_t with_memfd(const char *path) {
+    const int memfd = memfd_create("", 0);
+    ingrain_file file;
+    char link[32];
+    size_t size;
+    check(ingrain_fs_open(fs, path, &file) == INGRAIN_OK && write(memfd, file.data, file.size) > 0);
+    sprintf(link, "/proc/self/fd/%d", memfd);
+    size = with_open(link);
+    close(memfd);
+    return size;
+}
+
 #ifdef WITH_PHYSFS
 static size_t with_physfs(const char *path) {
     PHYSFS_File *file = PHYSFS_openRead(path);
@@ -99,9 +113,9 @@ int main(int argc, char **argv) {
     /* Mounting is part of the job. */
     start = now();
     if (is_folder) read_file = strcmp(argv[1], "open") == 0 ? with_open : with_fopen;
-    if (strcmp(argv[1], "layers") == 0) {
+    if (strcmp(argv[1], "layers") == 0 || strcmp(argv[1], "memfd") == 0) {
         check(ingrain_fs_add_path(fs = ingrain_fs_new(), "", argv[2], NULL) == INGRAIN_OK);
-        read_file = with_layers;
+        read_file = *argv[1] == 'l' ? with_layers : with_memfd;
     }
 #ifdef WITH_PHYSFS
     if (strcmp(argv[1], "physfs") == 0) {

@@ -5,10 +5,12 @@ import shlex
 import statistics
 from pathlib import Path
 
-from bench.runner import ROOT, Bench, BenchError, table, time_text
+from bench.runner import KIB, MIB, ROOT, Bench, BenchError, Tool, size_text, table, time_text
 from bench.suites.lookup import like_a_game
 
 PHYSFS = "PhysicsFS, a stored zip"
+LARGE = f"-O2 -Wall -Wextra -Werror {shlex.quote(str(ROOT / 'bench/large.c'))}"
+PYTHON_LIBRARY = Path("/usr/lib/python3.11")
 
 
 def time_in_turn(bench: Bench, title: str, commands: dict[str, str], rounds: int) -> dict[str, float]:
@@ -59,8 +61,14 @@ def run(bench: Bench) -> None:
             "intercepted": f"./intercepting {call} /opt/game",
             "not intercepted": f"./intercepting {call} tree",
         }
-        ordinary, intercepted, passed_on = time_in_turn(bench, f"The same with {call}", commands, rounds=41).values()
-        bench.goal(f"Time of an intercepted {call} over the disk", intercepted / ordinary, 4)
+        if call == "open":
+            commands["a bare memfd"] = "./plain memfd tree.ingrain"
+        times = time_in_turn(bench, f"The same with {call}", commands, rounds=41)
+        ordinary, intercepted, passed_on, *floor = times.values()
+        if floor:
+            bench.goal("Time of an intercepted open over a bare memfd", intercepted / floor[0], 1.1)
+        else:
+            bench.goal(f"Time of an intercepted {call} over the disk", intercepted / ordinary, 4)
         bench.goal(f"Time of any other {call} over an ordinary program's", passed_on / ordinary, 1.05)
 
     write_tree(bench, "few", count // 10)
@@ -69,3 +77,72 @@ def run(bench: Bench) -> None:
     commands = {"the first call": f"rm -rf cache; {unpack}", "a later process's": unpack}
     first, second = time_in_turn(bench, f"Unpacking {count // 10:,} files", commands, rounds=11).values()
     bench.goal("Time of a second ingrain_unpack over the first", second / first, 0.1)
+
+    bench.sh("mkdir objects; cd objects; cc -O2 -c ../ingrain_{fs,intercept}.c")
+    large_file(bench)
+    many_files(bench)
+    python_start(bench)
+
+
+def link_both(bench: Bench, name: str, folder: str, mount: str, inputs: str) -> None:
+    """Makes NAME_disk, and NAME_packed, which has the folder's files at `mount`."""
+    bench.sh(
+        f"""ingrain pack {folder} -o {name}.o --intercept {mount}; cc {inputs} -o {name}_disk
+        cc {name}_intercept.c {name}.o objects/*.o {inputs} -o {name}_packed; rm {name}.o; sync"""
+    )
+
+
+def large_file(bench: Bench) -> None:
+    size = bench.pick(200_000_000, 2 * MIB)
+    bench.noise("game/pak", size)
+    link_both(bench, "large", "game", "/opt/game", LARGE)
+    on_disk, packed = "./large_disk {} game/pak", "XDG_CACHE_HOME=$PWD/cache ./large_packed {} /opt/game/pak"
+    bench.sh(f"{packed.format('map')}; sync")
+    for job, title in [("map", "Opening, mapping and touching"), ("reopen", "Opening 100 times")]:
+        commands = {"on disk": on_disk.format(job), "intercepted, from the second start": packed.format(job)}
+        disk, intercepted = time_in_turn(bench, f"{title} a file of {size_text(size)}", commands, rounds=21).values()
+        if job == "map":
+            bench.goal("Time of an intercepted mapping over the disk", intercepted / disk, 1.5)
+
+    disk, intercepted = (int(bench.sh(command.format("five")).split()[0]) for command in [on_disk, packed])
+    bench.goal("Memory that five open FILEs add", (intercepted - disk) / MIB, 16, " MiB")
+    # Every folder that could be a cache is made read-only, in a mount namespace of the program's own.
+    read_only = "for top in /var/tmp /tmp /dev/shm; do mount --rbind -o ro $top $top; done"
+    uncached = f"unshare -Urm sh -ec '{read_only}; env -i ./large_packed five /opt/game/pak'"
+    copies = int(bench.sh(uncached).split()[0]) / size if bench.sh("unshare -Urm echo yes || true") else None
+    bench.goal("Copies in memory for five FILEs, with no cache", copies, 1.1)
+
+
+def many_files(bench: Bench) -> None:
+    count = bench.pick(100_000, 100)
+    for number in range(count):
+        bench.write(f"many/{number % 100}/{number}", b"x" * KIB)
+    link_both(bench, "many", "many", "/opt/many", LARGE)
+    memory, descriptors = map(int, bench.sh(f"./many_packed many /opt/many {count}").split())
+    bench.goal(f"Memory that reading {count:,} files in turn leaves in use", memory / MIB, 16, " MiB")
+    bench.goal("Descriptors that it leaves open", descriptors, 8)
+
+
+def python_start(bench: Bench) -> None:
+    """Each finds its library from where it lies. Only the disk's has one there."""
+    archives = sorted(PYTHON_LIBRARY.glob("config-*/libpython3.11.a"))
+    if not archives:
+        bench.goal("Time of CPython's start over the disk", None, 1.25)
+        return
+    bench.sh(
+        f"""mkdir -p {{disk,packed}}/bin disk/lib/python3.11
+        find {PYTHON_LIBRARY} -mindepth 1 -maxdepth 1 ! -name test ! -name 'config-*' -exec cp -at disk/lib/python3.11 {{}} +"""
+    )
+    inputs = f"-no-pie -rdynamic {archives[0].with_name('python.o')} {archives[0]} -lexpat -lz -lm"
+    link_both(bench, "python", "disk/lib/python3.11", "'$ORIGIN/../lib/python3.11'", inputs)
+    bench.sh("mv python_disk disk/bin/python; mv python_packed packed/bin/python")
+    for code in ["pass", "import argparse, decimal, json, sqlite3, ssl"]:
+        tools = [
+            Tool(
+                name,
+                f"env XDG_CACHE_HOME={shlex.quote(str(bench.folder))}/cache {name}/bin/python -I -c '{code}'",
+                check=f"{name}/bin/python -I -c 'import os; print(os.__file__)' | grep -F /{name}/lib/",
+            )
+            for name in ["disk", "packed"]
+        ]
+        bench.time_goal(bench.compare(f"CPython's start, with `{code}`", tools, rounds=41), "packed", "disk", 1.25)
