@@ -28,15 +28,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert!(file.read_into(&mut vec![0; file.size() + 1]).as_deref() == whole.as_deref());
         }
         if let Ok(stream) = file.stream() {
-            check_stream(stream, whole.as_deref().ok());
+            check_stream(stream, file.size(), whole.as_deref().ok());
         }
     }
 });
 
 /// `whole` is `None` if the file cannot be read at once. Only a stream holds a file to its stated window, so either
 /// may fail alone.
-fn check_stream(mut stream: Stream, whole: Option<&[u8]>) {
-    let size = stream.file().size();
+fn check_stream(mut stream: Stream, size: usize, whole: Option<&[u8]>) {
     let mut all = vec![0; size];
     let (head, tail) = all.split_at_mut(size / 3);
     let is_sound = stream.read_bytes(head).is_ok() && stream.read_bytes(tail).is_ok();

@@ -1,15 +1,11 @@
-//! The handle, and the checked view of the bytes behind it.
+//! The handle of a bundle.
 
 #[cfg(feature = "alloc")]
 use alloc::borrow::Cow;
 use core::fmt;
 
-use crate::format::{self, Header, Index};
-#[cfg(feature = "fs")]
-use crate::fs::{
-    folder::{Folder, Reach},
-    path::can_be_on_disk,
-};
+use crate::format;
+use crate::view::View;
 use crate::{Error, File, Listing, Stream};
 
 /// A tree of files, from [`bundle!`](crate::bundle) or [`Bundle::from_bytes`].
@@ -37,7 +33,7 @@ impl<'a> Bundle<'a> {
     }
 
     #[cfg(feature = "fs")]
-    pub(crate) fn index(&self) -> Result<Index<'a>, Error> {
+    pub(crate) fn index(&self) -> Result<format::Index<'a>, Error> {
         self.view().map(|view| view.index)
     }
 
@@ -53,29 +49,6 @@ impl<'a> Bundle<'a> {
     #[cfg(feature = "alloc")]
     pub fn open(&self, path: impl AsRef<[u8]>) -> Result<Cow<'a, [u8]>, Error> {
         self.find(path)?.contents()
-    }
-
-    /// The contents of the regular file at `path` below `folder` if there is one, else as [`open`](Self::open).
-    ///
-    /// The disk is read at each call. No path leaves the folder, and no link below it is followed.
-    /// An empty `folder` means no overlay.
-    #[cfg(feature = "fs")]
-    pub fn open_with_overlay(
-        &self,
-        folder: impl AsRef<std::path::Path>,
-        path: impl AsRef<[u8]>,
-    ) -> Result<Cow<'a, [u8]>, Error> {
-        let overlay = Folder { path: folder.as_ref().into(), reach: Reach::NoLinks };
-        let on_disk = match str::from_utf8(without_slash(path.as_ref())) {
-            Ok(path) if !overlay.path.as_os_str().is_empty() && can_be_on_disk(path) => overlay
-                .metadata(path)
-                .and_then(|found| if found.is_file() { overlay.read(path) } else { Err(Error::NotFound) }),
-            _ => Err(Error::NotFound),
-        };
-        match on_disk {
-            Err(Error::NotFound) => self.open(path),
-            result => result.map(Cow::Owned),
-        }
     }
 
     /// Starts to read a file piece by piece, whether it is compressed or not.
@@ -115,41 +88,6 @@ impl fmt::Debug for Bundle<'_> {
 }
 
 #[inline]
-fn without_slash(path: &[u8]) -> &[u8] {
+pub(crate) fn without_slash(path: &[u8]) -> &[u8] {
     path.strip_prefix(b"/").unwrap_or(path)
-}
-
-/// A bundle whose header has been checked.
-#[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
-    /// All that lies before the index.
-    contents: &'a [u8],
-    pub index: Index<'a>,
-}
-
-impl<'a> View<'a> {
-    #[inline]
-    fn of(bytes: &'a [u8]) -> Result<Self, Error> {
-        let header = Header::parse(bytes, bytes.len() as u64).map_err(Error::of_header)?;
-        let (contents, index) = bytes.split_at_checked(header.index_offset as usize).ok_or(Error::Damaged)?;
-        Ok(Self { contents, index: Index::split(&header, index).ok_or(Error::Damaged)? })
-    }
-
-    pub fn len(&self) -> usize {
-        self.index.len()
-    }
-
-    pub fn file(&self, position: usize) -> Result<File<'a>, Error> {
-        let entry = self.index.entry(position).ok_or(Error::Damaged)?;
-        self.describe(position, &entry, self.index.path(&entry).ok_or(Error::Damaged)?)
-    }
-
-    #[inline]
-    fn describe(&self, position: usize, entry: &format::Entry, path: &'a [u8]) -> Result<File<'a>, Error> {
-        if !entry.is_sound(self.contents.len() as u64) {
-            return Err(Error::Damaged);
-        }
-        let stored = self.contents.get(entry.offset as usize..(entry.offset + entry.stored_size) as usize);
-        File::new(&self.index, position, entry, path, stored.ok_or(Error::Damaged)?)
-    }
 }

@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use crate::format::HeaderFault;
-
 /// Why a file cannot be found or read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -66,9 +64,9 @@ impl From<Error> for std::io::Error {
     }
 }
 
+#[cfg(feature = "fs")]
 impl Error {
     /// For a look-up on the disk, where a path that cannot be there counts as absent.
-    #[cfg(feature = "fs")]
     pub(crate) fn of_io(error: std::io::Error) -> Self {
         use std::io::ErrorKind;
 
@@ -76,14 +74,6 @@ impl Error {
             ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => Self::NotFound,
             ErrorKind::OutOfMemory => Self::NoMemory,
             kind => Self::Io(kind),
-        }
-    }
-
-    pub(crate) fn of_header(fault: HeaderFault) -> Self {
-        match fault {
-            HeaderFault::NotABundle => Self::NotABundle,
-            HeaderFault::Version(_) => Self::UnknownVersion,
-            HeaderFault::Damaged => Self::Damaged,
         }
     }
 }

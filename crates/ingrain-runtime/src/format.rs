@@ -40,6 +40,16 @@ pub enum HeaderFault {
     Damaged,
 }
 
+impl Error {
+    pub(crate) fn of_header(fault: HeaderFault) -> Self {
+        match fault {
+            HeaderFault::NotABundle => Self::NotABundle,
+            HeaderFault::Version(_) => Self::UnknownVersion,
+            HeaderFault::Damaged => Self::Damaged,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Header {
     pub version: u32,

@@ -7,8 +7,8 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use crate::decode::{self, Decoder, Frame};
-use crate::{Error, File};
+use crate::Error;
+use crate::decode::{self, Coded, Decoder, Frame};
 
 /// The log2 of the size of a zstd frame.
 const FRAME_SHIFT: u32 = 20;
@@ -35,7 +35,7 @@ pub(crate) struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    pub fn open(file: &File<'a>) -> Result<Self, Error> {
+    pub fn open(file: &Coded<'a>) -> Result<Self, Error> {
         let whole = file.whole();
         let decoder = decode::piece_by_piece(file)?;
         let current = decoder.first_frame(whole)?;
@@ -176,7 +176,7 @@ mod tests {
         }
         let size = 40 * FRAME_SIZE;
         let encoding = Encoding::Zstd;
-        let file = File { path: b"", stored: &stored, size, encoding, position: 0, hashes: None, dictionary: &[] };
+        let file = Coded { stored: &stored, size, encoding, dictionary: &[] };
         let [frames, bytes] = &[const { AtomicUsize::new(0) }; 2];
         let mut reader = Frames::open(&file).unwrap();
         reader.decoder = Box::new(Counted { inner: reader.decoder, frames, bytes });

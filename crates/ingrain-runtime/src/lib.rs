@@ -33,6 +33,7 @@ extern crate std;
 
 mod bundle;
 mod decode;
+mod encoding;
 mod error;
 mod file;
 #[doc(hidden)]
@@ -55,9 +56,11 @@ pub mod sources;
 mod stream;
 #[cfg(all(feature = "fs", any(unix, windows)))]
 mod unpack;
+mod view;
 
 pub use bundle::Bundle;
+pub use encoding::Encoding;
 pub use error::Error;
-pub use file::{Encoding, File};
+pub use file::File;
 pub use listing::{Entry, Listing};
 pub use stream::Stream;

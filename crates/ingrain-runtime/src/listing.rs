@@ -6,9 +6,9 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::ops::Range;
 
-use crate::bundle::View;
 use crate::file::text;
 use crate::format::{Index, sort_key};
+use crate::view::View;
 use crate::{Error, File};
 
 /// A folder's files, then its subfolders. It ends after an error.

@@ -4,11 +4,12 @@ use core::fmt;
 #[cfg(feature = "std")]
 use std::io;
 
+use crate::Error;
+use crate::decode::Coded;
 #[cfg(feature = "alloc")]
 use crate::frames::Frames;
-use crate::{Error, File};
 
-/// Reads a [`File`] piece by piece, whether it is compressed or not.
+/// Reads a [`File`](crate::File) piece by piece, whether it is compressed or not.
 ///
 /// With the feature `std` it is `Read` and `Seek`. It borrows only the bundle's bytes, so one from
 /// [`bundle!`](crate::bundle) is `'static`, and can move to another thread.
@@ -16,7 +17,7 @@ use crate::{Error, File};
 /// A seek only notes the position, and the next read does the work. In zstd that is at most one frame of
 /// 1 MiB. **In gzip and brotli, going back decodes the file again from its start.**
 pub struct Stream<'a> {
-    file: File<'a>,
+    file: Coded<'a>,
     position: u64,
     /// `None` if the file is not compressed.
     #[cfg(feature = "alloc")]
@@ -25,13 +26,13 @@ pub struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     #[cfg(feature = "alloc")]
-    pub(crate) fn open(file: File<'a>) -> Result<Self, Error> {
+    pub(crate) fn open(file: Coded<'a>) -> Result<Self, Error> {
         let frames = file.data().is_none().then(|| Frames::open(&file)).transpose()?;
         Ok(Self { file, position: 0, frames })
     }
 
     #[cfg(not(feature = "alloc"))]
-    pub(crate) fn open(file: File<'a>) -> Result<Self, Error> {
+    pub(crate) fn open(file: Coded<'a>) -> Result<Self, Error> {
         file.data().map(|_| Self { file, position: 0 }).ok_or(Error::NoDecoder)
     }
 
@@ -41,12 +42,6 @@ impl<'a> Stream<'a> {
             return frames.workspace();
         }
         Ok(0)
-    }
-
-    /// The file that is being read.
-    #[doc(hidden)]
-    pub fn file(&self) -> File<'a> {
-        self.file
     }
 
     /// Where in the contents the next read starts.
@@ -111,6 +106,6 @@ pub(crate) fn position_after(target: io::SeekFrom, position: u64, size: u64) -> 
 impl fmt::Debug for Stream<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = formatter.debug_struct("Stream");
-        fields.field("file", &self.file).field("position", &self.position).finish_non_exhaustive()
+        fields.field("size", &self.file.size).field("position", &self.position).finish_non_exhaustive()
     }
 }

@@ -7,8 +7,8 @@ use brotli_decompressor::{
     Allocator, BrotliDecompressStream, BrotliResult, BrotliState, SliceWrapper, SliceWrapperMut,
 };
 
-use super::{Decoder, Frame, resize};
-use crate::{Error, File};
+use super::{Coded, Decoder, Frame, resize};
+use crate::Error;
 
 const MAX_WINDOW_LOG2: u8 = 22;
 /// The state and the code tables at their worst: 256 trees of each of three kinds, in buffers that grow by halves.
@@ -20,7 +20,7 @@ const INPUT_STEP: usize = 4 << 10;
 /// The decoder's `BROTLI_DECODER_ERROR_ALLOC_*`.
 const ALLOCATION_ERRORS: core::ops::RangeInclusive<i32> = -30..=-21;
 
-pub(super) fn decode_all(file: &File, out: &mut [u8]) -> Result<(), Error> {
+pub(super) fn decode_all(file: &Coded, out: &mut [u8]) -> Result<(), Error> {
     let mut decoder = Brotli::default();
     decoder.begin(file.whole())?;
     decoder.fill(out, true)

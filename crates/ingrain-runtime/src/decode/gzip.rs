@@ -12,8 +12,8 @@ use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF as NOT_WRAPPED;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, decompress_with_limit};
 
-use super::{Decoder, Frame, resize};
-use crate::{Error, File};
+use super::{Coded, Decoder, Frame, resize};
+use crate::Error;
 
 const MAX_WINDOW_LOG2: u8 = 15;
 
@@ -71,7 +71,7 @@ fn stated_window_log2(mut extra: &[u8]) -> Option<u8> {
     }
 }
 
-pub(super) fn decode_all(file: &File, out: &mut [u8]) -> Result<(), Error> {
+pub(super) fn decode_all(file: &Coded, out: &mut [u8]) -> Result<(), Error> {
     let member = Member::parse(file.whole()).ok_or(Error::Damaged)?;
     let outcome = decompress(&mut Box::default(), member.blocks, out, 0, NOT_WRAPPED);
     let is_exact = outcome == (TINFLStatus::Done, member.blocks.len(), out.len());

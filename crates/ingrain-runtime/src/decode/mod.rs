@@ -10,12 +10,37 @@ mod zstd;
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
 
-use crate::{Encoding, Error, File};
+use crate::{Encoding, Error};
+
+/// A file's stored bytes, with all that it takes to decode them.
+#[derive(Clone, Copy)]
+pub(crate) struct Coded<'a> {
+    pub stored: &'a [u8],
+    /// Of the contents.
+    pub size: usize,
+    pub encoding: Encoding,
+    /// Empty unless the encoding uses it.
+    #[cfg_attr(not(feature = "zstd"), expect(dead_code))]
+    pub dictionary: &'a [u8],
+}
+
+impl<'a> Coded<'a> {
+    /// The contents, unless they are compressed.
+    #[inline]
+    pub fn data(&self) -> Option<&'a [u8]> {
+        (self.encoding == Encoding::None).then_some(self.stored)
+    }
+
+    #[cfg(feature = "alloc")]
+    pub fn whole(&self) -> Frame<'a> {
+        Frame { stored: self.stored, size: self.size }
+    }
+}
 
 /// Uses all of a file's stored bytes and fills all of the output, or fails.
-type DecodeAll = fn(&File, &mut [u8]) -> Result<(), Error>;
+type DecodeAll = fn(&Coded, &mut [u8]) -> Result<(), Error>;
 
-pub(crate) fn all_at_once(file: &File) -> Result<DecodeAll, Error> {
+pub(crate) fn all_at_once(file: &Coded) -> Result<DecodeAll, Error> {
     match file.encoding {
         Encoding::None => Ok(copy),
         #[cfg(feature = "zstd")]
@@ -30,7 +55,7 @@ pub(crate) fn all_at_once(file: &File) -> Result<DecodeAll, Error> {
     }
 }
 
-fn copy(file: &File, out: &mut [u8]) -> Result<(), Error> {
+fn copy(file: &Coded, out: &mut [u8]) -> Result<(), Error> {
     out.copy_from_slice(file.stored);
     Ok(())
 }
@@ -60,7 +85,7 @@ pub(crate) trait Decoder<'a>: Send + Sync {
 }
 
 #[cfg(feature = "alloc")]
-pub(crate) fn piece_by_piece<'a>(file: &File<'a>) -> Result<Box<dyn Decoder<'a> + 'a>, Error> {
+pub(crate) fn piece_by_piece<'a>(file: &Coded<'a>) -> Result<Box<dyn Decoder<'a> + 'a>, Error> {
     match file.encoding {
         #[cfg(feature = "zstd")]
         Encoding::Zstd => Ok(Box::new(zstd::Zstd::new(file.dictionary)?)),

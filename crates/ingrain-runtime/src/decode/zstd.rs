@@ -2,9 +2,9 @@
 
 use zstd_safe::{DCtx, DictContentType, InBuffer, OutBuffer, ResetDirective};
 
-use super::{Decoder, Frame};
+use super::{Coded, Decoder, Frame};
+use crate::Error;
 use crate::format::zstd_window;
-use crate::{Error, File};
 
 const MAGIC_SIZE: usize = 4;
 /// No frame of ours is larger. The cap keeps a damaged header from asking a stream for more memory.
@@ -14,7 +14,7 @@ const MAX_BLOCK: usize = 128 << 10;
 /// What libzstd adds to its buffers, so that it can copy in wide steps.
 const SLACK: usize = 128;
 
-pub(super) fn decode_all(file: &File, out: &mut [u8]) -> Result<(), Error> {
+pub(super) fn decode_all(file: &Coded, out: &mut [u8]) -> Result<(), Error> {
     let mut context = DCtx::try_create().ok_or(Error::NoMemory)?;
     let written = context.decompress_using_dict(out, file.stored, file.dictionary).map_err(error)?;
     if written == out.len() { Ok(()) } else { Err(Error::Damaged) }

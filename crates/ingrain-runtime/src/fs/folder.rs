@@ -13,7 +13,7 @@ use super::path::is_plain_name;
 use crate::Error;
 
 #[derive(Debug)]
-pub(crate) struct Folder {
+pub(super) struct Folder {
     /// An input of `live!` may be a file. Its path within the folder is then empty.
     pub path: PathBuf,
     pub reach: Reach,
@@ -21,7 +21,7 @@ pub(crate) struct Folder {
 
 /// What a path may lead to.
 #[derive(Debug)]
-pub(crate) enum Reach {
+pub(super) enum Reach {
     NoLinks,
     AllLinks,
     /// What a build's walk would find: names as they are listed, and only these symbolic links.

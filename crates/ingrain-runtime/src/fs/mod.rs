@@ -16,10 +16,11 @@
 //! without a slash, and one that climbs above the top is not found.
 
 mod bundle_file;
-pub(crate) mod folder;
+mod folder;
 #[doc(hidden)]
 pub mod inputs;
 mod layer;
+mod overlay;
 pub(crate) mod path;
 mod reader;
 mod stamp;

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, ErrorKind, Read, Seek, SeekFrom};
 
-use ingrain_runtime::{Bundle, Encoding, Error, Stream};
+use ingrain_runtime::{Bundle, Encoding, Error, File, Stream};
 
 use crate::streams::prose;
 use crate::support::{Scratch, Suite, cases, noise};
@@ -23,8 +23,12 @@ fn pack(dir: &Scratch, contents: &[u8], flags: &str) -> Vec<u8> {
     dir.read("data.ingrain")
 }
 
+fn find(bundle: &[u8]) -> File<'_> {
+    Bundle::from_bytes(bundle).unwrap().find("data").unwrap()
+}
+
 fn open(bundle: &[u8]) -> Stream<'_> {
-    Bundle::from_bytes(bundle).unwrap().stream("data").unwrap()
+    find(bundle).stream().unwrap()
 }
 
 fn number(bytes: &[u8], at: usize) -> usize {
@@ -56,7 +60,7 @@ fn reads_and_seeks_match_those_of_a_cursor(dir: &Scratch) {
     ] {
         let bundle = pack(dir, contents, &format!("--compress {flags}"));
         let mut stream = open(&bundle);
-        assert_eq!(stream.file().encoding() == Encoding::None, flags == "none");
+        assert_eq!(find(&bundle).encoding() == Encoding::None, flags == "none");
         let mut cursor = Cursor::new(contents);
         for draw in noise(3, 6 * 30).as_chunks::<6>().0 {
             let distance = (number(draw, 0) % (contents.len() + 5000)) as i64;
@@ -87,7 +91,7 @@ fn a_window_bounds_the_workspace(dir: &Scratch) {
         ("gzip --window 4K", 4..16),
     ] {
         let bundle = pack(dir, &contents, &format!("--compress {flags}"));
-        let workspace = open(&bundle).file().stream_workspace().unwrap();
+        let workspace = find(&bundle).stream_workspace().unwrap();
         assert!(kib.contains(&(workspace >> 10)), "{flags}: {workspace}");
     }
 }
