@@ -33,6 +33,13 @@ INGRAIN_INLINE_ ingrain_status ingrain_set_decoder(ingrain_bundle *bundle, ingra
     return status;
 }
 
+/* A C compiler may only warn of an engine in a function's place, so there the call takes either. */
+#if !defined(__cplusplus) && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 5))
+#define ingrain_set_decoder(bundle, encoding, decoder)                                                                 \
+    (__extension__ _Generic((decoder), ingrain_engine_getter: ingrain_set_engine, default: ingrain_set_decoder))(      \
+        bundle, encoding, decoder)
+#endif
+
 /* Whether the handle can decode the encoding. `*engine` is NULL if a plain function does that. */
 INGRAIN_INLINE_ int ingrain_has_decoder_(const ingrain_bundle *bundle, ingrain_encoding encoding,
                                          const ingrain_engine **engine) {

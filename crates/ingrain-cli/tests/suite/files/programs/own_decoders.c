@@ -32,7 +32,7 @@ static void check(void) {
     ingrain_bundle copy = *assets;
     CHECK(!ingrain_set_decoder(&copy, INGRAIN_ENCODING_GZIP, fill_with_f) && first_byte(&copy) == 'f');
     CHECK(!ingrain_set_engine(&copy, INGRAIN_ENCODING_GZIP, whole_files_only) && first_byte(&copy) == 'e');
-    CHECK(!ingrain_set_engine(&copy, INGRAIN_ENCODING_GZIP, ingrain_decode_gzip));
+    CHECK(!ingrain_set_decoder(&copy, INGRAIN_ENCODING_GZIP, ingrain_decode_gzip));
     CHECK(first_byte(&copy) == first_byte(assets));
     CHECK(!ingrain_set_decoder(&copy, INGRAIN_ENCODING_GZIP, NULL));
     CHECK(ingrain_open(&copy, NULL, "story", &file) == INGRAIN_NO_DECODER);
