@@ -31,6 +31,9 @@ WRAP_ALIAS(char *, __dcgettext, (const char *domain, const char *text, int categ
            wrap_dcgettext(domain, text, category))
 #endif
 
+#undef BINDING
+#define BINDING
+
 #define SCAN_PARAMETERS const char *path, struct dirent ***out, entry_filter is_wanted, entry_order order
 
 WRAP_ALIAS(int, scandirat, (int at, SCAN_PARAMETERS), scan_dir_at(at, path, out, is_wanted, order))

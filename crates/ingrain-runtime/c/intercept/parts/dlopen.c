@@ -64,6 +64,8 @@ SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
         is_ready = locate(AT_FDCWD, name, FOLLOW | FOR_CODE, &where) != UNREACHABLE || !where.is_closed;
         if (tree.trace_path && REAL(access)(name, F_OK) != 0) trace(AT_FDCWD, name, &where);
     }
+    /* The loader would take $ORIGIN for the folder of the launcher, where a stranger may have put a library. */
+    if (!real_path && after_origin(name) && tree.setup.program) is_ready = 0;
     errno = cause;
     return !is_ready ? unloadable(name) : real_path ? real_path : name;
 }

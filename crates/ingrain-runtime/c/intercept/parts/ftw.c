@@ -3,6 +3,9 @@
  * The C library's own read the disk directly. Ours reads a folder whole before it goes on, so it holds no descriptor.
  */
 
+#undef BINDING
+#define BINDING YIELDING
+
 typedef int (*walk_visitor)(const char *path, const struct stat *found, int type, struct FTW *position);
 
 /* glibc's values for FTW_ACTIONRETVAL and its answers. */

@@ -34,6 +34,7 @@ static int may_pass_disk_link(int at, const char *path, int how) {
 /* The rest of a clean path in this process's folder in /proc; else NULL. */
 static const char *path_in_own_proc(const char *path) {
     const char *rest = after("/proc/", path);
+    if (rest && after("thread-self/", rest)) return after("thread-self/", rest);
     if (!rest || after("self/", rest)) return rest ? after("self/", rest) : NULL;
     return read_number(&rest) == (uint64_t)getpid() && *rest == '/' ? rest + 1 : NULL;
 }
@@ -85,7 +86,14 @@ static int settle(path_walker *walker) {
     const int follows = *walker->steps || walker->how & FOLLOW;
     find_place(where, walker->how);
     if (where->kind == ON_DISK && walker->reads_disk_links && follows) return splice_disk_link(walker);
-    if (where->kind != PACKED_LINK || (!follows && where->node.link_size == where->path.size)) return 0;
+    if (where->kind != PACKED_LINK) return 0;
+    if (!follows && where->node.link_size == where->path.size) {
+        /* A walk of the host's root must enter the host's own /lib. */
+        if (where->node.mount->folder_size == 1 &&
+            S_ISDIR(type_on_disk(&where->path, where->path.size, AT_SYMLINK_NOFOLLOW)))
+            where->kind = ON_DISK;
+        return 0;
+    }
     /* Where the disk has its own /lib, say, our link of that name leads only to packed files. */
     if (!type_on_disk(&where->path, where->node.link_size, AT_SYMLINK_NOFOLLOW)) reroute(where);
     return splice_link(walker, where->node.link_size, where->node.mark + 1);
@@ -191,8 +199,8 @@ static place_kind locate(int at, const char *path, int how, place *where) {
     const int cause = errno;
     leave_to_disk(at, path, where);
     if (!path || !*path || own_call_depth) return ON_DISK;
-    if (follow_path(at, path, how, 0, where) ||
-        (where->kind == ON_DISK && may_pass_disk_link(where->at, where->disk_path, how)))
+    if (follow_path(at, path, how, 0, where) || (where->kind == ON_DISK && (how & FOLLOW || strchr(path, '/')) &&
+                                                 may_pass_disk_link(where->at, where->disk_path, how)))
         follow_path(at, path, how, 1, where);
     errno = cause;
     return where->kind;

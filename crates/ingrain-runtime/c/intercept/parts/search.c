@@ -76,7 +76,10 @@ static int search_library(const char *name, const library_user *user, library_se
     if (search_run_paths(name, user, search)) return 1;
     known = setup->find_library ? setup->find_library(name) : NULL;
     if (known && search_folders("", known, user, 1, search)) return 1;
-    return search_folders(setup->library_path ? setup->library_path : USUAL_LIBRARY_PATH, name, user, 1, search);
+    if (search_folders(setup->library_path ? setup->library_path : USUAL_LIBRARY_PATH, name, user, 1, search)) return 1;
+    /* The loader tells nobody what it finds, so the trace has what the usual folders hold. */
+    if (tree.trace_path && !search_folders(USUAL_LIBRARY_PATH, name, user, 0, search)) write_trace("missing", name);
+    return 0;
 }
 
 #endif

@@ -61,10 +61,10 @@ static int real_addchdir(spawn_actions *actions, const char *path) {
 #if !defined(INGRAIN_WRAP)
     const adder add = __extension__(adder) dlsym(RTLD_NEXT, "posix_spawn_file_actions_addchdir_np");
 #elif defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 29
-    const adder add = NULL;
+    adder add = NULL;
 #else
     extern int linked_addchdir(spawn_actions *, const char *) __asm__("__real_posix_spawn_file_actions_addchdir_np");
-    const adder add = linked_addchdir;
+    adder add = linked_addchdir;
 #endif
     return add ? add(actions, path) : ENOSYS;
 }

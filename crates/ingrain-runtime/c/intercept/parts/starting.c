@@ -58,7 +58,13 @@ static int copy_for_child(const place *where, int is_script, char *out, kept_des
     struct rlimit limit = {0, 0};
     getrlimit(RLIMIT_FSIZE, &limit);
     if (cache_may_hold_code(mount)) {
-        if (mount->folder_size > 1 && limit.rlim_cur == RLIM_INFINITY) unpack(mount, mount->given->subtree);
+        const char *path = file->file.path;
+        /* A mount at the root holds a whole system, of which only the file's own folder is unpacked. */
+        if (limit.rlim_cur == RLIM_INFINITY && mount->folder_size > 1)
+            unpack(mount, mount->given->subtree);
+        else if (limit.rlim_cur == RLIM_INFINITY && is_script && is_closed_folder(file, where->path.text) &&
+                 join(out, path, parent_size(path, strlen(path)), ""))
+            unpack(mount, out);
         if (find_cached(file, out)) return 0;
     }
     *memfd = keep(copy_to_memfd(file, MEMFD_CLOEXEC | MEMFD_EXECUTABLE));

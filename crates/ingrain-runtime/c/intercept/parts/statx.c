@@ -51,10 +51,33 @@ static int convert_to_statx(const struct stat *found, extended_status *out) {
     return 0;
 }
 
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(INGRAIN_WRAP) && !defined(HAS_MEMORY_SANITIZER)
+#define WRAPS_SYSCALL
+
+/* As the C library's syscall, which allocators call before dlsym can find it. */
+static long call_kernel(long number, long a, long b, long c, long d, long e, long f) {
+#ifdef __x86_64__
+    register long fourth __asm__("r10") = d, fifth __asm__("r8") = e, sixth __asm__("r9") = f;
+    long result = number;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+#else
+    register long result __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c, x3 __asm__("x3") = d,
+                         x4 __asm__("x4") = e, x5 __asm__("x5") = f, x8 __asm__("x8") = number;
+    __asm__ volatile("svc 0" : "+r"(result) : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x8) : "memory");
+#endif
+    return (unsigned long)result > -4096UL ? fail((int)-result) : result;
+}
+#else
+#define call_kernel syscall
+#endif
+
 /* On a kernel with no statx, the C libraries answer from fstatat too. */
 static int real_statx(int at, const char *path, int flags, unsigned mask, extended_status *out) {
     struct stat found;
-    if (syscall(STATX_CALL, at, path, flags, mask, out) == 0) {
+    if (call_kernel(STATX_CALL, at, (long)path, flags, mask, (long)out, 0) == 0) {
 #ifdef HAS_MEMORY_SANITIZER
         __msan_unpoison(out, sizeof *out);
 #endif
@@ -85,3 +108,12 @@ WRAP(int, statx, (int at, const char *path, int flags, unsigned mask, extended_s
     if (stat_descriptor(at, &found, AT_EMPTY_PATH) != 0) return -1;
     return found.st_dev == PACKED_DEVICE ? convert_to_statx(&found, out) : 0;
 }
+
+#ifdef WRAPS_SYSCALL
+/* libuv, and so Node, opens files through the C library, but calls statx by its number. On these machines a variadic
+ * call passes its arguments as a plain one does. */
+WRAP(WEAK long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+    if (number != STATX_CALL || !e) return call_kernel(number, a, b, c, d, e, f);
+    return wrap_statx((int)a, (const char *)b, (int)c, (unsigned)d, (extended_status *)e);
+}
+#endif

@@ -20,6 +20,9 @@
 #define HAS_MEMORY_SANITIZER
 #include <sanitizer/msan_interface.h>
 #endif
+#if __has_feature(address_sanitizer) || __has_feature(memory_sanitizer) || __has_feature(thread_sanitizer)
+#define HAS_SANITIZER
+#endif
 #endif
 
 #ifdef __GLIBC__
@@ -104,12 +107,21 @@ static void find_real_functions(void){
 
 #endif
 
+/* A program may have its own timegm or mkstemps, which then wins. But a sanitizer's own weak definitions come first on
+ * the linker's command line, so the basic file functions are never weak. */
+#define BINDING
+#ifdef HAS_SANITIZER
+#define YIELDING
+#else
+#define YIELDING WEAK
+#endif
+
 /* Starts a definition. Its name in C differs from its symbol, so the headers' attributes, such as nonnull, do not
  * apply. */
 #define WRAP(type, name, parameters) WRAP_AS_(type, wrap_##name, #name, parameters)
 #define WRAP_AS_(type, function, symbol, parameters)                                                                   \
     INGRAIN_EXTERN_C_ type function parameters __asm__(SYMBOL_PREFIX symbol);                                          \
-    __attribute__((__used__, __visibility__("default"))) type function parameters
+    BINDING __attribute__((__used__, __visibility__("default"))) type function parameters
 
 /* For code that resolves a path. Its buffers must not be on the stack of a call that does not concern us, which may
  * be a signal handler's small one. */

@@ -117,6 +117,7 @@ static void questions(void) {
     char name[] = AT "/sub/XXXXXX", folder[] = AT "/v2/XXXXXX", here[] = "XXXXXX.c", link[40], text[PATH_MAX] = "";
     struct statvfs volume;
     struct statfs other;
+    SHOW(syscall(SYS_statx, AT_FDCWD, AT "/a", 0, 0, (long[32]){0})); /* As libuv does. */
     SHOW(listxattr(AT "/a", NULL, 0));
     SHOW(llistxattr(AT "/absent", NULL, 0));
     CHECK(getxattr(AT "/sub", "user.none", NULL, 0) < 0 && errno != ENOENT);
