@@ -38,6 +38,8 @@ typedef struct handover {
     const char *working_folder; /* NULL, unless the parent was in a folder that only the bundle has. */
     /* Lists with colons. */
     const char *library_folders, *hosts_libraries, *certificate_files;
+    /* If the loader was shown another LD_PRELOAD: its place in the environment, and the real one. */
+    char **preload_slot, *preload_variable;
     const given_library *libraries;
     size_t library_count;
     int is_pair_packed, has_cache, uses_private_functions;

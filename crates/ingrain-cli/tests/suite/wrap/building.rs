@@ -98,6 +98,8 @@ fn what_cannot_run_is_refused_with_the_reason(dir: &Scratch) {
     refuses("cut", 1, &["cut", "damaged"]);
     refuses("data", 1, &["data", "not a file"]);
     refuses("script", 1, &["is a script", "ingrain wrap /bin/sh script=script --arg {app}/script"]);
+    run(dir, "probe a:b/game '-Wl,-rpath,$ORIGIN'");
+    refuses("a:b/game script", 1, &["a:b", "colon"]);
     refuses("game absent", 1, &["absent"]);
     refuses("game data", 1, &[".env", "--allow-secret"]);
     refuses("game $PWD/script --unpack", 1, &["script", "--unpack", ".root/"]);

@@ -132,7 +132,7 @@ fn a_damaged_cache_is_mended(dir: &Scratch) {
         dir,
         "probe game; wrap game; root/app say first; chmod -R u+w cache
          for file in $(find cache -type f -size +1); do head -c $(stat -c %s $file) /dev/zero > $file; done
-         root/app say second; rm -r cache; for n in 1 2 3 4; do root/app say together & done; wait",
+         root/app say second; rm -r cache; for n in 1 2 3 4; do root/app say together > $n & done; wait; cat 1 2 3 4",
     );
     assert_eq!(said, "first second together together together together");
 }

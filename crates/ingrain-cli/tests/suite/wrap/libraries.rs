@@ -9,9 +9,12 @@ pub fn register(suite: &mut Suite) {
         the_search_follows_the_loaders_order,
         those_with_no_soname_load_once,
         a_plug_in_brings_its_own,
+        the_loaders_variables_may_name_packed_ones,
         a_missing_one_is_refused_with_its_user,
         an_update_of_one_takes_effect,
     );
+    let needs = &format!("{GLIBC} sanitizers:cc");
+    cases!(suite, needs: the_address_sanitizer_stays_the_first);
 }
 
 fn one_beside_the_inputs_widens_their_folder(dir: &Scratch) {
@@ -66,6 +69,23 @@ fn a_plug_in_brings_its_own(dir: &Scratch) {
          wrap game plugins --dry-run | grep -c 'libinner.so.1  (needed by plugins/one.so; from .*KiB'",
     );
     assert_eq!(said, "inner 1");
+}
+
+fn the_loaders_variables_may_name_packed_ones(dir: &Scratch) {
+    let said = run(
+        dir,
+        "for place in a b; do library $place/libone.so -DTEXT=$place -Wl,-soname,libone.so; done
+         library early.so -DTEXT=early; probe game -DWITH_LIBRARY -La -lone
+         wrap game a b; bare call -; wrap game a b --env LD_LIBRARY_PATH={app}/b; bare call -
+         wrap game a early.so --env LD_PRELOAD={app}/early.so; bare call - variable LD_PRELOAD exec ^/game call -",
+    );
+    assert_eq!(said, "a b early /proc/ingrain/early.so early");
+}
+
+fn the_address_sanitizer_stays_the_first(dir: &Scratch) {
+    dir.write("data", "packed");
+    let said = run(dir, "probe game -fsanitize=address; wrap game data; root/app read ^/data");
+    assert_eq!(said, "packed");
 }
 
 fn a_missing_one_is_refused_with_its_user(dir: &Scratch) {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use ingrain::{Glob, Globs, Result, fail, message};
-use places::Folder;
+use places::{Folder, search_path_entry};
 
 use super::advice::WrapAdvice;
 use super::binary::{Binary, Elf};
@@ -51,7 +51,9 @@ struct Finder<'a> {
     /// The path in the bundle of the last library that was found for each name.
     found: HashMap<String, String>,
     hosts: BTreeSet<String>,
+    /// For the stub to search first, and last.
     library_path: Vec<String>,
+    last_folders: Vec<String>,
     widening: usize,
 }
 
@@ -103,6 +105,7 @@ pub fn add_libraries(
         found: HashMap::new(),
         hosts: BTreeSet::new(),
         library_path: Vec::new(),
+        last_folders: Vec::new(),
         widening: 0,
         wrap,
         layout,
@@ -140,6 +143,9 @@ impl Finder<'_> {
                 continue;
             }
             self.objects.push(needer.clone());
+            if needer.elf.rpath.iter().chain(&needer.elf.runpath).any(|list| list.contains("ORIGIN")) {
+                search_path_entry(folder_of(&needer.path))?;
+            }
             for name in needer
                 .elf
                 .needs
@@ -185,6 +191,17 @@ impl Finder<'_> {
         }
     }
 
+    /// The program may have loaded the library already, or may set `LD_LIBRARY_PATH` for it. The stub tries it last.
+    fn find_among_packed(&mut self, name: &str) -> Result<Option<String>> {
+        let is_library =
+            |source| Binary::read_if_sound(source).into_elf().is_some_and(|it| it.machine == self.program.elf.machine);
+        let mut namesakes =
+            self.contents.files.iter().filter(|(path, source)| name_of(path) == name && is_library(source));
+        let Some(path) = self.found.get(name).or_else(|| Some(namesakes.next()?.0)).cloned() else { return Ok(None) };
+        self.last_folders.push(search_path_entry(folder_of(&path))?);
+        Ok(Some(path))
+    }
+
     /// `None` for a library of the host's too.
     fn find(&mut self, name: &str, needer: &Rc<Object>, reason: &str) -> Result<Option<Rc<Object>>> {
         if self.is_hosts(name) || self.hosts.contains(name) {
@@ -204,9 +221,9 @@ impl Finder<'_> {
             let system = self.system.for_name(name).cloned().map(Folder::System).collect();
             library = self.first_in(system, name, reason)?;
         }
-        // The loader does not search for a library that the process has loaded, or that the program opens by its path.
-        let known = self.found.get(name).or_else(|| self.packed.values().filter(|path| name_of(path) == name).min());
-        let Some(path) = library.or(known.cloned()) else { return Ok(None) };
+        let Some(path) = library.map_or_else(|| self.find_among_packed(name), |path| Ok(Some(path)))? else {
+            return Ok(None);
+        };
         self.found.insert(name.to_owned(), path.clone());
         let source = self.contents.files[&path].clone();
         let elf = Binary::read(&source)?.into_elf().unwrap_or_default();

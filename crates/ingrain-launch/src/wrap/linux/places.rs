@@ -131,17 +131,19 @@ impl Finder<'_> {
                 path.clone()
             }
         };
-        let folder = folder_of(&path);
-        let listed = if is_under(folder, ROOT) {
-            format!("/{}", folder[ROOT.len()..].trim_start_matches('/'))
-        } else {
-            join(APP, folder)
-        };
-        if must_list && listed.contains(':') {
-            fail!(Unsupported, "{listed}: holds a library, and a search path cannot name a folder with a colon");
-        } else if must_list && !self.library_path.contains(&listed) {
-            self.library_path.push(listed);
+        if must_list {
+            let listed = search_path_entry(folder_of(&path))?;
+            self.library_path.extend((!self.library_path.contains(&listed)).then_some(listed));
         }
         Ok(file)
     }
+}
+
+/// How the stub's search paths name a folder of the bundle.
+pub(super) fn search_path_entry(folder: &str) -> Result<String> {
+    if folder.contains(':') {
+        fail!(Unsupported, "'{folder}' is searched for libraries, and a search path cannot name a folder with a colon");
+    }
+    let absolute = folder.strip_prefix(ROOT).filter(|_| is_under(folder, ROOT));
+    Ok(absolute.map_or_else(|| join(APP, folder), |rest| format!("/{}", rest.trim_start_matches('/'))))
 }

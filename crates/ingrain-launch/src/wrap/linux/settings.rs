@@ -24,7 +24,14 @@ impl Finder<'_> {
             |folder: &String| self.packed.values().any(|path| folder_of(path) == format!("{ROOT}{folder}"));
         let resolve = |folder: &str| self.disk.resolve(folder).ok().map(|resolved| resolved.path);
         let mut system_path = Vec::new();
-        for folder in self.system.all().into_iter().filter_map(|folder| resolve(folder)).filter(has_library) {
+        for folder in self
+            .system
+            .all()
+            .into_iter()
+            .filter_map(|folder| resolve(folder))
+            .filter(has_library)
+            .chain(self.last_folders.clone())
+        {
             system_path.extend((!system_path.contains(&folder)).then_some(folder));
         }
         for folder in self.wrap.library_path.iter().map(|folder| self.disk.locate(folder)) {

@@ -134,8 +134,10 @@ static int prepare_needs(packed_library *library, const tree_node *file, const e
             must_change |= paths[number] != NULL;
         }
     }
+    /* Copying the cached file saves decompressing it again. */
     if (is_ready && cached && (must_change || library->memfd))
-        is_ready = give_memfd(library) && write_contents(file, number_of(library->memfd));
+        is_ready = give_memfd(library) && fits_size_limit(elf->size) &&
+                   pwrite(number_of(library->memfd), elf->bytes, elf->size, 0) == (ssize_t)elf->size;
     if (is_ready && must_change) is_ready = rename_needs(elf, number_of(library->memfd), paths);
     if (is_ready && !library->memfd) STORE(library->real_path, cached);
     free(paths);

@@ -44,6 +44,13 @@ static command read_command(char **arguments, char **environment) {
     return given;
 }
 
+/* The loader takes the last of a name, and none if the process is privileged. `name` ends in its "=". */
+static const char *loaders_variable(const command *run, const char *name, size_t *position) {
+    for (*position = run->environment.count; !getauxval(AT_SECURE) && (*position)-- > 0;)
+        if (after(name, run->environment.items[*position])) return run->environment.items[*position] + strlen(name);
+    return NULL;
+}
+
 static void set_variable(text_list *environment, const char *variable) {
     const size_t name_size = strcspn(variable, "=") + 1;
     int is_replaced = 0;

@@ -27,11 +27,11 @@ static const char *loader_path_of(const object *library) {
 
 /* glibc calls this before any library's constructor. It lets our library tidy up first, through its entry point. */
 static void before_constructors(int argument_count, char **arguments, char **environment) {
-    const object *program = objects.first, *ours = program->next;
+    const object *program = objects.first, *ours = own_library;
     const struct link_map *loaded = ((const struct r_debug *)new_dynamic.debug->d_un.d_ptr)->r_map;
     const char *our_name = loader_path_of(ours);
     while (loaded && strcmp(loaded->l_name, our_name) != 0) loaded = loaded->l_next;
-    if (loaded) ((void (*)(void))(loaded->l_addr + ours->elf.header.e_entry))();
+    if (loaded) ((void (*)(char **))(loaded->l_addr + ours->elf.header.e_entry))(environment);
 
     const initialiser *programs = (const initialiser *)(new_dynamic.bias + value_of(&program->elf, DT_PREINIT_ARRAY));
     for (size_t at = 0; at < value_of(&program->elf, DT_PREINIT_ARRAYSZ) / sizeof *programs; at++)

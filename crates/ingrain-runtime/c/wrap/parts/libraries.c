@@ -13,6 +13,10 @@
 #define DESCRIPTORS "/proc/self/./fd"
 
 static object_list objects, hosts_needs;
+static object *own_library;
+/* If not NULL, the loader sees this in place of the variable at that position. */
+static const char *loaders_preloads;
+static size_t preload_position;
 
 static const char *number_text(int number) {
     char text[16];
@@ -85,13 +89,33 @@ static object *add_needs_after(object *done) {
     return done;
 }
 
-/* Our own library comes first, so that its functions take the place of the C library's. */
-static void gather_libraries(object *program) {
+/* The loader cannot open the packed ones in LD_PRELOAD. Returns the variable without them, or NULL if it has none. */
+static const char *take_packed_preloads(const char *list, const object *program) {
+    const char *others = "LD_PRELOAD=", *names = list ? replace_all(list, " ", ":") : NULL;
+    const object *const last = objects.last;
+    size_t size;
+    for (const char *name; (name = next_item(&names, &size));) {
+        object wanted = {.name = cut(name, size), .needer = program};
+        const object *library = find_packed_library(&wanted) ? need(wanted.name, program) : NULL;
+        if (!library || !library->file) others = concatenate(others, ":", wanted.name);
+    }
+    return objects.last != last ? others : NULL;
+}
+
+/* Our own library comes early, so that its functions take the place of the C library's. */
+static void gather_libraries(object *program, const command *run) {
+    size_t unused;
+    variables_folders = loaders_variable(run, "LD_LIBRARY_PATH=", &unused);
     read_search_paths(program);
     hosts_needs = survey_hosts_libraries(program);
-    object *ours = add_object(&objects, "", program);
-    ours->path = "ingrain-wrap.so";
-    ours->elf = open_packed_elf(ours->file = INGRAIN_SUBTREE "/wrap.so");
+    loaders_preloads = take_packed_preloads(loaders_variable(run, "LD_PRELOAD=", &preload_position), program);
+    /* AddressSanitizer refuses to start unless it is the first. */
+    const char *first = name_of(&program->elf, DT_NEEDED);
+    if (first && (after("libasan.", first) || after("libclang_rt.", first))) need(first, program);
+
+    own_library = add_object(&objects, "", program);
+    own_library->path = "ingrain-wrap.so";
+    own_library->elf = open_packed_elf(own_library->file = INGRAIN_SUBTREE "/wrap.so");
     add_needs_of(program);
     object *done = add_needs_after(program);
 

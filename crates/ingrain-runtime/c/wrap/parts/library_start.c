@@ -56,9 +56,15 @@ static struct link_map *first_object(void) {
     return ((struct r_debug *)entry->d_un.d_ptr)->r_map;
 }
 
+/* Not strcmp, which would start AddressSanitizer before its library has the name that it checks. */
+static int is_same_text(const char *left, const char *right) {
+    for (; *left && *left == *right; left++) right++;
+    return *left == *right;
+}
+
 /* Closes the libraries' descriptors, and gives each the name that dladdr and debuggers should show. It is the library's
  * entry point, which the stub calls before any constructor. musl has no such moment. */
-__attribute__((__visibility__("default"))) void ingrain_tidy_up_(void) {
+__attribute__((__visibility__("default"))) void ingrain_tidy_up_(char **environment) {
     static int is_done;
     const handover *given = from_stub();
     if (is_done++) return;
@@ -67,23 +73,26 @@ __attribute__((__visibility__("default"))) void ingrain_tidy_up_(void) {
          library++) {
         syscall(SYS_close, library->descriptor);
         for (struct link_map *loaded = first; loaded; loaded = loaded->l_next)
-            if (strcmp(loaded->l_name, library->loader_path) == 0) loaded->l_name = (char *)library->path;
+            if (is_same_text(loaded->l_name, library->loader_path)) loaded->l_name = (char *)library->path;
     }
+    if (given->preload_slot) *given->preload_slot = given->preload_variable;
     if (given->is_pair_packed) use_only_built_in_name_services();
+    /* chdir starts interception, which reads variables before glibc's own constructor has set this. */
+    if (!environ) environ = environment;
+    if (given->working_folder && chdir(given->working_folder) != 0) _exit(127);
 }
 
 __attribute__((__constructor__)) static void finish_starting(void) {
     const handover *given = from_stub();
     const int cause = errno;
-    ingrain_tidy_up_();
-    /* The first is this library. */
-    for (size_t at = 1; at < given->library_count; at++)
-        ingrain_note_library_(given->libraries[at].path, given->libraries[at].loader_name);
+    ingrain_tidy_up_(environ);
+    for (size_t at = 0; at < given->library_count; at++)
+        if (given->libraries[at].path[0] == '/')
+            ingrain_note_library_(given->libraries[at].path, given->libraries[at].loader_name);
     /* The program iconv opens converters by a private function. This has interception unpack them beforehand. */
     if (given->uses_private_functions && given->is_pair_packed && given->has_cache) {
         const iconv_t converter = iconv_open("UTF-8", "ISO-8859-1");
         if (converter != (iconv_t)-1) iconv_close(converter);
     }
-    if (given->working_folder && chdir(given->working_folder) != 0) _exit(127);
     errno = cause;
 }

@@ -2,7 +2,7 @@
 
 #ifdef INGRAIN_WRAP_LOADS
 
-static const handover *make_handover(const command *run) {
+static handover *make_handover(const command *run) {
     handover *made = allocate(sizeof *made);
     size_t count = 0;
     for (const object *library = objects.first->next; library; library = library->next) count++;
@@ -43,7 +43,7 @@ __attribute__((__noreturn__)) static void load_and_run(const command *run, const
     if (access(DESCRIPTORS, F_OK) != 0 && errno == ENOENT) stop("needs /proc, which is not mounted", NULL);
 
     const elf_file loader = choose_loader(hosts_loader);
-    gather_libraries(program);
+    gather_libraries(program, run);
 
     const Elf64_Phdr *stack = find_segment(elf, PT_GNU_STACK);
     entry_state state = {.header_count = elf->header.e_phnum, .needs_executable_stack = stack && stack->p_flags & PF_X};

@@ -14,6 +14,9 @@ typedef struct object {
     int is_asked_for_by_number;
 } object;
 
+/* LD_LIBRARY_PATH, or NULL. */
+static const char *variables_folders;
+
 /* Fills in the object if the path leads to a library, and returns whether it did. */
 typedef int (*candidate_test)(const char *path, object *library);
 
@@ -36,12 +39,12 @@ static int search_folders(const char *folders, candidate_test test, object *libr
 }
 
 /* An RPATH serves the libraries that an object needs, and theirs too. With glibc, a RUNPATH serves only the first. */
-static int search_from_needer(candidate_test test, const char *variable, object *library) {
+static int search_from_needer(candidate_test test, object *library) {
     const object *needer = library->needer;
     if (strchr(library->name, '/')) return test(with_origin(library->name, needer->path), library);
     for (const object *up = needer; up && (is_musl() || !needer->runpath); up = up->needer)
         if (search_folders(is_musl() && up->runpath ? up->runpath : up->rpath, test, library)) return 1;
-    return search_folders(variable, test, library) || search_folders(needer->runpath, test, library);
+    return search_folders(variables_folders, test, library) || search_folders(needer->runpath, test, library);
 }
 
 static int is_packed_library(const char *path, object *library) {
@@ -52,7 +55,7 @@ static int is_packed_library(const char *path, object *library) {
 
 static int find_packed_library(object *library) {
     return search_folders(expand(manifest.library_path, own_folder), is_packed_library, library) ||
-           search_from_needer(is_packed_library, NULL, library) ||
+           search_from_needer(is_packed_library, library) ||
            search_folders(expand(manifest.system_path, own_folder), is_packed_library, library);
 }
 
@@ -87,8 +90,8 @@ static int search_loaders_cache(object *library) {
 }
 
 static int find_hosts_library(object *library) {
-    return search_from_needer(is_hosts_library, getauxval(AT_SECURE) ? NULL : getenv("LD_LIBRARY_PATH"), library) ||
-           search_loaders_cache(library) || search_folders(manifest.system_path, is_hosts_library, library) ||
+    return search_from_needer(is_hosts_library, library) || search_loaders_cache(library) ||
+           search_folders(manifest.system_path, is_hosts_library, library) ||
            search_folders("/lib64:/usr/lib64:/lib:/usr/lib", is_hosts_library, library);
 }
 

@@ -20,7 +20,7 @@ typedef struct process_layout {
 typedef struct entry_state {
     image program, loader;
     uintptr_t headers, header_count, program_entry, loader_entry;
-    const handover *for_library;
+    handover *for_library;
     int needs_executable_stack;
 } entry_state;
 
@@ -62,7 +62,13 @@ __attribute__((__noreturn__)) static void enter(const command *run, const entry_
     uintptr_t *words = stack;
     *words++ = run->arguments.count;
     char *arguments = (char *)(stack + word_count), *environment = lay_out(&run->arguments, &words, arguments);
+    char **variables = (char **)words;
     const char *end = lay_out(&run->environment, &words, environment);
+    if (loaders_preloads) {
+        state->for_library->preload_slot = &variables[preload_position];
+        state->for_library->preload_variable = variables[preload_position];
+        variables[preload_position] = (char *)loaders_preloads;
+    }
     Elf64_auxv_t *auxiliary = (Elf64_auxv_t *)words;
     for (size_t at = 0; at < own_count; at++)
         auxiliary[at] = (Elf64_auxv_t){auxiliary_vector[at].a_type, {auxiliary_value(&auxiliary_vector[at], state)}};
