@@ -27,6 +27,8 @@ pub struct Elf {
     pub rpath: Option<String>,
     pub runpath: Option<String>,
     pub is_library: bool,
+    /// It takes some of its symbols from another library, by `DT_FILTER` or `DT_AUXILIARY`.
+    pub is_filter: bool,
     pub is_go: bool,
     pub is_for_linux: bool,
     /// The names of its symbols and their versions, with a NUL after each.
@@ -118,6 +120,7 @@ impl Elf {
             needs: texts(elf::DT_NEEDED).collect(),
             rpath: texts(elf::DT_RPATH).next(),
             runpath: texts(elf::DT_RUNPATH).next(),
+            is_filter: values(elf::DT_FILTER).chain(values(elf::DT_AUXILIARY)).next().is_some(),
             is_go: [".go.buildinfo", ".note.go.buildid", ".gopclntab"].into_iter().any(has_section),
             is_for_linux: [elf::ELFOSABI_SYSV, elf::ELFOSABI_GNU].contains(&header.e_ident().os_abi),
             names: names.to_vec(),

@@ -67,9 +67,14 @@ impl Layout {
 
         // A program that is a relative link finds its data beside the link's target.
         let real_program = if let Given::Relative(path) = &first { behind_relative_links(path) } else { None };
-        let relative = others.iter().map(|(given, ..)| given).chain([&first]).filter_map(Given::relative);
-        let mut layout =
-            Self { base: deepest_holder(relative.chain(real_program.as_deref()), widening), ..Self::default() };
+        // `.` and `..` have no name to lie under, so each holds itself.
+        let typed =
+            wrap.inputs.iter().zip(&others).map(|(input, (given, ..))| (given, input.path.file_name().is_some()));
+        let relative =
+            typed.chain([(&first, true)]).filter_map(|(given, has_name)| Some((given.relative()?, has_name)));
+        let relative = relative.chain(real_program.as_deref().map(|path| (path, true)));
+        let holders = relative.map(|(path, has_name)| path.parent().filter(|_| has_name).unwrap_or(path));
+        let mut layout = Self { base: deepest_holder(holders, widening), ..Self::default() };
 
         (layout.program, layout.program_file) = match &first {
             Given::Named(path) => (path.clone(), path.clone()),
@@ -93,6 +98,7 @@ impl Layout {
         for (given, source, is_folder) in others {
             match given {
                 Given::Named(path) if is_under(&path, OWN) => fail!(Usage, "{OWN} holds ingrain's own files"),
+                Given::Named(path) if is_under(&path, ".root/proc") => fail!(Usage, "/proc must stay the host's"),
                 Given::Named(path) => layout.add(path, source, is_folder),
                 Given::Absolute(path) => layout.add_absolute(path, disk, wrap)?,
                 Given::Relative(path) => layout.add(layout.in_base(&path)?, source, is_folder),
@@ -203,9 +209,9 @@ fn behind_relative_links(path: &Path) -> Option<PathBuf> {
     behind_relative_links(&next).or(Some(next))
 }
 
-fn deepest_holder<'a>(paths: impl Iterator<Item = &'a Path>, widening: usize) -> Option<PathBuf> {
+fn deepest_holder<'a>(holders: impl Iterator<Item = &'a Path>, widening: usize) -> Option<PathBuf> {
     let common = |a: &'a Path, b: &'a Path| a.ancestors().find(|folder| b.starts_with(folder)).unwrap_or(Path::new(""));
-    let holder = paths.map(|path| path.parent().unwrap_or(path)).reduce(common)?;
+    let holder = holders.reduce(common)?;
     holder.ancestors().take(widening + 1).last().map(Path::to_owned)
 }
 

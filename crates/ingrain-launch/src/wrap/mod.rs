@@ -163,6 +163,8 @@ impl Wrap {
         })?;
         rule.map(|rule| rule.commit()).transpose()?;
         let Some(mut report) = report else { fail!(Unsupported, "the compiler left the launcher's bundle out") };
+        // The notices have only moved.
+        report.choices.retain(|choice| choice.is_taken || choice.path != NOTICES);
         for choice in &mut report.choices {
             choice.reason = choice.reason.replace(&*scratch.path().to_string_lossy(), "ingrain");
             let why = reasons.binary_search_by(|(path, _)| path.cmp(&choice.path)).map(|at| &reasons[at].1);
@@ -234,6 +236,14 @@ impl Wrap {
         contents.set("program", contents.program.clone());
         if self.unpacks(program) {
             contents.set("unpack", contents.program_file.clone());
+        }
+        let values = self.env.iter().filter_map(|variable| Some(variable.split_once('=')?.1));
+        for value in self.arguments.iter().map(String::as_str).chain(values) {
+            let path = value.strip_prefix("{app}/").and_then(|path| layout::follow("", path).ok());
+            let is_absent = |path: &String| !contents.files.keys().any(|file| disk::is_under(file, path));
+            if path.filter(|path| !path.contains([':', ';', '{', ' '])).is_some_and(|path| is_absent(&path)) {
+                contents.warnings.push(message!("{value} names no packed file"));
+            }
         }
         self.arguments.iter().for_each(|argument| contents.set("arg", argument.clone()));
         self.env.iter().for_each(|variable| contents.set("env", variable.clone()));

@@ -24,11 +24,16 @@ pub enum Kind {
 impl Program {
     pub fn read(input: &Input, disk: &Disk) -> Result<Self> {
         let (source, typed) = (disk.locate(&input.path)?, input.path.display());
+        if let (false, true, Ok(found)) = (source.exists(), disk.is_this_machine(), which::which(&source)) {
+            fail!(NotFound, "{typed}: there is no such file here; give its path, as {}", found.display());
+        }
         let metadata = fs::metadata(&source).cannot("read", &source)?;
         if !metadata.is_file() {
             fail!(Input, "{typed}: is not a file; name the program first, and its folders after it");
         } else if is_setuid(&metadata) {
             fail!(Unsupported, "{typed}: is setuid or setgid, and a wrapped program cannot take those rights");
+        } else if has_capabilities(&source) {
+            fail!(Unsupported, "{typed}: has file capabilities, and a wrapped program cannot take those rights");
         }
         let kind = match Binary::read(&source)? {
             Binary::Elf(Elf { is_library: true, .. }) | Binary::Pe(Pe { is_library: true, .. }) => {
@@ -78,6 +83,18 @@ fn interpreter_of_script(path: &Path) -> Option<String> {
     let first = words.next()?;
     let named = words.find(|word| !word.starts_with('-')).filter(|_| name_of(first) == "env");
     Some(named.map_or(first.to_owned(), |name| format!("\"$(command -v {name})\"")))
+}
+
+#[cfg(target_os = "linux")]
+fn has_capabilities(path: &Path) -> bool {
+    let Ok(path) = std::ffi::CString::new(path.as_os_str().as_encoded_bytes()) else { return false };
+    // SAFETY: both texts end in a NUL, and with a size of 0 nothing is written.
+    unsafe { libc::getxattr(path.as_ptr(), c"security.capability".as_ptr(), std::ptr::null_mut(), 0) > 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_capabilities(_: &Path) -> bool {
+    false
 }
 
 pub fn is_setuid(metadata: &Metadata) -> bool {

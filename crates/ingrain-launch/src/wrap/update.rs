@@ -13,7 +13,9 @@ pub fn prepare(edit: &mut Edit, update: &Update) -> Result<bool> {
     let Some(program) = edit.old_setting("wrap.program").map(str::to_owned) else { return Ok(false) };
     edit.select(&update.inputs, None)?;
     let old_paths: Vec<_> = edit.old_paths().map(str::to_owned).collect();
-    let is_vital = |path: &&String| **path == program || is_under(path, OWN);
+    let vital = ["wrap.needed", "wrap.loader", "wrap.unpack"].map(|key| edit.old_setting(key).unwrap_or_default());
+    let is_needed = |path: &str| vital.iter().flat_map(|list| list.split(':')).any(|it| name_of(it) == name_of(path));
+    let is_vital = |path: &&String| **path == program || is_under(path, OWN) || is_needed(path);
     if let Some(path) = old_paths.iter().filter(is_vital).find(|path| edit.takes_away(path)) {
         fail!(Usage, "{}: cannot start without '{path}'; wrap the program again", edit.program().display());
     }

@@ -42,7 +42,7 @@ typedef struct handover {
     char **preload_slot, *preload_variable;
     const given_library *libraries;
     size_t library_count;
-    int is_pair_packed, has_cache, uses_private_functions;
+    int is_unpacked, is_pair_packed, has_cache, uses_private_functions;
 } handover;
 
 /* Takes the first item off a list with colons, and sets `*size` to its length. NULL at the end. */

@@ -54,10 +54,12 @@ fn those_with_no_soname_load_once(dir: &Scratch) {
           library libouter.so -DINNER=inner -L. -linner '-Wl,-rpath,$ORIGIN' -Wl,--version-script=versions
           probe game -DWITH_LIBRARY -L. -louter '-Wl,-rpath,$ORIGIN'; probe named -DWITH_LIBRARY ./libouter.so
           wrap named; bare call -
+          library libself.so -DTEXT=origin '-Wl,-soname,$ORIGIN/libself.so'; probe own -DWITH_LIBRARY libself.so
+          wrap own; bare call -
           library plugin.so -DINNER=inner -L. -linner; wrap game plugin.so; rm *.so
           bare call - load ^/libouter.so descriptors - load ^/plugin.so; root/app call -; root/app call -",
     );
-    assert_eq!(said, "inner inner inner 0,1,2, inner inner inner");
+    assert_eq!(said, "inner origin inner inner 0,1,2, inner inner inner");
 }
 
 fn a_plug_in_brings_its_own(dir: &Scratch) {
@@ -113,6 +115,7 @@ fn an_update_of_one_takes_effect(dir: &Scratch) {
     assert_eq!(said, "old new new");
     dir.refuses("ingrain update root/app libone.so", 1, &["libinner.so", "not packed", "--add"]);
     dir.refuses("ingrain update root/app libone.so=/etc/passwd", 1, &["not a program or library"]);
+    dir.refuses("ingrain update root/app --remove libone.so", 2, &["cannot start without 'libone.so'"]);
     dir.refuses("ingrain update root/app --remove game", 2, &["cannot start without 'game'"]);
     assert_eq!(run(dir, "ingrain update root/app libone.so libinner.so --add; bare call -"), "inner");
 }

@@ -25,9 +25,10 @@ fn relative_inputs_lie_beside_the_program_with_no_writable_folder(dir: &Scratch)
         dir,
         "probe build/game; probe build/fixed -no-pie; mkdir build/data/empty; ln -s a build/data/b
          wrap build/game build/data; bare read ^/data/a list ^ list ^/data link ^/data/b write ^/data/new descriptors -
-         wrap build/fixed build/data; bare read ^/data/a",
+         wrap build/fixed build/data; bare read ^/data/a
+         (cd build; ingrain wrap game . -o ../root/app --compress none); bare read /proc/ingrain/data/a",
     );
-    assert_eq!(said, "packed data,game, a,b,empty, a refused 0,1,2, packed");
+    assert_eq!(said, "packed data,game, a,b,empty, a refused 0,1,2, packed packed");
 }
 
 fn absolute_inputs_are_closed_and_the_folders_above_show_the_disk(dir: &Scratch) {
@@ -117,9 +118,10 @@ fn an_unpacked_dynamic_program_finds_real_files(dir: &Scratch) {
         r#"library libone.so -DTEXT=one; probe game -DWITH_LIBRARY -L. -lone '-Wl,-rpath,$ORIGIN'
            wrap game data --unpack --arg say --arg first; rm data libone.so; mkdir root/tmp
            bare raw data call - exec /proc/self/exe raw data descriptors -
-           sh -c 'echo $$; exec root/app process -' | sort -u | wc -l"#,
+           sh -c 'echo $$; exec root/app process -' | sort -u | wc -l
+           echo real > data; wrap /bin/bash data --unpack --env A={app}; root/app -c 'cd $A; /bin/cat data'"#,
     );
-    assert_eq!(said, "first packed one packed 0,1,2, 2");
+    assert_eq!(said, "first packed one packed 0,1,2, 2 real");
 }
 
 fn a_static_program_is_unpacked_and_stays_one_process(dir: &Scratch) {

@@ -143,6 +143,11 @@ impl Finder<'_> {
                 continue;
             }
             self.objects.push(needer.clone());
+            if needer.elf.is_filter {
+                let (name, source) = (name_of(&needer.path).into(), needer.source.display());
+                let fact = "is a filter, whose other library the loader would look for on the disk";
+                fail!(Unsupported, advice: WrapAdvice::TakeFromHost { name }, "{source}: {fact}");
+            }
             if needer.elf.rpath.iter().chain(&needer.elf.runpath).any(|list| list.contains("ORIGIN")) {
                 search_path_entry(folder_of(&needer.path))?;
             }

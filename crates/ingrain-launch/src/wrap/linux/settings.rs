@@ -7,7 +7,7 @@ use ingrain::toolkit::Cannot;
 use ingrain::{Glob, Globs, Result, message};
 
 use super::Finder;
-use crate::wrap::disk::folder_of;
+use crate::wrap::disk::{folder_of, name_of};
 use crate::wrap::{HOST, ROOT};
 
 impl Finder<'_> {
@@ -59,6 +59,8 @@ impl Finder<'_> {
         let real_names: BTreeSet<_> =
             real_names.filter(|name| !self.hosts.is_empty() && name.contains(".so.")).collect();
         self.contents.set("real-names", Vec::from_iter(real_names).join(":"));
+        let needed: BTreeSet<_> = self.found.keys().map(|name| name_of(name)).collect();
+        self.contents.set("needed", Vec::from_iter(needed).join(":"));
         self.contents.set("host", Vec::from_iter(self.hosts.iter().map(String::as_str)).join(":"));
         self.contents.set("library-path", self.library_path.join(":"));
         self.contents.set("system-path", system_path.join(":"));

@@ -68,7 +68,9 @@ static void add_needs_of(object *needer) {
         const char *name = name_in(&needer->elf, entry);
         object *library = need(name, needer);
         const char *soname = library && library->file ? name_of(&library->elf, DT_SONAME) : name;
-        if (!library || !library->file || (!is_musl() && soname && strcmp(soname, name) == 0)) continue;
+        /* The loader would expand $ORIGIN to a folder of the disk before it compares names. */
+        const int is_found_by_soname = !is_musl() && soname && strcmp(soname, name) == 0 && !strchr(name, '$');
+        if (!library || !library->file || is_found_by_soname) continue;
         library->is_asked_for_by_number = 1;
         write_number_over_name(needer, entry, library, &is_copy);
     }

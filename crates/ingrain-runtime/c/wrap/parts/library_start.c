@@ -30,7 +30,8 @@ void ingrain_set_up_(ingrain_setup_ *setup) {
     mounts[0] = (ingrain_mount_){&bundle, "/", ROOT_SUBTREE, 0};
     mounts[1] = (ingrain_mount_){&bundle, ".", WORKING_SUBTREE, 0};
     mounts[2] = (ingrain_mount_){&bundle, NULL, INGRAIN_SUBTREE, 1};
-    mounts[3] = (ingrain_mount_){&bundle, given->own_folder, "", 1};
+    /* An unpacked folder stays open, so that chdir enters the real one, for the host's programs. */
+    mounts[3] = (ingrain_mount_){&bundle, given->own_folder, "", !given->is_unpacked};
     setup->mounts = mounts;
     setup->mount_count = sizeof mounts / sizeof *mounts;
     setup->program = given->program;

@@ -23,6 +23,7 @@ static handover *make_handover(const command *run) {
     made->own_folder = own_folder;
     made->program = run->path;
     made->working_folder = run->working_folder;
+    made->is_unpacked = manifest.unpack != NULL;
     made->is_pair_packed = is_pair_packed;
     made->has_cache = *cache_folder_path != '\0';
     made->uses_private_functions = manifest.uses_private != NULL;
