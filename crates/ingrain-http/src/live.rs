@@ -51,11 +51,11 @@ impl Live {
     fn blob(&self, path: &str) -> io::Result<Option<Blob>> {
         let Some((file, stamp)) = if_found(self.inputs.__open_on_disk(path))? else { return Ok(None) };
         let len = file.metadata()?.len();
-        // The next build would refuse a new private key, so it is not served meanwhile.
+        // The next build would refuse a new secret, so it is not served meanwhile.
         if self.built.find(path).is_err() && len <= LARGEST_KEY {
             let mut contents = Vec::new();
             (&file).read_to_end(&mut contents)?;
-            if secrets::holds_private_key(&contents) {
+            if secrets::by_contents(path, &contents).is_some() {
                 return Ok(None);
             }
         }

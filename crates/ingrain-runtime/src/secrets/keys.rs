@@ -4,21 +4,42 @@ use alloc::vec::Vec;
 
 use memchr::{memchr, memmem};
 
-/// Whether a file holds a private key as PEM, OpenSSH, OpenPGP, PuTTY, DER, PKCS #12 or a Java key store.
+/// The OID of the cipher for the keys in a Java key store.
+const JAVA_KEY_PROTECTOR: &[u8] = b"\x2b\x06\x01\x04\x01\x2a\x02\x11\x01\x01";
+
+/// Whether a file holds a private key as PEM, OpenSSH, OpenPGP, PuTTY, age, DER, PKCS #12 or a Java key store.
 pub fn holds_private_key(file: &[u8]) -> bool {
     match file {
         // UTF-16, as Windows PowerShell's `>` writes.
-        [0xff, 0xfe, text @ ..] => has_pem_key(&text.iter().copied().step_by(2).collect::<Vec<_>>()),
-        // A Java key store whose first entry is a key.
-        [0xfe, 0xed, 0xfe, 0xed, _, _, _, _, _, _, _, _, 0, 0, 0, 1, ..] => true,
-        _ => file.starts_with(b"PuTTY-User-Key-File-") || is_der_key(file) || has_pem_key(file),
+        [0xff, 0xfe, text @ ..] | [0xfe, 0xff, _, text @ ..] => {
+            has_pem_key(&text.iter().copied().step_by(2).collect::<Vec<_>>())
+        }
+        [0xfe, 0xed, 0xfe, 0xed, entries @ ..] => memmem::find(entries, JAVA_KEY_PROTECTOR).is_some(),
+        [0x94, len, packet @ ..] => is_openpgp_key(packet, (*len).into()),
+        [0x95, high, low, packet @ ..] => is_openpgp_key(packet, u16::from_be_bytes([*high, *low]).into()),
+        _ => file.starts_with(b"PuTTY-User-Key-File-") || is_age_key(file) || is_der_key(file) || has_pem_key(file),
     }
 }
 
+/// A secret key packet of version 4, which a user id packet follows.
+fn is_openpgp_key(packet: &[u8], len: usize) -> bool {
+    packet.first() == Some(&4) && packet.get(len) == Some(&0xb4)
+}
+
+/// age-keygen writes two comments first.
+fn is_age_key(file: &[u8]) -> bool {
+    const MARK: &[u8] = b"AGE-SECRET-KEY-1";
+    file.starts_with(MARK) || file.starts_with(b"# created: ") && memmem::find(file, MARK).is_some()
+}
+
 fn is_der_key(file: &[u8]) -> bool {
-    /// The OID of PKCS #12's pkcs8ShroudedKeyBag. A store of certificates alone has none.
-    const KEY_BAG: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x0c\x0a\x01\x02";
+    /// How the OIDs of PKCS #12's bags start. Bags 1 and 2 hold keys: a store of certificates alone has neither.
+    const BAG: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x0c\x0a\x01";
+    /// The OID of PBES2, with its tag and length.
+    const ENCRYPTED: &[u8] = b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x05\x0d";
     let fields = match file {
+        // Firefox and Bouncy Castle state no length.
+        [0x30, 0x80, rest @ .., 0, 0] => rest,
         [0x30, 0x82, high, low, rest @ ..] if usize::from(u16::from_be_bytes([*high, *low])) == rest.len() => rest,
         [0x30, 0x81, len, rest @ ..] | [0x30, len, rest @ ..] if usize::from(*len) == rest.len() => rest,
         _ => return false,
@@ -26,7 +47,9 @@ fn is_der_key(file: &[u8]) -> bool {
     // Each starts with its version, which no certificate or public key does: PKCS #8, RSA, elliptic curve, PKCS #12.
     match fields {
         [2, 1, 0, 0x30, _, 6, ..] | [2, 1, 0, 2, 0x81 | 0x82, ..] | [2, 1, 1, 4, 32 | 48 | 66, ..] => true,
-        [2, 1, 3, ..] => memmem::find(fields, KEY_BAG).is_some(),
+        [2, 1, 3, ..] => memmem::find_iter(fields, BAG).any(|at| matches!(fields.get(at + BAG.len()), Some(1 | 2))),
+        // An encrypted PKCS #8 key starts with its cipher instead.
+        [0x30, _, cipher @ ..] => cipher.starts_with(ENCRYPTED),
         _ => false,
     }
 }

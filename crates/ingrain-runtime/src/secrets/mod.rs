@@ -2,22 +2,26 @@
 
 #[cfg(feature = "secrets")]
 mod keys;
-
 #[cfg(feature = "secrets")]
-pub use keys::holds_private_key;
+mod tokens;
 
 /// Names of files and folders, and what each holds.
-const NAMES: [(&str, &str); 12] = [
+const NAMES: [(&str, &str); 17] = [
     (".env", "environment variables"),
     (".envrc", "environment variables"),
+    (".dev.vars", "environment variables"),
     (".git", "version history"),
     (".hg", "version history"),
     (".svn", "version history"),
     (".aws", "credentials"),
+    (".gnupg", "credentials"),
+    (".kube", "credentials"),
     (".ssh", "credentials"),
+    (".vault-token", "credentials"),
     (".git-credentials", "passwords"),
     (".htpasswd", "passwords"),
     (".netrc", "passwords"),
+    ("_netrc", "passwords"),
     (".pgpass", "passwords"),
     (".pypirc", "passwords"),
 ];
@@ -33,12 +37,24 @@ pub fn by_name(path: &str) -> Option<(&str, &'static str)> {
     })
 }
 
+/// What `file` holds, if that makes it a secret.
+#[cfg(feature = "secrets")]
+pub fn by_contents(path: &str, file: &[u8]) -> Option<&'static str> {
+    let token = || tokens::holds_token(path, file).then_some("a token or password");
+    keys::holds_private_key(file).then_some("a private key").or_else(token)
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['.', '-', '_', '~'])
+}
+
+fn is_template(name: &str) -> bool {
+    words(name).any(|word| TEMPLATE_WORDS.iter().any(|template| word.eq_ignore_ascii_case(template)))
+}
+
 fn holds(name: &str) -> Option<&'static str> {
-    let mut words = name.strip_prefix('.')?.split(['.', '-', '_', '~']);
-    let is_env = words.next()?.eq_ignore_ascii_case("env");
-    if words.any(|word| TEMPLATE_WORDS.iter().any(|template| word.eq_ignore_ascii_case(template))) {
-        return None;
-    }
+    let first_word = words(name.strip_prefix(['.', '_'])?).next()?;
+    let is_env = name.starts_with('.') && first_word.eq_ignore_ascii_case("env") && !is_template(name);
     let name = if is_env { ".env" } else { name };
     NAMES.iter().find(|(secret, _)| name.eq_ignore_ascii_case(secret)).map(|(_, what)| *what)
 }

@@ -1,8 +1,8 @@
 //! Refuses files that look like secrets. Names are checked before any work, and contents as the writer reads them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use ingrain_runtime::{glob, secrets};
 
@@ -37,11 +37,17 @@ impl Secret {
         Some(Self { path: path.to_owned(), source: folder.unwrap_or(source).to_owned(), holds })
     }
 
-    /// For a symbolic link that leads to a secret's name.
-    fn by_target(member: &Member) -> Option<Self> {
-        let target = member.is_screened.then(|| fs::canonicalize(member.source_path()))?.ok()?;
-        let (_, holds) = secrets::by_name(target.file_name()?.to_str()?)?;
-        Some(Self::of(member, holds))
+    /// For a member that is one of `links`, or lies in one.
+    fn by_link(member: &Member, links: &HashMap<&Path, &'static str>) -> Option<Self> {
+        if links.is_empty() || !member.is_screened {
+            return None;
+        }
+        let mut sources = member.source_path().ancestors().zip(Path::new(&member.path).ancestors());
+        sources.find_map(|(source, path)| {
+            let holds = links.get(source)?;
+            let path = path.to_str().filter(|path| !path.is_empty())?;
+            Some(Self { path: path.to_owned(), source: source.to_owned(), holds })
+        })
     }
 
     fn of(member: &Member, holds: &'static str) -> Self {
@@ -49,8 +55,8 @@ impl Secret {
     }
 
     pub fn by_contents(member: &Member, contents: &[u8]) -> Option<Self> {
-        let is_secret = member.is_screened && secrets::holds_private_key(contents) && !is_published(member);
-        is_secret.then(|| Self::of(member, "a private key"))
+        let holds = member.is_screened.then(|| secrets::by_contents(&member.path, contents))??;
+        (!is_published(member)).then(|| Self::of(member, holds))
     }
 
     fn by_reading(member: &Member) -> Result<Option<Self>> {
@@ -73,15 +79,24 @@ fn is_published(member: &Member) -> bool {
     source.ends_with("Windows/Windows_TemporaryKey.pfx") || source.ancestors().skip(1).take(depth).any(is_test_package)
 }
 
-/// Checks the names of `members`, and of the targets of those among `links`.
+/// What the secret holds that `link` leads to or into. The folders that hold the link too do not count.
+fn behind(link: &Path) -> Option<&'static str> {
+    let holds = |name: Component| Some(secrets::by_name(name.as_os_str().to_str()?)?.1);
+    let target = fs::canonicalize(link).ok().filter(|target| target.components().any(|name| holds(name).is_some()))?;
+    let folder = fs::canonicalize(std::path::absolute(link).ok()?.parent()?).ok()?;
+    let shared = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+    target.components().skip(shared).find_map(holds)
+}
+
+/// Checks the names of `members`, and of where `links` lead.
 ///
 /// If one fails, or with `is_dry_run`, no writer will read the files. Then this does, to name every secret at once.
 pub(crate) fn check(members: &[Member], links: &[PathBuf], is_dry_run: bool) -> Result<()> {
-    let links: HashSet<_> = links.iter().map(|link| link.as_os_str()).collect();
-    let by_name = |member: &Member| {
-        let is_link = || links.contains(member.source_path().as_os_str());
-        Secret::by_name(member).or_else(|| is_link().then(|| Secret::by_target(member))?)
-    };
+    let exempt: HashSet<_> =
+        members.iter().filter(|it| !it.is_screened).map(|it| it.source_path().as_os_str()).collect();
+    let links = links.iter().filter(|link| !exempt.contains(link.as_os_str()) && link.is_symlink());
+    let links: HashMap<_, _> = links.filter_map(|link| Some((link.as_path(), behind(link)?))).collect();
+    let by_name = |member: &Member| Secret::by_name(member).or_else(|| Secret::by_link(member, &links));
     if !is_dry_run && members.iter().all(|member| by_name(member).is_none()) {
         return Ok(());
     }

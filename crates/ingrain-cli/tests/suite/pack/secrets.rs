@@ -6,6 +6,8 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux":
         one_refusal_names_every_secret_and_its_advice_works,
         files_that_only_resemble_secrets_are_packed,
+        a_settings_file_is_a_secret_if_it_holds_a_token,
+        a_link_into_a_secret_folder_is_refused,
         a_secret_that_is_named_by_itself_is_packed,
         an_update_refuses_secrets_that_the_build_did_not_allow,
         an_update_keeps_the_builds_choice_of_files,
@@ -57,11 +59,16 @@ fn a_private_key_is_found_in_every_form_and_a_public_one_is_not(dir: &Scratch) {
         openssl x509 -in ../public/cert -outform der -out ../public/cert.der
         openssl pkcs12 -export -in ../public/cert -nokeys -passout pass: -out ../public/trust
         openssl pkcs12 -export -in ../public/cert -inkey rsa -passout pass: -out store
+        openssl pkcs12 -export -in ../public/cert -inkey rsa -keypbe NONE -passout pass: -out open-store
+        openssl pkcs8 -topk8 -in ec -passout pass:word -outform der -out locked.der
+        printf '# created: today\nAGE-SECRET-KEY-1QQQQ\n' > age
+        printf '\224\002\004k\264\001u' > openpgp
         cat ../public/cert rsa > chain
         sed 's/$/\r/' ed > crlf
         sed 's/^/  /' ed > indented
         printf '{"private_key": "%s"}' "$(awk '{ printf "%s\\n", $0 }' ed)" > json"#);
     let units = "\u{feff}".encode_utf16().chain(dir.text("private/crlf").encode_utf16()).collect::<Vec<_>>();
+    dir.write("private/utf16be", units.iter().flat_map(|unit| unit.to_be_bytes()).collect::<Vec<_>>());
     dir.write("private/utf16", units.into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let named = dir.sh("printf '%s (\n' private/*");
     dir.refuses("ingrain pack private -o a.ingrain", 1, &named.lines().collect::<Vec<_>>());
@@ -81,6 +88,34 @@ fn files_that_only_resemble_secrets_are_packed(dir: &Scratch) {
     dir.write("in/test/certdata/key.pem", &key);
     dir.sh("ingrain pack in -o a.ingrain && ingrain extract a.ingrain -o out && diff -r in out");
     dir.refuses("rm in/test/__init__.py; ingrain pack in --dry-run", 1, &["key.pem"]);
+}
+
+fn a_settings_file_is_a_secret_if_it_holds_a_token(dir: &Scratch) {
+    let files = [
+        (".npmrc", "//host/:_authToken=npm_abc\r\n", "//host/:_authToken=${NPM_TOKEN}\r\n"),
+        (".yarnrc.yml", "npmAuthToken: \"abc\"\n", "nodeLinker: pnp\n"),
+        (".docker/config.json", r#"{"auths": {"host": {"auth": "YTpi"}}}"#, r#"{"auths": {"host": {}}}"#),
+        ("credentials", "aws_secret_access_key = abc\n", "Ask for them.\n"),
+        ("prod.env", "DB_PASSWORD='abc'\n", "DB_PASSWORD=\nPORT=80\n"),
+    ];
+    for (path, private, public) in files {
+        dir.write(format!("private/{path}"), private);
+        dir.write(format!("public/{path}"), public);
+    }
+    dir.write("public/example.env", "DB_PASSWORD=yours\n");
+    dir.refuses("ingrain pack private -o a.ingrain", 1, &files.map(|(path, ..)| path));
+    dir.sh("ingrain pack public -o a.ingrain");
+}
+
+fn a_link_into_a_secret_folder_is_refused(dir: &Scratch) {
+    dir.write(".git/config", "x");
+    dir.sh("mkdir site; ln -s ../.git site/history; ln -s ../.git/config site/remote");
+    dir.refuses("ingrain pack site -o a.ingrain", 1, &["site/history (version", "site/remote (", "'/history'"]);
+    dir.sh("ingrain pack site -o a.ingrain --allow-secret /history --exclude remote");
+
+    // A Python environment may have this name, and its links stay inside it.
+    dir.write(".env/lib/a", "x");
+    dir.sh("ln -s a .env/lib/b; ingrain pack .env/lib -o a.ingrain");
 }
 
 fn a_secret_that_is_named_by_itself_is_packed(dir: &Scratch) {
