@@ -44,7 +44,7 @@ static CRC_16: [Crc<u16, Table<16>>; 6] = [
 ];
 
 /// Those of 32 bits or more, which hardly ever match by chance.
-static WIDE: [Algorithm; 10] = [
+static WIDE: [Algorithm; 11] = [
     Algorithm::Crc32,
     Algorithm::OtherCrc32(&CASTAGNOLI),
     Algorithm::OtherCrc32(&MPEG_2),
@@ -54,6 +54,7 @@ static WIDE: [Algorithm; 10] = [
     Algorithm::Md5,
     Algorithm::Sha1,
     Algorithm::Sha256,
+    Algorithm::Sha384,
     Algorithm::Sha512,
 ];
 const FORMS: [Form; 6] = [
@@ -148,7 +149,7 @@ impl Search<'_> {
         Ok(islands)
     }
 
-    /// Looks near each of `ends` for a checksum of all from `start` up to itself.
+    /// Looks near each of `ends` for a checksum of all from `start` up to itself, or up to some fields before it.
     fn try_trailers(&self, start: u64, ends: &[u64], algorithms: &[Algorithm], found: &mut Found) -> Result<()> {
         let reach = self.reach();
         let mut states: Vec<_> = algorithms.iter().map(|algorithm| algorithm.start()).collect();
@@ -157,22 +158,31 @@ impl Search<'_> {
             let first = end.saturating_sub(TRAILER).max(self.changed.end).max(position);
             feed(self.flash, &(position..first), &mut states)?;
             let trailer = self.read(first..end + TRAILER)?;
+            let mut detached = Vec::new();
             for (at, offset) in (first..end).enumerate() {
                 for (state, &algorithm) in states.iter_mut().zip(algorithms) {
                     let value = state.value();
                     state.update(&trailer[at..=at]);
                     let is_last = offset + value.len() as u64 >= end;
                     let is_wide = value.len() >= size_of::<u32>();
+                    let is_strong = is_wide && !matches!(algorithm, Algorithm::Sum { .. });
                     let Some((form, _)) = stored_forms(&value).find(|(_, stored)| trailer[at..].starts_with(stored))
                     else {
+                        // A sum is often a small number, which another field may equal.
+                        if is_strong {
+                            detached.extend(find_stored(&trailer[at..], &value).map(|gap| offset + gap as u64));
+                        }
                         continue;
                     };
-                    let can_compute = is_last && is_wide && !matches!(algorithm, Algorithm::Sum { .. });
+                    let can_compute = is_last && is_strong;
                     if is_wide || offset + value.len() as u64 == end {
                         let check = Check { form, ..Check::new(offset, algorithm, start..offset) };
                         found.entry(offset).or_insert(can_compute.then_some(check));
                     }
                 }
+            }
+            for offset in detached {
+                found.entry(offset).or_insert(None);
             }
             position = end;
             for value in states.iter().map(|state| state.value()).filter(|value| value.len() >= size_of::<u32>()) {
@@ -214,7 +224,7 @@ impl Search<'_> {
         let before = covered.start.saturating_sub(2 * HEADER)..covered.start;
         for place in [before, covered.end..covered.end + TRAILER, last.saturating_sub(TRAILER).max(covered.end)..last] {
             let bytes = self.read(place.clone())?;
-            for at in stored_forms(value).filter_map(|(_, stored)| memmem::find(&bytes, &stored)) {
+            for at in find_stored(&bytes, value) {
                 found.entry(place.start + at as u64).or_insert(None);
             }
         }
@@ -255,6 +265,16 @@ impl Search<'_> {
         let start = span.start.min(self.flash.len());
         self.flash.read(start, span.end.min(self.flash.len()).saturating_sub(start))
     }
+}
+
+/// Where `bytes` hold `value` in any form, hexadecimal text included.
+fn find_stored(bytes: &[u8], value: &[u8]) -> impl Iterator<Item = usize> {
+    stored_forms(value).flat_map(move |(_, stored)| {
+        let text: String = stored.iter().map(|byte| format!("{byte:02x}")).collect();
+        [text.to_ascii_uppercase().into(), text.into(), stored]
+            .into_iter()
+            .filter_map(move |it: Vec<u8>| memmem::find(bytes, &it))
+    })
 }
 
 /// The ways in which `value` may be stored. One that looks like padding proves nothing, and is left out.
