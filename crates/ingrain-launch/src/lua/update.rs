@@ -1,7 +1,7 @@
 //! An update of a Lua program treats new files as the build that made the program did.
 
 use ingrain::toolkit::Edit;
-use ingrain::{Glob, Globs, Input, Result, Update, message};
+use ingrain::{Glob, Globs, Input, Result, Update, fail};
 
 use super::abilities::Abilities;
 use super::advice::LuaAdvice;
@@ -17,7 +17,7 @@ pub fn prepare(edit: &mut Edit, update: &Update) -> Result<bool> {
     select(edit, &update.inputs, &main)?;
     edit.kept.push(NOTICES);
     if edit.takes_away(&main) {
-        edit.warn([message!("{main} is the script that this program runs, and is no longer in it")]);
+        fail!(Usage, "{}: cannot start without '{main}'; keep it, or give a new one", edit.program().display());
     }
     // A launcher of format 1 does not say which Lua it holds, and was never given bytecode.
     let Some(launcher) = Abilities::of(edit)? else { return Ok(true) };

@@ -157,8 +157,8 @@ fn list_and_update_work_on_a_program(dir: &Scratch) {
     );
     assert_eq!(dir.sh("ingrain update app word.lua && rm word.lua && ./app"), "100000\n");
     assert_eq!(dir.sh("ingrain update app --clear new && ingrain verify app && ./app"), "2000000\n");
-    assert!(dir.sh("ingrain update app --remove start.lua 2>&1").contains("warning: start.lua is the script"));
-    dir.refuses("./app", 1, &["cannot open start.lua"]);
+    dir.refuses("ingrain update app --remove start.lua", 2, &["cannot start without 'start.lua'"]);
+    dir.refuses("ingrain update app --clear big=new/big", 2, &["cannot start without 'start.lua'"]);
 }
 
 fn a_program_can_be_the_launcher_of_another(dir: &Scratch) {
