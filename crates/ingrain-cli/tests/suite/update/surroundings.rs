@@ -6,6 +6,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux python3 tar cpio 7zr mksquashfs genisoimage zstd mformat mcopy": an_archive_is_refused);
     cases!(suite, "host:linux makensis": an_installer_is_refused);
     cases!(suite, "host:linux cc zip unzip python3": appended_data_stays_usable_or_is_refused);
+    cases!(suite, "host:linux cc objcopy": an_address_in_a_table_is_not_taken_for_the_offset_of_appended_data);
     cases!(suite, "host:unix": data_after_a_bundle_or_a_slice_is_not_cut_off, a_raw_image_may_start_as_coff_does);
 }
 
@@ -91,6 +92,8 @@ fn appended_data_stays_usable_or_is_refused(dir: &Scratch) {
             &[&data[..]][..],
             &[&data, &offset.to_le_bytes(), b"TAIL"],
             &[&data, &(offset + 8).to_be_bytes(), &len.to_be_bytes()],
+            &[&offset.to_le_bytes(), &data, &(len + 4).to_le_bytes()],
+            &[&data, &u64::from(offset + 100).to_le_bytes(), &data[..64], &(len + 72).to_le_bytes()],
             &[format!("data at {offset}\n").as_bytes()],
             &[&noise(2, 256), &256u32.to_be_bytes(), b"~Module signature appended~\n"],
             &[b"hsqs", &data],
@@ -101,10 +104,31 @@ fn appended_data_stays_usable_or_is_refused(dir: &Scratch) {
         append(&[&zip]);
         dir.sh("zip -qA app");
         refuses();
+        dir.sh(&format!("python3 -c 'import sys, zlib; print(zlib.crc32(sys.stdin.buffer.read()))' < {program} > crc"));
+        append(&[&data, &dir.text("crc").trim().parse::<u32>().unwrap().to_le_bytes(), &len.to_le_bytes()]);
+        refuses();
         append(&[&data, &(len + 8).to_le_bytes()]);
         dir.sh("python3 -c 'import zlib; crc = zlib.crc32(open(\"app\", \"rb\").read()); open(\"app\", \"ab\").write(crc.to_bytes(4, \"little\"))'");
         refuses();
     }
+}
+
+fn an_address_in_a_table_is_not_taken_for_the_offset_of_appended_data(dir: &Scratch) {
+    dir.write("in/a", "one");
+    dir.write("field", "HERE");
+    dir.write("main.c", include_str!("fused.c"));
+    dir.sh("ingrain pack in -o data.o; cc main.c data.o -o elf");
+    let hold_offset_in = |section: &str| {
+        dir.sh(&format!("objcopy --add-section {section}=field elf app"));
+        let mut app = dir.read("app");
+        let (at, offset) = (app.windows(4).position(|bytes| bytes == b"HERE").unwrap(), app.len() as u32);
+        app[at..at + 4].copy_from_slice(&offset.to_le_bytes());
+        dir.write("app", [&app[..], b"a note\n"].concat());
+    };
+    hold_offset_in(".debug_addr");
+    assert_eq!(dir.sh("ingrain update app --add b=field; tail -c 7 app"), "a note\n");
+    hold_offset_in(".settings");
+    dir.refuses("ingrain update app --add b=field", 1, &["may hold its own offset"]);
 }
 
 fn data_after_a_bundle_or_a_slice_is_not_cut_off(dir: &Scratch) {

@@ -12,6 +12,7 @@ use std::slice;
 use crate::base::error::{Result, fail};
 use crate::base::size::KIB;
 use crate::format::common::advice::FormatAdvice;
+use crate::format::common::image::Image;
 use crate::format::detect::foreign::{self, ZipEnd};
 use crate::format::firmware::checksum::search::{Search, numbers};
 use crate::io::plan::View;
@@ -23,18 +24,20 @@ const MAX_WORD: usize = 26;
 const MAX_TRAILER: u64 = 32;
 /// With 4096-bit RSA. A signature may end with its length too.
 const MAX_SIGNATURE: u64 = 512;
+/// How much of the data's start and end is searched for offsets.
+const EDGE: u64 = MAX_SIGNATURE;
 
 const PYINSTALLER_MAGIC: &[u8] = b"MEI\x0c\x0b\x0a\x0b\x0e";
 /// Its trailer, and the padding before a certificate.
 const PYINSTALLER_TRAILER: u64 = 88 + 7;
 
-pub(super) fn check(file: &View, span: Range<u64>) -> Result<()> {
+pub(super) fn check(file: &View, image: &dyn Image, span: Range<u64>) -> Result<()> {
     let data = file.slice(span.start, span.end - span.start)?;
     let name = foreign::name(&data)?;
     let is_safe = match ZipEnd::of(&data)? {
         Some(zip) => is_free_zip(&data, &zip)?,
         None if is_pyinstaller_archive(&data)? => true,
-        None => data.is_all(0)? || is_found_from_the_end(&data, &span)? && !is_tied_to_program(file, &span)?,
+        None => data.is_all(0)? || is_found_from_the_end(&data, &span)? && !is_tied_to_program(file, image, &span)?,
     };
     if !is_safe {
         fail!(
@@ -76,18 +79,47 @@ fn is_found_from_the_end(data: &View, span: &Range<u64>) -> Result<bool> {
     let Some(length) = numbers(&trailer, 1).find(is_length) else { return Ok(false) };
     // A length that counts the trailer too does not say where that starts.
     let fields = if length == len { &trailer[..] } else { &trailer[(MAX_TRAILER - (len - length)) as usize..] };
-    Ok(!numbers(fields, 1).any(|number| !is_length(&number) && (span.start..=span.end).contains(&number)))
+    let is_offset = |number: u64| !is_length(&number) && (span.start..=span.end).contains(&number);
+    if numbers(fields, 1).any(is_offset) {
+        return Ok(false);
+    }
+    // A header or an index may hold offsets too. Among so many bytes, 32 bits would point into the data by chance.
+    let has_offset = |bytes: Vec<u8>| {
+        let mut wide = bytes.array_windows::<8>().flat_map(|it| [u64::from_le_bytes(*it), u64::from_be_bytes(*it)]);
+        wide.any(is_offset) || numbers(&bytes, 1).any(|number| is_offset(number) && number <= span.start + MAX_TRAILER)
+    };
+    Ok(!has_offset(data.read(0, EDGE)?) && !has_offset(data.read(len - EDGE, EDGE)?))
 }
 
-/// Whether the file holds the offset of the data, or the data ends with a checksum of the file.
-fn is_tied_to_program(file: &View, span: &Range<u64>) -> Result<bool> {
+/// The linker's tables are left out: they are full of addresses, and one often equals the size of the file.
+fn places_for_an_offset(file: &View, image: &dyn Image) -> Result<Vec<View>> {
+    const TABLES: [&str; 9] = [".debug", ".dyn", ".eh_frame", ".got", ".pdata", ".rel.", ".rela.", ".relr.", ".symtab"];
+    const FILE_HEADER: u64 = 64;
+    let sections = image.sections()?;
+    if sections.is_empty() {
+        return Ok(vec![file.clone()]);
+    }
+    let own = sections.iter().filter(|section| !TABLES.iter().any(|table| section.name.starts_with(table)));
+    let own = own.map(|section| file.slice(section.offset, section.len));
+    own.chain([file.slice(0, file.len().min(FILE_HEADER))]).collect()
+}
+
+/// Whether the file holds the offset of the data, or the data ends with a checksum of the file or the program.
+fn is_tied_to_program(file: &View, image: &dyn Image, span: &Range<u64>) -> Result<bool> {
     let mut holds_offset = file.find(0..file.len(), span.start.to_string().as_bytes())?.is_some();
-    file.for_each_chunk(|chunk| {
-        holds_offset |= numbers(chunk, 4).any(|number| number == span.start);
-        Ok(())
-    })?;
+    for place in places_for_an_offset(file, image)? {
+        place.for_each_chunk(|chunk| {
+            holds_offset |= numbers(chunk, 4).any(|number| number == span.start);
+            Ok(())
+        })?;
+    }
     let whole = 0..span.end;
-    let search =
-        Search { flash: file, spans: slice::from_ref(&whole), changed: 0..span.start, crcs: &[], member: None };
+    let search = Search {
+        flash: file,
+        spans: slice::from_ref(&whole),
+        changed: 0..span.start,
+        crcs: &[],
+        member: Some(0..span.start),
+    };
     Ok(holds_offset || !search.run()?.is_empty())
 }

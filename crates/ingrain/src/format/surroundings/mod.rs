@@ -42,7 +42,7 @@ pub(crate) fn check_envelope(envelope: &dyn Envelope) -> Result<()> {
 pub(crate) fn check_member(bytes: &View, image: Option<&dyn Image>, flash: Option<&Flash>) -> Result<()> {
     match (image, flash) {
         (_, Some(flash)) => check_is_not_wrapped(flash),
-        (Some(image), _) => image.appended()?.into_iter().try_for_each(|span| appended::check(bytes, span)),
+        (Some(image), _) => image.appended()?.into_iter().try_for_each(|span| appended::check(bytes, image, span)),
         (None, None) => check_bundle_is_alone(bytes),
     }
 }
