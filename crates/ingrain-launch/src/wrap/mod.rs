@@ -2,7 +2,7 @@
 //!
 //! - `binary` reads a program or library, and `disk` follows paths through a system's root folder.
 //! - `layout` gives each input its path in the bundle.
-//! - `linux` and `windows` add the libraries, which `search` finds for Linux.
+//! - `linux` and `windows` add the libraries, which `search` finds for Linux. `contents` collects all.
 //! - `launcher` gives the stub and the interception library, which `recipe` compiles.
 
 pub(crate) mod advice;

@@ -101,11 +101,13 @@ pub fn is_setuid(metadata: &Metadata) -> bool {
     mode(metadata).is_some_and(|mode| mode & 0o4000 != 0 || mode & 0o2010 == 0o2010)
 }
 
-/// `None` on a system whose files have none.
-#[cfg_attr(unix, allow(clippy::unnecessary_wraps, reason = "Windows has no modes"))]
+#[cfg(unix)]
 pub fn mode(metadata: &Metadata) -> Option<u32> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::mode(metadata));
-    #[cfg(not(unix))]
-    return metadata.is_file().then_some(None)?;
+    Some(std::os::unix::fs::MetadataExt::mode(metadata))
+}
+
+/// Files have no modes here.
+#[cfg(not(unix))]
+pub fn mode(_: &Metadata) -> Option<u32> {
+    None
 }
