@@ -3,14 +3,12 @@
 
 #include "assets.h"
 
-int main(void)
-{
+int main(void) {
     static const char *const paths[] = {PATHS};
     size_t at;
     for (at = 0; at < sizeof paths / sizeof *paths; at++) {
         ingrain_file file;
-        if (ingrain_find(assets, paths[at], &file))
-            return 1;
+        if (ingrain_find(assets, paths[at], &file)) return 1;
         printf("%s\n", (const char *)file.data);
     }
     return 0;
