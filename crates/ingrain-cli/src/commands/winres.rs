@@ -17,7 +17,7 @@ use crate::{advice, messages};
 pub struct Args {
     /// The .exe or .dll to change; with none, a .res file or an object is written for the linker
     program: Option<PathBuf>,
-    /// An .ico file, or a PNG of at most 256 by 256 pixels
+    /// An .ico file, or a PNG, which is scaled down to 256 by 256 pixels
     #[arg(long, value_name = "FILE")]
     icon: Option<PathBuf>,
     /// An XML manifest
