@@ -1,6 +1,6 @@
 /* ---- What `ingrain wrap` wrote in the bundle's settings ---------------------------------------
  *
- * docs/wrap.md says what each key means.
+ * docs/format.md says what each key means.
  */
 
 static struct {
