@@ -111,8 +111,8 @@ WRAP(int, statx, (int at, const char *path, int flags, unsigned mask, extended_s
 
 #ifdef WRAPS_SYSCALL
 /* libuv, and so Node, opens files through the C library, but calls statx by its number. On these machines a variadic
- * call passes its arguments as a plain one does. */
-WRAP(WEAK long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+ * call passes its arguments as a plain one does, unless it is inlined. */
+WRAP(WEAK __attribute__((__noinline__)) long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
     if (number != STATX_CALL || !e) return call_kernel(number, a, b, c, d, e, f);
     return wrap_statx((int)a, (const char *)b, (int)c, (unsigned)d, (extended_status *)e);
 }
