@@ -93,6 +93,8 @@ FILES = {
         "intercept/parts/elf.c",
         "intercept/parts/search.c",
         "intercept/parts/libraries.c",
+        "intercept/parts/binding.c",
+        "intercept/parts/roots.c",
         "intercept/parts/dlopen.c",
         "intercept/parts/starting.c",
         "intercept/parts/exec.c",

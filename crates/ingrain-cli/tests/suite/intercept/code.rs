@@ -12,6 +12,7 @@ pub fn register(suite: &mut Suite) {
     let needs = "gencat /usr/lib/locale/C.utf8/LC_CTYPE";
     for_each_c_library(suite, "code::catalogues_and_locales_are_found", needs, catalogues_and_locales_are_found);
     cases!(suite, "host:linux cc": packed_code_wins_over_the_disks, system_and_popen_start_a_packed_shell);
+    cases!(suite, "host:linux glibc:2.34 cc": deep_binding_handles_and_small_stacks_see_the_files);
     cases!(suite, "host:linux-x86_64 cc /usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so": iconv_loads_packed_converters);
 }
 
@@ -22,6 +23,16 @@ fn packed_libraries_load(dir: &Scratch, compiler: &str) {
         let output =
             Comparison { compiler, program: "loading.c", link_flags, script, ..Comparison::default() }.check(dir);
         assert!(output.contains("plugin.so: 111\n") && output.matches(": -1\n").count() == 2, "{output}");
+    }
+}
+
+fn deep_binding_handles_and_small_stacks_see_the_files(dir: &Scratch) {
+    dir.sh(&format!("bash '{PROGRAMS}/binding.sh' $(pwd -P)/share/app"));
+    for link_flags in ["", &without_cache()] {
+        let script = "LD_LIBRARY_PATH=host $app";
+        let output =
+            Comparison { compiler: "cc", program: "binding.c", link_flags, script, ..Comparison::default() }.check(dir);
+        assert_eq!(output, "deep 1 1\n".repeat(3) + "needs 111\nown folder 1\n");
     }
 }
 

@@ -3,6 +3,7 @@
 mod building;
 mod foreign;
 mod host;
+mod interception;
 mod libraries;
 mod real;
 mod running;
@@ -17,6 +18,7 @@ pub fn register(suite: &mut Suite) {
     building::register(suite);
     foreign::register(suite);
     host::register(suite);
+    interception::register(suite);
     libraries::register(suite);
     real::register(suite);
     running::register(suite);

@@ -1,4 +1,4 @@
-/* ---- dlopen and dladdr ----------------------------------------------------------------------- */
+/* ---- dlopen, dladdr and dlinfo --------------------------------------------------------------- */
 
 #ifndef INGRAIN_WRAP
 
@@ -43,6 +43,14 @@ static const char *unloadable(const char *name) {
     return lasting ? lasting : "/proc/self/packed";
 }
 
+/* The code at `address`. `program` gets the text that the result may point to. */
+static const library_user *find_caller(const void *address, caller_search *search, clean_path *program) {
+    memset(search, 0, sizeof *search);
+    search->address = (uintptr_t)address;
+    search->program.path = read_program_path(program) ? program->text : "";
+    return dl_iterate_phdr(match_caller, search) ? &search->caller : &search->program;
+}
+
 /* What to give the loader for `name`, which the code at `caller` asks for. */
 SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
     const int cause = errno;
@@ -52,13 +60,9 @@ SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
     place where;
     int is_ready;
     if (!name || !*name || !is_programs_call()) return name;
-    memset(&search, 0, sizeof search);
-    search.address = (uintptr_t)caller;
-    search.program.path = read_program_path(&program) ? program.text : "";
     take_lock(&libraries_lock);
     older_libraries = packed_libraries;
-    is_ready = dl_iterate_phdr(match_caller, &search) ? prepare_need(name, &search.caller, NULL, &real_path)
-                                                      : prepare_need(name, &search.program, NULL, &real_path);
+    is_ready = prepare_need(name, find_caller(caller, &search, &program), NULL, &real_path);
     release_lock(&libraries_lock);
     if (is_ready && !real_path && strchr(name, '/') && !after_origin(name)) {
         is_ready = locate(AT_FDCWD, name, FOLLOW | FOR_CODE, &where) != UNREACHABLE || !where.is_closed;
@@ -81,30 +85,58 @@ WRAP(int, dladdr, (const void *address, Dl_info *found)) { return name_as_packed
 
 #ifdef __GLIBC__
 
-/* The loader takes the RUNPATH and the namespace of whoever called it. So it must be reached by a jump, which leaves
- * the program's return address in place, however this file is compiled. */
-#if defined(__clang__) && defined(__has_attribute) && !defined(__powerpc64__)
-#if __has_attribute(__musttail__)
-#define ENDS_IN_JUMP
-#define JUMP __attribute__((__musttail__)) return
-#endif
-#elif !defined(__clang__)
-#define ENDS_IN_JUMP __attribute__((__optimize__("O2"), __no_sanitize_thread__))
-#define JUMP return
-#endif
-#ifndef JUMP
-#define ENDS_IN_JUMP
-#define JUMP return
+#ifdef REBINDS
+SLOW_PATH void *open_with_companions(const char *path, const void *caller, int flags) {
+    const int cause = errno;
+    caller_search search;
+    clean_path program;
+    void *handle;
+    if (!path || !*path || flags & RTLD_NOLOAD || !is_programs_call()) return NULL;
+    handle = open_through_root(path, find_caller(caller, &search, &program), flags);
+    errno = cause;
+    return handle;
+}
+#else
+#define open_with_companions(path, caller, flags) NULL
 #endif
 
 WRAP(ENDS_IN_JUMP void *, dlopen, (const char *name, int flags)) {
     void *(*const real)(const char *, int) = REAL(dlopen);
-    JUMP real(name_for_loader(name, __builtin_return_address(0)), flags);
+    const char *path = name_for_loader(name, __builtin_return_address(0));
+    void *handle = open_with_companions(path, __builtin_return_address(0), flags);
+    if (handle) return handle;
+    JUMP real(path, flags);
 }
 
 WRAP(ENDS_IN_JUMP void *, dlmopen, (Lmid_t space, const char *name, int flags)) {
     void *(*const real)(Lmid_t, const char *, int) = REAL(dlmopen);
-    JUMP real(space, name_for_loader(name, __builtin_return_address(0)), flags);
+    const char *path = name_for_loader(name, __builtin_return_address(0));
+    void *handle = space == LM_ID_BASE ? open_with_companions(path, __builtin_return_address(0), flags) : NULL;
+    if (handle) return handle;
+    /* Another namespace has a C library of its own, through which a packed library would miss its files. */
+    if (space != LM_ID_BASE && path && library_loaded_from(path)) path = unloadable(name);
+    JUMP real(space, path, flags);
+}
+
+/* The path that the program sees for a loaded object; or NULL if that is not packed. */
+static const char *packed_path_of(const struct link_map *object) {
+    const packed_library *library = library_loaded_from(object->l_name);
+    if (!*object->l_name) return tree.setup.program;
+    if (library) return library->path;
+    /* A launcher has given its libraries their paths as names. */
+    for (library = LOAD(packed_libraries); library; library = library->next)
+        if (strcmp(library->path, object->l_name) == 0) return library->path;
+    return NULL;
+}
+
+WRAP(int, dlinfo, (void *handle, int request, void *out)) {
+    const char *path =
+        request == RTLD_DI_ORIGIN && is_programs_call() ? packed_path_of((struct link_map *)handle) : NULL;
+    size_t size;
+    if (!path) return REAL(dlinfo)(handle, request, out);
+    size = parent_size(path, strlen(path));
+    ((char *)memcpy(out, path, size))[size] = '\0';
+    return 0;
 }
 
 WRAP(int, dladdr1, (const void *address, Dl_info *found, void **extra, int flags)) {

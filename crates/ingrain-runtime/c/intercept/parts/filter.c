@@ -119,3 +119,16 @@ static int may_be_ours_after_all(int at, const char *path) {
         RETURN_FILTERED(type, may_be_ours, at, -1, REAL(name) arguments, slow_##name arguments);                       \
     }                                                                                                                  \
     static type slow_##name parameters
+
+#ifndef INGRAIN_WRAP
+enum { SMALL_STACK = 128 << 10, LOOK_UP_STACK = 32 << 10 };
+
+/* A thread that asks for a small stack has not counted on our look-ups. Before glibc 2.34, a program with no threads
+ * lacks the real function, so it is not looked for at start-up. */
+WRAP(WEAK int, pthread_attr_setstacksize, (pthread_attr_t * attributes, size_t size)) {
+    typedef int (*size_setter)(pthread_attr_t *, size_t);
+    const size_setter real = __extension__(size_setter) dlsym(RTLD_NEXT, "pthread_attr_setstacksize");
+    const int error = real ? real(attributes, size) : ENOSYS;
+    return error || size >= SMALL_STACK ? error : real(attributes, size + LOOK_UP_STACK);
+}
+#endif

@@ -8,6 +8,7 @@ typedef struct packed_library {
     const char *path;      /* As the program sees it. */
     const char *needed_as; /* The bare name that first led to it, or "". */
     const char *real_path; /* What the loader is given: a path in the cache, or that of `memfd`. */
+    const char *soname;    /* NULL if it has none. */
     kept_descriptor memfd;
     int is_preloaded;
     void *handle; /* Only with musl. */
@@ -163,6 +164,7 @@ static int fill_library(packed_library *library, const tree_node *file, const li
     elf.bytes = (const unsigned char *)mapped;
     elf.size = file->file.size;
     view_file(&elf);
+    if (dynamic_text(&elf.dynamic, DT_SONAME)) library->soname = lasting_text(dynamic_text(&elf.dynamic, DT_SONAME));
     is_ready = prepare_needs(library, file, &elf, cached, loaded_by);
     if (mapped) munmap(mapped, elf.size);
     return is_ready;

@@ -28,7 +28,7 @@ typedef struct mount_tree {
     tree_mount *mounts;
     size_t mount_count;
     const char *first_working_folder;
-    const char *trace_path;
+    const char *trace_path, *trace_variable; /* The second is an assignment of the first, if that was relative. */
     uid_t user;
     gid_t group;
     int has_relative_mount;
@@ -152,11 +152,15 @@ static int add_mount(const ingrain_mount_ *given) {
 /* Returns whether it succeeded. */
 SLOW_PATH int set_up_mounts(void) {
     const char *trace = trusted_variable("INGRAIN_TRACE");
+    char *variable;
     clean_path path;
     size_t number;
     if (!read_working_folder(&path)) follow_steps(&path, "/");
     tree.first_working_folder = lasting_text(path.text);
     if (trace && follow_steps(&path, trace)) tree.trace_path = lasting_text(path.text);
+    if (tree.trace_path && *trace != '/' &&
+        (variable = (char *)lasting_memory(sizeof "INGRAIN_TRACE=" + path.size)) != NULL)
+        tree.trace_variable = strcat(strcpy(variable, "INGRAIN_TRACE="), tree.trace_path);
     tree.takes_every_path = tree.trace_path != NULL;
     tree.user = geteuid();
     tree.group = getegid();

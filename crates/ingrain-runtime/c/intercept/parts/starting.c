@@ -50,6 +50,15 @@ SLOW_PATH int is_packed_code(const char *path) {
     return is_programs_call() && locate(AT_FDCWD, path, FOLLOW | FOR_CODE, &where) == PACKED_FILE;
 }
 
+/* Writes the key of the outermost closed folder that holds the file, and returns whether there is one. */
+static int find_closed_folder(const tree_node *file, char *out) {
+    const char *key = file->file.path;
+    for (const char *end = strchr(key, '/'); end; end = strchr(end + 1, '/'))
+        if (*search_marks(&file->mount->marks, key, (size_t)(end - key)).value == MARK_CLOSED)
+            return snprintf(out, PATH_MAX, "%.*s", (int)(end - key), key) < PATH_MAX;
+    return 0;
+}
+
 /* Writes a path for a program that sees only the disk. In the cache the file has its mount around it, since programs
  * and scripts look for their libraries and data beside themselves. Otherwise `*memfd` is set, and must be let go. */
 static int copy_for_child(const place *where, int is_script, char *out, kept_descriptor *memfd) {
@@ -58,12 +67,10 @@ static int copy_for_child(const place *where, int is_script, char *out, kept_des
     struct rlimit limit = {0, 0};
     getrlimit(RLIMIT_FSIZE, &limit);
     if (cache_may_hold_code(mount)) {
-        const char *path = file->file.path;
-        /* A mount at the root holds a whole system, of which only the file's own folder is unpacked. */
+        /* A mount at the root holds a whole system, of which only the script's input folder is unpacked. */
         if (limit.rlim_cur == RLIM_INFINITY && mount->folder_size > 1)
             unpack(mount, mount->given->subtree);
-        else if (limit.rlim_cur == RLIM_INFINITY && is_script && is_closed_folder(file, where->path.text) &&
-                 join(out, path, parent_size(path, strlen(path)), ""))
+        else if (limit.rlim_cur == RLIM_INFINITY && is_script && find_closed_folder(file, out))
             unpack(mount, out);
         if (find_cached(file, out)) return 0;
     }
@@ -89,14 +96,30 @@ static int start_interpreter(ingrain_start_ *start, char *const *words, size_t w
     return depth < MAX_INTERPRETERS ? start_file(start, words[0], all, depth + 1) : ELOOP;
 }
 
+/* The child may start in another folder, so it gets a relative INGRAIN_TRACE in full. `out` has room for all. */
+static char *const *with_full_trace_path(char *const *environment, char **out) {
+    size_t number;
+    for (number = 0; environment[number]; number++) {
+        const char *path = after("INGRAIN_TRACE=", environment[number]);
+        out[number] = path && *path && *path != '/' ? (char *)(uintptr_t)tree.trace_variable : environment[number];
+    }
+    out[number] = NULL;
+    return out;
+}
+
 static int offer_to_launcher(ingrain_start_ *start, const place *where, char *const *arguments) {
+    char *const *const environment = start->environment;
     int result;
+    if (tree.trace_variable && environment)
+        start->environment = with_full_trace_path(
+            environment, (char **)__builtin_alloca((count_texts(environment) + 1) * sizeof *environment));
     start->path = where->path.text;
     start->bundle = where->node.mount->given->bundle;
     start->packed_path = where->node.file.path;
     start->arguments = arguments;
     result = tree.setup.start_program(start);
     start->path = NULL;
+    start->environment = environment;
     return result;
 }
 

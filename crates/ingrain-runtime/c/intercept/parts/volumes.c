@@ -45,3 +45,12 @@ static const char *path_on_same_volume(const char *path, place *where) {
 WRAP_VOLUME(int, statfs, (const char *path, struct statfs *out), (path, out))
 WRAP_VOLUME(int, statvfs, (const char *path, struct statvfs *out), (path, out))
 WRAP_VOLUME(long, pathconf, (const char *path, int name), (path, name))
+
+/* A stand-in has nothing to write, but the kernel refuses it. */
+static int finish_sync(int result, int descriptor) {
+    if (result == 0 || errno != EINVAL || !is_programs_call()) return result;
+    return folder_of(descriptor).is_stand_in ? 0 : fail(EINVAL);
+}
+
+WRAP(WEAK int, fsync, (int descriptor)) { return finish_sync(REAL(fsync)(descriptor), descriptor); }
+WRAP(WEAK int, fdatasync, (int descriptor)) { return finish_sync(REAL(fdatasync)(descriptor), descriptor); }

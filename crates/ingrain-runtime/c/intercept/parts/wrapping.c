@@ -61,8 +61,8 @@ IF_GLIBC(INGRAIN_EXTERN_C_ void __vsyslog_chk(int priority, int level, const cha
     X(readlink) X(readlinkat) X(realpath) X(remove) X(removexattr) X(renameat) X(rewinddir) X(rmdir) X(scandir)        \
     X(seekdir) X(setlocale) X(setmntent) X(setxattr) X(statfs) X(statvfs) X(strftime) X(strftime_l) X(strptime)        \
     X(symlinkat) X(system) X(telldir) X(textdomain) X(timegm) X(truncate) X(tzset) X(unlink) X(unlinkat) X(utime)      \
-    X(utimensat) X(utimes) X(vsyslog) X(wcsftime) X(wcsftime_l)                                                        \
-    IF_IT_HAS_FSTATAT(X(fstatat)) IF_DYNAMIC(X(dladdr) X(dlopen) IF_GLIBC(X(dladdr1) X(dlmopen)))                      \
+    X(utimensat) X(utimes) X(vsyslog) X(wcsftime) X(wcsftime_l) X(fdatasync) X(fsync)                                  \
+    IF_IT_HAS_FSTATAT(X(fstatat)) IF_DYNAMIC(X(dladdr) X(dlopen) IF_GLIBC(X(dladdr1) X(dlinfo) X(dlmopen)))            \
     IF_GLIBC(X(fts_children) X(fts_close) X(fts_open) X(fts_read) X(getdate_r) X(__vsyslog_chk))
 /* clang-format on */
 
@@ -116,10 +116,52 @@ static void find_real_functions(void){
 #define YIELDING WEAK
 #endif
 
+/* The loader takes the RUNPATH and the namespace of whoever called it. So it must be reached by a jump, which leaves
+ * the program's return address in place, however this file is compiled. */
+#if defined(__clang__) && defined(__has_attribute) && !defined(__powerpc64__)
+#if __has_attribute(__musttail__)
+#define ENDS_IN_JUMP
+#define JUMP __attribute__((__musttail__)) return
+#endif
+#elif !defined(__clang__)
+#if __GNUC__ >= 7
+#define NOT_PROFILED __no_instrument_function__, __no_profile_instrument_function__
+#else
+#define NOT_PROFILED __no_instrument_function__
+#endif
+#define ENDS_IN_JUMP __attribute__((__optimize__("O2"), __no_sanitize_thread__, NOT_PROFILED))
+#define JUMP return
+#endif
+#ifndef JUMP
+#define MAY_NOT_JUMP
+#define ENDS_IN_JUMP
+#define JUMP return
+#endif
+
+#if defined(__x86_64__)
+#define OLDEST_GLIBC "GLIBC_2.2.5"
+#elif defined(__aarch64__)
+#define OLDEST_GLIBC "GLIBC_2.17"
+#endif
+
+/* For binding.c and roots.c, the linker gathers the wrappers' names. A sanitizer calls dlsym before the code that it
+ * checks can run, and refuses RTLD_DEEPBIND. */
+#if defined(__GLIBC__) && defined(OLDEST_GLIBC) && !defined(INGRAIN_WRAP) && !defined(MAY_NOT_JUMP) &&                 \
+    !defined(HAS_SANITIZER) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_HWADDRESS__) &&                   \
+    !defined(__SANITIZE_THREAD__)
+#define REBINDS
+#define LIST_NAME(function, symbol)                                                                                    \
+    INGRAIN_RETAINED_                                                                                                  \
+    __attribute__((__used__, __section__("ingrain_wrapped_names"))) static const char name_of_##function[] = symbol;
+#else
+#define LIST_NAME(function, symbol)
+#endif
+
 /* Starts a definition. Its name in C differs from its symbol, so the headers' attributes, such as nonnull, do not
  * apply. */
 #define WRAP(type, name, parameters) WRAP_AS_(type, wrap_##name, #name, parameters)
 #define WRAP_AS_(type, function, symbol, parameters)                                                                   \
+    LIST_NAME(function, symbol)                                                                                        \
     INGRAIN_EXTERN_C_ type function parameters __asm__(SYMBOL_PREFIX symbol);                                          \
     BINDING __attribute__((__used__, __visibility__("default"))) type function parameters
 
