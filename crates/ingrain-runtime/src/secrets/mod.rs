@@ -52,9 +52,35 @@ fn is_template(name: &str) -> bool {
     words(name).any(|word| TEMPLATE_WORDS.iter().any(|template| word.eq_ignore_ascii_case(template)))
 }
 
+/// The file of which `name` is an editor's copy: `#.env#` by Emacs, `.env.swp` or `..env.swp` by Vim, `.env~` by many.
+fn original_of(name: &str) -> &str {
+    if let Some(swapped) = name.strip_suffix(".swp").or(name.strip_suffix(".swo")) {
+        return swapped.strip_prefix('.').filter(|rest| rest.starts_with(['.', '_'])).unwrap_or(swapped);
+    }
+    name.strip_prefix('#').and_then(|rest| rest.strip_suffix('#')).unwrap_or(name).trim_end_matches('~')
+}
+
 fn holds(name: &str) -> Option<&'static str> {
+    let name = original_of(name);
     let first_word = words(name.strip_prefix(['.', '_'])?).next()?;
     let is_env = name.starts_with('.') && first_word.eq_ignore_ascii_case("env") && !is_template(name);
     let name = if is_env { ".env" } else { name };
     NAMES.iter().find(|(secret, _)| name.eq_ignore_ascii_case(secret)).map(|(_, what)| *what)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::by_name;
+
+    #[test]
+    fn an_editors_copy_is_as_secret_as_its_original() {
+        for name in ["#.env#", "#.env.local#", ".env~", ".env.swp", "..env.swp", ".netrc~", ".netrc.swo", "._netrc.swp"]
+        {
+            assert!(by_name(name).is_some(), "{name}");
+        }
+        for name in ["#.env.example#", ".env.example.swp", "#env#", "#", "~", ".swp", ".gitignore~", ".index.html.swp"]
+        {
+            assert_eq!(by_name(name), None);
+        }
+    }
 }
