@@ -14,6 +14,7 @@ use crate::{messages, progress_bar};
 /// Write a built program, its libraries and its data as one executable
 #[derive(clap::Args)]
 #[command(before_help = "Example:\n  ingrain wrap /usr/bin/git /usr/lib/git-core /usr/share/git-core -o git")]
+#[command(mut_arg("compress", |compress| compress.value_name("[GLOB=]zstd|none[:LEVEL]")))]
 pub struct Args {
     /// The Linux or Windows program to run
     program: OsString,
