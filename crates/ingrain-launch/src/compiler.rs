@@ -12,8 +12,8 @@ use crate::cache::Key;
 use crate::platform::Platform;
 use crate::zig;
 
-pub const CC: OptionName = OptionName::Other("cc");
-pub const TARGET: OptionName = OptionName::Other("target");
+pub const CC: OptionName = OptionName("cc");
+pub const TARGET: OptionName = OptionName("target");
 
 /// Where GCC, clang and zig also look for headers and libraries.
 const VARIABLES: [&str; 6] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "ZIG_LIBC"];

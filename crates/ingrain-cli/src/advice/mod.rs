@@ -40,12 +40,12 @@ pub fn parse<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error| printable(&error_line(&error)).into_owned())
 }
 
-fn flag(option: OptionName) -> String {
-    match option {
-        OptionName::MachoSegment => "--macho-segment-name".into(),
-        OptionName::Sections => "--section".into(),
-        OptionName::Targets => "--target or --like".into(),
-        _ => format!("--{}", option.field().replace('_', "-")),
+fn flag(OptionName(field): OptionName) -> String {
+    match field {
+        "macho_segment" => "--macho-segment-name".into(),
+        "sections" => "--section".into(),
+        "targets" => "--target or --like".into(),
+        _ => format!("--{}", field.replace('_', "-")),
     }
 }
 

@@ -110,14 +110,14 @@ impl LuaProgram {
             edit.kept.push(NOTICES);
             edit.select(&inputs, Some((folder, is_lua)))?;
             if edit.files().all(|file| file.path != name) {
-                let options = message!([OptionName::Include, " or ", OptionName::Exclude]);
+                let options = message!([OptionName("include"), " or ", OptionName("exclude")]);
                 let message = message!(["is the script to run, and ", options, " leaves it out"]);
                 return Err(Error::new(ErrorKind::Input, message).in_file(&self.main));
             }
             edit.warn(self.check_output_name(&output)?);
             edit.warn(self.check_script_count(edit, folder, &inputs));
             edit.warn(libraries::check(edit, &launcher));
-            edit.warn_of_unused(OptionName::Other("data"), &self.data, &inputs, is_lua);
+            edit.warn_of_unused(OptionName("data"), &self.data, &inputs, is_lua);
             let data = Globs::new(&self.data);
             let is_script = |path: &str| path == name || (is_lua(path) && data.covering(path).is_empty());
             scripts::convert(edit, &launcher, self.form, LuaAdvice::FixOrExclude, is_script)
@@ -165,7 +165,7 @@ impl LuaProgram {
         let count = edit.files().filter(|file| !named.iter().any(|path| file.source.starts_with(path))).count();
         let fact = format!("took {count} more .lua files from under {}, the script's folder; ", folder.display());
         (count >= MANY_SCRIPTS && self.select.include.is_empty())
-            .then(|| message!([fact, OptionName::Include, " and ", OptionName::Exclude, " choose among them"]))
+            .then(|| message!([fact, OptionName("include"), " and ", OptionName("exclude"), " choose among them"]))
     }
 }
 
@@ -183,7 +183,7 @@ fn check_launcher(edit: &Edit) -> Result<Abilities> {
 /// Links are not resolved, so that the program follows one that changes.
 fn absolute_overlay(overlay: &Path) -> Result<String> {
     if overlay.exists() && !overlay.is_dir() {
-        fail!(Input, [format!("{}: is not a folder, as ", overlay.display()), OptionName::Other("overlay"), " needs"]);
+        fail!(Input, [format!("{}: is not a folder, as ", overlay.display()), OptionName("overlay"), " needs"]);
     }
     let absolute = path::absolute(without_verbatim_prefix(overlay)).cannot("read", overlay)?;
     let wrong = || ErrorKind::Input.because("the overlay's full path is not UTF-8; move or rename it").in_file(overlay);

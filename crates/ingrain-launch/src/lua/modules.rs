@@ -9,7 +9,7 @@ use ingrain::{OptionName, Result, fail};
 
 use crate::compiler::CC;
 
-pub const MODULE: OptionName = OptionName::Other("module");
+pub const MODULE: OptionName = OptionName("module");
 
 const SOURCES: [&str; 5] = ["c", "cc", "cpp", "cxx", "m"];
 const OBJECTS: [&str; 4] = ["o", "obj", "a", "lib"];

@@ -77,7 +77,7 @@ impl Contents {
         };
         let why = match program.why_unpacked() {
             Some(kind) => message!("{kind} is unpacked, and"),
-            None => message!(["with ", OptionName::Other("unpack"), " the program"]),
+            None => message!(["with ", OptionName("unpack"), " the program"]),
         };
         let source = self.files[path].display();
         fail!(Unsupported, advice: WrapAdvice::MoveData, [format!("{source}: "), why, format!(" would not find it at '{path}'")])

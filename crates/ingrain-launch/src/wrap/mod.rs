@@ -38,9 +38,9 @@ const OWN: &str = ".ingrain";
 /// Stands for the program's own folder.
 const APP: &str = "{app}";
 
-const HOST: OptionName = OptionName::Other("host");
-const LIBRARY_PATH: OptionName = OptionName::Other("library_path");
-const SYSROOT: OptionName = OptionName::Other("sysroot");
+const HOST: OptionName = OptionName("host");
+const LIBRARY_PATH: OptionName = OptionName("library_path");
+const SYSROOT: OptionName = OptionName("sysroot");
 
 /// Writes a built program, the libraries that it needs and its data as one program.
 ///
@@ -139,7 +139,7 @@ impl Wrap {
         let (mut reasons, mut rule) = (Vec::new(), None);
         let report = template.fill(&update, |edit| {
             if let Some((codec, ..)) = edit.missing_decoder() {
-                fail!(Unsupported, [OptionName::Compress, format!(" names {codec}; a wrapped program reads zstd")]);
+                fail!(Unsupported, [OptionName("compress"), format!(" names {codec}; a wrapped program reads zstd")]);
             }
             let mut contents = self.gather(edit, layout, &program, &disk, &launcher)?;
             let notices = edit.old_contents(NOTICES).map(|text| (NOTICES, text, "the licences of ingrain's code"));
@@ -153,7 +153,7 @@ impl Wrap {
             reasons = contents.store(edit)?;
             if self.dictionary && !edit.train_dictionary()? {
                 let reason = " has no effect: too few small files are compressed to train one on";
-                edit.warn([message!([OptionName::Dictionary, reason])]);
+                edit.warn([message!([OptionName("dictionary"), reason])]);
             }
             let typed: Vec<_> = self.inputs.iter().chain([&self.program]).map(|input| input.path.clone()).collect();
             for depfile in self.depfile.iter().filter(|_| !self.select.dry_run) {
@@ -178,7 +178,7 @@ impl Wrap {
             fs::read_dir(disk.locate(folder)?).cannot("read", folder)?;
         }
         if let Some(wrong) = self.env.iter().find(|variable| variable.find('=').is_none_or(|at| at == 0)) {
-            fail!(Usage, [OptionName::Other("env"), format!(" takes NAME=VALUE, and not '{wrong}'")]);
+            fail!(Usage, [OptionName("env"), format!(" takes NAME=VALUE, and not '{wrong}'")]);
         }
         Ok(())
     }

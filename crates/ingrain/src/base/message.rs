@@ -19,63 +19,9 @@ pub(crate) enum Phrase {
     Option(OptionName),
 }
 
-/// An option that a fact mentions. Each caller spells it in its own way.
+/// An option that a fact mentions, by the name of its field in a job. Each caller spells it in its own way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is the field of that name in a job")]
-pub enum OptionName {
-    Address,
-    Align,
-    AllowSecret,
-    Compress,
-    Decoders,
-    Dictionary,
-    Exclude,
-    Executable,
-    Export,
-    Family,
-    Icon,
-    Include,
-    Info,
-    Intercept,
-    MachoSegment,
-    Manifest,
-    Merge,
-    MinSaving,
-    Name,
-    PathNames,
-    Prefix,
-    Reserve,
-    Section,
-    Sections,
-    SelfContained,
-    Sized,
-    Standalone,
-    Subsystem,
-    Symbols,
-    Targets,
-    Updatable,
-    Window,
-    Writable,
-    /// A field of a sister crate's job.
-    Other(&'static str),
-}
-
-impl OptionName {
-    /// The name of the field: the variant's, in snake case.
-    pub fn field(self) -> String {
-        if let Self::Other(field) = self {
-            return field.into();
-        }
-        let mut field = String::new();
-        for letter in format!("{self:?}").chars() {
-            if letter.is_ascii_uppercase() && !field.is_empty() {
-                field.push('_');
-            }
-            field.push(letter.to_ascii_lowercase());
-        }
-        field
-    }
-}
+pub struct OptionName(pub &'static str);
 
 impl Message {
     /// The fact, with each option as `spell` gives it.
@@ -125,7 +71,7 @@ impl From<OptionName> for Message {
 
 impl Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.fact(|option| format!("`{}`", option.field())))
+        f.write_str(&self.fact(|OptionName(field)| format!("`{field}`")))
     }
 }
 
@@ -134,7 +80,7 @@ impl Display for Message {
 ///
 /// ```text
 /// message!("'{name}' is missing")
-/// message!([OptionName::Reserve, " needs ", OptionName::Updatable])
+/// message!([OptionName("reserve"), " needs ", OptionName("updatable")])
 /// message!(advice: LinkAdvice::Reserve { size }, "'{name}' cannot move")
 /// ```
 #[doc(hidden)]

@@ -144,7 +144,8 @@ impl Selection {
             let everything = everything.unwrap_or_default();
             let mut paths: Vec<_> = everything.paths().collect();
             paths.sort_unstable();
-            let mut lines = Unmatched::explain(&[Unmatched::new(OptionName::Include, glob)], paths.into_iter(), inputs);
+            let mut lines =
+                Unmatched::explain(&[Unmatched::new(OptionName("include"), glob)], paths.into_iter(), inputs);
             fail!(Input, [lines.remove(0)]);
         }
 
@@ -181,12 +182,12 @@ impl Selection {
         if self.lacks_an_input {
             return Ok(());
         }
-        let excludes = self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName::Exclude, glob));
+        let excludes = self.unmatched_excludes.iter().map(|glob| Unmatched::new(OptionName("exclude"), glob));
         self.warnings.extend(Unmatched::check_excludes(&excludes.collect::<Vec<_>>(), self.paths(), inputs)?);
-        let allowances = self.unmatched_allowances.iter().map(|glob| Unmatched::new(OptionName::AllowSecret, glob));
+        let allowances = self.unmatched_allowances.iter().map(|glob| Unmatched::new(OptionName("allow_secret"), glob));
         self.warnings.extend(Unmatched::explain(&allowances.collect::<Vec<_>>(), self.paths(), inputs));
         if self.shows_unused_rules() {
-            self.warnings.extend(Rules::new(&select.compress).check_used(OptionName::Compress, self.paths(), inputs));
+            self.warnings.extend(Rules::new(&select.compress).check_used(OptionName("compress"), self.paths(), inputs));
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ impl Rejection<'_> {
     pub fn message(&self) -> Message {
         match self {
             Self::Excluded(glob) => message!("excluded by '{glob}'"),
-            Self::NotIncluded => message!(["matches no ", OptionName::Include]),
+            Self::NotIncluded => message!(["matches no ", OptionName("include")]),
         }
     }
 }

@@ -195,7 +195,7 @@ impl Container {
     pub fn check_name_is_used(&self, name: Option<&str>) -> Option<Message> {
         let is_ignored = self.is_bare_bundle() && self.path.file_stem()? != name?;
         let reason = format!(" has no effect: {} is one bare bundle, with no name", self.path.display());
-        is_ignored.then(|| message!([OptionName::Name, reason]))
+        is_ignored.then(|| message!([OptionName("name"), reason]))
     }
 
     fn found_in(&self, at: usize, unit: &Unit) -> Result<Vec<Found>> {

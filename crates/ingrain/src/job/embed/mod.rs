@@ -99,12 +99,12 @@ impl Embed {
 
         job.ignores(
             self.sized && job.header.is_none(),
-            OptionName::Sized,
+            OptionName("sized"),
             "it changes only the header, and none is written",
         );
         let alignments = Rules::new(&self.output.align);
         let paths: Vec<_> = self.inputs.iter().map(|input| path_for_globs(&input.path)).collect();
-        job.report.warn(alignments.check_used(OptionName::Align, paths.iter().map(AsRef::as_ref), &[]));
+        job.report.warn(alignments.check_used(OptionName("align"), paths.iter().map(AsRef::as_ref), &[]));
 
         let draft = job.draft()?;
         let mut resources = Vec::with_capacity(names.len());
@@ -192,9 +192,9 @@ impl Embed {
         }
         Input::check_stdin_is_read_once(&self.inputs)?;
         let fixed = [
-            (self.sized, OptionName::Sized),
-            (self.writable, OptionName::Writable),
-            (!self.symbols.is_plain(), OptionName::Symbols),
+            (self.sized, OptionName("sized")),
+            (self.writable, OptionName("writable")),
+            (!self.symbols.is_plain(), OptionName("symbols")),
         ];
         match fixed.iter().find(|(is_set, _)| *is_set) {
             Some((_, option)) if self.output.is_shared() => {
@@ -210,14 +210,14 @@ impl Embed {
                 )
             }
             _ if self.output.reserve > 0 && !self.updatable => {
-                fail!(Usage, [OptionName::Reserve, " needs ", OptionName::Updatable])
+                fail!(Usage, [OptionName("reserve"), " needs ", OptionName("updatable")])
             }
             _ if self.output.self_contained && !self.updatable => {
-                fail!(Usage, [OptionName::SelfContained, " needs ", OptionName::Updatable])
+                fail!(Usage, [OptionName("self_contained"), " needs ", OptionName("updatable")])
             }
             _ if self.output.self_contained && self.output.reserve > 0 && self.inputs.len() > 1 => {
                 let fact = " is the size of a self-contained section, which several files cannot share";
-                fail!(Usage, advice: FormatAdvice::PackInstead, [OptionName::Reserve, fact])
+                fail!(Usage, advice: FormatAdvice::PackInstead, [OptionName("reserve"), fact])
             }
             _ => Ok(()),
         }
@@ -225,11 +225,11 @@ impl Embed {
 
     fn check_c_can_express(&self) -> Result<()> {
         if self.updatable {
-            fail!(Usage, [OptionName::Updatable, " needs a relocation that C cannot express; write an object"]);
+            fail!(Usage, [OptionName("updatable"), " needs a relocation that C cannot express; write an object"]);
         }
         if self.symbols.has_end_symbol() {
             let fault = " needs a symbol at an array's end, which C cannot define; write an object";
-            fail!(Usage, [OptionName::Symbols, fault]);
+            fail!(Usage, [OptionName("symbols"), fault]);
         }
         Ok(())
     }

@@ -9,13 +9,13 @@ use crate::model::module::{Module, Section, SectionKind};
 
 pub(super) fn check(embed: &Embed, names: &[Names]) -> Result<()> {
     let options = [
-        (embed.writable, OptionName::Writable),
-        (embed.sized, OptionName::Sized),
-        (embed.updatable, OptionName::Updatable),
-        (embed.symbols != Symbols::default(), OptionName::Symbols),
-        (embed.output.export, OptionName::Export),
-        (embed.output.section.is_some(), OptionName::Section),
-        (!embed.output.align.is_empty(), OptionName::Align),
+        (embed.writable, OptionName("writable")),
+        (embed.sized, OptionName("sized")),
+        (embed.updatable, OptionName("updatable")),
+        (embed.symbols != Symbols::default(), OptionName("symbols")),
+        (embed.output.export, OptionName("export")),
+        (embed.output.section.is_some(), OptionName("section")),
+        (!embed.output.align.is_empty(), OptionName("align")),
     ];
     if let Some((_, option)) = options.iter().find(|(is_set, _)| *is_set) {
         fail!(Usage, [*option, " has no meaning for Windows resources; leave it out, or write an object"]);

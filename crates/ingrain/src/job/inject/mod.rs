@@ -114,7 +114,7 @@ impl Inject {
         let is_named = ![POSTJECT_SEGMENT, node::SEGMENT].contains(&self.macho_segment.as_str());
         let is_unused = is_named && !matches!(detect(bytes)?, FileType::MachO { .. });
         let fact = format!(" has no effect: {} is not Mach-O", self.file.display());
-        Ok(is_unused.then(|| message!([OptionName::MachoSegment, fact])))
+        Ok(is_unused.then(|| message!([OptionName("macho_segment"), fact])))
     }
 
     /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.

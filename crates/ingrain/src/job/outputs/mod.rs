@@ -135,16 +135,16 @@ impl Job {
     fn warn_of_ignored_options(&mut self, options: &Output) {
         let has_target = !options.targets.is_empty();
         if self.kind == OutputKind::C || self.kind.is_bare() {
-            self.ignores(has_target, OptionName::Targets, "this kind of output is the same for every machine");
+            self.ignores(has_target, OptionName("targets"), "this kind of output is the same for every machine");
         }
         if self.kind == OutputKind::Res && !matches!(self.target().format, Format::Coff(_)) {
-            self.ignores(has_target, OptionName::Targets, "a .res file is always for Windows");
+            self.ignores(has_target, OptionName("targets"), "a .res file is always for Windows");
         }
         if self.kind.is_bare() {
-            self.ignores(options.self_contained, OptionName::SelfContained, NOT_LINKED);
-            self.ignores(options.section.is_some(), OptionName::Section, NOT_LINKED);
-            self.ignores(options.export, OptionName::Export, NOT_LINKED);
-            self.ignores(!options.prefix.is_empty(), OptionName::Prefix, NOT_LINKED);
+            self.ignores(options.self_contained, OptionName("self_contained"), NOT_LINKED);
+            self.ignores(options.section.is_some(), OptionName("section"), NOT_LINKED);
+            self.ignores(options.export, OptionName("export"), NOT_LINKED);
+            self.ignores(!options.prefix.is_empty(), OptionName("prefix"), NOT_LINKED);
         }
     }
 
@@ -309,14 +309,14 @@ fn check_names(options: &Output) -> Result<()> {
 
 fn check_can_be_self_contained(options: &Output, kind: OutputKind, target: &Target) -> Result<()> {
     if options.section.is_none() {
-        fail!(Usage, [OptionName::SelfContained, " needs ", OptionName::Section]);
+        fail!(Usage, [OptionName("self_contained"), " needs ", OptionName("section")]);
     }
     if matches!(kind, OutputKind::C | OutputKind::Res) {
-        fail!(Usage, [OptionName::SelfContained, " needs an output that can be updated, such as an object"]);
+        fail!(Usage, [OptionName("self_contained"), " needs an output that can be updated, such as an object"]);
     }
     // There an update finds anchors by their section, and also changes a checksum or signature.
     if matches!(target.format, Format::Coff(_) | Format::MachO(_)) {
-        fail!(Usage, [OptionName::SelfContained, format!(" is for ELF and Wasm, and not for {target}")]);
+        fail!(Usage, [OptionName("self_contained"), format!(" is for ELF and Wasm, and not for {target}")]);
     }
     Ok(())
 }

@@ -17,16 +17,16 @@ const MAX_PATH_LEN: usize = 2048;
 /// Adds `NAME_intercept.c` to the job's outputs, and with `has_runtime` the sources that it needs.
 pub(super) fn add_sources(packer: &Packer, path: &str, has_runtime: bool, job: &mut Job) -> Result<()> {
     if path.is_empty() || path.contains('\0') || path.len() > MAX_PATH_LEN {
-        fail!(Usage, [OptionName::Intercept, format!(" needs a path of 1 to {MAX_PATH_LEN} bytes, with no NUL")]);
+        fail!(Usage, [OptionName("intercept"), format!(" needs a path of 1 to {MAX_PATH_LEN} bytes, with no NUL")]);
     }
     if !job.header.as_ref().is_some_and(|header| header.is_file()) {
-        fail!(Usage, [OptionName::Intercept, " writes its source beside the header, and no header goes to a file"]);
+        fail!(Usage, [OptionName("intercept"), " writes its source beside the header, and no header goes to a file"]);
     }
     // C source is compiled for any target, so the host says nothing of it.
     let is_known = job.kind != OutputKind::C || !packer.output.targets.is_empty();
     if let Some(target) = job.targets.iter().find(|target| is_known && !can_intercept(target)) {
         let fact = format!(" needs 64-bit Linux with glibc or musl, and the target is {target}");
-        fail!(Unsupported, advice: PackAdvice::WrapOrUnpack, [OptionName::Intercept, fact]);
+        fail!(Unsupported, advice: PackAdvice::WrapOrUnpack, [OptionName("intercept"), fact]);
     }
     job.add_beside_header(&format!("{}_intercept.c", packer.name), &text(packer, path))?;
     let mut runtime = FS.iter().chain(INTERCEPT).filter(|(name, _)| has_runtime && !name.ends_with(".hpp"));

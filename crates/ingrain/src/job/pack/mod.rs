@@ -121,8 +121,8 @@ impl Pack {
         packer.settings.filter = selection.filter.clone();
         packer.settings.tree = selection.tree.take();
         if selection.shows_unused_rules() {
-            job.report.warn(packer.settings.align.check_used(OptionName::Align, selection.paths(), &inputs));
-            let unmatched = Unmatched::among(OptionName::Executable, &self.storage.executable, selection.paths());
+            job.report.warn(packer.settings.align.check_used(OptionName("align"), selection.paths(), &inputs));
+            let unmatched = Unmatched::among(OptionName("executable"), &self.storage.executable, selection.paths());
             job.report.warn(Unmatched::explain(&unmatched, selection.paths(), &inputs));
         }
         if self.select.dry_run {
@@ -137,7 +137,7 @@ impl Pack {
         if self.storage.dictionary {
             packer.settings.dictionary = dictionary::train(&selection.members, &packer.settings)?;
             let reason = "too few small files are compressed with zstd to train one on";
-            job.ignores(packer.settings.dictionary.is_empty(), OptionName::Dictionary, reason);
+            job.ignores(packer.settings.dictionary.is_empty(), OptionName("dictionary"), reason);
         }
         packer.settings.version = packer.settings.lowest_version(decoders);
 
@@ -170,7 +170,7 @@ impl Pack {
             settings.set_window(size)?;
         }
         if self.storage.dictionary && settings.codecs().codecs().all(|codec| codec.with_dictionary.is_none()) {
-            fail!(Usage, [OptionName::Dictionary, " needs a ", OptionName::Compress, " rule that names zstd"]);
+            fail!(Usage, [OptionName("dictionary"), " needs a ", OptionName("compress"), " rule that names zstd"]);
         }
         Ok(settings)
     }
@@ -178,23 +178,27 @@ impl Pack {
     fn warn_of_ignored_options(&self, job: &mut Job, Packer { settings, decoders, .. }: &Packer) {
         // With a decoder, an update may yet compress files, and would follow both.
         if settings.codecs().codecs().chain(decoders.codecs()).next().is_none() {
-            job.ignores(self.storage.window.is_some(), OptionName::Window, "no file is compressed");
-            job.ignores(self.storage.min_saving.is_some(), OptionName::MinSaving, "no file is compressed");
+            job.ignores(self.storage.window.is_some(), OptionName("window"), "no file is compressed");
+            job.ignores(self.storage.min_saving.is_some(), OptionName("min_saving"), "no file is compressed");
         }
         let Reading { standalone, path_names, decoders: stated, .. } = self.reading;
         if job.header.is_none() {
-            job.ignores(standalone, OptionName::Standalone, "it changes only the header and the files beside it");
-            job.ignores(path_names, OptionName::PathNames, "it changes only the header, and none is written");
+            job.ignores(standalone, OptionName("standalone"), "it changes only the header and the files beside it");
+            job.ignores(path_names, OptionName("path_names"), "it changes only the header, and none is written");
         } else if decoders.c_decoders().next().is_none() {
-            job.ignores(standalone, OptionName::Standalone, "the program needs no decoder for zstd or gzip");
+            job.ignores(standalone, OptionName("standalone"), "the program needs no decoder for zstd or gzip");
         }
         if job.kind == OutputKind::Bundle {
-            job.ignores(self.name.is_some(), OptionName::Name, NOT_LINKED);
-            job.ignores(stated.is_some(), OptionName::Decoders, "the program that loads a bare bundle brings its own");
+            job.ignores(self.name.is_some(), OptionName("name"), NOT_LINKED);
+            job.ignores(
+                stated.is_some(),
+                OptionName("decoders"),
+                "the program that loads a bare bundle brings its own",
+            );
         } else if job.kind == OutputKind::C && job.header.is_none() {
             job.ignores(
                 stated.is_some(),
-                OptionName::Decoders,
+                OptionName("decoders"),
                 "for C it changes only the header, and none is written",
             );
         }
@@ -235,7 +239,7 @@ impl Packer<'_> {
             fail!(
                 Usage,
                 [
-                    OptionName::Reserve,
+                    OptionName("reserve"),
                     " needs an output that is linked as it is, such as an object, or a flash partition"
                 ]
             );

@@ -24,21 +24,21 @@ use crate::model::partition::{DECODERS, NAME, RESERVE};
 pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Result<Program> {
     let Partition { address, family, merge } = &pack.partition;
     let is_uf2 = job.kind == OutputKind::Uf2;
-    job.ignores(family.is_some() && !is_uf2, OptionName::Family, "only UF2 has families");
+    job.ignores(family.is_some() && !is_uf2, OptionName("family"), "only UF2 has families");
     if !job.kind.is_partition() || job.kind == OutputKind::Bin {
         if merge.is_some() {
-            fail!(Usage, [OptionName::Merge, " needs an output that holds addresses: a .hex, .srec or .uf2 file"]);
+            fail!(Usage, [OptionName("merge"), " needs an output that holds addresses: a .hex, .srec or .uf2 file"]);
         }
-        job.ignores(address.is_some(), OptionName::Address, "only Intel HEX, S-records and UF2 hold addresses");
+        job.ignores(address.is_some(), OptionName("address"), "only Intel HEX, S-records and UF2 hold addresses");
         return Ok(Program::empty());
     }
     let Some(address) = *address else {
-        fail!(Usage, [OptionName::Address, " must say where in flash the partition starts"]);
+        fail!(Usage, [OptionName("address"), " must say where in flash the partition starts"]);
     };
     check_fits_address_space(address, pack.output.reserve.max(1))?;
     let align = packer.settings.widest_alignment();
     job.report.warn((!address.is_multiple_of(align)).then(|| {
-        message!([OptionName::Address, format!(" is not a multiple of {align}, so the files will not be aligned")])
+        message!([OptionName("address"), format!(" is not a multiple of {align}, so the files will not be aligned")])
     }));
 
     let mut program = match merge {
@@ -53,10 +53,13 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
         Some(Some(chip)) => (chip.sector, format!("since the {} erases that much at once", chip.name)),
         Some(None) => (uf2::PAGE, "the data in a UF2 block".to_owned()),
         None => {
-            fail!(Usage, [OptionName::Family, " must name the chip, since bootloaders pass over UF2 blocks for others"])
+            fail!(
+                Usage,
+                [OptionName("family"), " must name the chip, since bootloaders pass over UF2 blocks for others"]
+            )
         }
     };
-    for (option, value) in [(OptionName::Address, address), (OptionName::Reserve, pack.output.reserve)] {
+    for (option, value) in [(OptionName("address"), address), (OptionName("reserve"), pack.output.reserve)] {
         if !value.is_multiple_of(unit) {
             fail!(Usage, [option, format!(" must be a multiple of {unit}, {reason}")]);
         }
@@ -66,7 +69,7 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
 
 #[cfg(not(feature = "update"))]
 fn read_program(_: &Path, _: Option<u32>, _: &mut Job) -> Result<Program> {
-    fail!(Unsupported, [OptionName::Merge, " needs ingrain's `update` feature"])
+    fail!(Unsupported, [OptionName("merge"), " needs ingrain's `update` feature"])
 }
 
 #[cfg(feature = "update")]
@@ -78,7 +81,7 @@ fn read_program(path: &Path, family: Option<u32>, job: &mut Job) -> Result<Progr
         && own != given
     {
         let fact = format!("is for the family {own:#x}, and a device takes only one from a file; leave out ");
-        fail!(Conflict, [fact, OptionName::Family]);
+        fail!(Conflict, [fact, OptionName("family")]);
     }
     Ok(program)
 }

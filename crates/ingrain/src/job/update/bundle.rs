@@ -46,7 +46,7 @@ pub(crate) fn store(edit: Edit) -> Result<Report> {
     report.warn(original.container.check_name_is_used(update.name.as_deref()));
     if !update.select.compress.is_empty() && selection.members.is_empty() && old.records.iter().any(stays) {
         let fact = " applies only to files that are put in; those that stay are unchanged";
-        report.warn([message!([OptionName::Compress, fact])]);
+        report.warn([message!([OptionName("compress"), fact])]);
     }
     if update.select.dry_run {
         report.choices = selection.choices(&settings);
@@ -138,7 +138,7 @@ fn check_excludes(
     let Some((path, at)) = going.find_map(|path| Some((path, *globs.covering(path).first()?))) else { return Ok(None) };
     let glob = &selection.unmatched_excludes[at];
     let fact =
-        message!([OptionName::Exclude, format!(" '{glob}' chooses among the inputs, and does not keep '{path}'")]);
+        message!([OptionName("exclude"), format!(" '{glob}' chooses among the inputs, and does not keep '{path}'")]);
     if selection.members.is_empty() {
         fail!(Usage, advice: UpdateAdvice::RemoveEach, [fact]);
     }

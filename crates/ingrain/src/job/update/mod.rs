@@ -168,7 +168,7 @@ impl Update {
                 fail!(Usage, advice: UpdateAdvice::NameAChange, "there is nothing to change");
             }
         } else if !self.inputs.is_empty() || self.name.is_some() || self.has_bundle_options() {
-            fail!(Usage, advice: UpdateAdvice::UpdateTwice, [OptionName::Sections, " does not go with changes to a bundle or a resource"]);
+            fail!(Usage, advice: UpdateAdvice::UpdateTwice, [OptionName("sections"), " does not go with changes to a bundle or a resource"]);
         }
         Ok(())
     }

@@ -29,7 +29,7 @@ pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash
         }
         let Some(site) = &found.site else {
             let fact = format!("'{}' was embedded without ", found.name);
-            fail!(Unsupported, [fact, OptionName::Updatable, ", so it cannot be changed"]);
+            fail!(Unsupported, [fact, OptionName("updatable"), ", so it cannot be changed"]);
         };
         replace_in(image, bytes, site, payload, hash).map(Some)
     })

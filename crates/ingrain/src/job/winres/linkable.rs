@@ -12,7 +12,7 @@ use crate::model::target::Format;
 
 pub(super) fn write(winres: &Winres) -> Result<Report> {
     if winres.subsystem.is_some() {
-        fail!(Usage, [OptionName::Subsystem, " is no resource; set it in the linked program, or tell the linker"]);
+        fail!(Usage, [OptionName("subsystem"), " is no resource; set it in the linked program, or tell the linker"]);
     }
     if winres.remove_signature {
         fail!(Usage, "there is no program to remove a signature from");
@@ -30,7 +30,7 @@ pub(super) fn write(winres: &Winres) -> Result<Report> {
         Format::Coff(abi) => Some(abi),
         _ => {
             let examples = "x86_64-pc-windows-gnu for MinGW, or x86_64-pc-windows-msvc";
-            fail!(Usage, ["an object needs a Windows ", OptionName::Targets, ", such as ", examples])
+            fail!(Usage, ["an object needs a Windows ", OptionName("targets"), ", such as ", examples])
         }
     };
 

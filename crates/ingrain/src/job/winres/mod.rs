@@ -68,8 +68,8 @@ impl Winres {
     /// Leaves the old file or the new one, whatever happens.
     pub fn run(&self) -> Result<Report> {
         if self.icon.is_none() && self.manifest.is_none() && self.info.is_empty() && self.subsystem.is_none() {
-            use OptionName::{Icon, Info, Manifest, Subsystem};
-            fail!(Usage, ["there is nothing to set; give ", Icon, ", ", Manifest, ", ", Info, " or ", Subsystem]);
+            let [icon, manifest, info, subsystem] = ["icon", "manifest", "info", "subsystem"].map(OptionName);
+            fail!(Usage, ["there is nothing to set; give ", icon, ", ", manifest, ", ", info, " or ", subsystem]);
         }
         match &self.program {
             None => linkable::write(self),

@@ -51,7 +51,7 @@ pub(super) fn change(winres: &Winres, path: &Path) -> Result<Report> {
 
 fn check_options(winres: &Winres) -> Result<()> {
     if winres.target.is_some() {
-        fail!(Usage, [OptionName::Targets, " is only for an object; a program has its own"]);
+        fail!(Usage, [OptionName("targets"), " is only for an object; a program has its own"]);
     }
     if winres.dll {
         fail!(Usage, "a linked file says by itself whether it is a DLL");
