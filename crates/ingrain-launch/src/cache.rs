@@ -71,7 +71,7 @@ impl Cache {
     }
 
     /// `None` also if the entry is damaged.
-    pub(crate) fn get(&self, key: &Key) -> Option<Vec<Vec<u8>>> {
+    pub fn get(&self, key: &Key) -> Option<Vec<Vec<u8>>> {
         let path = self.path_of(key);
         let entry = fs::read(&path).ok()?;
         let (_, mut rest) = entry.split_first_chunk().filter(|(hash, rest)| blake3::hash(rest) == **hash)?;
@@ -85,7 +85,7 @@ impl Cache {
         Some(items)
     }
 
-    pub(crate) fn put(&self, key: &Key, items: &[Vec<u8>]) -> Result<()> {
+    pub fn put(&self, key: &Key, items: &[Vec<u8>]) -> Result<()> {
         let sized: Vec<_> = items.iter().map(|item| [&(item.len() as u64).to_le_bytes(), &item[..]].concat()).collect();
         let rest = sized.concat();
         self.write(|| {

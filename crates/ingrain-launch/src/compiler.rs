@@ -20,7 +20,6 @@ const VARIABLES: [&str; 6] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "
 const COMPILE_FLAGS: [&str; 4] = ["-O2", "-g0", "-ffunction-sections", "-fdata-sections"];
 
 /// A C compiler, and the platform that it compiles for. It takes GCC's flags, unless it is Cargo's and is MSVC.
-#[allow(missing_docs, reason = "the names say it")]
 pub struct Compiler {
     pub platform: Platform,
     pub program: PathBuf,
@@ -37,14 +36,12 @@ pub enum Origin {
     /// zig with none of the user's flags. All headers and libraries are its own.
     OwnZig,
     /// The user's or the machine's compiler, whose headers and libraries may change at any time.
-    #[allow(dead_code, reason = "the build script has no such compiler")]
     Machine,
     /// Cargo's, for a built-in launcher. Its arguments hold the level of optimisation.
     #[allow(dead_code, reason = "only the build script has this compiler")]
     Cargo { is_msvc: bool, environment: Vec<(OsString, OsString)>, zstd_library: OsString, c_licence: Option<PathBuf> },
 }
 
-#[allow(missing_docs, reason = "the names say it")]
 impl Compiler {
     pub fn is_zig(&self) -> bool {
         self.zig_cc_at.is_some()
@@ -73,7 +70,7 @@ impl Compiler {
     }
 
     /// The start of the key of all that this compiler makes.
-    pub(crate) fn key(&self) -> Key {
+    pub fn key(&self) -> Key {
         let mut key = Key::default();
         key.add(format!("{:?}", (env!("CARGO_PKG_VERSION"), COMPILE_FLAGS, &self.platform.target, &self.arguments)));
         key.add_stamp(&self.program);
@@ -88,7 +85,7 @@ impl Compiler {
     }
 
     /// The name and licence of a C library that this compiler links statically, if it is known to.
-    pub(crate) fn c_library_notice(&self) -> Result<Option<(&'static str, String)>> {
+    pub fn c_library_notice(&self) -> Result<Option<(&'static str, String)>> {
         let in_zig = |cc_at, file: &str| {
             let Some(folder) = zig::ask(Command::new(&self.program).args(&self.arguments[..cc_at]), "lib_dir") else {
                 let zig = self.program.display();
@@ -106,15 +103,15 @@ impl Compiler {
     }
 
     /// Prints the source with its headers and macros, and with no paths.
-    pub(crate) fn preprocess(&self, flags: &[OsString], source: &Path) -> Result<Output> {
+    pub fn preprocess(&self, flags: &[OsString], source: &Path) -> Result<Output> {
         self.run(self.compilation(flags).args(["-E", "-P", "-dD"]).arg(as_argument(source)))
     }
 
-    pub(crate) fn compile(&self, flags: &[OsString], source: &Path, object: &Path) -> Result<Output> {
+    pub fn compile(&self, flags: &[OsString], source: &Path, object: &Path) -> Result<Output> {
         self.run(self.compilation(flags).arg("-c").arg(as_argument(source)).args(self.output_flag("-Fo", object)))
     }
 
-    pub(crate) fn link(&self, objects: &[PathBuf], flags: &[OsString], output: &Path) -> Result<Output> {
+    pub fn link(&self, objects: &[PathBuf], flags: &[OsString], output: &Path) -> Result<Output> {
         let mut command = self.command();
         command.args(self.output_flag("-Fe", output)).args(objects.iter().map(|path| as_argument(path))).args(flags);
         self.run(command.args(self.arguments.iter().filter(|word| is_library(word))))

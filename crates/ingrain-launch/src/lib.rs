@@ -13,8 +13,7 @@ mod choose;
 mod compiler;
 mod lua;
 mod platform;
-#[doc(hidden)]
-pub mod recipe;
+mod recipe;
 mod wrap;
 mod zig;
 
@@ -26,8 +25,6 @@ pub use recipe::{Event, Observer};
 pub use wrap::Wrap;
 #[doc(hidden)]
 pub use wrap::advice::WrapAdvice;
-#[doc(hidden)]
-pub use {cache::Cache, compiler::Compiler, platform::Platform};
 
 /// Runs the update. In a Lua program, new scripts are checked and stored as the old ones were.
 pub fn update(update: &Update) -> Result<Report> {

@@ -9,7 +9,6 @@ const OLDEST_MACOS: (u8, u8) = (11, 0);
 
 /// A target that can run a launcher.
 #[derive(Clone, Debug)]
-#[allow(missing_docs, reason = "the names say it")]
 pub struct Platform {
     pub target: Target,
     pub system: System,

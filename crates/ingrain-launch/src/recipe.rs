@@ -113,6 +113,7 @@ pub struct Recipe<'a> {
 impl Recipe<'_> {
     /// Links Zstandard's decoder in, and lets the bundle use it. There is no source for it if zstd-sys took the
     /// system's library, so then only Cargo's compiler has it.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code, reason = "only Lua's launcher calls it"))]
     pub fn add_zstd(&mut self, compiler: &Compiler) {
         match &compiler.origin {
             Origin::Cargo { zstd_library, .. } => self.link_flags.insert(0, zstd_library.clone()),

@@ -57,7 +57,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: Context) -> Result<()> {
-    let mut wrap = Wrap::new(Input::parse(args.program)?, args.output);
+    let mut wrap = Wrap::default();
+    wrap.program = Input::parse(args.program)?;
+    wrap.output = args.output;
     wrap.inputs = options::inputs(args.inputs)?;
     wrap.select = args.select.resolve();
     wrap.arguments = args.arg;

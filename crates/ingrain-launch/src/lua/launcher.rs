@@ -77,7 +77,8 @@ fn compile(
 ) -> Result<Vec<u8>> {
     use ingrain::toolkit::{is_same_file, join_slices};
 
-    use crate::{Cache, Compiler};
+    use crate::cache::Cache;
+    use crate::compiler::Compiler;
 
     static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_sources.rs"));
 

@@ -119,7 +119,7 @@ impl LuaProgram {
             edit.warn(libraries::check(edit, &launcher));
             edit.warn_of_unused(OptionName("data"), &self.data, &inputs, is_lua);
             let data = Globs::new(&self.data);
-            let is_script = |path: &str| path == name || (is_lua(path) && data.covering(path).is_empty());
+            let is_script = |path: &str| path == name || (is_lua(path) && !data.covers(path));
             scripts::convert(edit, &launcher, self.form, LuaAdvice::FixOrExclude, is_script)
         })?;
         report.ok_or_else(|| {

@@ -30,7 +30,7 @@ pub fn prepare(edit: &mut Edit, update: &Update) -> Result<bool> {
     let (form, data) = stated.map_or_else(|| inferred(edit, &launcher, &main), |form| (form, Vec::new()));
     let globs = Globs::new(&globs);
     let is_data = |path: &str| data.binary_search_by(|own| own.as_str().cmp(path)).is_ok();
-    let is_script = |path: &str| path == main || (is_lua(path) && globs.covering(path).is_empty() && !is_data(path));
+    let is_script = |path: &str| path == main || (is_lua(path) && !globs.covers(path) && !is_data(path));
     scripts::convert(edit, &launcher, form, LuaAdvice::Fix, is_script).map(|()| true)
 }
 

@@ -7,8 +7,10 @@ use super::binary::Binary;
 use super::program::{Kind, Program};
 use super::recipe::{self, MACHINES, OLDEST_GLIBC};
 use super::search::musl_machine;
+use crate::cache::Cache;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
 use crate::recipe::{Observer, Recipe};
-use crate::{Cache, Compiler, Platform};
 
 /// Both are empty unless this crate was built for Linux on one of [`MACHINES`].
 const STUB: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/wrap-stub"));
@@ -47,10 +49,8 @@ impl Launcher {
             if elf.interpreter.is_some() {
                 fail!(Unsupported, "{name}: is for {like}; a dynamic program must be for {}", MACHINES.join(", "));
             }
-            return Ok(Self {
-                stub: compile(Platform::of_one(&like.parse()?)?, &recipe::unpacking_stub)?,
-                library: None,
-            });
+            let stub = compile(Platform::of_one(&like.parse()?)?, &recipe::unpacking_stub)?;
+            return Ok(Self { stub, library: None });
         };
         let is_musl = interpreter.and_then(musl_machine).is_some();
         let libc = if is_musl { "musl" } else { "gnu" };

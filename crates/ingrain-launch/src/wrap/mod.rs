@@ -45,12 +45,14 @@ const SYSROOT: OptionName = OptionName("sysroot");
 /// Writes a built program, the libraries that it needs and its data as one program.
 ///
 /// ```no_run
-/// let mut wrap = ingrain_launch::Wrap::new(ingrain::Input::new("/usr/bin/git"), "git");
+/// let mut wrap = ingrain_launch::Wrap::default();
+/// wrap.program = ingrain::Input::new("/usr/bin/git");
+/// wrap.output = "git".into();
 /// wrap.inputs.push(ingrain::Input::new("/usr/lib/git-core"));
 /// wrap.run(&|_| {})?;
 /// # Ok::<(), ingrain::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Wrap {
     /// The Linux or Windows program to run.
@@ -87,30 +89,6 @@ pub struct Wrap {
 }
 
 impl Wrap {
-    /// With every other option at its default.
-    pub fn new(program: Input, output: impl Into<PathBuf>) -> Self {
-        let (inputs, select, arguments, env, library_path, host, sysroot) = Default::default();
-        let (unpack, dictionary, depfile, dependencies, cc, progress) = Default::default();
-        let output = output.into();
-        Self {
-            program,
-            inputs,
-            select,
-            output,
-            arguments,
-            env,
-            library_path,
-            host,
-            sysroot,
-            unpack,
-            dictionary,
-            depfile,
-            dependencies,
-            cc,
-            progress,
-        }
-    }
-
     /// Writes the output whole, or not at all. `observer` hears of the compiler, if one is needed.
     pub fn run(&self, observer: Observer) -> Result<Report> {
         let disk = Disk::new(self.sysroot.as_deref())?;
@@ -212,12 +190,12 @@ impl Wrap {
     }
 
     fn excludes(&self, path: &str) -> bool {
-        !Globs::new(&self.select.exclude).covering(path).is_empty()
+        Globs::new(&self.select.exclude).covers(path)
     }
 
     fn takes(&self, path: &str) -> bool {
         let include = &self.select.include;
-        !self.excludes(path) && (include.is_empty() || !Globs::new(include).covering(path).is_empty())
+        !self.excludes(path) && (include.is_empty() || Globs::new(include).covers(path))
     }
 
     fn unpacks(&self, program: &Program) -> bool {
@@ -230,8 +208,8 @@ impl Wrap {
         // programs that are all `python3`.
         let identity = (&contents.program, &self.arguments, &self.env, &contents.closed);
         let hash = blake3::hash(format!("{identity:?}").as_bytes()).to_hex();
-        let name = contents.program.rsplit('/').next().unwrap_or_default();
-        let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        let name: String =
+            disk::name_of(&contents.program).chars().filter(char::is_ascii_alphanumeric).take(32).collect();
         contents.set("name", format!("ingrain-{name}-{}", &hash[..8]));
         contents.set("program", contents.program.clone());
         if self.unpacks(program) {

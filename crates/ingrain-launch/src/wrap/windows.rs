@@ -56,7 +56,7 @@ pub fn add_libraries(wrap: &Wrap, program: &Program, disk: &Disk, contents: &mut
     while let Some((needer, pe, home, can_exclude)) = pending.pop() {
         for name in pe.imports {
             let lower = name.to_lowercase();
-            let is_hosts = [&name, &lower].iter().any(|name| !hosts.covering(name).is_empty());
+            let is_hosts = [&name, &lower].iter().any(|name| hosts.covers(name));
             if is_hosts || packed.contains(&join(&home, &name).to_lowercase()) {
                 continue;
             }

@@ -17,7 +17,7 @@ use crate::io::source::Source;
 pub(crate) const MAX_STREAM_LEN: u64 = 128 * GIB;
 
 /// A file to read, and perhaps the name to give it: a symbol, or a path in a bundle.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Input {
     /// The name to give it. Without one, the name comes from `path`.

@@ -78,10 +78,8 @@ pub fn add_libraries(
             let fact = "is dynamic, and a static program starts it with the host's libraries";
             contents.warnings.push(message!("{}: {fact}", source.display()));
         }
-        for (option, _) in
-            [(HOST, wrap.host.len()), (LIBRARY_PATH, wrap.library_path.len())].iter().filter(|it| it.1 > 0)
-        {
-            contents.warnings.push(message!([*option, " has no effect: the program is static"]));
+        for (option, count) in [(HOST, wrap.host.len()), (LIBRARY_PATH, wrap.library_path.len())] {
+            contents.warnings.extend((count > 0).then(|| message!([option, " has no effect: the program is static"])));
         }
         return Ok(0);
     };
@@ -151,22 +149,18 @@ impl Finder<'_> {
             if needer.elf.rpath.iter().chain(&needer.elf.runpath).any(|list| list.contains("ORIGIN")) {
                 search_path_entry(folder_of(&needer.path))?;
             }
-            for name in needer
-                .elf
-                .needs
-                .iter()
-                .filter(|name| !c_library::is_loader(name, &self.program.elf))
-                .cloned()
-                .collect::<Vec<_>>()
-            {
+            for name in &needer.elf.needs {
+                if c_library::is_loader(name, &self.program.elf) {
+                    continue;
+                }
                 let reason = format!("needed by {}", needer.source.display());
-                match self.find(&name, &needer, &reason)? {
+                match self.find(name, &needer, &reason)? {
                     Some(library) => pending.push_back(library),
-                    None if self.widening > 0 || self.hosts.contains(&name) => {}
+                    None if self.widening > 0 || self.hosts.contains(name) => {}
                     None => {
                         let can_exclude = needer.path != self.program.path && self.is_input(&needer.path);
                         let fact = format!("{}: needs {name}, which is nowhere to be found", needer.source.display());
-                        fail!(NotFound, advice: WrapAdvice::FindLibrary { name, can_exclude }, [fact]);
+                        fail!(NotFound, advice: WrapAdvice::FindLibrary { name: name.clone(), can_exclude }, [fact]);
                     }
                 }
             }
@@ -185,13 +179,13 @@ impl Finder<'_> {
     }
 
     fn is_hosts(&self, name: &str) -> bool {
-        !self.users_hosts.covering(name_of(name)).is_empty()
+        self.users_hosts.covers(name_of(name))
     }
 
     /// Notes a name that the program may give to `dlopen`, if that library is the host's.
     fn note_if_hosts(&mut self, name: &str) {
         let is_packed = || self.contents.files.keys().any(|path| name_of(path) == name);
-        if self.is_hosts(name) || (!self.drivers.covering(name).is_empty() && !is_packed()) {
+        if self.is_hosts(name) || (self.drivers.covers(name) && !is_packed()) {
             self.hosts.insert(name.to_owned());
         }
     }

@@ -24,14 +24,8 @@ impl Finder<'_> {
             |folder: &String| self.packed.values().any(|path| folder_of(path) == format!("{ROOT}{folder}"));
         let resolve = |folder: &str| self.disk.resolve(folder).ok().map(|resolved| resolved.path);
         let mut system_path = Vec::new();
-        for folder in self
-            .system
-            .all()
-            .into_iter()
-            .filter_map(|folder| resolve(folder))
-            .filter(has_library)
-            .chain(self.last_folders.clone())
-        {
+        let with_libraries = self.system.all().into_iter().filter_map(|folder| resolve(folder)).filter(has_library);
+        for folder in with_libraries.chain(self.last_folders.clone()) {
             system_path.extend((!system_path.contains(&folder)).then_some(folder));
         }
         for folder in self.wrap.library_path.iter().map(|folder| self.disk.locate(folder)) {
@@ -47,11 +41,10 @@ impl Finder<'_> {
         let present = self.system.names().filter(|name| self.is_hosts(name)).cloned();
         self.hosts.extend(named.chain(present).collect::<Vec<_>>());
         for glob in &self.wrap.host {
-            let globs = Globs::new(std::slice::from_ref(glob));
-            if self.hosts.iter().all(|name| globs.covering(name).is_empty()) {
-                self.contents
-                    .warnings
-                    .push(message!([HOST, format!(" '{glob}' matches no library that a file names")]));
+            let globs = Globs::new([glob]);
+            if !self.hosts.iter().any(|name| globs.covers(name)) {
+                let fact = format!(" '{glob}' matches no library that a file names");
+                self.contents.warnings.push(message!([HOST, fact]));
             }
         }
         // The stub compares these with the host's files, where both have a library.
