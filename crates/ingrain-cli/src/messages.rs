@@ -9,7 +9,8 @@ use crate::{advice, display};
 
 pub fn say(message: &str) {
     crate::progress_bar::remove();
-    let _nowhere_to_report_it = writeln!(io::stderr(), "ingrain: {}", printable(message));
+    // If standard error fails, there is nowhere to report that.
+    let _ = writeln!(io::stderr(), "ingrain: {}", printable(message));
 }
 
 pub fn warn(warnings: impl IntoIterator<Item = Message>) {

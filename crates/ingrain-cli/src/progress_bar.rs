@@ -27,7 +27,8 @@ static STATE: Mutex<State> = Mutex::new(State::Waiting);
 /// Shows `progress` until [`remove`] is called.
 pub fn watch(progress: Progress) {
     if io::stderr().is_terminal() {
-        let _the_job_matters_more = thread::Builder::new().spawn(move || {
+        // If no thread can start, the job runs without a bar.
+        let _ = thread::Builder::new().spawn(move || {
             thread::sleep(DELAY);
             while draw(&progress) {
                 thread::sleep(TICK);

@@ -17,7 +17,7 @@ use ingrain::{Result, fail};
 use tempfile::{NamedTempFile, TempDir};
 
 const VARIABLE: &str = "INGRAIN_CACHE";
-/// Most take far less than 1 MiB. Those that were used longest ago are removed first.
+/// Most entries take far less than 1 MiB. Those that were used longest ago are removed first.
 const MAX_ENTRIES: usize = 500;
 /// A work folder that is older than this was left by a build that was killed.
 const LONGEST_BUILD: Duration = Duration::from_secs(24 * 60 * 60);

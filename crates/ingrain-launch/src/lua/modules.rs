@@ -17,12 +17,12 @@ const OBJECTS: [&str; 4] = ["o", "obj", "a", "lib"];
 #[derive(Default)]
 pub struct Modules {
     names: Vec<String>,
-    /// Each with the flags of its module.
+    /// Each source file, with the flags of its module.
     pub sources: Vec<(PathBuf, Vec<String>)>,
-    /// Archives too.
+    /// Object files and archives.
     pub objects: Vec<PathBuf>,
     pub link_flags: Vec<String>,
-    /// Modules may share a file, which must be linked once. This has its position in `sources`, by its real path.
+    /// Modules may share a file, which must be linked once. This maps a real path to its place in `sources`.
     seen: HashMap<PathBuf, usize>,
 }
 

@@ -37,7 +37,7 @@ pub struct Elf {
 
 pub struct Pe {
     pub machine: u16,
-    /// Those that are delay-loaded too.
+    /// The DLLs that it needs, including delay-loaded ones.
     pub imports: Vec<String>,
     pub is_library: bool,
 }

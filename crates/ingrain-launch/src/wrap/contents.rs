@@ -23,7 +23,7 @@ pub struct Contents {
     pub links: Links,
     /// The source of each file, by its path in the bundle.
     pub files: BTreeMap<String, PathBuf>,
-    /// Those that lie behind a link among the inputs. The program finds the link's target instead.
+    /// The files that lie behind a link among the inputs. The program finds the link's target instead.
     pub copies: HashSet<String>,
     /// Why each file or folder is in that the user did not name.
     added: BTreeMap<String, (PathBuf, String)>,

@@ -44,7 +44,7 @@ impl SystemFolders {
         self.cached.get(name).into_iter().flatten().chain(&self.defaults)
     }
 
-    /// Those that only the cache knows come first, as `ldconfig` ranks them.
+    /// The folders that only the cache knows come first, as `ldconfig` ranks them.
     pub fn all(&self) -> Vec<&String> {
         let mut extra: Vec<_> = self.cached.values().flatten().filter(|it| !self.defaults.contains(it)).collect();
         extra.sort();

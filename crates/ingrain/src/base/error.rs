@@ -111,13 +111,13 @@ impl Display for Error {
     }
 }
 
-/// A `main` that returns an error prints it with `Debug`, so this too is written for people.
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.cause.as_ref().map(|cause| cause as _)
     }
 }
 
+/// A `main` that returns an error prints it with `Debug`, so this too is written for people.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self} ({:?})", self.kind)

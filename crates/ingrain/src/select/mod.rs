@@ -90,52 +90,33 @@ const MAX_THREADS: usize = 3;
 /// Looking at this many takes less time than starting a thread.
 const FEW_FILES: usize = 16;
 
-/// A folder of which only some files are wanted. They go at the bundle's root.
-#[derive(Clone, Copy)]
-pub(crate) struct FilteredFolder<'a> {
-    pub path: &'a Path,
-    /// Is given a file's path in the bundle.
-    pub is_wanted: fn(&str) -> bool,
-}
+/// A folder of which only some files are wanted, and the test of each one's path. They go at the bundle's root.
+pub(crate) type FilteredFolder<'a> = (&'a Path, fn(&str) -> bool);
 
 impl Selection {
     /// Never selects one of `outputs`.
     pub fn of(inputs: &[Input], select: &Select, outputs: &OwnOutputs) -> Result<Self> {
-        Self::with_folder(None, inputs, select, outputs)
+        Self::choose(None, inputs, select, None, outputs)
     }
 
-    /// Also takes the wanted files of `extra`, which the inputs may name again.
-    pub fn with_folder(
+    /// Also takes the wanted files of `extra`, which the inputs may name again. Every file must pass `kept` too, the
+    /// filter of the build that is being updated.
+    pub fn choose(
         extra: Option<FilteredFolder>,
         inputs: &[Input],
         select: &Select,
-        outputs: &OwnOutputs,
-    ) -> Result<Self> {
-        Ok(Self { filter: select.filter(), ..Self::choose(extra, inputs, select, &Filter::default(), outputs)? })
-    }
-
-    /// Takes only the files that also pass `kept`, the choice of the build that is being updated.
-    pub fn within(kept: Filter, inputs: &[Input], select: &Select, outputs: &OwnOutputs) -> Result<Self> {
-        let selection = Self::choose(None, inputs, select, &kept, outputs)?;
-        Ok(Self { filter: kept, ..selection })
-    }
-
-    fn choose(
-        extra: Option<FilteredFolder>,
-        inputs: &[Input],
-        select: &Select,
-        kept: &Filter,
+        kept: Option<&Filter>,
         outputs: &OwnOutputs,
     ) -> Result<Self> {
         Input::check_stdin_is_read_once(inputs)?;
         let walk = |walker: &mut Walker| {
             inputs.iter().try_for_each(|input| walker.add(input, inputs.len() == 1))?;
-            extra.into_iter().try_for_each(|folder| walker.add_folder(folder.path, "", Some(folder.is_wanted)))
+            extra.into_iter().try_for_each(|(folder, is_wanted)| walker.add_folder(folder, "", Some(is_wanted)))
         };
         let has_few_files = extra.is_none() && inputs.len() <= FEW_FILES && !inputs.iter().any(|it| it.path.is_dir());
         let threads = if has_few_files { 1 } else { threads::available(MAX_THREADS) };
         let mut selection = Self::gather(select, kept, outputs, threads, walk)?;
-        let inputs = &[inputs, extra.map(|folder| Input::new(folder.path)).as_slice()].concat();
+        let inputs = &[inputs, extra.map(|(folder, _)| Input::new(folder)).as_slice()].concat();
         if let Some(glob) = selection.unmatched_includes.first().filter(|_| !selection.lacks_an_input) {
             // To suggest a correction, walk again without `include` and see what the glob might have meant.
             let none = OwnOutputs { destinations: Vec::new(), ..*outputs };
@@ -158,6 +139,7 @@ impl Selection {
                 is_twin
             });
         }
+        selection.filter = kept.cloned().unwrap_or_else(|| select.filter());
         selection.folders.sort_unstable();
         selection.check_paths_differ()?;
         selection.check_unused_globs(select, inputs)?;
@@ -195,15 +177,15 @@ impl Selection {
     /// One thread walks the folders while the others `stat` the files, which takes about as long.
     fn gather(
         select: &Select,
-        kept: &Filter,
+        kept: Option<&Filter>,
         outputs: &OwnOutputs,
         threads: usize,
         walk: impl FnOnce(&mut Walker) -> Result<()> + Send,
     ) -> Result<Self> {
         let (sender, batches) = mpsc::channel();
-        let filter = select.filter();
+        let (filter, kept) = (select.filter(), kept.cloned().unwrap_or_default());
         let walk =
-            Mutex::new(Some((walk, Walker::new(select, Sieve::new(&filter), Sieve::new(kept), outputs, sender))));
+            Mutex::new(Some((walk, Walker::new(select, Sieve::new(&filter), Sieve::new(&kept), outputs, sender))));
         let selection = Mutex::new(Self::default());
         threads::share(batches.into_iter(), threads, |batches| -> Result<()> {
             let unstarted = lock(&walk).take();

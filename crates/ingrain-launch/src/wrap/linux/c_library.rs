@@ -93,7 +93,7 @@ fn is_runtime(path: &str) -> bool {
     COMMON_PARTS.contains(&name) || OTHER_PARTS.contains(&name) || name == UNWINDER || name.starts_with("libstdc++.")
 }
 
-/// Returns its path in the bundle, or where the host's always serves, its name.
+/// Returns the loader's path in the bundle, or only its name if the host's loader is always used.
 fn add_loader(finder: &mut Finder, interpreter: &str, is_hosts: bool) -> Result<String> {
     let name = name_of(interpreter);
     if is_hosts {

@@ -32,7 +32,7 @@ struct Object {
     path: String,
     source: PathBuf,
     elf: Elf,
-    /// The first that asked for it, or for a plug-in the program. Its RPATH serves this one too.
+    /// The first object that needed this one, or for a plug-in the program. The needer's RPATH applies here too.
     needer: Option<Rc<Object>>,
 }
 
@@ -51,7 +51,7 @@ struct Finder<'a> {
     /// The path in the bundle of the last library that was found for each name.
     found: HashMap<String, String>,
     hosts: BTreeSet<String>,
-    /// For the stub to search first, and last.
+    /// The folders for the stub to search first, and those to search last.
     library_path: Vec<String>,
     last_folders: Vec<String>,
     widening: usize,
@@ -201,7 +201,7 @@ impl Finder<'_> {
         Ok(Some(path))
     }
 
-    /// `None` for a library of the host's too.
+    /// Packs the library. Returns `None` if it is missing, or if the host is to provide it.
     fn find(&mut self, name: &str, needer: &Rc<Object>, reason: &str) -> Result<Option<Rc<Object>>> {
         if self.is_hosts(name) || self.hosts.contains(name) {
             self.hosts.insert(name.to_owned());

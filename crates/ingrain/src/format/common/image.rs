@@ -118,6 +118,17 @@ pub(crate) struct Rewritten {
     pub last_pass: Option<LastPass>,
 }
 
+impl Rewritten {
+    /// Runs the last pass on the plan itself, for an image that is changed again before it is written.
+    pub fn finish(mut self) -> Result<Plan> {
+        if let Some(last_pass) = self.last_pass {
+            let (offset, bytes) = last_pass(&self.plan)?;
+            self.plan.overwrite(offset, bytes)?;
+        }
+        Ok(self.plan)
+    }
+}
+
 /// Reads the written file, and returns a checksum or signature with the offset set aside for it.
 pub(crate) type LastPass = Box<dyn FnOnce(&View) -> Result<(u64, Vec<u8>)>>;
 

@@ -23,11 +23,7 @@ pub(super) fn add_runtime(packer: &Packer, job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn text(packer: &Packer) -> String {
-    with_macros(packer, "")
-}
-
-pub(super) fn with_macros(packer: &Packer, macros: &str) -> String {
+pub(super) fn text(packer: &Packer, macros: &str) -> String {
     let is_array = packer.kind == OutputKind::C;
     let symbol = if is_array { packer.array_name() } else { packer.anchor_name() };
 

@@ -43,7 +43,7 @@ fn can_intercept(target: &Target) -> bool {
 /// It repeats the header and does not include it, since not every file name can be spelled in an `#include`.
 fn text(packer: &Packer, path: &str) -> String {
     let path = c_string(path);
-    let header = header::text(packer);
+    let header = header::text(packer, "");
     let header = header.strip_prefix(&first_line()).unwrap_or(&header);
     format!(
         "{}#ifndef INGRAIN_NO_OVERLAY\n#define INGRAIN_NO_OVERLAY\n#endif\n#include \"ingrain_intercept.h\"\n\n{header}\n\

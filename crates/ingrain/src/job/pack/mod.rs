@@ -90,15 +90,12 @@ impl Pack {
         let mut job = Job::new(&self.output, &name, &self.progress)?;
         let settings = self.settings()?;
         let decoders = self.reading.decoders.unwrap_or(settings.codecs());
-        let mut packer = Packer {
-            output: &self.output,
-            kind: job.kind,
-            name,
-            settings,
-            decoders,
-            standalone: self.reading.standalone,
-        };
-        packer.check_options()?;
+        let standalone = self.reading.standalone;
+        let mut packer = Packer { output: &self.output, kind: job.kind, name, settings, decoders, standalone };
+        if self.output.reserve > 0 && matches!(job.kind, OutputKind::Bundle | OutputKind::C) {
+            let needs = " needs an output that is linked as it is, such as an object, or a flash partition";
+            fail!(Usage, [OptionName("reserve"), needs]);
+        }
         let program = partition::check_options(self, &packer, &mut job)?;
         if job.kind.is_partition() {
             packer.settings.set(&partition::settings(&packer.name, self.output.reserve, decoders));
@@ -157,7 +154,7 @@ impl Pack {
         }
         let has_macros = self.reading.path_names && job.header.is_some();
         let macros = has_macros.then(|| path_names::definitions(&packer.name, &job.report.paths)).transpose()?;
-        let header = header::with_macros(&packer, &macros.unwrap_or_default());
+        let header = header::text(&packer, &macros.unwrap_or_default());
         job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header)
     }
 
@@ -234,19 +231,6 @@ impl Pack {
 }
 
 impl Packer<'_> {
-    fn check_options(&self) -> Result<()> {
-        if self.output.reserve > 0 && matches!(self.kind, OutputKind::Bundle | OutputKind::C) {
-            fail!(
-                Usage,
-                [
-                    OptionName("reserve"),
-                    " needs an output that is linked as it is, such as an object, or a flash partition"
-                ]
-            );
-        }
-        Ok(())
-    }
-
     fn store(&self, job: &Job, draft: &Draft, selection: &mut Selection) -> Result<(Plan, Hash, Vec<String>)> {
         let (offset, limit) = match self.kind {
             OutputKind::Bundle => (0, FAR_LIMIT),

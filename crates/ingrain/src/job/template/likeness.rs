@@ -13,13 +13,8 @@ impl Template {
         let (file, metadata) = container::open_file(program)?;
         let model = container::whole(program, file, &metadata);
         let own = &self.0.container;
-        let mut changed =
-            patcher::likeness::apply(&own.units[0].bytes, &model).map_err(|error| error.in_file(program))?;
-        if let Some(checksum) = changed.last_pass {
-            let (offset, bytes) = checksum(&changed.plan)?;
-            changed.plan.overwrite(offset, bytes)?;
-        }
-        self.0.container = Container::of(&own.path, changed.plan)?;
+        let changed = patcher::likeness::apply(&own.units[0].bytes, &model).map_err(|error| error.in_file(program))?;
+        self.0.container = Container::of(&own.path, changed.finish()?)?;
         Ok(())
     }
 }

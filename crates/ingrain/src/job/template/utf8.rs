@@ -34,10 +34,5 @@ pub(super) fn lacks_manifest(program: &Container) -> Result<bool> {
 pub(super) fn with_manifest(program: &Container) -> Result<Container> {
     let manifest = Manifest::parse(&View::from(MANIFEST.as_bytes().to_vec()))?;
     let settings = Settings { icon: None, manifest: Some(manifest), info: Info::new(&[])? };
-    let mut changed = patcher::apply(&program.units[0].bytes, &settings, None)?;
-    if let Some(checksum) = changed.last_pass {
-        let (offset, bytes) = checksum(&changed.plan)?;
-        changed.plan.overwrite(offset, bytes)?;
-    }
-    Container::of(&program.path, changed.plan)
+    Container::of(&program.path, patcher::apply(&program.units[0].bytes, &settings, None)?.finish()?)
 }

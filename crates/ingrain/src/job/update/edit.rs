@@ -71,12 +71,12 @@ impl<'a> Edit<'a> {
         &self.original.container.path
     }
 
-    /// One for each slice.
+    /// The target of each slice.
     pub fn targets(&self) -> Vec<Target> {
         self.original.container.units.iter().filter_map(|unit| Target::of_file(&unit.bytes).ok().flatten()).collect()
     }
 
-    /// That of the first slice.
+    /// What the first slice exports and imports.
     pub fn linkage(&self) -> Result<Linkage> {
         Linkage::of(&self.original.container.units[self.found[0].unit].bytes)
     }
@@ -107,12 +107,12 @@ impl<'a> Edit<'a> {
 
 /// The old bundle.
 impl Edit<'_> {
-    /// The value of one of its settings.
+    /// The value of one of the old bundle's settings.
     pub fn old_setting(&self, key: &str) -> Option<&str> {
         self.old.settings.get(key)
     }
 
-    /// The contents of one of its files, unless the file is absent or damaged.
+    /// The contents of one of the old bundle's files, unless the file is absent or damaged.
     pub fn old_contents(&self, path: &str) -> Option<Vec<u8>> {
         let mut contents = Vec::new();
         let take = |chunk: &[u8]| {
@@ -122,7 +122,7 @@ impl Edit<'_> {
         self.old.read(self.old.find(path)?, take).ok().map(|()| contents)
     }
 
-    /// Whether it has a folder of this path.
+    /// Whether the old bundle has a folder of this path.
     pub fn had_folder(&self, path: &str) -> bool {
         !self.old.under(path).is_empty()
     }
@@ -136,29 +136,23 @@ impl Edit<'_> {
 
 /// The new files.
 impl Edit<'_> {
-    /// Chooses them: the inputs, and perhaps from one more folder the files whose paths pass a test. Without such
-    /// a folder, the old bundle's choice of files applies too, unless the update replaces it.
-    #[allow(clippy::type_complexity, reason = "an alias would be one more public name")]
-    pub fn select(&mut self, inputs: &[Input], extra: Option<(&Path, fn(&str) -> bool)>) -> Result<()> {
-        let extra = extra.map(|(path, is_wanted)| FilteredFolder { path, is_wanted });
+    /// Chooses the new files: those of the inputs, and the wanted ones in `extra`. Without such a folder, the old
+    /// bundle's choice of files applies too, unless the update replaces it.
+    pub fn select(&mut self, inputs: &[Input], extra: Option<FilteredFolder>) -> Result<()> {
         let outputs = earlier::own_outputs([&self.original.destination]);
         let mut select = self.update.select.clone();
         select.keeps_tree |= self.old.settings.tree.is_some();
-        self.selection = match extra {
-            None if !self.update.reselect => {
-                Selection::within(self.old.settings.filter.clone(), inputs, &select, &outputs)?
-            }
-            _ => Selection::with_folder(extra, inputs, &select, &outputs)?,
-        };
+        let kept = (extra.is_none() && !self.update.reselect).then_some(&self.old.settings.filter);
+        self.selection = Selection::choose(extra, inputs, &select, kept, &outputs)?;
         Ok(())
     }
 
-    /// Their links, folders and modes. Call it after [`Edit::select`].
+    /// The new files' links, folders and modes. Call it after [`Edit::select`].
     pub fn tree(&mut self) -> &mut Tree {
         self.selection.tree.get_or_insert_default()
     }
 
-    /// In the order of their paths.
+    /// The new files, in the order of their paths.
     pub fn files(&self) -> impl Iterator<Item = NewFile<'_>> {
         self.selection.members.iter().map(NewFile::from)
     }

@@ -4,6 +4,7 @@
 //!
 //! - `bundle`, `resource` and `section` make the new data.
 //! - `edit` holds a bundle's new files, for the maker of the program to convert.
+//! - `collect` adds to those files in steps, and `tree` carries a change through the bundle's links.
 //! - `place` decides whether a payload stays or moves. The format's patcher does the rest.
 //! - `flash` has the rules for firmware.
 //! - `original` opens and locks the file, and replaces it.
