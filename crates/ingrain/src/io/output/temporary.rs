@@ -21,7 +21,8 @@ static NAMED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 pub fn abandon_outputs() {
     let named = lock(&NAMED);
     for path in named.iter() {
-        let _nothing_more_to_do = host::remove(path);
+        // The process is about to exit, so nothing more can be done about a failure.
+        let _ = host::remove(path);
     }
     std::mem::forget(named);
 }
@@ -110,7 +111,8 @@ impl Drop for Name {
     fn drop(&mut self) {
         let mut named = lock(&NAMED);
         named.retain(|other| *other != self.0);
-        let _gone_if_renamed = host::remove(&self.0);
+        // This fails if the file has been renamed, which is the usual case.
+        let _ = host::remove(&self.0);
     }
 }
 
@@ -149,6 +151,6 @@ pub(super) fn names_collide(folder: &Path, a: &OsStr, b: &OsStr) -> bool {
     let mut twin = OsString::from(String::from_utf8_lossy(&name[..name.len() - a.len()]).into_owned());
     twin.push(b);
     let collides = folder.join(twin).exists();
-    let _nothing_more_to_do = host::remove(&probe);
+    let _ = host::remove(&probe);
     collides
 }

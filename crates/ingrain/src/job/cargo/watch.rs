@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use crate::base::message::{Message, message};
 use crate::io::input::Input;
-use crate::job::outputs::links;
+use crate::job::outputs::{depfile, links};
 
 /// The number of directory entries from which a search costs Cargo some milliseconds.
 const LARGE: usize = 1000;
@@ -65,9 +65,8 @@ pub(super) fn needless_searches(watched: &[PathBuf], dependencies: &[PathBuf]) -
 
 /// The real paths of all folders that hold one of the files, at any depth.
 fn folders_with_files(dependencies: &[PathBuf]) -> HashSet<PathBuf> {
-    // A dependency that is a folder ends in `/.`.
-    let is_file = |path: &&PathBuf| !matches!(path.as_os_str().as_encoded_bytes(), [.., b'/' | b'\\', b'.']);
-    let parents: HashSet<_> = dependencies.iter().filter(is_file).map(|file| links::folder_of(file)).collect();
+    let files = dependencies.iter().filter(|path| !depfile::is_folder(path));
+    let parents: HashSet<_> = files.map(|file| links::folder_of(file)).collect();
     let as_written: HashSet<_> = parents.into_iter().flat_map(Path::ancestors).collect();
     let real: Vec<_> = as_written.into_iter().filter_map(|folder| fs::canonicalize(folder).ok()).collect();
     real.iter().flat_map(|folder| folder.ancestors()).map(Path::to_owned).collect()

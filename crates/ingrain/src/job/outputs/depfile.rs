@@ -65,10 +65,13 @@ fn head(output: &Destination) -> Vec<u8> {
     [word(target, Role::Target), vec![b':']].concat()
 }
 
+/// A dependency that is a folder ends in `/.`.
+pub(crate) fn is_folder(dependency: &Path) -> bool {
+    matches!(dependency.as_os_str().as_encoded_bytes(), [.., b'/' | b'\\', b'.'])
+}
+
 /// The files that Make's built-in rules would overwrite from an input, or from a file that was left out of a packed folder.
 fn endangered(inputs: &[&PathBuf]) -> HashSet<PathBuf> {
-    // An input that is a folder ends in `/.`.
-    let is_folder = |path: &Path| matches!(path.as_os_str().as_encoded_bytes(), [.., b'/' | b'\\', b'.']);
     let (folders, files): (Vec<&PathBuf>, Vec<_>) = inputs.iter().partition(|input| is_folder(input));
     let could_be_made = |file: &&&PathBuf| file.extension().is_none_or(|extension| extension == "c");
     let at_risk: HashSet<_> = files.iter().filter(could_be_made).filter_map(|file| file.parent()).collect();

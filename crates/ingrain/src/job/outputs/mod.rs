@@ -252,8 +252,9 @@ impl Job {
             None => draft.finish(plan)?,
         };
         output::commit(files.into_iter().chain([output]))?;
-        // The rename touched the folder. If that is an input, Make would find it newer than the output.
-        let _only_costs_a_rebuild = self.destination.touch();
+        // The rename touched the folder. If that is an input, Make would find it newer than the output. A failure
+        // here only costs a rebuild.
+        let _ = self.destination.touch();
         Ok(self.report)
     }
 

@@ -187,17 +187,11 @@ impl Pack {
         }
         if job.kind == OutputKind::Bundle {
             job.ignores(self.name.is_some(), OptionName("name"), NOT_LINKED);
-            job.ignores(
-                stated.is_some(),
-                OptionName("decoders"),
-                "the program that loads a bare bundle brings its own",
-            );
+            let reason = "the program that loads a bare bundle brings its own";
+            job.ignores(stated.is_some(), OptionName("decoders"), reason);
         } else if job.kind == OutputKind::C && job.header.is_none() {
-            job.ignores(
-                stated.is_some(),
-                OptionName("decoders"),
-                "for C it changes only the header, and none is written",
-            );
+            let reason = "for C it changes only the header, and none is written";
+            job.ignores(stated.is_some(), OptionName("decoders"), reason);
         }
     }
 

@@ -19,8 +19,8 @@ use crate::io::plan::Plan;
 use crate::job::outputs::{Job, OutputKind};
 use crate::model::partition::{DECODERS, NAME, RESERVE};
 
-/// Also for other kinds of output, which take none of these options. Returns what the partition is to join, which
-/// is empty unless there is a program to merge.
+/// Checks the partition's options, and warns of those that this kind of output ignores. Returns the program to merge,
+/// or an empty one.
 pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Result<Program> {
     let Partition { address, family, merge } = &pack.partition;
     let is_uf2 = job.kind == OutputKind::Uf2;
@@ -49,15 +49,12 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
         return Ok(program);
     }
     program.flashing.family = program.flashing.family.or(*family);
-    let (unit, reason) = match program.flashing.family.map(Chip::of) {
-        Some(Some(chip)) => (chip.sector, format!("since the {} erases that much at once", chip.name)),
-        Some(None) => (uf2::PAGE, "the data in a UF2 block".to_owned()),
-        None => {
-            fail!(
-                Usage,
-                [OptionName("family"), " must name the chip, since bootloaders pass over UF2 blocks for others"]
-            )
-        }
+    let Some(family) = program.flashing.family else {
+        fail!(Usage, [OptionName("family"), " must name the chip, since bootloaders pass over UF2 blocks for others"])
+    };
+    let (unit, reason) = match Chip::of(family) {
+        Some(chip) => (chip.sector, format!("since the {} erases that much at once", chip.name)),
+        None => (uf2::PAGE, "the data in a UF2 block".to_owned()),
     };
     for (option, value) in [(OptionName("address"), address), (OptionName("reserve"), pack.output.reserve)] {
         if !value.is_multiple_of(unit) {

@@ -8,7 +8,7 @@ pub(super) mod uboot;
 
 use std::ops::Range;
 
-use crate::base::error::{Result, fail};
+use crate::base::error::{ErrorKind, Result, fail};
 use crate::format::common::spans::overlapping;
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::checksum::Check;
@@ -91,25 +91,16 @@ impl BootImage {
 
     /// Its checks, unless it has some that we cannot compute.
     pub fn checks(&self) -> Result<&[Check]> {
-        let image = format!("the {} image at {:#x}", self.kind, self.span.start);
-        match &self.protection {
-            Protection::Checks(checks) => Ok(checks),
-            Protection::Signed => {
-                fail!(Signed, advice: FirmwareAdvice::UpdateBefore { step: "sign" }, "{image} is signed, and would not boot if changed")
-            }
-            Protection::Sealed => {
-                fail!(Signed, advice: FirmwareAdvice::UpdateBefore { step: "seal" }, "{image} is sealed, and would not boot if changed")
-            }
-            Protection::Unknown => {
-                fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "convert" }, "{image} has checksums that ingrain cannot compute")
-            }
-            Protection::Encrypted => {
-                fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "encrypt" }, "{image} is encrypted")
-            }
-            Protection::Compressed => {
-                fail!(Unsupported, advice: FirmwareAdvice::UpdateBefore { step: "compress" }, "{image} is compressed")
-            }
-        }
+        let (kind, step, state) = match &self.protection {
+            Protection::Checks(checks) => return Ok(checks),
+            Protection::Signed => (ErrorKind::Signed, "sign", "is signed, and would not boot if changed"),
+            Protection::Sealed => (ErrorKind::Signed, "seal", "is sealed, and would not boot if changed"),
+            Protection::Unknown => (ErrorKind::Unsupported, "convert", "has checksums that ingrain cannot compute"),
+            Protection::Encrypted => (ErrorKind::Unsupported, "encrypt", "is encrypted"),
+            Protection::Compressed => (ErrorKind::Unsupported, "compress", "is compressed"),
+        };
+        let fact = format!("the {} image at {:#x} {state}", self.kind, self.span.start);
+        Err(kind.because(fact).advising(FirmwareAdvice::UpdateBefore { step }))
     }
 
     /// Brings the checks up to date in `edited`. They must hold in `original`, or new ones would hide its damage.
