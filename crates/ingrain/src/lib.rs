@@ -9,6 +9,9 @@
 //! - `Update` changes the data inside a linked program, and `Inject` adds some to any program.
 //!   `Container` lists, reads and verifies it. These need the `update` feature.
 //!
+//! So do `Target::like`, and the outputs that a build script has no use for: shared libraries, C source and flash
+//! partitions.
+//!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
 //! Messages state facts, and name an option by its field. An error also carries what it takes to
@@ -33,6 +36,7 @@ pub mod advice {
     pub use crate::base::advice::Advice;
     pub use crate::bundle::secrets::SecretAdvice;
     pub use crate::format::common::advice::FormatAdvice;
+    #[cfg(feature = "update")]
     pub use crate::format::firmware::advice::FirmwareAdvice;
     pub use crate::io::advice::InputAdvice;
     #[cfg(feature = "update")]
@@ -53,7 +57,7 @@ pub mod advice {
 pub mod toolkit {
     pub use crate::base::error::Cannot;
     pub use crate::bundle::Tree;
-    pub use crate::format::envelope::fat::join_slices;
+    pub use crate::format::fat::join_slices;
     pub use crate::io::host::{as_stored, is_same_file};
     pub use crate::job::outputs::links::folder_of;
     #[cfg(feature = "update")]

@@ -124,6 +124,7 @@ impl fmt::Debug for Error {
     }
 }
 
+#[cfg(feature = "update")]
 impl From<object::read::Error> for Error {
     fn from(error: object::read::Error) -> Self {
         ErrorKind::Damaged.because(format_args!("damaged file: {error}"))

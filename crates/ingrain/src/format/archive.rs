@@ -11,12 +11,11 @@
 //! Each part has a header of 60 characters, with no time or owner. Zeros after the index's names
 //! line the first member up with the blocks of the file that it is copied from.
 
-use object::read::archive::ArchiveFile;
+use std::ops::Range;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::{Size, add, align_up, narrow};
 use crate::io::plan::{Plan, View};
-use crate::io::tables::with_tables;
 use crate::model::module::{Module, Scope};
 use crate::model::target::{Format, Target};
 
@@ -24,6 +23,7 @@ pub(super) const MAGIC: &[u8] = b"!<arch>\n";
 pub(super) const THIN_MAGIC: &[u8] = b"!<thin>\n";
 const HEADER_SIZE: u64 = 60;
 const NAME_WIDTH: usize = 16;
+const SIZE_FIELD: Range<usize> = 48..58;
 /// A header has ten decimal digits for a size.
 const MAX_MEMBER_SIZE: u64 = 9_999_999_999;
 /// Members are named after a symbol, and may be extracted as files.
@@ -92,16 +92,22 @@ pub(crate) fn of_members(members: Vec<NewMember>, flavour: Flavour) -> Result<Pl
     Ok(file)
 }
 
-/// Each member with its name.
-pub(super) fn members(file: &View) -> Result<Vec<(String, View)>> {
-    with_tables(file, |data| {
-        let members = ArchiveFile::parse(data)?.members().map(|member| {
-            let member = member?;
-            let (offset, len) = member.file_range();
-            Ok((String::from_utf8_lossy(member.name()).into_owned(), file.slice(offset, len)?))
-        });
-        members.collect()
-    })
+/// Where the first member's contents lie, in a GNU library that we planned. `None` for a file that is no library.
+pub(super) fn first_member(file: &View) -> Result<Option<Range<u64>>> {
+    let mut offset = MAGIC.len() as u64;
+    if file.read(0, offset)? != MAGIC {
+        return Ok(None);
+    }
+    loop {
+        let header = file.read(offset, HEADER_SIZE)?;
+        let digits = header[SIZE_FIELD].trim_ascii_end();
+        let size = digits.iter().fold(0, |size, digit| size * 10 + u64::from(digit - b'0'));
+        let start = offset + HEADER_SIZE;
+        if !matches!(header[..NAME_WIDTH].trim_ascii_end(), b"/" | b"//") {
+            return Ok(Some(start..start + size));
+        }
+        offset = align_up(start + size, 2)?;
+    }
 }
 
 impl Flavour {

@@ -9,4 +9,5 @@ pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod plan;
 pub(crate) mod source;
+#[cfg(feature = "update")]
 pub(crate) mod tables;

@@ -7,6 +7,9 @@ use crate::base::size::MIB;
 use crate::io::hash::Hash;
 use crate::io::plan::View;
 
+/// Every firmware format has addresses of 32 bits.
+pub(crate) const ADDRESS_SPACE: u64 = 1 << 32;
+
 // The keys in the settings. Every partition has `DECODERS`.
 pub(crate) const NAME: &str = "name";
 pub(crate) const RESERVE: &str = "reserve";

@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 pub(crate) mod generated;
+#[cfg(feature = "update")]
 pub(crate) mod image;
 #[cfg(feature = "update")]
 pub(crate) mod inspection;
@@ -12,5 +13,6 @@ pub(crate) mod patches;
 pub(crate) mod relocatable;
 #[cfg(feature = "update")]
 pub(crate) mod scan;
+#[cfg(feature = "update")]
 pub(crate) mod spans;
 pub(crate) mod strings;

@@ -1,6 +1,5 @@
 //! The one place that tells what a file is. It goes by contents, never by name.
 
-#[cfg(feature = "update")]
 pub(crate) mod foreign;
 
 use object::{Endianness, FileKind, elf, macho};

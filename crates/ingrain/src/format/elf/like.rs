@@ -54,7 +54,6 @@ pub(crate) fn target<Header: FileHeader<Endian = Endianness>>(data: &Tables) -> 
 }
 
 fn machine_name(machine: elf::Machine) -> String {
-    #[cfg(feature = "update")]
     if let Some(name) = machine.name() {
         return name.trim_start_matches("EM_").to_ascii_lowercase();
     }

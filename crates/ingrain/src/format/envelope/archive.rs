@@ -1,9 +1,11 @@
 //! A static library as an envelope. It can be read, but not changed: its members are not linked yet.
 
+use object::read::archive::ArchiveFile;
+
 use super::{Closed, Envelope, EnvelopeKind, Member};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::format::archive;
 use crate::format::common::image::Rewritten;
+use crate::io::tables::with_tables;
 
 pub(super) struct Archive;
 
@@ -13,8 +15,15 @@ pub(super) fn members(library: &Member) -> Result<Vec<Member>> {
         Some(slice) => format!("{name} ({slice})"),
         None => name,
     };
-    let members = archive::members(&library.bytes)?.into_iter();
-    Ok(members.map(|(name, bytes)| Member { is_in_archive: true, ..Member::new(Some(label(name)), bytes) }).collect())
+    with_tables(&library.bytes, |data| {
+        let members = ArchiveFile::parse(data)?.members().map(|member| {
+            let member = member?;
+            let (offset, len) = member.file_range();
+            let label = label(String::from_utf8_lossy(member.name()).into_owned());
+            Ok(Member { is_in_archive: true, ..Member::new(Some(label), library.bytes.slice(offset, len)?) })
+        });
+        members.collect()
+    })
 }
 
 impl Envelope for Archive {

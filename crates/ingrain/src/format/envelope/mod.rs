@@ -12,14 +12,10 @@
 //! A file with no envelope has itself as its only member, so that callers have one case to handle.
 
 mod archive;
-pub(crate) mod fat;
-#[cfg(feature = "update")]
+pub(super) mod fat;
 mod raw;
-#[cfg(feature = "update")]
 mod text;
-#[cfg(feature = "update")]
 mod uf2;
-#[cfg(feature = "update")]
 mod wasm;
 
 use std::ops::Range;
@@ -28,7 +24,6 @@ use super::common::image::{LastPass, Rewritten};
 use super::detect::{FileType, detect};
 use super::firmware::Flashing;
 use crate::base::error::{Result, fail};
-#[cfg(feature = "update")]
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::io::plan::{Plan, View};
 
@@ -108,7 +103,6 @@ pub(crate) struct MemberPass {
 }
 
 /// Takes every envelope off `file`.
-#[cfg(feature = "update")]
 pub(crate) fn open(file: View) -> Result<Opened> {
     match detect(&file)? {
         FileType::Wasm => wasm::open(file),
@@ -117,7 +111,6 @@ pub(crate) fn open(file: View) -> Result<Opened> {
 }
 
 /// `None` for a file that is something else.
-#[cfg(feature = "update")]
 pub(crate) fn open_firmware(file: &View) -> Result<Option<Opened>> {
     use super::firmware::ADDRESS_SPACE;
     use super::firmware::hex::IntelHex;

@@ -15,19 +15,13 @@
 //! | `flash` | finding our data in flash, and changing it |
 
 pub(crate) mod advice;
-#[cfg(feature = "update")]
 pub(crate) mod boot;
-#[cfg(feature = "update")]
 pub(crate) mod checksum;
 pub(crate) mod chip;
-#[cfg(feature = "update")]
 pub(crate) mod flash;
 pub(crate) mod hex;
-#[cfg(feature = "update")]
 mod marks;
-#[cfg(feature = "update")]
 pub(crate) mod memory;
-#[cfg(feature = "update")]
 pub(crate) mod mend;
 pub(crate) mod srec;
 pub(crate) mod text;
@@ -36,9 +30,8 @@ pub(crate) mod uf2;
 use std::ops::Range;
 
 use crate::io::plan::{Piece, Plan, View};
+pub(crate) use crate::model::partition::ADDRESS_SPACE;
 
-/// Every format has addresses of 32 bits.
-pub(crate) const ADDRESS_SPACE: u64 = 1 << 32;
 /// What flash memory holds where nothing was written.
 pub(crate) const ERASED: u8 = 0xff;
 

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "update")]
 mod inspect;
+#[cfg(feature = "update")]
 pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]

@@ -2,7 +2,9 @@
 
 #[cfg(feature = "update")]
 mod inspect;
+#[cfg(feature = "update")]
 pub(crate) mod library;
+#[cfg(feature = "update")]
 pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]

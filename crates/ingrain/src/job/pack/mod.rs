@@ -4,6 +4,7 @@ pub(crate) mod advice;
 mod header;
 mod intercept;
 mod options;
+#[cfg(feature = "update")]
 mod partition;
 mod path_names;
 mod previous;
@@ -17,7 +18,6 @@ use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
 use crate::bundle::rule::Unmatched;
 use crate::bundle::{self, Decoders, Settings, dictionary};
-use crate::format::firmware::ADDRESS_SPACE;
 use crate::io::hash::Hash;
 use crate::io::input::Input;
 use crate::io::output::Draft;
@@ -28,6 +28,7 @@ use crate::job::pack::advice::PackAdvice;
 use crate::job::report::Report;
 use crate::model::anchor::{Anchor, PayloadKind};
 use crate::model::module::{Module, Section, SectionKind};
+use crate::model::partition::ADDRESS_SPACE;
 use crate::model::symbol;
 use crate::model::target::{FAR_LIMIT, Format, Target};
 use crate::select::{Select, Selection};
@@ -96,7 +97,14 @@ impl Pack {
             let needs = " needs an output that is linked as it is, such as an object, or a flash partition";
             fail!(Usage, [OptionName("reserve"), needs]);
         }
+        #[cfg(not(feature = "update"))]
+        if job.kind.is_partition() || !matches!(self.partition, Partition { address: None, family: None, merge: None })
+        {
+            fail!(Unsupported, "writing a flash partition needs ingrain's `update` feature");
+        }
+        #[cfg(feature = "update")]
         let program = partition::check_options(self, &packer, &mut job)?;
+        #[cfg(feature = "update")]
         if job.kind.is_partition() {
             packer.settings.set(&partition::settings(&packer.name, self.output.reserve, decoders));
         }
@@ -144,6 +152,7 @@ impl Pack {
         job.report.paths = paths;
         job.entrances.append(&mut selection.entrances);
         job.report.dependencies.extend(selection.into_dependencies());
+        #[cfg(feature = "update")]
         if job.kind.is_partition() {
             let plan = partition::plan(self, job.kind, program, bundle)
                 .map_err(|error| error.in_file(job.destination.path()))?;

@@ -11,9 +11,7 @@ use crate::format::common::spans::join;
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::chip::Chip;
 use crate::format::firmware::{ADDRESS_SPACE, ERASED, Program, hex, srec, uf2};
-#[cfg(feature = "update")]
 use crate::format::merge;
-#[cfg(feature = "update")]
 use crate::io::input::Contents;
 use crate::io::plan::Plan;
 use crate::job::outputs::{Job, OutputKind};
@@ -64,12 +62,6 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
     Ok(program)
 }
 
-#[cfg(not(feature = "update"))]
-fn read_program(_: &Path, _: Option<u32>, _: &mut Job) -> Result<Program> {
-    fail!(Unsupported, [OptionName("merge"), " needs ingrain's `update` feature"])
-}
-
-#[cfg(feature = "update")]
 fn read_program(path: &Path, family: Option<u32>, job: &mut Job) -> Result<Program> {
     let (Contents::Sized(file), id) = Contents::of(path)? else { fail!(Input, "is not a regular file") };
     job.depend_on(path, id)?;
@@ -114,7 +106,6 @@ pub(super) fn plan(pack: &Pack, kind: OutputKind, mut program: Program, mut bund
     }
     let mut flash = program.flash.clone();
     flash.overwrite(address, bundle)?;
-    #[cfg(feature = "update")]
     if let Some(path) = &pack.partition.merge {
         let sector = chip.map_or(1, |chip| chip.sector);
         flash = merge::check_and_mend(&program, flash, &span, sector).map_err(|error| error.in_file(path))?;

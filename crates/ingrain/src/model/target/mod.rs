@@ -9,9 +9,9 @@ mod triple;
 use std::fmt::{self, Display};
 
 use object::Endianness;
+pub(crate) use table::{Coff, Elf, MachO};
 #[cfg(feature = "update")]
-pub(crate) use table::R_MIPS_PC32;
-pub(crate) use table::{Coff, Elf, ElfLoader, ElfRelocations, MachO};
+pub(crate) use table::{ElfLoader, ElfRelocations, R_MIPS_PC32};
 
 use crate::base::error::Result;
 use crate::base::size::MIB;

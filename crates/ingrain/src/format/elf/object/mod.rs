@@ -16,8 +16,7 @@
 mod notes;
 
 #[cfg(feature = "update")]
-pub(super) use notes::note_header;
-pub(super) use notes::{anchor_note, property_note};
+pub(super) use notes::{anchor_note, note_header, property_note};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader, Sym};
 use object::{Endianness, elf};
 

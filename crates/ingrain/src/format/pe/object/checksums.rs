@@ -6,16 +6,15 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use object::read::archive::ArchiveFile;
-use object::read::coff::CoffHeader;
 use object::{LittleEndian as LE, pe, pod};
 
-use crate::base::error::Result;
+use crate::base::error::{ErrorKind, Result};
+use crate::format::archive;
 use crate::io::plan::View;
-use crate::io::tables::with_tables;
 
 const SYMBOL_SIZE: usize = size_of::<pe::ImageSymbol>();
 const HEADER_SIZE: u64 = size_of::<pe::ImageFileHeader>() as u64;
+const SECTION_HEADER_SIZE: u64 = size_of::<pe::ImageSectionHeader>() as u64;
 
 /// Offsets count from the start of the output, which may be a static library.
 pub(crate) struct Checksums {
@@ -31,30 +30,22 @@ pub(crate) struct Checksums {
 impl Checksums {
     /// `output` is an object that we planned, or a static library that holds one.
     pub fn locate(output: &View) -> Result<Self> {
-        let (start, len) = with_tables(output, |data| {
-            let member = ArchiveFile::parse(data).ok().and_then(|archive| archive.members().next()).transpose()?;
-            Ok(member.map_or((0, output.len()), |member| member.file_range()))
-        })?;
+        let Range { start, end } = archive::first_member(output)?.unwrap_or(0..output.len());
+        let cut_short = |()| ErrorKind::Damaged.because("the object's headers are cut short");
+        let mut headers = output.read(start, HEADER_SIZE)?;
+        let header = *pod::from_bytes::<pe::ImageFileHeader>(&headers).map_err(cut_short)?.0;
+        let table =
+            output.read(start + HEADER_SIZE, u64::from(header.number_of_sections.get(LE)) * SECTION_HEADER_SIZE)?;
+        headers.extend(&table);
 
-        let object = output.slice(start, len)?;
-        with_tables(&object, |data| {
-            let header = pe::ImageFileHeader::parse(data, &mut 0)?;
-            let table = header.sections(data, HEADER_SIZE)?;
-            let span = |offset: u32, len: u64| start + u64::from(offset)..start + u64::from(offset) + len;
-            let contents = |section: &pe::ImageSectionHeader| {
-                span(section.pointer_to_raw_data.get(LE), section.size_of_raw_data.get(LE).into())
-            };
-            Ok(Self {
-                start,
-                headers: object.read(0, HEADER_SIZE + (table.len() * size_of::<pe::ImageSectionHeader>()) as u64)?,
-                sections: table.iter().map(contents).collect(),
-                symbols: span(
-                    header.pointer_to_symbol_table(),
-                    u64::from(header.number_of_symbols()) * SYMBOL_SIZE as u64,
-                ),
-                end: start + len,
-            })
-        })
+        let span = |offset: u32, len: u64| start + u64::from(offset)..start + u64::from(offset) + len;
+        let contents = |section: &pe::ImageSectionHeader| {
+            span(section.pointer_to_raw_data.get(LE), section.size_of_raw_data.get(LE).into())
+        };
+        let sections = pod::slice_from_all_bytes(&table).map_err(cut_short)?.iter().map(contents).collect();
+        let symbols_size = u64::from(header.number_of_symbols.get(LE)) * SYMBOL_SIZE as u64;
+        let symbols = span(header.pointer_to_symbol_table.get(LE), symbols_size);
+        Ok(Self { start, headers, sections, symbols, end })
     }
 
     /// The bytes to write, each with its offset. `crc` continues a CRC-32 over a span of `output`.

@@ -12,7 +12,9 @@ mod checksums;
 mod file;
 
 pub(crate) use checksums::Checksums;
-pub(super) use file::{File, SectionNumber, SymbolIndex, field, short_name};
+#[cfg(feature = "update")]
+pub(super) use file::short_name;
+pub(super) use file::{File, SectionNumber, SymbolIndex, field};
 use object::pe;
 
 use crate::base::error::{Result, fail};
