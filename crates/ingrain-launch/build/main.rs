@@ -16,6 +16,14 @@ mod wrap;
 #[path = "../src/zig.rs"]
 mod zig;
 
+/// Cargo gives the compiler for its own target, so its objects need no check. Reading them would take ingrain's
+/// `update` feature, and all its codecs, in this script.
+mod machine {
+    pub fn other_machine(_: &std::path::Path, _: &ingrain::Target) -> Option<String> {
+        None
+    }
+}
+
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 

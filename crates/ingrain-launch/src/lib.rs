@@ -12,6 +12,7 @@ mod cache;
 mod choose;
 mod compiler;
 mod lua;
+mod machine;
 mod platform;
 mod recipe;
 mod wrap;

@@ -17,6 +17,7 @@ use ingrain_runtime::sources::{self, CODECS, CORE};
 
 use crate::cache::{Cache, Key};
 use crate::compiler::{CC, Compiler, Origin, TARGET};
+use crate::machine::other_machine;
 
 /// The file in a launcher's bundle that holds the licences of the launcher's own code.
 pub const NOTICES: &str = "LICENSE-NOTICES.txt";
@@ -266,12 +267,6 @@ fn compile_unit(unit: &Unit, compiler: &Compiler, observer: Observer) -> Result<
 fn check_users_object(path: &Path, target: &Target) -> Result<()> {
     let Some(other) = other_machine(path, target) else { return Ok(()) };
     fail!(Input, "{}: is for {other}, and not for {target}; give the module's .c files", path.display())
-}
-
-/// Describes the object's machine, if that is known to be another. LTO's bitcode names none that ingrain can read.
-fn other_machine(object: &Path, target: &Target) -> Option<String> {
-    let own = Target::like(object).ok().filter(|own| !own.iter().any(|own| own.has_machine_of(target)))?;
-    own.first().map(|own| format!("{own} ({})", own.description()))
 }
 
 fn show(outcome: &Output, observer: Observer) -> String {
