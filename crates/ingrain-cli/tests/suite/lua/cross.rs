@@ -158,7 +158,7 @@ fn a_fat_macos_program_links_and_is_signed(dir: &Scratch) {
 fn zig_is_found_wherever_pip_put_it(dir: &Scratch) {
     dir.write("src/main.lua", "print 'hello'");
     build(dir, LINUX[0].0, "-o expected");
-    dir.sh(r#"scripts=$(dirname "$(command -v python-zig)"); mkdir direct python beside
+    dir.sh(r#"scripts=$(dirname "$(realpath "$(command -v python-zig)")"); mkdir direct python beside
               ln -s "$("$scripts/python3" -c 'import ziglang; print(ziglang.__path__[0])')/zig" direct
               printf '#!/bin/sh\nexec "%s" "$@"\n' "$scripts/python3" > python/python3; chmod +x python/python3
               cp "$(command -v ingrain)" beside; ln -s "$scripts/python-zig" beside"#);
