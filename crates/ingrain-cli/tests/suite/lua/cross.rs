@@ -36,7 +36,7 @@ pub fn register(suite: &mut Suite) {
         a_packed_dll_that_imports_from_lua54_dll_loads,
     );
     cases!(suite, with_llvm: a_fat_macos_program_links_and_is_signed);
-    cases!(suite, "host:linux-x86_64 python-zig flock": zig_is_found_wherever_pip_put_it);
+    cases!(suite, "host:linux-x86_64 python-zig python:ziglang flock": zig_is_found_wherever_pip_put_it);
     cases!(suite, "host:linux-x86_64 clang-19 qemu-s390x links:clang-19,--target=s390x-linux-gnu s390x-linux-gnu-ld": another_machine_needs_only_a_compiler);
 }
 
@@ -158,10 +158,12 @@ fn a_fat_macos_program_links_and_is_signed(dir: &Scratch) {
 fn zig_is_found_wherever_pip_put_it(dir: &Scratch) {
     dir.write("src/main.lua", "print 'hello'");
     build(dir, LINUX[0].0, "-o expected");
-    dir.sh(r#"scripts=$(dirname "$(realpath "$(command -v python-zig)")"); mkdir direct python beside
+    dir.sh(
+        r#"scripts=$(python3 -c 'import sysconfig; print(sysconfig.get_path("scripts"))'); mkdir direct python beside
               ln -s "$("$scripts/python3" -c 'import ziglang; print(ziglang.__path__[0])')/zig" direct
               printf '#!/bin/sh\nexec "%s" "$@"\n' "$scripts/python3" > python/python3; chmod +x python/python3
-              cp "$(command -v ingrain)" beside; ln -s "$scripts/python-zig" beside"#);
+              cp "$(command -v ingrain)" beside; ln -s "$scripts/python-zig" beside"#,
+    );
     for start in ["PATH=$PWD/direct $ingrain", "PATH=$PWD/python $ingrain", "PATH=/nowhere beside/ingrain"] {
         dir.sh(&format!(
             "export INGRAIN_CACHE='{}/lua'; ingrain=$(command -v ingrain)
