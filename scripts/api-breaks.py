@@ -34,10 +34,10 @@ def without_details(value: Any) -> Any:
     """A type or signature without what callers cannot see: rustdoc's numbers, and how a path is spelled."""
     if isinstance(value, list):
         return [without_details(part) for part in value]
-    if not isinstance(value, dict):
-        return value
-    kept = {key: without_details(part) for key, part in value.items() if key != "id"}
-    return kept | ({"path": value["path"].rpartition("::")[2]} if "path" in value else {})
+    if isinstance(value, dict):
+        return {key: without_details(part) for key, part in value.items() if key != "id"}
+    # The name of an `impl Trait` parameter spells paths too.
+    return re.sub(r"[$\w]*::", "", value) if isinstance(value, str) else value
 
 
 def public_types(description: Path) -> dict[str, Any]:
