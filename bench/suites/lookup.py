@@ -45,11 +45,13 @@ def hashed(count: int) -> list[str]:
 
 def run(bench: Bench) -> None:
     count = bench.pick(10_000, 100)
-    sources, runtime = (shlex.quote(str(ROOT / path)) for path in ("bench", "crates/ingrain-runtime/src/lib.rs"))
+    sources, runtime = (shlex.quote(str(ROOT / path)) for path in ("bench", "crates/ingrain-runtime/Cargo.toml"))
     rustc = "rustc --edition 2024 -C opt-level=3"
-    # The crate includes the C sources that its build script joins. Here only the reader matters.
-    bench.sh("ingrain runtime joined && touch joined/ingrain_{zstd.c,intercept.c,intercept.flags}")
-    bench.sh(f"OUT_DIR=$PWD/joined {rustc} --crate-type rlib --crate-name ingrain_runtime {runtime}")
+    # With the profile's LTO or panic setting, plain rustc could not link the crate.
+    bench.sh(
+        f"""CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_PANIC=unwind cargo build --quiet --release --locked \\
+            --manifest-path {runtime} --target-dir built; cp built/release/libingrain_runtime.rlib ."""
+    )
     builds = {
         "C": f"cc -O2 -Wall -Wextra -Werror -I. {sources}/lookup.c assets.o",
         "Rust": f"{rustc} --extern ingrain_runtime -L. -C link-arg=assets.o {sources}/lookup.rs",
