@@ -8,7 +8,7 @@ use ingrain_runtime::Bundle;
 
 const ROUNDS: usize = 101;
 
-static ASSETS: Bundle = ingrain_runtime::__linked_bundle!("assets_anchor");
+static ASSETS: Bundle = ingrain_runtime::__linked_bundle!("assets", "assets_anchor");
 
 type Text = *const c_char;
 type Compare = unsafe extern "C" fn(&Text, &Text) -> c_int;

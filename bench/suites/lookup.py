@@ -53,8 +53,8 @@ def run(bench: Bench) -> None:
             --manifest-path {runtime} --target-dir built; cp built/release/libingrain_runtime.rlib ."""
     )
     builds = {
-        "C": f"cc -O2 -Wall -Wextra -Werror -I. {sources}/lookup.c assets.o",
-        "Rust": f"{rustc} --extern ingrain_runtime -L. -C link-arg=assets.o {sources}/lookup.rs",
+        "C": f"cc -O2 -Wall -Wextra -Werror -I. {sources}/lookup.c libassets.a",
+        "Rust": f"{rustc} --extern ingrain_runtime -L. {sources}/lookup.rs",
     }
     sets = {
         "like a game's": like_a_game,
@@ -71,7 +71,7 @@ def run(bench: Bench) -> None:
         for path in paths:
             bench.write(f"tree/{path}", path)
         bench.write("paths", "".join(f"{path}\n" for path in paths))
-        bench.sh("ingrain pack tree -o assets.o")
+        bench.sh("ingrain pack tree -o libassets.a --name assets --header assets.h")
         shutil.rmtree(bench.folder / "tree")
         for language, build in builds.items():
             ours, theirs = map(float, bench.sh(f"{build} -o lookup && ./lookup <paths").split())
