@@ -1,7 +1,5 @@
 //! Lua 5.4, from the lua-src crate: in a launcher, as a library for the crate, and as sources that the crate carries.
 
-#[path = "../src/lua/modules.rs"]
-mod modules;
 #[path = "../src/lua/recipe.rs"]
 mod recipe;
 
@@ -22,7 +20,7 @@ pub fn build(out: &Path) -> Result {
     fs::write(out.join("lua_sources.rs"), format!("&{sources:?}"))?;
 
     let (compiler, cache) = (cargo_compiler()?, Cache::at(out)?);
-    let launcher = recipe::launcher(&sources, &Default::default(), &compiler).build(&compiler, &cache, &show)?;
+    let launcher = recipe::launcher(&sources, "", &compiler).build(&compiler, &cache, &show)?;
     fs::write(out.join("launcher.exe"), launcher)?;
 
     let (mut library, work) = (Recipe::default(), cache.work_folder()?);

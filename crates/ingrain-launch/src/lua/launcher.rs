@@ -1,7 +1,5 @@
 //! The launcher that a Lua program starts from: the built-in one, one that is compiled now, or the user's.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ingrain::toolkit::{System, Template};
@@ -35,15 +33,12 @@ impl Default for Launcher {
 impl Launcher {
     /// Whether the program's name follows the rules of Windows. With the user's launcher it does only on Windows.
     pub(super) fn is_named_for_windows(&self) -> Result<bool> {
-        let is_pe = |path: &Path| {
-            let mut magic = [0; 2];
-            path.is_file()
-                && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-                && magic == *b"MZ"
-        };
+        let is_windows = |target: &Target| target.system() == Some(System::Windows);
         Ok(match self {
             Self::Own { targets, .. } => Platform::of(targets)?[0].system == System::Windows,
-            Self::File(path) => cfg!(windows) && is_pe(path),
+            Self::File(path) => {
+                cfg!(windows) && path.is_file() && Target::like(path).is_ok_and(|all| all.iter().any(is_windows))
+            }
         })
     }
 
@@ -90,6 +85,6 @@ fn compile(
     let all: Vec<_> = Platform::of(targets)?.into_iter().map(|platform| platform.target).collect();
     join_slices(&all, |target| {
         let compiler = Compiler::choose(cc, Platform::of_one(target)?, !targets.is_empty(), &cache)?;
-        super::recipe::launcher(SOURCES, &modules, &compiler).build(&compiler, &cache, observer)
+        modules.recipe(SOURCES, &compiler).build(&compiler, &cache, observer)
     })
 }

@@ -1,27 +1,32 @@
-//! C modules that are linked into the launcher, each given as `NAME=FILE,...`. The build script shares this module.
+//! C modules that are linked into the launcher, each given as `NAME=FILE,...`.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ingrain::toolkit::Cannot;
-use ingrain::{OptionName, Result, fail};
+use ingrain::toolkit::{Cannot, System};
+use ingrain::{OptionName, Result, fail, message};
 
-use crate::compiler::CC;
+use super::recipe::{self, Sources};
+use crate::compiler::{CC, Compiler};
+use crate::recipe::{HIDDEN, Part, Recipe};
 
-pub const MODULE: OptionName = OptionName("module");
+const MODULE: OptionName = OptionName("module");
 
 const SOURCES: [&str; 5] = ["c", "cc", "cpp", "cxx", "m"];
 const OBJECTS: [&str; 4] = ["o", "obj", "a", "lib"];
+/// C++ modules include this, which the lua-src crate leaves out.
+const LUA_HPP: &str = "extern \"C\" {\n#include \"lauxlib.h\"\n#include \"lualib.h\"\n}\n";
 
 #[derive(Default)]
 pub struct Modules {
     names: Vec<String>,
     /// Each source file, with the flags of its module.
-    pub sources: Vec<(PathBuf, Vec<String>)>,
+    sources: Vec<(PathBuf, Vec<String>)>,
     /// Object files and archives.
-    pub objects: Vec<PathBuf>,
-    pub link_flags: Vec<String>,
+    objects: Vec<PathBuf>,
+    link_flags: Vec<OsString>,
     /// Modules may share a file, which must be linked once. This maps a real path to its place in `sources`.
     seen: HashMap<PathBuf, usize>,
 }
@@ -57,7 +62,7 @@ impl Modules {
             fail!(Input, [MODULE, format!(" {name} has no source for {flag} to apply to")]);
         }
         self.names.push(name.to_owned());
-        self.link_flags.extend(link_flags);
+        self.link_flags.extend(link_flags.into_iter().map(OsString::from));
         files.into_iter().map(Path::new).try_for_each(|path| self.add_file(path, &flags).map_err(|it| it.in_file(path)))
     }
 
@@ -81,23 +86,48 @@ impl Modules {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
-    }
-
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.sources.iter().map(|(path, _)| path).chain(&self.objects)
     }
 
-    pub fn has_cxx(&self) -> bool {
-        self.sources.iter().any(|(path, _)| has_extension(path, &["cc", "cpp", "cxx"]))
-    }
+    /// The launcher, with these modules linked in.
+    pub fn recipe<'a>(&self, lua: Sources<'a>, compiler: &Compiler) -> Recipe<'a> {
+        let list: String = self.names.iter().map(|name| format!(" MODULE(\"{name}\", {})", opener(name))).collect();
+        let mut recipe = recipe::launcher(lua, &list, compiler);
+        let parts = self.sources.iter().map(|(source, flags)| {
+            // Some modules include Lua's private headers.
+            let mut part = Part::new(&[lua, &[("lua.hpp", LUA_HPP)]], &[], &[HIDDEN]);
+            part.files.retain(|(name, _)| !name.ends_with(".c"));
+            part.flags.extend_from_slice(flags);
+            Part { sources: vec![source.clone()], is_users: true, ..part }
+        });
+        recipe.parts.splice(1..1, parts);
+        recipe.objects = self.objects.clone();
+        recipe.link_flags.splice(..0, self.link_flags.clone());
 
-    /// Each module's name and function. As for Lua's own searcher, a hyphen starts a version.
-    pub fn functions(&self) -> impl Iterator<Item = (&String, String)> {
-        let function = |name: &str| format!("luaopen_{}", name.split('-').next().unwrap_or(name).replace('.', "_"));
-        self.names.iter().map(move |name| (name, function(name)))
+        let system = compiler.platform.system;
+        // Other systems have sockets in their C library. A DLL that nothing calls is not imported.
+        if system == System::Windows && !self.names.is_empty() {
+            recipe.link_flags.push("-lws2_32".into());
+        }
+        if self.sources.iter().any(|(path, _)| has_extension(path, &["cc", "cpp", "cxx"])) {
+            let library = if compiler.is_zig() || system == System::MacOs { "-lc++" } else { "-lstdc++" };
+            recipe.link_flags.push(library.into());
+        }
+        for name in &self.names {
+            let message = message!([MODULE, format!(" {name}: none of its files defines {}", opener(name))]);
+            recipe.required.push((opener(name), message));
+        }
+        if !self.objects.is_empty() {
+            recipe.link_hint = "; a module's objects must be compiled for Lua 5.4, and for this target's C library";
+        }
+        recipe
     }
+}
+
+/// The function that opens a module. As for Lua's own searcher, a hyphen starts a version.
+fn opener(name: &str) -> String {
+    format!("luaopen_{}", name.split('-').next().unwrap_or(name).replace('.', "_"))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
