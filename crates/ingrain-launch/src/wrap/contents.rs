@@ -10,17 +10,13 @@ use ingrain::{Input, Message, OptionName, Result, fail, message};
 use super::advice::WrapAdvice;
 use super::binary::Binary;
 use super::disk::is_under;
-use super::layout::{Layout, Links};
+use super::layout::Layout;
 use super::program::{Program, is_setuid, mode};
 use super::{ROOT, WORKING, Wrap};
 
 #[derive(Default)]
 pub struct Contents {
-    /// As in [`Layout`].
-    pub program: String,
-    pub program_file: String,
-    pub closed: Vec<String>,
-    pub links: Links,
+    pub layout: Layout,
     /// The source of each file, by its path in the bundle.
     pub files: BTreeMap<String, PathBuf>,
     /// The files that lie behind a link among the inputs. The program finds the link's target instead.
@@ -35,16 +31,11 @@ pub struct Contents {
 
 impl Contents {
     /// Starts with the program, and the files of the inputs.
-    pub fn select(edit: &mut Edit, layout: &Layout, program: &Program, wrap: &Wrap) -> Result<Self> {
+    pub fn select(edit: &mut Edit, layout: Layout, program: &Program, wrap: &Wrap) -> Result<Self> {
         edit.select_tree(&layout.inputs, &layout.unfollowed, wrap.depfile.as_deref())?;
-        let mut contents = Self {
-            program: layout.program.clone(),
-            program_file: layout.program_file.clone(),
-            closed: layout.closed.clone(),
-            links: layout.links.clone(),
-            files: edit.files().map(|file| (file.path.to_owned(), file.source.to_owned())).collect(),
-            ..Self::default()
-        };
+        let files = edit.files().map(|file| (file.path.to_owned(), file.source.to_owned())).collect();
+        let program_file = layout.program_file.clone();
+        let mut contents = Self { layout, files, ..Self::default() };
         // A link's target is a path in the bundle, and the program does not see the subtrees side by side. The copy
         // behind such a link serves instead.
         let tree = edit.tree();
@@ -54,13 +45,12 @@ impl Contents {
         tree.links.retain(|link, _| kept.contains(link));
         let is_copy = |path: &&String| tree.resolve(path).as_ref() != Some(path);
         contents.copies = contents.files.keys().filter(is_copy).cloned().collect();
-        contents.closed.retain(|folder| !wrap.excludes(folder));
-        match contents.files.get(&layout.program_file) {
+        contents.layout.closed.retain(|folder| !wrap.excludes(folder));
+        match contents.files.get(&program_file) {
             Some(other) if !ingrain::toolkit::is_same_file(other, &program.source) => {
-                let (other, path) = (other.display(), &layout.program_file);
-                fail!(Conflict, "{other} and the program would both be '{path}' in the bundle")
+                fail!(Conflict, "{} and the program would both be '{program_file}' in the bundle", other.display())
             }
-            _ => contents.add(layout.program_file.clone(), program.source.clone(), "the program".into()),
+            _ => contents.add(program_file, program.source.clone(), "the program".into()),
         }
         if let Some(source) = contents.files.values().find(|it| fs::metadata(it).is_ok_and(|it| is_setuid(&it))) {
             let fact = "is setuid or setgid, and a packed program cannot take those rights";
@@ -72,7 +62,7 @@ impl Contents {
     /// An unpacked program reads the disk, where only its own folder is ours to fill.
     pub fn check_all_is_in_own_folder(&self, program: &Program) -> Result<()> {
         let is_outside = |path: &&String| is_under(path, ROOT) || is_under(path, WORKING);
-        let Some(path) = self.files.keys().filter(|path| **path != self.program_file).find(is_outside) else {
+        let Some(path) = self.files.keys().filter(|path| **path != self.layout.program_file).find(is_outside) else {
             return Ok(());
         };
         let why = match program.why_unpacked() {
@@ -110,12 +100,13 @@ impl Contents {
         let mut reasons: Vec<_> = edit.files().map(|file| (file.path.to_owned(), why(file.path))).collect();
         reasons.sort();
 
-        let executables = edit.files().filter(|file| file.path == self.program_file || is_executable(file.source));
+        let Layout { program_file, links, closed, .. } = &self.layout;
+        let executables = edit.files().filter(|file| file.path == program_file || is_executable(file.source));
         let executables: Vec<_> = executables.map(|file| file.path.to_owned()).collect();
         let tree = edit.tree();
         executables.iter().for_each(|path| tree.add_executable(path));
-        self.links.0.iter().for_each(|(path, target)| tree.add_link(path, target));
-        self.closed.iter().for_each(|folder| tree.close(folder));
+        links.iter().for_each(|(path, target)| tree.add_link(path, target));
+        closed.iter().for_each(|folder| tree.close(folder));
         edit.settings = self.settings;
         edit.warn(self.warnings);
         Ok(reasons)

@@ -24,23 +24,12 @@ pub struct Layout {
     pub inputs: Vec<Input>,
     /// The folders that show only their packed files.
     pub closed: Vec<String>,
-    pub links: Links,
+    /// The target of each link, by its path in the bundle.
+    pub links: BTreeMap<String, String>,
     /// Links inside the inputs that a walk must not follow: they lead nowhere, or elsewhere under the sysroot.
     pub unfollowed: Vec<String>,
     /// The folder that the top of the bundle stands for, if any input is relative.
     pub base: Option<PathBuf>,
-}
-
-/// The target of each link, by its path in the bundle.
-#[derive(Clone, Default)]
-pub struct Links(pub BTreeMap<String, String>);
-
-impl Links {
-    /// Keeps the links on the way to a path, and returns that path in the bundle.
-    pub fn keep(&mut self, resolved: Resolved) -> String {
-        self.0.extend(resolved.links.into_iter().map(|(path, target)| (format!("{ROOT}{path}"), target)));
-        format!("{ROOT}{}", resolved.path)
-    }
 }
 
 /// How an input says where it goes.
@@ -82,12 +71,12 @@ impl Layout {
                 let resolved = disk.resolve(path).cannot("read", disk.source(path))?;
                 let is_plain = !path.split('/').skip(1).any(|step| ["", ".", ".."].contains(&step));
                 let typed = format!("{ROOT}{}", if is_plain { path } else { &*resolved.path });
-                (typed, layout.links.keep(resolved))
+                (typed, layout.keep_links(resolved))
             }
             Given::Relative(path) => {
                 let (link, file) = (layout.in_base(path)?, layout.in_base(real_program.as_ref().unwrap_or(path))?);
                 let up = "../".repeat(link.matches('/').count());
-                layout.links.0.extend((link != file).then(|| (link.clone(), up + &file)));
+                layout.links.extend((link != file).then(|| (link.clone(), up + &file)));
                 (link, file)
             }
         };
@@ -105,6 +94,12 @@ impl Layout {
             }
         }
         Ok(layout)
+    }
+
+    /// Keeps the links on the way to a path, and returns that path in the bundle.
+    pub fn keep_links(&mut self, resolved: Resolved) -> String {
+        self.links.extend(resolved.links.into_iter().map(|(path, target)| (format!("{ROOT}{path}"), target)));
+        format!("{ROOT}{}", resolved.path)
     }
 
     /// An input that another holds already is taken once.
@@ -131,7 +126,7 @@ impl Layout {
     fn add_absolute(&mut self, typed: &str, disk: &Disk, wrap: &Wrap) -> Result<()> {
         let resolved = disk.resolve(typed).cannot("read", disk.source(typed))?;
         let (folder, source) = (resolved.path.clone(), disk.source(&resolved.path));
-        let (path, count) = (self.links.keep(resolved), self.closed.len());
+        let (path, count) = (self.keep_links(resolved), self.closed.len());
         self.add(path, source.clone(), source.is_dir());
         if self.closed.len() == count {
             return Ok(());
@@ -146,7 +141,7 @@ impl Layout {
             self.unfollowed.push(in_bundle.clone());
             match (target, fs::read_link(link.path()).cannot("read", link.path())?) {
                 (Some(_), _) => self.add_absolute(&path, disk, wrap)?,
-                (None, target) => _ = self.links.0.insert(in_bundle, target.to_string_lossy().into()),
+                (None, target) => _ = self.links.insert(in_bundle, target.to_string_lossy().into()),
             }
         }
         Ok(())

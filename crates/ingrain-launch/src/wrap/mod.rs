@@ -173,13 +173,13 @@ impl Wrap {
     ) -> Result<Contents> {
         let mut widening = 0;
         loop {
-            let mut contents = Contents::select(edit, &layout, program, self)?;
+            let mut contents = Contents::select(edit, layout, program, self)?;
             if self.unpacks(program) {
                 contents.check_all_is_in_own_folder(program)?;
             }
             let levels = match &program.kind {
                 Kind::Windows(_) => windows::add_libraries(self, program, disk, &mut contents).map(|()| 0)?,
-                Kind::Linux(elf) => linux::add_libraries(self, elf, disk, &layout, launcher, &mut contents)?,
+                Kind::Linux(elf) => linux::add_libraries(self, elf, disk, launcher, &mut contents)?,
             };
             if levels == 0 {
                 return Ok(contents);
@@ -206,14 +206,14 @@ impl Wrap {
     fn describe(&self, contents: &mut Contents, program: &Program) {
         // The cache keeps a few versions under each name. So the name stays through rebuilds, yet tells apart the many
         // programs that are all `python3`.
-        let identity = (&contents.program, &self.arguments, &self.env, &contents.closed);
+        let Layout { program: path, closed, .. } = &contents.layout;
+        let identity = (path, &self.arguments, &self.env, closed);
         let hash = blake3::hash(format!("{identity:?}").as_bytes()).to_hex();
-        let name: String =
-            disk::name_of(&contents.program).chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        let name: String = disk::name_of(path).chars().filter(char::is_ascii_alphanumeric).take(32).collect();
         contents.set("name", format!("ingrain-{name}-{}", &hash[..8]));
-        contents.set("program", contents.program.clone());
+        contents.set("program", contents.layout.program.clone());
         if self.unpacks(program) {
-            contents.set("unpack", contents.program_file.clone());
+            contents.set("unpack", contents.layout.program_file.clone());
         }
         let values = self.env.iter().filter_map(|variable| Some(variable.split_once('=')?.1));
         for value in self.arguments.iter().map(String::as_str).chain(values) {

@@ -44,14 +44,14 @@ pub fn add_libraries(wrap: &Wrap, program: &Program, disk: &Disk, contents: &mut
     folders.push(files_by_lower_name(source_folder(&program.source))?);
 
     let hosts = Globs::new(&wrap.host);
-    let top = folder_of(&contents.program_file).to_owned();
+    let top = folder_of(&contents.layout.program_file).to_owned();
     let mut packed: HashSet<_> = contents.files.keys().map(|path| path.to_lowercase()).collect();
     let inputs: HashSet<_> = packed.iter().map(|path| name_of(path).to_owned()).collect();
     let mut pending = Vec::new();
     for (path, source) in &contents.files {
         let Some(pe) = read(source) else { continue };
         let home = if pe.is_library { top.clone() } else { folder_of(path).to_owned() };
-        pending.push((source.clone(), pe, home, *path != contents.program_file));
+        pending.push((source.clone(), pe, home, *path != contents.layout.program_file));
     }
     while let Some((needer, pe, home, can_exclude)) = pending.pop() {
         for name in pe.imports {

@@ -81,7 +81,7 @@ pub(super) fn add(finder: &mut Finder, interpreter: &str, launcher: &Launcher) -
         let resolved = places.into_iter().find_map(|place| finder.disk.resolve(place).ok());
         let Some((reason, resolved)) = reason.zip(resolved) else { continue };
         let source = finder.disk.source(&resolved.path);
-        let folder = finder.contents.links.keep(resolved);
+        let folder = finder.contents.layout.keep_links(resolved);
         finder.contents.add_unless_excluded(folder, source, reason);
     }
     Ok(())
@@ -101,7 +101,7 @@ fn add_loader(finder: &mut Finder, interpreter: &str, is_hosts: bool) -> Result<
     }
     if let Ok(resolved) = finder.disk.resolve(interpreter) {
         let source = finder.disk.source(&resolved.path);
-        let file = finder.contents.links.keep(resolved);
+        let file = finder.contents.layout.keep_links(resolved);
         finder.contents.add(file, source, "the loader".into());
         return Ok(format!("{}{interpreter}", ROOT));
     }

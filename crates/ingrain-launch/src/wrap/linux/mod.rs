@@ -19,7 +19,6 @@ use super::binary::{Binary, Elf};
 use super::contents::Contents;
 use super::disk::{Disk, folder_of, is_under, name_of};
 use super::launcher::Launcher;
-use super::layout::Layout;
 use super::search::{SystemFolders, musl_machine};
 use super::{HOST, LIBRARY_PATH, Wrap};
 
@@ -38,7 +37,6 @@ struct Object {
 
 struct Finder<'a> {
     wrap: &'a Wrap,
-    layout: &'a Layout,
     disk: &'a Disk,
     contents: &'a mut Contents,
     program: Rc<Object>,
@@ -62,17 +60,16 @@ pub fn add_libraries(
     wrap: &Wrap,
     elf: &Elf,
     disk: &Disk,
-    layout: &Layout,
     launcher: &Launcher,
     contents: &mut Contents,
 ) -> Result<usize> {
-    let inputs =
-        contents.files.iter().filter(|(path, _)| **path != contents.program_file && !contents.copies.contains(*path));
+    let program_file = &contents.layout.program_file;
+    let inputs = contents.files.iter().filter(|(path, _)| *path != program_file && !contents.copies.contains(*path));
     let inputs = inputs.filter_map(|(path, source)| Some((path, source, Binary::read_if_sound(source).into_elf()?)));
     let object = |(path, source, elf): (&String, &PathBuf, Elf), needer| {
         Rc::new(Object { path: path.clone(), source: source.clone(), elf, needer })
     };
-    let program = object((&contents.program_file, &contents.files[&contents.program_file], elf.clone()), None);
+    let program = object((program_file, &contents.files[program_file], elf.clone()), None);
     let Some(interpreter) = &elf.interpreter else {
         if let Some((_, source, _)) = inputs.into_iter().find(|(.., other)| other.interpreter.is_some()) {
             let fact = "is dynamic, and a static program starts it with the host's libraries";
@@ -106,7 +103,6 @@ pub fn add_libraries(
         last_folders: Vec::new(),
         widening: 0,
         wrap,
-        layout,
         disk,
         contents,
     };
@@ -169,7 +165,7 @@ impl Finder<'_> {
     }
 
     fn is_input(&self, path: &str) -> bool {
-        self.layout.inputs.iter().any(|input| is_under(path, input.name.as_deref().unwrap_or_default()))
+        self.contents.layout.inputs.iter().any(|input| is_under(path, input.name.as_deref().unwrap_or_default()))
     }
 
     /// Packs a library that no header names, with its own needs, and returns its path in the bundle.

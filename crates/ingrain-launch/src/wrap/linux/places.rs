@@ -66,8 +66,9 @@ impl Finder<'_> {
     }
 
     fn can_widen(&self, owner: &Object, levels: usize) -> bool {
-        let has_room = self.layout.base.as_ref().is_some_and(|base| base.ancestors().nth(levels).is_some());
-        has_room && self.layout.is_relative(&owner.path, &owner.source)
+        let layout = &self.contents.layout;
+        let has_room = layout.base.as_ref().is_some_and(|base| base.ancestors().nth(levels).is_some());
+        has_room && layout.is_relative(&owner.path, &owner.source)
     }
 
     /// Packs the first library of this name in the folders, and returns its path in the bundle.
@@ -97,7 +98,7 @@ impl Finder<'_> {
                 return Ok(None);
             }
             if let Some(resolved) = way {
-                self.contents.links.keep(resolved);
+                self.contents.layout.keep_links(resolved);
             }
             return self.pack(path, source, matches!(folder, Folder::Unlisted(_)), reason).map(Some);
         }
@@ -118,7 +119,7 @@ impl Finder<'_> {
                 if folder_of(&twin) != folder_of(&path) {
                     (path, must_list) = (join(folder_of(&twin), name_of(&path)), true);
                 }
-                self.contents.links.0.extend((path != twin).then(|| (path.clone(), name_of(&twin).to_owned())));
+                self.contents.layout.links.extend((path != twin).then(|| (path.clone(), name_of(&twin).to_owned())));
                 twin
             }
             None if self.wrap.excludes(&path) => {

@@ -16,7 +16,7 @@ impl Finder<'_> {
             let Ok(resolved) = self.disk.resolve(name) else { continue };
             let folder = format!("{ROOT}{}/", resolved.path);
             if self.contents.files.keys().any(|path| path.starts_with(&folder)) {
-                self.contents.links.keep(resolved);
+                self.contents.layout.keep_links(resolved);
             }
         }
         // The program may open any library that is packed in these, by its name alone.
