@@ -16,14 +16,6 @@ mod wrap;
 #[path = "../src/zig.rs"]
 mod zig;
 
-/// Cargo gives the compiler for its own target, so its objects need no check. Reading them would take ingrain's
-/// `update` feature, and all its codecs, in this script.
-mod machine {
-    pub fn other_machine(_: &std::path::Path, _: &ingrain::Target) -> Option<String> {
-        None
-    }
-}
-
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -79,6 +71,7 @@ fn cargo_compiler() -> Result<Compiler> {
         zig_cc_at: None,
         origin: Origin::Cargo { is_msvc, environment, zstd_library, c_licence },
         zstd_licence: zstd_licence()?,
+        check_object: None,
     })
 }
 

@@ -7,7 +7,7 @@ use ingrain::{Result, fail};
 use crate::cache::Cache;
 use crate::compiler::{CC, Compiler, Origin};
 use crate::platform::Platform;
-use crate::zig;
+use crate::{machine, zig};
 
 impl Compiler {
     /// `command` is the user's choice. A build for this machine prefers its own compiler, which has its libraries.
@@ -35,7 +35,15 @@ impl Compiler {
             arguments.extend(["-target".into(), triple]);
         }
         let zstd_licence = include_str!(concat!(env!("OUT_DIR"), "/zstd-licence.txt")).into();
-        Ok(Self { platform, program, arguments, zig_cc_at, origin, zstd_licence })
+        Ok(Self {
+            platform,
+            program,
+            arguments,
+            zig_cc_at,
+            origin,
+            zstd_licence,
+            check_object: Some(machine::check_compiled),
+        })
     }
 }
 

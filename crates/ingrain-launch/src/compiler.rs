@@ -29,6 +29,8 @@ pub struct Compiler {
     pub origin: Origin,
     /// Empty if Zstandard is the system's shared library.
     pub zstd_licence: String,
+    /// Refuses an object for another machine. Cargo's compiler needs no check, since it is for Cargo's own target.
+    pub check_object: Option<fn(&Path, &Self) -> Result<()>>,
 }
 
 /// Who chose the compiler, which decides how much of its work can be cached.

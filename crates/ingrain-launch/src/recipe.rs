@@ -12,12 +12,11 @@ use std::process::Output;
 use std::slice;
 
 use ingrain::toolkit::Cannot;
-use ingrain::{Input, Message, Pack, Result, Target, fail, threads};
+use ingrain::{Input, Pack, Result, Target, fail, threads};
 use ingrain_runtime::sources::{self, CODECS, CORE};
 
 use crate::cache::{Cache, Key};
-use crate::compiler::{CC, Compiler, Origin, TARGET};
-use crate::machine::other_machine;
+use crate::compiler::{CC, Compiler, Origin};
 
 /// The file in a launcher's bundle that holds the licences of the launcher's own code.
 pub const NOTICES: &str = "LICENSE-NOTICES.txt";
@@ -41,6 +40,8 @@ pub enum Event<'a> {
 
 /// Is told each [`Event`], from any thread.
 pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+
+type Diagnosis<'a> = Box<dyn Fn(&[PathBuf]) -> Result<()> + 'a>;
 
 /// Sources that are compiled with the same flags, and cached together.
 #[derive(Clone, Default)]
@@ -103,8 +104,8 @@ pub struct Recipe<'a> {
     pub objects: Vec<PathBuf>,
     /// They follow all objects. [`Compiler::program_flags`] has the usual ones.
     pub link_flags: Vec<OsString>,
-    /// Functions that the user's files must define, each with the error for when they do not.
-    pub required: Vec<(String, Message)>,
+    /// After a failed link, this is given all the objects, and fails if it finds the cause in them.
+    pub diagnose: Option<Diagnosis<'a>>,
     /// Follows the error for a failed link.
     pub link_hint: &'a str,
     has_zstd: bool,
@@ -137,19 +138,14 @@ impl Recipe<'_> {
         if let Some(linked) = key.as_ref().and_then(|key| cache.get(key)?.pop()) {
             return Ok(linked);
         }
-        self.objects.iter().try_for_each(|path| check_users_object(path, &compiler.platform.target))?;
         let work = cache.work_folder()?;
-        let objects = self.compile(compiler, cache, work.path(), observer)?;
+        let objects = [self.compile(compiler, cache, work.path(), observer)?, self.objects.clone()].concat();
         // Windows compilers would add the extension.
         let output = work.path().join("launcher.exe");
-        let outcome = compiler.link(&[objects, self.objects.clone()].concat(), &self.link_flags, &output)?;
+        let outcome = compiler.link(&objects, &self.link_flags, &output)?;
         if !outcome.status.success() {
-            let diagnostics = show(&outcome, observer);
-            let undefined = || diagnostics.lines().filter(|line| line.contains("undefined"));
-            let is_missing = |name| undefined().any(|line| line.trim_end_matches(['\'', '"']).ends_with(name));
-            if let Some((_, message)) = self.required.iter().find(|(name, _)| is_missing(name)) {
-                fail!(Input, [message.clone()]);
-            }
+            show(&outcome, observer);
+            self.diagnose.iter().try_for_each(|diagnose| diagnose(&objects))?;
             let target = &compiler.platform.target;
             fail!(Input, "{} cannot link the launcher for {target}{}", compiler.name(), self.link_hint);
         }
@@ -255,24 +251,14 @@ fn compile_unit(unit: &Unit, compiler: &Compiler, observer: Observer) -> Result<
         fail!(Input, "{}: {name} cannot compile it for {target}", source.display());
     } else if !unit.object.exists() {
         fail!(Input, [format!("{name} wrote no object; "), CC, " takes a C compiler with GCC's flags"]);
-    } else if let Some(other) = other_machine(&unit.object, target) {
-        let fact = format!("{name} compiles for {other}, and not for {target}; make ");
-        fail!(Input, [fact, CC, " and ", TARGET, " agree"]);
     }
+    compiler.check_object.iter().try_for_each(|check| check(&unit.object, compiler))?;
     observer(Event::Step);
     Ok(())
 }
 
-/// Linkers pass over an archive for another machine, and then say only that a function is missing.
-fn check_users_object(path: &Path, target: &Target) -> Result<()> {
-    let Some(other) = other_machine(path, target) else { return Ok(()) };
-    fail!(Input, "{}: is for {other}, and not for {target}; give the module's .c files", path.display())
-}
-
-fn show(outcome: &Output, observer: Observer) -> String {
-    let diagnostics = String::from_utf8_lossy(&[&outcome.stdout[..], &outcome.stderr].concat()).into_owned();
-    observer(Event::Diagnostics(&diagnostics));
-    diagnostics
+fn show(outcome: &Output, observer: Observer) {
+    observer(Event::Diagnostics(&String::from_utf8_lossy(&[&outcome.stdout[..], &outcome.stderr].concat())));
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

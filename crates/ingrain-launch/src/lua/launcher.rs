@@ -85,6 +85,6 @@ fn compile(
     let all: Vec<_> = Platform::of(targets)?.into_iter().map(|platform| platform.target).collect();
     join_slices(&all, |target| {
         let compiler = Compiler::choose(cc, Platform::of_one(target)?, !targets.is_empty(), &cache)?;
-        modules.recipe(SOURCES, &compiler).build(&compiler, &cache, observer)
+        modules.recipe(SOURCES, &compiler)?.build(&compiler, &cache, observer)
     })
 }

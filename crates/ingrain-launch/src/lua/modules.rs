@@ -1,15 +1,16 @@
 //! C modules that are linked into the launcher, each given as `NAME=FILE,...`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use ingrain::toolkit::{Cannot, System};
-use ingrain::{OptionName, Result, fail, message};
+use ingrain::{OptionName, Result, fail, inspect};
 
 use super::recipe::{self, Sources};
 use crate::compiler::{CC, Compiler};
+use crate::machine::other_machine;
 use crate::recipe::{HIDDEN, Part, Recipe};
 
 const MODULE: OptionName = OptionName("module");
@@ -91,7 +92,14 @@ impl Modules {
     }
 
     /// The launcher, with these modules linked in.
-    pub fn recipe<'a>(&self, lua: Sources<'a>, compiler: &Compiler) -> Recipe<'a> {
+    pub fn recipe<'a>(&'a self, lua: Sources<'a>, compiler: &Compiler) -> Result<Recipe<'a>> {
+        let (target, system) = (&compiler.platform.target, compiler.platform.system);
+        // Linkers pass over an archive for another machine, and then say only that a function is missing.
+        for path in &self.objects {
+            if let Some(other) = other_machine(path, target) {
+                fail!(Input, "{}: is for {other}, and not for {target}; give the module's .c files", path.display());
+            }
+        }
         let list: String = self.names.iter().map(|name| format!(" MODULE(\"{name}\", {})", opener(name))).collect();
         let mut recipe = recipe::launcher(lua, &list, compiler);
         let parts = self.sources.iter().map(|(source, flags)| {
@@ -104,8 +112,6 @@ impl Modules {
         recipe.parts.splice(1..1, parts);
         recipe.objects = self.objects.clone();
         recipe.link_flags.splice(..0, self.link_flags.clone());
-
-        let system = compiler.platform.system;
         // Other systems have sockets in their C library. A DLL that nothing calls is not imported.
         if system == System::Windows && !self.names.is_empty() {
             recipe.link_flags.push("-lws2_32".into());
@@ -114,20 +120,37 @@ impl Modules {
             let library = if compiler.is_zig() || system == System::MacOs { "-lc++" } else { "-lstdc++" };
             recipe.link_flags.push(library.into());
         }
-        for name in &self.names {
-            let message = message!([MODULE, format!(" {name}: none of its files defines {}", opener(name))]);
-            recipe.required.push((opener(name), message));
-        }
+        recipe.diagnose = Some(Box::new(|objects| self.check_openers(objects)));
         if !self.objects.is_empty() {
             recipe.link_hint = "; a module's objects must be compiled for Lua 5.4, and for this target's C library";
         }
-        recipe
+        Ok(recipe)
+    }
+
+    fn check_openers(&self, objects: &[PathBuf]) -> Result<()> {
+        let Some(defined) = defined_names(objects) else { return Ok(()) };
+        let Some(name) = self.names.iter().find(|name| !defined.contains(&opener(name))) else { return Ok(()) };
+        fail!(Input, [MODULE, format!(" {name}: none of its files defines {}", opener(name))])
     }
 }
 
 /// The function that opens a module. As for Lua's own searcher, a hyphen starts a version.
 fn opener(name: &str) -> String {
     format!("luaopen_{}", name.split('-').next().unwrap_or(name).replace('.', "_"))
+}
+
+/// The names that the objects and archives define for each other, with no leading underscore. `None` if one of them
+/// has no symbol table that tells, as with LTO.
+fn defined_names(files: &[PathBuf]) -> Option<HashSet<String>> {
+    let mut names = HashSet::new();
+    for file in files {
+        for object in inspect::open(file).ok()? {
+            let object = object.ok().filter(|object| !object.format.is_empty())?;
+            let shared = object.symbols.iter().filter(|symbol| !["local", "undefined"].contains(&symbol.scope));
+            names.extend(shared.map(|symbol| symbol.name.trim_start_matches('_').to_owned()));
+        }
+    }
+    (!names.contains("gnu_lto_slim")).then_some(names)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
