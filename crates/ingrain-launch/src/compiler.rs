@@ -89,9 +89,12 @@ impl Compiler {
     /// The name and licence of a C library that this compiler links statically, if it is known to.
     pub fn c_library_notice(&self) -> Result<Option<(&'static str, String)>> {
         let in_zig = |cc_at, file: &str| {
-            let Some(folder) = zig::ask(Command::new(&self.program).args(&self.arguments[..cc_at]), "lib_dir") else {
+            let Some(folder) = zig::library_folder(Command::new(&self.program).args(&self.arguments[..cc_at])) else {
                 let zig = self.program.display();
-                fail!(NotFound, "{zig}: `zig env` does not name its library folder, which has the licence of libc")
+                fail!(
+                    NotFound,
+                    "{zig}: cannot find its library folder, which has the licence of libc; name it in ZIG_LIB_DIR"
+                )
             };
             Ok(folder.join(file))
         };

@@ -1,4 +1,4 @@
-//! Finds zig, which compiles for every target, and reads its settings.
+//! Finds zig, which compiles for every target, and its library folder.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -22,43 +22,29 @@ fn started_by(program: &Path, arguments: &[&str], cache: &Cache) -> Option<PathB
     key.add_stamp(program);
     let remembered = cache.get(&key).and_then(|mut items| String::from_utf8(items.pop()?).ok());
     remembered.map(PathBuf::from).filter(|zig| zig.is_file()).or_else(|| {
-        let zig = ask(Command::new(program).args(arguments), "zig_exe")?;
+        let zig = executable(Command::new(program).args(arguments))?;
         // If the cache cannot be written, the build reports that.
         let _ = cache.put(&key, &[zig.to_str()?.into()]);
         Some(zig)
     })
 }
 
-/// One of the paths in the record that `zig env` prints: as JSON or, from version 0.15, as ZON.
-pub fn ask(zig: &mut Command, field: &str) -> Option<PathBuf> {
-    let record = String::from_utf8(zig.arg("env").stdin(Stdio::null()).output().ok()?.stdout).ok()?;
-    let Some(mut rest) = record.strip_prefix(".{") else {
-        return Some(serde_json::from_str::<serde_json::Value>(&record).ok()?[field].as_str()?.into());
-    };
-    // The paths are the first fields, and each is `.name = "string",`.
-    loop {
-        let (name, literal) = rest.trim_start().strip_prefix('.')?.split_once('=')?;
-        let (value, tail) = zon_string(literal.trim_start())?;
-        if name.trim_end() == field {
-            return Some(value.into());
-        }
-        rest = tail.trim_start().strip_prefix(',')?;
-    }
+/// The real file behind a command that starts zig, which may be a script or Python.
+///
+/// `zig env` tells too, but in a notation that changes between releases. Its C compiler looks for a program beside
+/// itself first, as clang does.
+fn executable(zig: &mut Command) -> Option<PathBuf> {
+    let answer = zig.args(["cc", "-target", "x86_64-linux-musl", "-print-prog-name=zig"]).stdin(Stdio::null());
+    let path = String::from_utf8(answer.output().ok()?.stdout).ok()?;
+    // A bare name means that the file has another name. On Windows the path lacks its extension.
+    which::which(Some(Path::new(path.trim_end())).filter(|path| path.is_absolute())?).ok()
 }
 
-/// The string that `text` starts with, and the text after it. zig writes each byte outside ASCII as `\xNN`.
-fn zon_string(text: &str) -> Option<(String, &str)> {
-    let (mut bytes, mut rest) = (Vec::new(), text.strip_prefix('"')?);
-    loop {
-        let (plain, special) = rest.split_at(rest.find(['"', '\\'])?);
-        bytes.extend(plain.bytes());
-        let (byte, size) = match special.as_bytes() {
-            [b'"', ..] => return Some((String::from_utf8(bytes).ok()?, &special[1..])),
-            [_, b'x', ..] => (u8::from_str_radix(special.get(2..4)?, 16).ok()?, 4),
-            [_, byte @ (b'\\' | b'"' | b'\''), ..] => (*byte, 2),
-            _ => return None,
-        };
-        bytes.push(byte);
-        rest = &special[size..];
-    }
+/// Finds zig's library folder as zig does: by a variable, or else in one of the folders that hold its executable.
+pub fn library_folder(zig: &mut Command) -> Option<PathBuf> {
+    env::var_os("ZIG_LIB_DIR").map(PathBuf::from).or_else(|| {
+        let executable = executable(zig).unwrap_or(zig.get_program().into()).canonicalize().ok()?;
+        let mut folders = executable.ancestors().flat_map(|folder| [folder.join("lib/zig"), folder.join("lib")]);
+        folders.find(|folder| folder.join("std/std.zig").is_file())
+    })
 }

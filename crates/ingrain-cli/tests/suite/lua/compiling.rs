@@ -5,8 +5,8 @@ use super::versions::assert_says;
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
+    cases!(suite, "host:linux cc ar": faults_in_a_module_are_named);
     cases!(suite, "host:linux cc":
-        faults_in_a_module_are_named,
         a_new_header_that_hides_another_is_seen,
         a_changed_library_is_seen_however_it_is_named,
         a_compiler_for_another_machine_is_refused,
@@ -94,18 +94,21 @@ fn a_changed_library_is_seen_however_it_is_named(dir: &Scratch) {
     }
 }
 
-/// The stand-in for zig answers `zig env` in each of zig's two notations, and in none.
+/// The stand-in for zig names its real file, or names none. Each of zig's own layouts is found from there.
 fn a_zig_with_no_licence_for_its_c_library_is_refused(dir: &Scratch) {
     dir.write("main.lua", "");
-    dir.sh("mkdir cache; printf '#!/bin/sh\\ncat answer\\n' > zig; chmod +x zig");
-    for (answer, phrase) in [
-        (r#"{"zig_exe": "lib_dir", "lib_dir": "l\"é"}"#, "l\"é/libc/musl/COPYRIGHT: cannot read"),
-        (".{\n .zig_exe = \"lib_dir\",\n .lib_dir = \"l\\\"\\xc3\\xa9\",\n}", "l\"é/libc/musl/COPYRIGHT: cannot read"),
-        ("unknown command", "does not name its library folder"),
+    dir.sh("mkdir cache; printf '#!/bin/sh\\necho \"$ANSWER\"\\n' > zig; chmod +x zig");
+    for (setup, phrase) in [
+        ("export ANSWER=zig", "name it in ZIG_LIB_DIR"),
+        ("export ZIG_LIB_DIR=named", "named/libc/musl/COPYRIGHT: cannot read"),
+        ("install -D zig lib/std/std.zig", "/lib/libc/musl/COPYRIGHT: cannot read"),
+        (
+            "install -D zig é/bin/zig; install -D zig é/lib/zig/std/std.zig; export ANSWER=$PWD/é/bin/zig",
+            "é/lib/zig/libc/musl/COPYRIGHT: cannot read",
+        ),
     ] {
-        dir.write("answer", answer);
         let build = "INGRAIN_CACHE=cache ingrain lua main.lua --cc './zig cc' --target x86_64-linux-musl -o app";
-        assert_says(&dir.sh(&format!("if {build} 2>&1; then false; fi; test ! -e app")), &[phrase]);
+        assert_says(&dir.sh(&format!("{setup}; if {build} 2>&1; then false; fi; test ! -e app")), &[phrase]);
     }
 }
 
@@ -131,7 +134,12 @@ fn faults_in_a_module_are_named(dir: &Scratch) {
     let fails = |module: &str| dir.sh(&format!("if {BUILD} --module {module} 2>&1; then false; fi; test ! -e app"));
     assert_says(&fails("a=bad.c"), &["bad.c:1:", "ingrain: bad.c: quick-cc cannot compile it"]);
     assert_says(&fails("a.b=other.c"), &["ingrain: --module a.b: none of its files defines luaopen_a_b"]);
-    assert_says(&fails("other=other.c,-lnowhere"), &["-lnowhere", "cannot link the launcher"]);
+    dir.write("value.c", include_str!("modules/value.c"));
+    dir.sh("cc -c -DVALUE=1 -Dvalue=luaopen_other value.c && ar rcs other.a value.o");
+    assert_says(&fails("absent=other.a"), &["ingrain: --module absent: none of its files defines luaopen_absent"]);
+    for module in ["other=other.c,-lnowhere", "other=other.a,-lnowhere", "other=other.c,-flto,-lnowhere"] {
+        assert_says(&fails(module), &["-lnowhere", "cannot link the launcher"]);
+    }
     dir.sh("ingrain embed bad.c --target aarch64-apple-darwin -o apple.a");
     assert_says(&fails("a=apple.a"), &["apple.a: is for", "Mach-O", ".c files"]);
 }
