@@ -1,5 +1,7 @@
 //! An update of a Lua program treats new files as the build that made the program did.
 
+use std::collections::HashSet;
+
 use ingrain::toolkit::Edit;
 use ingrain::{Glob, Globs, Input, Result, Update, fail};
 
@@ -27,10 +29,9 @@ pub fn prepare(edit: &mut Edit, update: &Update) -> Result<bool> {
     let stated = forms.into_iter().find(|form| edit.old_setting(settings::FORM) == Some(&format!("{form:?}")));
     let globs = edit.old_setting(settings::DATA).and_then(|list| serde_json::from_str::<Vec<String>>(list).ok());
     let globs: Vec<Glob> = globs.iter().flatten().map(|glob| glob.parse()).collect::<Result<_>>()?;
-    let (form, data) = stated.map_or_else(|| inferred(edit, &launcher, &main), |form| (form, Vec::new()));
+    let (form, data) = stated.map_or_else(|| inferred(edit, &launcher, &main), |form| (form, HashSet::new()));
     let globs = Globs::new(&globs);
-    let is_data = |path: &str| data.binary_search_by(|own| own.as_str().cmp(path)).is_ok();
-    let is_script = |path: &str| path == main || (is_lua(path) && !globs.covers(path) && !is_data(path));
+    let is_script = |path: &str| path == main || (is_lua(path) && !globs.covers(path) && !data.contains(path));
     scripts::convert(edit, &launcher, form, LuaAdvice::Fix, is_script).map(|()| true)
 }
 
@@ -49,9 +50,10 @@ fn select(edit: &mut Edit, inputs: &[Input], main: &str) -> Result<()> {
     Ok(())
 }
 
-/// For a program whose settings do not say: the form of its scripts, and the sorted paths of the new files that
-/// replace data. A file was data if the build left it as source among bytecode, or if it does not compile.
-fn inferred(edit: &Edit, launcher: &Abilities, main: &str) -> (ScriptForm, Vec<String>) {
+/// For a program from ingrain 0.1, whose settings do not say: the form of its scripts, so that a stripped program gets
+/// no source, and the paths of the new files that replace data. A file was data if the build left it as source among
+/// bytecode, or if it does not compile.
+fn inferred(edit: &Edit, launcher: &Abilities, main: &str) -> (ScriptForm, HashSet<String>) {
     let old = |path: &str| Some((edit.old_contents(path)?, path.to_owned()));
     let replaced: Vec<_> = edit.files().filter(|file| is_lua(file.path)).filter_map(|file| old(file.path)).collect();
     let is_compiled = |form: &ScriptForm| *form != ScriptForm::Source && launcher.check_loads_our_bytecode().is_ok();
@@ -60,7 +62,5 @@ fn inferred(edit: &Edit, launcher: &Abilities, main: &str) -> (ScriptForm, Vec<S
         Some(_) => ScriptForm::of(file) == ScriptForm::Source,
         None => scripts::convert_one(file, path, launcher, ScriptForm::Source).is_err(),
     };
-    let mut data: Vec<_> = replaced.into_iter().filter(is_data).map(|(_, path)| path).collect();
-    data.sort();
-    (form.unwrap_or_default(), data)
+    (form.unwrap_or_default(), replaced.into_iter().filter(is_data).map(|(_, path)| path).collect())
 }
