@@ -9,7 +9,6 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
-use core::fmt::{self, Display};
 use core::str::FromStr;
 
 use parse::Token;
@@ -18,28 +17,11 @@ use parse::Token;
 #[derive(Clone, Debug)]
 pub struct Glob(Vec<Token>);
 
-/// Why a text is not a glob.
-#[derive(Clone, Debug)]
-pub struct Invalid(String);
-
-impl From<&str> for Invalid {
-    fn from(reason: &str) -> Self {
-        Self(reason.into())
-    }
-}
-
-impl Display for Invalid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl core::error::Error for Invalid {}
-
 impl FromStr for Glob {
-    type Err = Invalid;
+    /// Why the text is not a glob.
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, String> {
         let whole = text.trim_end_matches('/');
         if whole.is_empty() {
             return Err("it is empty".into());

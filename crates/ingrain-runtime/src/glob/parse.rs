@@ -1,10 +1,9 @@
 //! Reads a glob's text into tokens.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::mem::take;
-
-use super::Invalid;
 
 /// Bounds the recursion over braces.
 const MAX_NESTING: usize = 128;
@@ -32,7 +31,7 @@ impl Token {
     }
 }
 
-pub(super) fn tokens(mut rest: &str) -> Result<Vec<Token>, Invalid> {
+pub(super) fn tokens(mut rest: &str) -> Result<Vec<Token>, String> {
     let mut tokens = Vec::new();
     // For each open brace: the tokens before it, and its finished alternatives.
     let mut braces: Vec<(Vec<Token>, Vec<Vec<Token>>)> = Vec::new();
@@ -44,7 +43,7 @@ pub(super) fn tokens(mut rest: &str) -> Result<Vec<Token>, Invalid> {
             ('\\', _) => Token::Char(next(&mut rest).ok_or("it ends in a backslash")?),
             ('{', _) => {
                 if braces.len() == MAX_NESTING {
-                    return Err(Invalid(format!("its braces are nested more than {MAX_NESTING} deep")));
+                    return Err(format!("its braces are nested more than {MAX_NESTING} deep"));
                 }
                 braces.push((take(&mut tokens), Vec::new()));
                 continue;
@@ -90,7 +89,7 @@ fn stars(rest: &mut &str, previous: Option<&Token>, is_in_braces: bool) -> Token
 }
 
 /// After a `[`. A `]` that comes first, and a `-` that comes first or last, stand for themselves.
-fn class(rest: &mut &str) -> Result<Token, Invalid> {
+fn class(rest: &mut &str) -> Result<Token, String> {
     const UNCLOSED: &str = "unclosed '['; write [[] for the bracket itself";
     let is_negated = skip(rest, &['!', '^']);
     let mut ranges = Vec::new();
@@ -98,7 +97,7 @@ fn class(rest: &mut &str) -> Result<Token, Invalid> {
         let low = next(rest).ok_or(UNCLOSED)?;
         let high = if !rest.starts_with("-]") && skip(rest, &['-']) { next(rest).ok_or(UNCLOSED)? } else { low };
         if high < low {
-            return Err(Invalid(format!("the range {low}-{high} runs backwards")));
+            return Err(format!("the range {low}-{high} runs backwards"));
         }
         ranges.push((low, high));
     }

@@ -1,5 +1,4 @@
 use alloc::format;
-use alloc::string::ToString;
 
 use super::*;
 
@@ -49,7 +48,7 @@ fn a_malformed_glob_is_refused_with_its_fault() {
     let deep = "{".repeat(1000);
     let faults = [("/", "empty"), ("[]", "unclosed"), ("[a-", "unclosed"), ("{a", "unclosed"), ("a}", "unopened")];
     for (text, fault) in faults.into_iter().chain([("[z-a]", "backwards"), ("a\\", "backslash"), (&deep, "nested")]) {
-        assert!(text.parse::<Glob>().unwrap_err().to_string().contains(fault), "{text}");
+        assert!(text.parse::<Glob>().unwrap_err().contains(fault), "{text}");
     }
 }
 
