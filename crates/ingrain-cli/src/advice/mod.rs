@@ -1,19 +1,8 @@
 //! Words the library's messages for the command line: options become flags, and advice a sentence.
 
-mod firmware;
-mod format;
-mod inject;
-mod input;
-mod link;
-mod lua;
-mod output;
-mod pack;
-mod read;
-mod secret;
-mod select;
-mod target;
-mod update;
-mod wrap;
+mod changing;
+mod launching;
+mod writing;
 
 use std::str::FromStr;
 
@@ -52,20 +41,20 @@ fn flag(OptionName(field): OptionName) -> String {
 /// The structure test checks that every kind of advice is here.
 fn sentence(message: &Message) -> Option<String> {
     let sentences = [
-        message.advice().map(firmware::sentence),
-        message.advice().map(format::sentence),
-        message.advice().map(inject::sentence),
-        message.advice().map(input::sentence),
-        message.advice().map(link::sentence),
-        message.advice().map(lua::sentence),
-        message.advice().map(output::sentence),
-        message.advice().map(pack::sentence),
-        message.advice().map(read::sentence),
-        message.advice().map(secret::sentence),
-        message.advice().map(select::sentence),
-        message.advice().map(target::sentence),
-        message.advice().map(update::sentence),
-        message.advice().map(wrap::sentence),
+        message.advice().map(writing::input),
+        message.advice().map(writing::select),
+        message.advice().map(writing::secret),
+        message.advice().map(writing::pack),
+        message.advice().map(writing::output),
+        message.advice().map(writing::target),
+        message.advice().map(writing::format),
+        message.advice().map(changing::read),
+        message.advice().map(changing::update),
+        message.advice().map(changing::inject),
+        message.advice().map(changing::link),
+        message.advice().map(changing::firmware),
+        message.advice().map(launching::lua),
+        message.advice().map(launching::wrap),
     ];
     sentences.into_iter().flatten().next()
 }

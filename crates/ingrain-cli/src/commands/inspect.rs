@@ -125,35 +125,25 @@ fn print_json(object: &Inspection, out: &mut dyn Write) -> io::Result<()> {
     });
     // The lists can be long, so they join the object one record at a time.
     write!(out, "{}", display::json(&head).trim_end_matches('}'))?;
-    json_list(
-        out,
-        "sections",
-        &object.sections,
-        |Section { name, address, size, offset, .. }| json!({"name": name, "address": address, "size": size, "offset": offset}),
-    )?;
-    json_list(
-        out,
-        "symbols",
-        &object.symbols,
-        |Symbol { name, scope, section, value, size, .. }| json!({"name": name, "scope": scope, "section": section, "value": value, "size": size}),
-    )?;
-    json_list(
-        out,
-        "relocations",
-        &object.relocations,
-        |Relocation { section, offset, kind, symbol, addend, .. }| json!({"section": section, "offset": offset, "kind": kind, "symbol": symbol, "addend": addend}),
-    )?;
-    json_list(
-        out,
-        "anchors",
-        &object.anchors,
-        |anchor @ Anchor { name, offset, payload_offset, size, capacity, .. }| {
-            json!({
-                "name": name, "kind": anchor_kind(anchor), "offset": offset, "payload_offset": payload_offset,
-                "size": size, "capacity": capacity,
-            })
-        },
-    )?;
+    json_list(out, "sections", &object.sections, |section| {
+        let Section { name, address, size, offset, .. } = section;
+        json!({"name": name, "address": address, "size": size, "offset": offset})
+    })?;
+    json_list(out, "symbols", &object.symbols, |symbol| {
+        let Symbol { name, scope, section, value, size, .. } = symbol;
+        json!({"name": name, "scope": scope, "section": section, "value": value, "size": size})
+    })?;
+    json_list(out, "relocations", &object.relocations, |relocation| {
+        let Relocation { section, offset, kind, symbol, addend, .. } = relocation;
+        json!({"section": section, "offset": offset, "kind": kind, "symbol": symbol, "addend": addend})
+    })?;
+    json_list(out, "anchors", &object.anchors, |anchor| {
+        let Anchor { name, offset, payload_offset, size, capacity, .. } = anchor;
+        json!({
+            "name": name, "kind": anchor_kind(anchor), "offset": offset, "payload_offset": payload_offset,
+            "size": size, "capacity": capacity,
+        })
+    })?;
     write!(out, "}}")
 }
 

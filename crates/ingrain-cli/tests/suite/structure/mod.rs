@@ -59,7 +59,7 @@ fn every_kind_of_advice_is_worded(dir: &Scratch) {
     };
     let defined = kinds(r"'^impl Advice for \K\w+' */src");
     assert!(defined.contains("SelectAdvice"));
-    assert_eq!(kinds(r"'fn sentence\(advice: &\K\w+' ingrain-cli/src/advice"), defined);
+    assert_eq!(kinds(r"'pub fn \w+\(advice: &\K\w+' ingrain-cli/src/advice"), defined);
 }
 
 fn each_kind_of_fault_is_found(dir: &Scratch) {

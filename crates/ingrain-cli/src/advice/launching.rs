@@ -1,8 +1,23 @@
-//! Advice on wrapping a program.
+//! Words the advice on Lua programs and wrapped programs.
 
-use ingrain_launch::WrapAdvice;
+use ingrain_launch::{LuaAdvice, WrapAdvice};
 
-pub fn sentence(advice: &WrapAdvice) -> String {
+pub fn lua(advice: &LuaAdvice) -> String {
+    let text = match advice {
+        LuaAdvice::Fix => "fix it, or use --exclude",
+        LuaAdvice::FixOrExclude => "fix it, or use --exclude, or --data if it is no script",
+        LuaAdvice::MatchLauncher { codec, library, available } => {
+            let other = available.map_or("leave --compress out".into(), |other| format!("give --compress {other}"));
+            let built = format!("one that you built with `ingrain pack --empty --decoders {codec}`");
+            &library.map_or(other.clone(), |library| format!("{other}, or give --launcher {built} and {library}"))
+        }
+        LuaAdvice::BuildLauncher => "build one from the ingrain_launcher.c that `ingrain runtime` writes",
+        LuaAdvice::LinkModule => "link it in with --module, or give a --target that ends in linux-gnu",
+    };
+    text.to_owned()
+}
+
+pub fn wrap(advice: &WrapAdvice) -> String {
     match advice {
         WrapAdvice::FindLibrary { name, can_exclude } => {
             let exclude = if *can_exclude { ", or --exclude the file if it is never used" } else { "" };
