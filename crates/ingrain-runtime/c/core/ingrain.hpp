@@ -60,22 +60,37 @@ private:
     std::size_t size_ = 0;
 };
 
-// A file, or the reason that there is none. It owns contents that were decompressed or came from the
-// overlay, so views of those last only as long as it does.
-class file {
+// Holds a C struct that needs closing, and the status of the call that filled it in. It moves, but does not copy.
+template <class Raw> class holder_ {
 public:
-    file() noexcept = default;
-    file(file &&other) noexcept { swap(other); }
-    file &operator=(file other) noexcept {
-        swap(other);
+    holder_() noexcept = default;
+    holder_(holder_ &&other) noexcept
+        : raw_(std::exchange(other.raw_, {})), status_(std::exchange(other.status_, INGRAIN_NOT_FOUND)) {}
+    holder_ &operator=(holder_ &&other) noexcept {
+        holder_ taken(std::move(other));
+        std::swap(raw_, taken.raw_);
+        status_ = taken.status_;
         return *this;
     }
-    ~file() { ingrain_close(&raw_); }
+    ~holder_();
 
-    // Whether bytes() and text() hold the contents. They don't for a compressed file that was not opened.
-    explicit operator bool() const noexcept { return status_ == INGRAIN_OK; }
-    bool exists() const noexcept { return status_ == INGRAIN_OK || status_ == INGRAIN_COMPRESSED; }
     ingrain_status status() const noexcept { return status_; }
+    explicit operator bool() const noexcept { return status_ == INGRAIN_OK; }
+
+protected:
+    Raw raw_{};
+    ingrain_status status_ = INGRAIN_NOT_FOUND;
+};
+
+template <> inline holder_<ingrain_file>::~holder_() { ingrain_close(&raw_); }
+template <> inline holder_<ingrain_stream>::~holder_() { ingrain_stream_close(&raw_); }
+
+// A file, or the reason that there is none. It owns contents that were decompressed or came from the
+// overlay, so views of those last only as long as it does. It is true if bytes() and text() hold the contents, which
+// they don't for a compressed file that was not opened.
+class file : public holder_<ingrain_file> {
+public:
+    bool exists() const noexcept { return status_ == INGRAIN_OK || status_ == INGRAIN_COMPRESSED; }
 
     std::string_view path() const noexcept { return raw_.path ? raw_.path : ""; }
     std::size_t size() const noexcept { return raw_.size; }
@@ -90,14 +105,6 @@ private:
     friend class bundle;
     friend class fs;
     friend class listing;
-
-    void swap(file &other) noexcept {
-        std::swap(raw_, other.raw_);
-        std::swap(status_, other.status_);
-    }
-
-    ingrain_file raw_{};
-    ingrain_status status_ = INGRAIN_NOT_FOUND;
 };
 
 #ifdef INGRAIN_LIFETIME_BOUND_
@@ -116,21 +123,10 @@ public:
 using opened_file_ = file;
 #endif
 
-// A file that is read piece by piece, or the reason that there is none. It closes itself.
-class stream {
+// A file that is read piece by piece, or the reason that there is none. It closes itself. status() says why it is
+// not open, or else how the last read went.
+class stream : public holder_<ingrain_stream> {
 public:
-    stream() noexcept = default;
-    stream(stream &&other) noexcept { swap(other); }
-    stream &operator=(stream other) noexcept {
-        swap(other);
-        return *this;
-    }
-    ~stream() { ingrain_stream_close(&raw_); }
-
-    // Why it is not open, or else how the last read went.
-    ingrain_status status() const noexcept { return status_; }
-    explicit operator bool() const noexcept { return status_ == INGRAIN_OK; }
-
     std::uint64_t size() const noexcept { return raw_.file.size; }
     std::uint64_t position() const noexcept { return raw_.position; }
 
@@ -147,14 +143,6 @@ public:
 
 private:
     friend class bundle;
-
-    void swap(stream &other) noexcept {
-        std::swap(raw_, other.raw_);
-        std::swap(status_, other.status_);
-    }
-
-    ingrain_stream raw_{};
-    ingrain_status status_ = INGRAIN_NOT_FOUND;
 };
 
 // A file or subfolder in a listing.

@@ -19,44 +19,29 @@
 
 namespace ingrain {
 
+template <> inline holder_<ingrain_fs_stream>::~holder_() { ingrain_fs_stream_close(&raw_); }
+template <> inline holder_<ingrain_fs_listing>::~holder_() { ingrain_fs_listing_close(&raw_); }
+
 // As ingrain::stream, for a file of any layer.
-class fs_stream {
+class fs_stream : public holder_<ingrain_fs_stream> {
 public:
-    fs_stream() noexcept = default;
-    fs_stream(fs_stream &&other) noexcept
-        : raw_(std::exchange(other.raw_, {})), status_(other.status_), is_open_(std::exchange(other.is_open_, false)) {
-        other.status_ = INGRAIN_NOT_FOUND;
-    }
-    fs_stream &operator=(fs_stream other) noexcept {
-        std::swap(raw_, other.raw_);
-        status_ = other.status_;
-        is_open_ = other.is_open_;
-        return *this;
-    }
-    ~fs_stream() { ingrain_fs_stream_close(&raw_); }
-
-    ingrain_status status() const noexcept { return status_; }
-    explicit operator bool() const noexcept { return status_ == INGRAIN_OK; }
-
     std::uint64_t size() const noexcept { return raw_.size; }
     std::uint64_t position() const noexcept { return raw_.position; }
 
     std::size_t read(void *buffer, std::size_t capacity) noexcept {
         std::size_t got = 0;
-        if (is_open_) status_ = ingrain_fs_stream_read(&raw_, buffer, capacity, &got);
+        if (is_open()) status_ = ingrain_fs_stream_read(&raw_, buffer, capacity, &got);
         return got;
     }
 
     ingrain_status seek(std::uint64_t offset) noexcept {
-        return is_open_ ? ingrain_fs_stream_seek(&raw_, offset) : status_;
+        return is_open() ? ingrain_fs_stream_seek(&raw_, offset) : status_;
     }
 
 private:
     friend class fs;
 
-    ingrain_fs_stream raw_{};
-    ingrain_status status_ = INGRAIN_NOT_FOUND;
-    bool is_open_ = false;
+    bool is_open() const noexcept { return raw_.is_on_disk_ || raw_.packed_.file.stored; }
 };
 
 // As ingrain::istream.
@@ -80,29 +65,14 @@ struct fs_info : ingrain_fs_info {
 };
 
 // A range of ingrain_fs_entry, sorted by name. It owns the names.
-class fs_listing {
+class fs_listing : public holder_<ingrain_fs_listing> {
 public:
-    fs_listing() noexcept = default;
-    fs_listing(fs_listing &&other) noexcept : raw_(std::exchange(other.raw_, {})), status_(other.status_) {}
-    fs_listing &operator=(fs_listing other) noexcept {
-        std::swap(raw_, other.raw_);
-        status_ = other.status_;
-        return *this;
-    }
-    ~fs_listing() { ingrain_fs_listing_close(&raw_); }
-
-    ingrain_status status() const noexcept { return status_; }
-    explicit operator bool() const noexcept { return status_ == INGRAIN_OK; }
-
     std::size_t size() const noexcept { return raw_.count; }
     const ingrain_fs_entry *begin() const noexcept { return raw_.entries; }
     const ingrain_fs_entry *end() const noexcept { return raw_.entries + raw_.count; }
 
 private:
     friend class fs;
-
-    ingrain_fs_listing raw_{};
-    ingrain_status status_ = INGRAIN_NOT_FOUND;
 };
 
 // Layers, the last on top. It moves, but does not copy.
@@ -130,7 +100,6 @@ public:
     fs_stream stream(std::string_view path) const noexcept {
         fs_stream result;
         result.status_ = ingrain_fs_stream_open_n(get(), path.data(), path.size(), &result.raw_);
-        result.is_open_ = result.status_ == INGRAIN_OK;
         return result;
     }
 
