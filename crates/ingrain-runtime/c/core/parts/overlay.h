@@ -18,29 +18,49 @@ INGRAIN_INLINE_ int ingrain_is_bundle_path_(const char *path, size_t size) {
     return 1;
 }
 
+/* Opens a regular file, and sets `*size`. After a failure there is nothing to close. */
+INGRAIN_INLINE_ ingrain_status ingrain_open_regular_(const char *folder, int follows_links, char *path, int *descriptor,
+                                                     uint64_t *size) {
+    ingrain_stat_ info;
+    int is_known;
+    *descriptor = ingrain_open_below_(folder, follows_links, path);
+    if (*descriptor < 0) return ingrain_is_absent_() ? INGRAIN_NOT_FOUND : INGRAIN_IO_ERROR;
+    is_known = INGRAIN_FSTAT_(*descriptor, &info) == 0;
+    if (is_known && INGRAIN_IS_REGULAR_(info.st_mode)) {
+        *size = (uint64_t)info.st_size;
+        return INGRAIN_OK;
+    }
+    ingrain_close_keeping_errno_(*descriptor);
+    return is_known ? INGRAIN_NOT_FOUND : INGRAIN_IO_ERROR;
+}
+
+/* Reads until it has `size` bytes, or the file ends. Returns 0 if a read fails. */
+INGRAIN_INLINE_ int ingrain_read_fully_(int descriptor, void *buffer, size_t size, size_t *got) {
+    const size_t most_at_once = (size_t)1 << 30;
+    for (*got = 0; *got < size;) {
+        const size_t wanted = size - *got < most_at_once ? size - *got : most_at_once;
+        const ptrdiff_t count = INGRAIN_READ_(descriptor, (char *)buffer + *got, wanted);
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) return 0;
+        if (count > 0) *got += (size_t)count;
+    }
+    return 1;
+}
+
 /* Reads the file into `file->owned_`, which so far holds only the path. The path moves to the end of the
  * block, so that the contents get malloc's alignment. */
-INGRAIN_INLINE_ ingrain_status ingrain_take_contents_(int descriptor, size_t path_size, ingrain_file *file) {
-    const size_t most_at_once = (size_t)1 << 30;
-    ingrain_stat_ info;
+INGRAIN_INLINE_ ingrain_status ingrain_take_contents_(int descriptor, uint64_t file_size, size_t path_size,
+                                                      ingrain_file *file) {
+    const size_t size = (size_t)file_size;
     unsigned char *block;
-    size_t size, done = 0;
-    if (INGRAIN_FSTAT_(descriptor, &info) != 0) return INGRAIN_IO_ERROR;
-    if (!INGRAIN_IS_REGULAR_(info.st_mode)) return INGRAIN_NOT_FOUND;
-    if ((uint64_t)info.st_size > SIZE_MAX - path_size - 2) return INGRAIN_NO_MEMORY;
-
-    size = (size_t)info.st_size;
+    size_t done;
+    if (file_size > SIZE_MAX - path_size - 2) return INGRAIN_NO_MEMORY;
     block = (unsigned char *)realloc(file->owned_, size + path_size + 2);
     if (!block) return INGRAIN_NO_MEMORY;
     file->owned_ = block;
     file->path = (const char *)memmove(block + size + 1, block, path_size + 1);
-    while (done < size) {
-        size_t wanted = size - done < most_at_once ? size - done : most_at_once;
-        ptrdiff_t got = INGRAIN_READ_(descriptor, block + done, wanted);
-        if (got == 0) break; /* It shrank: an editor is saving it. */
-        if (got < 0 && errno != EINTR) return INGRAIN_IO_ERROR;
-        if (got > 0) done += (size_t)got;
-    }
+    /* It may have shrunk, if an editor is saving it. */
+    if (!ingrain_read_fully_(descriptor, block, size, &done)) return INGRAIN_IO_ERROR;
     block[done] = 0;
     file->data = file->stored = block;
     file->size = file->stored_size = done;
@@ -50,6 +70,7 @@ INGRAIN_INLINE_ ingrain_status ingrain_take_contents_(int descriptor, size_t pat
 INGRAIN_INLINE_ ingrain_status ingrain_read_below_(const char *folder, int follows_links, const char *path,
                                                    size_t path_size, ingrain_file *file) {
     ingrain_status status = ingrain_no_file_(file, INGRAIN_NOT_FOUND);
+    uint64_t size = 0;
     int descriptor, cause;
     char *copy;
     ingrain_skip_slash_(&path, &path_size);
@@ -59,13 +80,12 @@ INGRAIN_INLINE_ ingrain_status ingrain_read_below_(const char *folder, int follo
     memcpy(copy, path, path_size);
     copy[path_size] = 0;
 
-    descriptor = ingrain_open_below_(folder, follows_links, copy);
-    if (descriptor >= 0)
-        status = ingrain_take_contents_(descriptor, path_size, file);
-    else if (!ingrain_is_absent_())
-        status = INGRAIN_IO_ERROR;
+    status = ingrain_open_regular_(folder, follows_links, copy, &descriptor, &size);
+    if (status == INGRAIN_OK) {
+        status = ingrain_take_contents_(descriptor, size, path_size, file);
+        ingrain_close_keeping_errno_(descriptor);
+    }
     cause = errno;
-    if (descriptor >= 0) INGRAIN_CLOSE_(descriptor);
     if (status != INGRAIN_OK) ingrain_close(file);
     errno = cause;
     return status;

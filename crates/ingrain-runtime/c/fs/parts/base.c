@@ -61,19 +61,6 @@ static void set_errno(ingrain_status status) {
         errno = EIO;
 }
 
-/* Reads until it has `size` bytes, or the file ends. */
-static ingrain_status read_fully(int descriptor, char *buffer, size_t size, size_t *got) {
-    const size_t most_at_once = (size_t)1 << 30;
-    for (*got = 0; *got < size;) {
-        ptrdiff_t count =
-            INGRAIN_READ_(descriptor, buffer + *got, size - *got < most_at_once ? size - *got : most_at_once);
-        if (count == 0) break;
-        if (count < 0 && errno != EINTR) return system_error();
-        if (count > 0) *got += (size_t)count;
-    }
-    return INGRAIN_OK;
-}
-
 /* A copy with a NUL, on the heap; or NULL. */
 static char *copy_text(const char *text, size_t size) {
     char *copy = (char *)malloc(size + 1);

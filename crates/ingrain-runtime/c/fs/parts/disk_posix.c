@@ -125,7 +125,7 @@ static ingrain_status map_descriptor(int descriptor, file_mapping *mapping) {
     }
     mapping->bytes = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (mapping->bytes == MAP_FAILED) return system_error();
-    status = read_fully(descriptor, (char *)mapping->bytes, mapping->size, &got);
+    status = ingrain_read_fully_(descriptor, mapping->bytes, mapping->size, &got) ? INGRAIN_OK : system_error();
     if (status == INGRAIN_OK && got < mapping->size) status = INGRAIN_DAMAGED;
     if (status != INGRAIN_OK) munmap(mapping->bytes, mapping->size);
     return status;

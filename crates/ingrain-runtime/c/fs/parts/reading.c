@@ -25,23 +25,12 @@ ingrain_status ingrain_fs_open(const ingrain_fs *fs, const char *path, ingrain_f
 }
 
 static ingrain_status stream_from_disk(const fs_match *match, ingrain_fs_stream *stream) {
-    int descriptor = ingrain_open_below_(match->layer->folder.path, match->layer->folder.follows_links, match->path);
-    ingrain_status status = INGRAIN_OK;
-    ingrain_stat_ found;
-    if (descriptor < 0) return lookup_error();
+    const disk_folder *top = &match->layer->folder;
     /* It may have been replaced since the look-up. */
-    if (INGRAIN_FSTAT_(descriptor, &found) != 0)
-        status = system_error();
-    else if (!INGRAIN_IS_REGULAR_(found.st_mode))
-        status = INGRAIN_NOT_FOUND;
-    if (status != INGRAIN_OK) {
-        ingrain_close_keeping_errno_(descriptor);
-        return status;
-    }
-    stream->is_on_disk_ = 1;
-    stream->descriptor_ = descriptor;
-    stream->size = (uint64_t)found.st_size;
-    return INGRAIN_OK;
+    const ingrain_status status =
+        ingrain_open_regular_(top->path, top->follows_links, match->path, &stream->descriptor_, &stream->size);
+    stream->is_on_disk_ = status == INGRAIN_OK;
+    return status == INGRAIN_IO_ERROR ? system_error() : status;
 }
 
 static ingrain_status stream_from_bundle(const fs_match *match, ingrain_fs_stream *stream) {
@@ -86,10 +75,11 @@ ingrain_status ingrain_fs_stream_open(const ingrain_fs *fs, const char *path, in
 
 ingrain_status ingrain_fs_stream_read(ingrain_fs_stream *stream, void *buffer, size_t capacity, size_t *got) {
     const uint64_t left = stream->size - stream->position;
+    const size_t wanted = capacity < left ? capacity : (size_t)left;
     ingrain_status status = INGRAIN_DAMAGED;
     *got = 0;
     if (stream->is_on_disk_)
-        status = read_fully(stream->descriptor_, (char *)buffer, capacity < left ? capacity : (size_t)left, got);
+        status = ingrain_read_fully_(stream->descriptor_, buffer, wanted, got) ? INGRAIN_OK : system_error();
     else if (!is_overwritten(stream->mapping_))
         status = ingrain_stream_read(&stream->packed_, buffer, capacity, got);
     stream->position += *got;
