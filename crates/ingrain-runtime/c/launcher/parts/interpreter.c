@@ -91,10 +91,7 @@ static int load_main_script(lua_State *L) {
 static int load_other_script(lua_State *L, const char *path) {
     lua_getglobal(L, "loadfile");
     lua_pushstring(L, strcmp(path, "-") == 0 ? NULL : path);
-    lua_call(L, 1, 2);
-    if (lua_isnil(L, -2)) return 0;
-    lua_pop(L, 1);
-    return 1;
+    return ingrain_lua_try_(L, 1);
 }
 
 /* Runs `[-e CODE]... [SCRIPT [ARGUMENT]...]` as `lua` does. On a failure it leaves the message and returns 0. */

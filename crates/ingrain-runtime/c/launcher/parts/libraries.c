@@ -34,10 +34,7 @@ static int load_library(lua_State *L, const char *path, const char *function) {
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_pushstring(L, path);
     lua_pushstring(L, function);
-    lua_call(L, 2, 2);
-    if (lua_isnil(L, -2)) return 0;
-    lua_pop(L, 1);
-    return 1;
+    return ingrain_lua_try_(L, 2);
 }
 #endif
 

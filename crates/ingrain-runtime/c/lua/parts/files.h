@@ -28,15 +28,8 @@ INGRAIN_INLINE_ ingrain_lua_mount_ *ingrain_lua_push_mount_(lua_State *L, const 
     return mount;
 }
 
-/* Pushes the state's list of bundles, oldest first. */
-INGRAIN_INLINE_ void ingrain_lua_push_mounts_(lua_State *L) {
-    lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.mounts");
-    if (!lua_isnil(L, -1)) return;
-    lua_pop(L, 1);
-    lua_newtable(L);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, LUA_REGISTRYINDEX, "ingrain.mounts");
-}
+/* Pushes the state's list of bundles, oldest first. luaL_newmetatable puts a new table in the registry if need be. */
+INGRAIN_INLINE_ void ingrain_lua_push_mounts_(lua_State *L) { luaL_newmetatable(L, "ingrain.mounts"); }
 
 /* The bundle at `position` in the order of search, or NULL past the last. The list keeps it alive. */
 INGRAIN_INLINE_ const ingrain_lua_mount_ *ingrain_lua_mount_at_(lua_State *L, int position) {
@@ -111,6 +104,15 @@ INGRAIN_INLINE_ void ingrain_lua_add_searcher_(lua_State *L, lua_CFunction searc
     lua_insert(L, -2);
     lua_rawseti(L, -2, count > 0 ? 2 : 1);
     lua_pop(L, 1);
+}
+
+/* Calls a function that fails as io.open does, with `count` arguments. Returns whether it succeeded, and leaves its
+ * result, or else nil and its message. */
+INGRAIN_INLINE_ int ingrain_lua_try_(lua_State *L, int count) {
+    lua_call(L, count, 2);
+    if (lua_isnil(L, -2)) return 0;
+    lua_pop(L, 1);
+    return 1;
 }
 
 /* Returns nil and a message to Lua, as the io library does. */

@@ -142,9 +142,7 @@ INGRAIN_INLINE_ int ingrain_lua_push_handle_(lua_State *L, ingrain_file *file, i
 
     lua_getfield(L, LUA_REGISTRYINDEX, "ingrain.io.open");
     lua_pushliteral(L, INGRAIN_NULL_DEVICE_);
-    lua_call(L, 1, 2);
-    if (lua_isnil(L, -2)) return 2;
-    lua_pop(L, 1);
+    if (!ingrain_lua_try_(L, 1)) return 2;
     slot = (FILE **)luaL_checkudata(L, -1, LUA_FILEHANDLE);
     ingrain_lua_keep_with_handle_(L, lua_gettop(L) - 1);
 

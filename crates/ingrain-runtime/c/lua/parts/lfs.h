@@ -53,9 +53,7 @@ INGRAIN_INLINE_ void ingrain_lua_push_list_(lua_State *L, const char *folder) {
     luaL_checkstack(L, 8, "ingrain");
     lua_pushcfunction(L, ingrain_lua_list_);
     lua_pushstring(L, folder);
-    lua_call(L, 1, 2);
-    if (lua_isnil(L, -2)) lua_error(L);
-    lua_pop(L, 1);
+    if (!ingrain_lua_try_(L, 1)) lua_error(L);
 }
 
 /* Whether the packed file, or all that is in the packed folder, is the program's code. A folder's path ends in `/`. */
@@ -86,16 +84,6 @@ INGRAIN_INLINE_ int ingrain_lua_next_name_(lua_State *L) {
 }
 
 INGRAIN_INLINE_ int ingrain_lua_close_folder_(lua_State *L) { return (void)L, 0; }
-
-/* Pops a name, and adds it to the list at `names` unless the set above that list has it. */
-INGRAIN_INLINE_ void ingrain_lua_add_name_(lua_State *L, int names) {
-    lua_pushvalue(L, -1);
-    lua_rawget(L, names + 1);
-    if (lua_isnil(L, -1)) lua_pushvalue(L, -2), lua_rawseti(L, names, ingrain_lua_length_(L, names) + 1);
-    lua_pop(L, 1);
-    lua_pushboolean(L, 1);
-    lua_rawset(L, names + 1);
-}
 
 INGRAIN_INLINE_ void ingrain_lua_add_names_on_disk_(lua_State *L, int names, const ingrain_lua_place_ *place) {
     lua_pushvalue(L, lua_upvalueindex(1));

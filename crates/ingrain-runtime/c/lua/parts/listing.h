@@ -7,13 +7,23 @@ INGRAIN_INLINE_ int ingrain_lua_is_notices_(const ingrain_bundle *bundle, const 
            ingrain_setting(bundle, "lua.main");
 }
 
+/* Pops a name, and adds it to the list at `names` unless the set above that list has it. */
+INGRAIN_INLINE_ void ingrain_lua_add_name_(lua_State *L, int names) {
+    lua_pushvalue(L, -1);
+    lua_rawget(L, names + 1);
+    if (lua_isnil(L, -1)) lua_pushvalue(L, -2), lua_rawseti(L, names, ingrain_lua_length_(L, names) + 1);
+    lua_pop(L, 1);
+    lua_pushboolean(L, 1);
+    lua_rawset(L, names + 1);
+}
+
 INGRAIN_INLINE_ int ingrain_lua_list_(lua_State *L) {
     size_t size;
     const char *folder = luaL_optlstring(L, 1, "", &size);
     const ingrain_lua_mount_ *mount;
-    const int is_top = strspn(folder, "/.") == size;
-    int position, count = 0, found = 0;
-    lua_newtable(L); /* the names that are in the list */
+    const int is_top = strspn(folder, "/.") == size, names = lua_gettop(L) + 1;
+    int position, found = 0;
+    lua_newtable(L);
     lua_newtable(L);
     for (position = 0; (mount = ingrain_lua_mount_at_(L, position)) != NULL; position++) {
         ingrain_listing listing;
@@ -25,17 +35,10 @@ INGRAIN_INLINE_ int ingrain_lua_list_(lua_State *L) {
             lua_pushlstring(L, entry.name, entry.name_size);
             lua_pushstring(L, entry.is_folder ? "/" : "");
             lua_concat(L, 2);
-            lua_pushvalue(L, -1);
-            lua_rawget(L, -4);
-            if (lua_isnil(L, -1)) {
-                lua_pushvalue(L, -2);
-                lua_rawseti(L, -4, ++count);
-            }
-            lua_pop(L, 1);
-            lua_pushboolean(L, 1);
-            lua_rawset(L, -4);
+            ingrain_lua_add_name_(L, names);
         }
         if (status != INGRAIN_END && status != INGRAIN_NOT_FOUND) return ingrain_lua_fail_(L, folder, status);
     }
+    lua_settop(L, names);
     return found ? 1 : ingrain_lua_fail_(L, folder, INGRAIN_NOT_FOUND);
 }
