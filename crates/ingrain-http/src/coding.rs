@@ -14,17 +14,16 @@ pub(crate) enum Coding {
     Gzip,
 }
 
+/// In the order of [`Coding`]: a bundle's encoding, the name in HTTP, and what a sibling file adds to its name.
+const SPELLINGS: [(Encoding, &str, &str); 3] =
+    [(Encoding::Brotli, "br", ".br"), (Encoding::Zstd, "zstd", ".zst"), (Encoding::Gzip, "gzip", ".gz")];
+
 impl Coding {
     pub const ALL: [Self; 3] = [Self::Brotli, Self::Zstd, Self::Gzip];
 
     /// The coding under which a file can be sent as it is stored. No client has a bundle's dictionary.
     pub fn of(encoding: Encoding) -> Option<Self> {
-        match encoding {
-            Encoding::Brotli => Some(Self::Brotli),
-            Encoding::Zstd => Some(Self::Zstd),
-            Encoding::Gzip => Some(Self::Gzip),
-            _ => None,
-        }
+        Self::ALL.into_iter().find(|&coding| SPELLINGS[coding as usize].0 == encoding)
     }
 
     pub fn named(name: &[u8]) -> Option<Self> {
@@ -33,20 +32,11 @@ impl Coding {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Brotli => "br",
-            Self::Zstd => "zstd",
-            Self::Gzip => "gzip",
-        }
+        SPELLINGS[self as usize].1
     }
 
-    /// What a sibling file adds to the name.
     pub fn extension(self) -> &'static str {
-        match self {
-            Self::Brotli => ".br",
-            Self::Zstd => ".zst",
-            Self::Gzip => ".gz",
-        }
+        SPELLINGS[self as usize].2
     }
 
     pub fn sibling_of(self, path: &str) -> String {
