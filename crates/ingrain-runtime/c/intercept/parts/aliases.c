@@ -72,21 +72,21 @@ WRAP_ALIAS(FTSENT *, fts64_children, (FTS *walk, int instruction), wrap_fts_chil
 WRAP_ALIAS(int, fts64_close, (FTS *walk), wrap_fts_close(walk))
 
 /* Code that was built before glibc 2.33 calls these, with the version of the struct first. There is only one. */
-#define VERSION UNUSED int version
-WRAP_ALIAS(int, __xstat, (VERSION, const char *path, struct stat *found), wrap_stat(path, found))
-WRAP_ALIAS(int, __xstat64, (VERSION, const char *path, struct stat *found), wrap_stat(path, found))
-WRAP_ALIAS(int, __lxstat, (VERSION, const char *path, struct stat *found), wrap_lstat(path, found))
-WRAP_ALIAS(int, __lxstat64, (VERSION, const char *path, struct stat *found), wrap_lstat(path, found))
-WRAP_ALIAS(int, __fxstat, (VERSION, int descriptor, struct stat *found), wrap_fstat(descriptor, found))
-WRAP_ALIAS(int, __fxstat64, (VERSION, int descriptor, struct stat *found), wrap_fstat(descriptor, found))
-WRAP_ALIAS(int, __fxstatat, (VERSION, int at, const char *path, struct stat *found, int flags),
+#define LAYOUT_VERSION UNUSED int version
+WRAP_ALIAS(int, __xstat, (LAYOUT_VERSION, const char *path, struct stat *found), wrap_stat(path, found))
+WRAP_ALIAS(int, __xstat64, (LAYOUT_VERSION, const char *path, struct stat *found), wrap_stat(path, found))
+WRAP_ALIAS(int, __lxstat, (LAYOUT_VERSION, const char *path, struct stat *found), wrap_lstat(path, found))
+WRAP_ALIAS(int, __lxstat64, (LAYOUT_VERSION, const char *path, struct stat *found), wrap_lstat(path, found))
+WRAP_ALIAS(int, __fxstat, (LAYOUT_VERSION, int descriptor, struct stat *found), wrap_fstat(descriptor, found))
+WRAP_ALIAS(int, __fxstat64, (LAYOUT_VERSION, int descriptor, struct stat *found), wrap_fstat(descriptor, found))
+WRAP_ALIAS(int, __fxstatat, (LAYOUT_VERSION, int at, const char *path, struct stat *found, int flags),
            wrap_fstatat(at, path, found, flags))
-WRAP_ALIAS(int, __fxstatat64, (VERSION, int at, const char *path, struct stat *found, int flags),
+WRAP_ALIAS(int, __fxstatat64, (LAYOUT_VERSION, int at, const char *path, struct stat *found, int flags),
            wrap_fstatat(at, path, found, flags))
-WRAP_ALIAS(int, __xmknod, (VERSION, const char *path, mode_t mode, dev_t *device), wrap_mknod(path, mode, *device))
-WRAP_ALIAS(int, __xmknodat, (VERSION, int at, const char *path, mode_t mode, dev_t *device),
+WRAP_ALIAS(int, __xmknod, (LAYOUT_VERSION, const char *path, mode_t mode, dev_t *device), wrap_mknod(path, mode, *device))
+WRAP_ALIAS(int, __xmknodat, (LAYOUT_VERSION, int at, const char *path, mode_t mode, dev_t *device),
            wrap_mknodat(at, path, mode, *device))
-#undef VERSION
+#undef LAYOUT_VERSION
 
 /* Fortified code calls these. */
 INGRAIN_EXTERN_C_ __attribute__((__noreturn__)) void __chk_fail(void);
