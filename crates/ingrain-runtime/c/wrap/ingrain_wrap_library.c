@@ -31,4 +31,5 @@ static const handover *from_stub(void) { return (const handover *)getauxval(AT_H
 
 static ingrain_bundle bundle;
 
+/* PARTS: intercept */
 /* PARTS: wrap */

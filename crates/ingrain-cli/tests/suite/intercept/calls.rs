@@ -88,8 +88,8 @@ fn every_function_with_a_path_is_wrapped_or_has_a_reason(dir: &Scratch) {
         let missed: Vec<_> =
             takers.iter().filter(|name| !wrapped.contains(**name) && !excused.contains(*name)).collect();
         assert!(missed.is_empty(), "{library}{missed:?}");
-        // dlsym takes no path, and is wrapped for the functions that it finds.
-        assert!(wrapped.iter().all(|name| name == "dlsym" || !excused.contains(name.as_str())));
+        // These take no path, and are wrapped for the functions that they find.
+        assert!(wrapped.iter().all(|name| ["dlsym", "dlvsym"].contains(&&**name) || !excused.contains(name.as_str())));
     }
 
     let table = dir.text("ingrain_intercept.flags");

@@ -1,6 +1,6 @@
 //! What the loader, the kernel and the C library open for themselves.
 
-use super::{Comparison, OWN_CACHE, PROGRAMS, build, for_each_c_library, without_cache};
+use super::{Comparison, OWN_CACHE, PROGRAMS, STRICT, build, for_each_c_library, without_cache};
 use crate::support::{Scratch, Suite, cases};
 
 const ZONES: &str = "/usr/share/zoneinfo/Asia/Tokyo /usr/share/zoneinfo/Europe/Paris";
@@ -12,7 +12,24 @@ pub fn register(suite: &mut Suite) {
     let needs = "gencat /usr/lib/locale/C.utf8/LC_CTYPE";
     for_each_c_library(suite, "code::catalogues_and_locales_are_found", needs, catalogues_and_locales_are_found);
     cases!(suite, "host:linux cc": packed_code_wins_over_the_disks, system_and_popen_start_a_packed_shell);
-    cases!(suite, "host:linux glibc:2.34 cc": deep_binding_handles_and_small_stacks_see_the_files);
+    cases!(suite, "host:linux glibc:2.34 cc": deep_binding_and_small_stacks_see_the_files);
+    cases!(suite, "host:linux cc gzip localedef /usr/share/i18n/locales/de_DE": a_packed_archive_of_locales_is_read);
+    for (name, needs, compiler) in [
+        ("glibc", "cc", "cc"),
+        ("no_pie", "cc", "cc -fno-pie -no-pie"),
+        ("musl", "musl-gcc", "musl-gcc"),
+        ("gcc_asan", "cc sanitizers:cc", "cc -fsanitize=address"),
+        ("clang_msan", "clang-19 links:clang-19,-fsanitize=memory", "clang-19 -fsanitize=memory"),
+    ] {
+        let name = format!("intercept::code::functions_that_the_loader_finds_see_the_files::{name}");
+        let needs = format!("host:linux glibc:2.34 {needs}");
+        suite.add(&name, &needs, move |dir| functions_that_the_loader_finds_see_the_files(dir, compiler));
+    }
+    for machine in ["aarch64", "riscv64", "s390x"] {
+        let name = format!("intercept::code::the_loader_binds_to_the_wrappers_on::{machine}");
+        let needs = format!("host:linux clang-19 ld.lld-19 qemu-{machine} /usr/{machine}-linux-gnu/include/stdio.h");
+        suite.add(&name, &needs, move |dir| the_loader_binds_to_the_wrappers_on(dir, machine));
+    }
     cases!(suite, "host:linux-x86_64 cc /usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so": iconv_loads_packed_converters);
 }
 
@@ -26,14 +43,48 @@ fn packed_libraries_load(dir: &Scratch, compiler: &str) {
     }
 }
 
-fn deep_binding_handles_and_small_stacks_see_the_files(dir: &Scratch) {
-    dir.sh(&format!("bash '{PROGRAMS}/binding.sh' $(pwd -P)/share/app"));
+fn deep_binding_and_small_stacks_see_the_files(dir: &Scratch) {
+    dir.sh(&format!("bash '{PROGRAMS}/binding.sh' $(pwd -P)/share/app cc"));
     for link_flags in ["", &without_cache()] {
         let script = "LD_LIBRARY_PATH=host $app";
         let output =
             Comparison { compiler: "cc", program: "binding.c", link_flags, script, ..Comparison::default() }.check(dir);
         assert_eq!(output, "deep 1 1\n".repeat(3) + "needs 111\nown folder 1\n");
     }
+}
+
+fn functions_that_the_loader_finds_see_the_files(dir: &Scratch, compiler: &str) {
+    dir.write("tree/a", "a");
+    let plain_compiler = compiler.split(' ').next().unwrap();
+    let library = format!("{plain_compiler} -shared -fPIC '{PROGRAMS}/finder.c'");
+    dir.sh(&format!("{library} -o finder.so; {library} -DWRAPS -o tracer.so"));
+    let script = if compiler == "cc" { "$app; LD_PRELOAD=./tracer.so $app" } else { "$app; $app" };
+    let output = Comparison { compiler, program: "handles.c", script, ..Comparison::default() }.check(dir);
+    assert_eq!(output, "found\n".repeat(2));
+}
+
+fn the_loader_binds_to_the_wrappers_on(dir: &Scratch, machine: &str) {
+    let output = dir.sh(&format!(
+        r#"{OWN_CACHE}; AT=$(pwd -P)/app; cc='clang-19 --target={machine}-linux-gnu -fuse-ld=lld -Qunused-arguments'
+           bash '{PROGRAMS}/binding.sh' $AT $cc; $cc -shared -fPIC '{PROGRAMS}/finder.c' -o finder.so
+           ingrain pack tree -o assets.o --target {machine}-linux-gnu --intercept $AT; $cc {STRICT} -c *.c
+           for program in handles binding; do
+               $cc "-DAT=\"$AT\"" '{PROGRAMS}'/$program.c *.o -o $program
+               LD_LIBRARY_PATH=host qemu-{machine} -L /usr/{machine}-linux-gnu $program
+           done"#
+    ));
+    assert_eq!(output, format!("found\n{}needs 111\nown folder 1\n", "deep 1 1\n".repeat(3)));
+}
+
+fn a_packed_archive_of_locales_is_read(dir: &Scratch) {
+    // The name is one that no host has.
+    dir.sh(
+        "mkdir -p usr/lib/locale tree; localedef --prefix . -i de_DE -f UTF-8 xx_YY.UTF-8; mv usr/lib/locale/* tree",
+    );
+    build(dir, "c_library.c", "/usr/lib/locale", r#"-DAT='""'"#);
+    let output =
+        dir.sh(&format!("{OWN_CACHE}; for _ in 1 2; do env -u LOCPATH LC_ALL=xx_YY.UTF-8 ./app archive; done"));
+    assert_eq!(output, "März ^[+1jJyY] 0,5 unset\n".repeat(2));
 }
 
 fn packed_code_wins_over_the_disks(dir: &Scratch) {

@@ -5,7 +5,8 @@ use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, GLIBC:
-        deep_binding_handles_and_small_stacks_see_the_files,
+        deep_binding_and_small_stacks_see_the_files,
+        functions_that_the_loader_finds_see_the_files,
         the_hosts_real_folder_is_not_hidden_by_a_packed_link,
         a_script_for_the_hosts_shell_has_its_whole_folder,
         origin_never_leads_to_a_library_beside_the_app,
@@ -13,13 +14,22 @@ pub fn register(suite: &mut Suite) {
     );
 }
 
-fn deep_binding_handles_and_small_stacks_see_the_files(dir: &Scratch) {
+fn deep_binding_and_small_stacks_see_the_files(dir: &Scratch) {
     let script = format!(
-        r#"programs='{SOURCES}/../intercept/programs'; bash "$programs/binding.sh" $PWD/share; mv tree share
+        r#"programs='{SOURCES}/../intercept/programs'; bash "$programs/binding.sh" $PWD/share cc; mv tree share
            cc -no-pie "-DAT=\"$PWD/share\"" "$programs/binding.c" -o game; wrap game $PWD/share; rm -r share
            LD_LIBRARY_PATH=host root/app"#
     );
     assert_eq!(run(dir, &script), "deep 1 1 deep 1 1 deep 1 1 needs 111 own folder 1");
+}
+
+fn functions_that_the_loader_finds_see_the_files(dir: &Scratch) {
+    dir.write("share/a", "a");
+    let script = format!(
+        r#"programs='{SOURCES}/../intercept/programs'; cc -shared -fPIC "$programs/finder.c" -o finder.so
+           cc "-DAT=\"$PWD/share\"" "$programs/handles.c" -o game; wrap game $PWD/share; rm -r share; root/app"#
+    );
+    assert_eq!(run(dir, &script), "found");
 }
 
 fn the_hosts_real_folder_is_not_hidden_by_a_packed_link(dir: &Scratch) {

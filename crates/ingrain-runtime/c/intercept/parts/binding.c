@@ -1,68 +1,65 @@
-/* ---- dlsym, which on a handle would pass our wrappers by ------------------------------------- */
+/* ---- dlsym and dlvsym, which would give the C library's functions in place of our wrappers ---- */
 
 #ifdef REBINDS
 
-INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden"))) const char __start_ingrain_wrapped_names[];
-INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden"))) const char __stop_ingrain_wrapped_names[];
+INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden"))) const listed_wrapper __start_ingrain_wrappers[];
+INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden"))) const listed_wrapper __stop_ingrain_wrappers[];
 
-/* Gives the first for NULL, and NULL after the last. The linker may have put more zeros between them. */
-static const char *next_wrapped_name(const char *name) {
-    name = name ? name + strlen(name) : __start_ingrain_wrapped_names;
-    while ((uintptr_t)name < (uintptr_t)__stop_ingrain_wrapped_names && !*name) name++;
-    return (uintptr_t)name < (uintptr_t)__stop_ingrain_wrapped_names ? name : NULL;
+#define FOR_EACH_WRAPPER(wrapper)                                                                                      \
+    for (const listed_wrapper *wrapper = __start_ingrain_wrappers;                                                     \
+         (uintptr_t)wrapper < (uintptr_t)__stop_ingrain_wrappers; wrapper++)
+
+static int is_c_library(const char *path) {
+    const char *name = last_part(path);
+    return after("libc.so", name) || after("libdl.so", name) || after("ld-musl-", name);
 }
 
-typedef void *(*symbol_finder)(void *handle, const char *name);
+/* The very text that the loader's list has for the object; or "". */
+static const char *name_of_object_at(const void *address) {
+    Dl_info found;
+    return REAL(dladdr)(address, &found) && found.dli_fname ? found.dli_fname : "";
+}
 
-/* Sanitizers and allocators call dlsym before anything is set up, so this calls nothing else. */
-static symbol_finder real_dlsym(void) {
-    static void *real;
-    if (!LOAD(real)) {
-        const symbol_finder glibcs = __extension__(symbol_finder) dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC);
-        STORE(real, glibcs ? glibcs(RTLD_NEXT, "dlsym") : NULL);
+/* Whether the code at `caller` may be another wrapper, behind ours. Given ours, that one would call itself. */
+UNCHECKED static int may_be_behind_wrappers(const void *caller) {
+    const char *name = name_of_object_at(caller);
+    for (const struct link_map *object = own_object()->l_next; object; object = object->l_next) {
+        if (is_c_library(object->l_name)) break;
+        if (object->l_name != name) continue;
+        FOR_EACH_WRAPPER(wrapper)
+            if (find_export(object, wrapper->name)) return 1;
     }
-    return __extension__(symbol_finder) LOAD(real);
+    return 0;
 }
 
-/* The object that this file is in. */
-static const struct link_map *own_object(void) {
-    Dl_info found;
-    void *object = NULL;
-    REAL(dladdr1)(&tree, &found, &object, RTLD_DL_LINKMAP);
-    return (const struct link_map *)object;
+/* The wrapper that the code at `caller` may get for `name`; or NULL. */
+UNCHECKED static void *wrapper_for(void *handle, const char *name, const void *caller) {
+    /* Until our constructor has run, it is sanitizers and allocators that search with no handle. */
+    if ((handle == RTLD_NEXT || handle == RTLD_DEFAULT) && !LOAD(has_started)) return NULL;
+    FOR_EACH_WRAPPER(wrapper) {
+        if (!is_same_text(wrapper->name, name)) continue;
+        if (handle == RTLD_NEXT && name_of_object_at(caller) == name_of_object_at(&tree)) return NULL;
+        return may_be_behind_wrappers(caller) ? NULL : __extension__(void *) wrapper->function;
+    }
+    return NULL;
 }
 
-static void *find_wrapper(const char *name) {
-    static void *own_handle;
-    if (!LOAD(own_handle)) STORE(own_handle, REAL(dlopen)(own_object()->l_name, RTLD_LAZY | RTLD_NOLOAD));
-    return real_dlsym()(LOAD(own_handle), name);
+static void *choose_function(void *handle, void *found, void *wrapper) {
+    return found && (handle == RTLD_NEXT || is_c_library(name_of_object_at(found))) ? wrapper : found;
 }
 
-static int is_in_c_library(const void *address) {
-    Dl_info found;
-    return REAL(dladdr)(address, &found) && (strcmp(last_part(found.dli_fname), "libc.so.6") == 0 ||
-                                             strcmp(last_part(found.dli_fname), "libdl.so.2") == 0);
-}
+/* RTLD_NEXT and RTLD_DEFAULT search from the caller, so the real function is reached by a jump. */
+#define WRAP_SEARCH(function, parameters, arguments)                                                                   \
+    WRAP(WEAK ENDS_IN_JUMP UNCHECKED void *, function, parameters) {                                                   \
+        typedef void *(*search)parameters;                                                                             \
+        static void *known;                                                                                            \
+        const search real = __extension__(search) find_next_export(&known, #function);                                 \
+        void *wrapper = real ? wrapper_for(handle, name, __builtin_return_address(0)) : NULL;                          \
+        if (!real || wrapper) return real ? choose_function(handle, real arguments, wrapper) : NULL;                   \
+        JUMP real arguments;                                                                                           \
+    }
 
-/* For a handle of dlopen's, with which the caller's address does not matter. */
-SLOW_PATH void *find_in_handle(void *handle, const char *name) {
-    const char *wrapped = next_wrapped_name(NULL);
-    void *next, *wrapper, *found;
-    while (wrapped && strcmp(wrapped, name) != 0) wrapped = next_wrapped_name(wrapped);
-    if (!wrapped) return real_dlsym()(handle, name);
-    /* Where another library's wrapper is behind ours, it may be the one that asks, and would then call itself. */
-    next = real_dlsym()(RTLD_NEXT, name);
-    wrapper = next && is_in_c_library(next) ? find_wrapper(name) : NULL;
-    found = real_dlsym()(handle, name); /* Last, since it sets dlerror. */
-    return wrapper && found == next ? wrapper : found;
-}
-
-/* RTLD_NEXT and RTLD_DEFAULT search from the caller. */
-WRAP(WEAK ENDS_IN_JUMP void *, dlsym, (void *handle, const char *name)) {
-    const symbol_finder real = real_dlsym();
-    if (!real) return NULL;
-    if (handle != RTLD_NEXT && handle != RTLD_DEFAULT) return find_in_handle(handle, name);
-    JUMP real(handle, name);
-}
+WRAP_SEARCH(dlsym, (void *handle, const char *name), (handle, name))
+IF_GLIBC(WRAP_SEARCH(dlvsym, (void *handle, const char *name, const char *version), (handle, name, version)))
 
 #endif

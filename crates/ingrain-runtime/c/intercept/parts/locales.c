@@ -77,9 +77,8 @@ WRAP(iconv_t, iconv_open, (const char *to, const char *from)) {
     return REAL(iconv_open)(to, from);
 }
 
-/* Whether `text` names a locale of the same language as `name`. The library tries several spellings of the rest. */
-static int names_language(const char *text, const char *name) {
-    const size_t size = strcspn(name, "_.@");
+/* Whether `text` names a locale that starts with the first `size` bytes of `name`. */
+static int names_locale(const char *text, const char *name, size_t size) {
     while (*text) {
         if (strncmp(text, name, size) == 0 && strchr("_.@;", text[size])) return 1;
         text += strcspn(text, "=");
@@ -88,14 +87,23 @@ static int names_language(const char *text, const char *name) {
     return 0;
 }
 
-/* `context` is what the program asked for. An empty name leaves the choice to the environment. */
-static int choose_locale(const char *name, const void *context, char *part) {
-    const char *wanted = (const char *)context;
-    int is_wanted = names_language(wanted, name);
+/* `wanted` is what the program asked for. An empty name leaves the choice to the environment. */
+static int wants_locale(const char *wanted, const char *name, size_t size) {
+    int is_wanted = names_locale(wanted, name, size);
     for (size_t number = 0; !*wanted && !is_wanted && environ && environ[number]; number++)
         if (after("LANG=", environ[number]) || after("LC_", environ[number]))
-            is_wanted = names_language(environ[number], name);
-    return is_wanted && join(part, "", 0, name);
+            is_wanted = names_locale(environ[number], name, size);
+    return is_wanted;
+}
+
+/* Among folders, the library tries several spellings of all that follows the language. */
+static int choose_locale(const char *name, const void *wanted, char *part) {
+    return wants_locale((const char *)wanted, name, strcspn(name, "_.@")) && join(part, "", 0, name);
+}
+
+/* In an archive, it tries only other spellings of the encoding. */
+UNUSED static int choose_archived_locale(const char *name, const char *wanted) {
+    return wants_locale(wanted, name, strcspn(name, ".@"));
 }
 
 /* An empty name leaves the choice of an encoding to the environment. */
@@ -121,7 +129,7 @@ static int has_utf8_locale(const char *name) {
 }
 
 /* The ways to load a locale. With LOCPATH set, glibc does not look in the host's archive, so they cannot be one. */
-enum { HOSTS_LOCALE_FIRST, PACKED_LOCALE, HOSTS_LOCALE, PLAIN_UTF8_LOCALE, LOCALE_ATTEMPTS };
+enum { HOSTS_LOCALE_FIRST, ARCHIVED_LOCALE, PACKED_LOCALE, HOSTS_LOCALE, PLAIN_UTF8_LOCALE, LOCALE_ATTEMPTS };
 
 /* Returns whether to make the attempt, with `*assignment` lent, for the locale `*name`. */
 static int plan_locale(int attempt, const char **name, const char **assignment) {
@@ -129,6 +137,8 @@ static int plan_locale(int attempt, const char **name, const char **assignment) 
     if (attempt == HOSTS_LOCALE_FIRST || attempt == HOSTS_LOCALE)
         return runs_hosts_libc() == (attempt == HOSTS_LOCALE_FIRST);
     if (is_built_in_locale(*name)) return 0;
+    if (attempt == ARCHIVED_LOCALE)
+        return (*assignment = assign_archived_locales(choose_archived_locale, *name)) != NULL;
     /* A launcher's host may have no locales that the packed C library can read. Text must still be UTF-8. */
     if (attempt == PLAIN_UTF8_LOCALE && !(tree.setup.is_libc_packed && wants_utf8(*name))) return 0;
     if (attempt == PLAIN_UTF8_LOCALE) *name = "C.utf8";

@@ -6,7 +6,7 @@
  *     the root | the library | the wrappers' symbols | packed needs | other needs, with the C library
  */
 
-#ifdef REBINDS
+#if defined(REBINDS) && defined(__GLIBC__)
 
 enum { MAX_WRAPPERS = 256, MAX_ENTRIES = 128 };
 
@@ -16,7 +16,7 @@ typedef struct made_library {
     Elf64_Phdr segments[3];
     Elf64_Dyn dynamic[MAX_ENTRIES];
     Elf64_Sym symbols[MAX_WRAPPERS];
-    uint32_t bucket_count, chain_count, bucket, chain[MAX_WRAPPERS];
+    Elf_Symndx bucket_count, chain_count, bucket, chain[MAX_WRAPPERS];
     char strings[4 * PATH_MAX];
     size_t strings_size, entry_count;
 } made_library;
@@ -70,18 +70,16 @@ static struct link_map *load_made_library(const made_library *made, int flags) {
 static const char *load_wrappers_symbols(void) {
     made_library *made = new_made_library();
     const struct link_map *loaded = made ? load_made_library(made, RTLD_NOW) : NULL;
-    const char *name = NULL;
     free(made);
     if (!loaded) return NULL;
     made = (made_library *)loaded->l_addr;
-    while ((name = next_wrapped_name(name)) != NULL && made->chain_count < MAX_WRAPPERS) {
+    FOR_EACH_WRAPPER(wrapper) {
         Elf64_Sym *symbol = &made->symbols[made->chain_count];
-        const void *wrapper = find_wrapper(name);
-        if (!wrapper) continue;
-        symbol->st_name = add_string(made, name);
+        if (made->chain_count == MAX_WRAPPERS) break;
+        symbol->st_name = add_string(made, wrapper->name);
         symbol->st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC);
         symbol->st_shndx = 1;
-        symbol->st_value = (uintptr_t)wrapper - loaded->l_addr;
+        symbol->st_value = (uintptr_t)wrapper->function - loaded->l_addr;
         made->chain[made->chain_count] = made->bucket;
         made->bucket = made->chain_count++;
     }

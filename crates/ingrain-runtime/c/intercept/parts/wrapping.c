@@ -101,9 +101,10 @@ static void *find_real(void **address, const char *name) {
     (__extension__(__typeof__(&name))(LOAD(real_##name) ? LOAD(real_##name) : find_real(&real_##name, #name)))
 
 /* Called at start-up, since dlsym is not safe in a signal handler, and clears the program's dlerror. */
-static void find_real_functions(void){
+static void find_real_functions(void) {
 #define FIND_REAL(name) find_real(&real_##name, #name);
-    REAL_FUNCTIONS(FIND_REAL)}
+    REAL_FUNCTIONS(FIND_REAL)
+}
 
 #endif
 
@@ -118,7 +119,9 @@ static void find_real_functions(void){
 
 /* The loader takes the RUNPATH and the namespace of whoever called it. So it must be reached by a jump, which leaves
  * the program's return address in place, however this file is compiled. */
-#if defined(__clang__) && defined(__has_attribute) && !defined(__powerpc64__)
+#if defined(__powerpc64__)
+/* There a call into another library must come back, to restore the TOC pointer. */
+#elif defined(__clang__) && defined(__has_attribute)
 #if __has_attribute(__musttail__)
 #define ENDS_IN_JUMP
 #define JUMP __attribute__((__musttail__)) return
@@ -138,31 +141,40 @@ static void find_real_functions(void){
 #define JUMP return
 #endif
 
-#if defined(__x86_64__)
-#define OLDEST_GLIBC "GLIBC_2.2.5"
-#elif defined(__aarch64__)
-#define OLDEST_GLIBC "GLIBC_2.17"
+/* For code that a sanitizer runs before it has set itself up. */
+#if defined(HAS_SANITIZER) && __clang_major__ >= 14
+#define UNCHECKED __attribute__((__disable_sanitizer_instrumentation__))
+#elif defined(HAS_SANITIZER)
+#define UNCHECKED __attribute__((__no_sanitize__("address", "memory", "thread")))
+#elif defined(__SANITIZE_HWADDRESS__)
+#define UNCHECKED __attribute__((__no_sanitize__("hwaddress")))
+#else
+#define UNCHECKED __attribute__((__no_sanitize_address__, __no_sanitize_thread__))
 #endif
 
-/* For binding.c and roots.c, the linker gathers the wrappers' names. A sanitizer calls dlsym before the code that it
- * checks can run, and refuses RTLD_DEEPBIND. */
-#if defined(__GLIBC__) && defined(OLDEST_GLIBC) && !defined(INGRAIN_WRAP) && !defined(MAY_NOT_JUMP) &&                 \
-    !defined(HAS_SANITIZER) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_HWADDRESS__) &&                   \
-    !defined(__SANITIZE_THREAD__)
+typedef struct listed_wrapper {
+    const char *name;
+    void (*function)(void);
+} listed_wrapper;
+
+/* For binding.c and roots.c, the linker gathers the wrappers. An alias is ours even if the program has the symbol. */
+#if !defined(INGRAIN_WRAP) && !defined(MAY_NOT_JUMP)
 #define REBINDS
-#define LIST_NAME(function, symbol)                                                                                    \
+#define LIST_WRAPPER(function, symbol)                                                                                 \
+    static __typeof__(function) own_##function __attribute__((__alias__(symbol)));                                     \
     INGRAIN_RETAINED_                                                                                                  \
-    __attribute__((__used__, __section__("ingrain_wrapped_names"))) static const char name_of_##function[] = symbol;
+    __attribute__((__used__, __section__("ingrain_wrappers"))) static const listed_wrapper listed_##function = {       \
+        symbol, (void (*)(void))own_##function};
 #else
-#define LIST_NAME(function, symbol)
+#define LIST_WRAPPER(function, symbol)
 #endif
 
 /* Starts a definition. Its name in C differs from its symbol, so the headers' attributes, such as nonnull, do not
  * apply. */
 #define WRAP(type, name, parameters) WRAP_AS_(type, wrap_##name, #name, parameters)
 #define WRAP_AS_(type, function, symbol, parameters)                                                                   \
-    LIST_NAME(function, symbol)                                                                                        \
     INGRAIN_EXTERN_C_ type function parameters __asm__(SYMBOL_PREFIX symbol);                                          \
+    LIST_WRAPPER(function, symbol)                                                                                     \
     BINDING __attribute__((__used__, __visibility__("default"))) type function parameters
 
 /* For code that resolves a path. Its buffers must not be on the stack of a call that does not concern us, which may
@@ -195,19 +207,12 @@ static const char *trusted_variable(const char *name) {
     return value && *value && !is_setuid() ? value : NULL;
 }
 
-#if !defined(INGRAIN_WRAP) && !defined(INGRAIN_PRELOADED)
 INGRAIN_EXTERN_C_ __attribute__((__weak__)) const char dynamic_section[] __asm__("_DYNAMIC");
 
-/* MemorySanitizer sets itself up in a constructor, which runs later. */
-#ifdef HAS_MEMORY_SANITIZER
-#define BEFORE_CONSTRUCTORS __attribute__((__disable_sanitizer_instrumentation__))
-#else
-#define BEFORE_CONSTRUCTORS
-#endif
-
+#if !defined(INGRAIN_WRAP) && !defined(INGRAIN_PRELOADED)
 /* Every program refers to this function. So the linker takes this file from a static library even if only shared
  * libraries open files, and then reports that the mounts are missing. No C library takes more than seven arguments. */
-WRAP(BEFORE_CONSTRUCTORS int, __libc_start_main, (void *a, void *b, void *c, void *d, void *e, void *f, void *g)) {
+WRAP(UNCHECKED int, __libc_start_main, (void *a, void *b, void *c, void *d, void *e, void *f, void *g)) {
     typedef int (*start_main)(void *, void *, void *, void *, void *, void *, void *);
     void *real = dynamic_section ? dlsym(RTLD_NEXT, "__libc_start_main") : NULL;
     if (real) return (__extension__(start_main) real)(a, b, c, d, e, f, g);

@@ -2,29 +2,18 @@
  *
  * glibc reads a locale from a folder, or from the archive at one fixed path, which it maps once and keeps. Only the
  * archive can be a memfd. So for the length of one call, that path in the packed glibc's constants names a memfd.
- *
- *     header | a hash table of names | one locale's record | its name | each category's file
  */
 
 #ifdef __GLIBC__
 
-#define ARCHIVE_PATH "/usr/lib/locale/locale-archive"
 #define LOCALE_NAME "C.utf8"
 
-enum { CATEGORY_COUNT = 13, NAME_SLOTS = 3, MEMFD_CLOEXEC = 1 };
+enum { NAME_SLOTS = 3, MEMFD_CLOEXEC = 1 };
 
 typedef struct locale_archive {
-    uint32_t magic, serial;
-    struct {
-        uint32_t offset, used, size;
-    } names, strings, records, checksums;
-    struct {
-        uint32_t hash, name_offset, record_offset;
-    } slots[NAME_SLOTS];
-    uint32_t record_users;
-    struct {
-        uint32_t offset, size;
-    } categories[CATEGORY_COUNT];
+    archive_header header;
+    archive_slot slots[NAME_SLOTS];
+    archive_record record;
     char name[sizeof LOCALE_NAME];
 } locale_archive;
 
@@ -38,7 +27,7 @@ static uint32_t hash_of_name(const char *name) {
 static uint32_t write_category(int archive, const char *category, uint32_t offset) {
     char path[96];
     ingrain_file file;
-    snprintf(path, sizeof path, ROOT_SUBTREE "/usr/lib/locale/" LOCALE_NAME "/LC_%s", category);
+    snprintf(path, sizeof path, ROOT_SUBTREE "/usr/lib/locale/" LOCALE_NAME "/%s", category);
     if (ingrain_open(&bundle, NULL, path, &file) != INGRAIN_OK) return 0;
     const ssize_t size = pwrite(archive, file.data, file.size, offset);
     ingrain_close(&file);
@@ -46,34 +35,20 @@ static uint32_t write_category(int archive, const char *category, uint32_t offse
 }
 
 static int write_archive(int archive) {
-    static const char *const categories[CATEGORY_COUNT] = {
-        [LC_CTYPE] = "CTYPE",
-        [LC_NUMERIC] = "NUMERIC",
-        [LC_TIME] = "TIME",
-        [LC_COLLATE] = "COLLATE",
-        [LC_MONETARY] = "MONETARY",
-        [LC_MESSAGES] = "MESSAGES/SYS_LC_MESSAGES",
-        [LC_PAPER] = "PAPER",
-        [LC_NAME] = "NAME",
-        [LC_ADDRESS] = "ADDRESS",
-        [LC_TELEPHONE] = "TELEPHONE",
-        [LC_MEASUREMENT] = "MEASUREMENT",
-        [LC_IDENTIFICATION] = "IDENTIFICATION",
-    };
     const uint32_t hash = hash_of_name(LOCALE_NAME);
-    locale_archive head = {.magic = 0xde020109, .record_users = 1, .name = LOCALE_NAME};
-    head.names.offset = offsetof(locale_archive, slots);
-    head.names.size = NAME_SLOTS;
+    locale_archive head = {.header.magic = ARCHIVE_MAGIC, .record.users = 1, .name = LOCALE_NAME};
+    head.header.slots.offset = offsetof(locale_archive, slots);
+    head.header.slots.size = NAME_SLOTS;
     head.slots[hash % NAME_SLOTS].hash = hash;
     head.slots[hash % NAME_SLOTS].name_offset = offsetof(locale_archive, name);
-    head.slots[hash % NAME_SLOTS].record_offset = offsetof(locale_archive, record_users);
+    head.slots[hash % NAME_SLOTS].record_offset = offsetof(locale_archive, record);
     uint32_t end = sizeof head;
     for (int at = 0; at < CATEGORY_COUNT; at++) {
         if (at == LC_ALL) continue;
-        head.categories[at].offset = end = (end + 15) & ~15u;
-        head.categories[at].size = write_category(archive, categories[at], end);
-        if (head.categories[at].size == 0) return 0;
-        end += head.categories[at].size;
+        head.record.categories[at].offset = end = (end + 15) & ~15u;
+        head.record.categories[at].size = write_category(archive, category_files[at], end);
+        if (head.record.categories[at].size == 0) return 0;
+        end += head.record.categories[at].size;
     }
     return pwrite(archive, &head, sizeof head, 0) == sizeof head;
 }

@@ -20,14 +20,11 @@ static void *read_in_thread(void *result) {
 }
 
 int main(void) {
-    void *libc = dlopen("libc.so.6", RTLD_NOW), *library;
+    void *library;
     char origin[PATH_MAX], program[PATH_MAX] = "";
     pthread_attr_t small;
     pthread_t thread;
     int byte = 0;
-
-    CHECK(((path_taker)dlsym(libc, "access"))(AT "/a", R_OK) == 0 && !dlerror());
-    CHECK(dlsym(libc, "getpid") && !dlsym(libc, "absent") && dlerror());
 
     load_deeply(AT "/deep.so");
     CHECK(!dlopen(AT "/deep.so", RTLD_LAZY | RTLD_NOLOAD));

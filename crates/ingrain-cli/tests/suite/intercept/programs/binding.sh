@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2016
-# Makes the libraries for binding.c, in tree/ and host/. usage: binding.sh AT
+# Makes the libraries for binding.c, in tree/ and host/. usage: binding.sh AT COMPILER...
 set -e
 here=$(dirname "$0")
-make() { cc -shared -fPIC "$here/$1" -o "$2" -Wl,--no-as-needed,-z,lazy -Ltree -Lhost "${@:3}"; }
+compiler=("${@:2}")
+make() { "${compiler[@]}" -shared -fPIC "$here/$1" -o "$2" -Wl,--no-as-needed,-z,lazy -Ltree -Lhost "${@:3}"; }
 mkdir -p tree host
 printf a > tree/a
 

@@ -54,9 +54,15 @@ static void converters(void) {
     puts(result);
 }
 
+static void archive(void) {
+    CHECK(setlocale(LC_ALL, "") && !newlocale(LC_CTYPE_MASK, "zz_ZZ.UTF-8", (locale_t)0));
+    printf("%s %s %.1f %s\n", nl_langinfo(MON_3), nl_langinfo(YESEXPR), 0.5, getenv("LOCPATH") ? "set" : "unset");
+}
+
 int main(int count, char **arguments) {
     setbuf(stdout, NULL);
     SCENE(messages);
+    SCENE(archive);
     SCENE(zones);
     SCENE(converters);
     return 2;

@@ -14,7 +14,8 @@ int truncate(const char *path, off_t size) { return *path && size == 7; }
 
 int can_read(const char *path) {
     FILE *file = fopen(path, "r");
-    return file && !fclose(file) && truncate("absent", 7) == 1;
+    int (*const found)(const char *, int) = (int (*)(const char *, int))dlsym(RTLD_DEFAULT, "access");
+    return file && !fclose(file) && !found(path, R_OK) && truncate("absent", 7) == 1;
 }
 
 int has_next(const char *name) { return dlsym(RTLD_NEXT, name) != NULL; }
