@@ -36,7 +36,7 @@ def manifest(dependencies: str, build_dependencies: str = "") -> str:
 
 def our_tool() -> Files:
     runtime, packer = (
-        f'{crate} = {{ path = "../ingrain/crates/{crate}", features = ["zstd"] }}'
+        f'{crate} = {{ path = "../ingrain/crates/{crate}", default-features = false, features = ["zstd"] }}'
         for crate in ("ingrain-runtime", "ingrain")
     )
     return {

@@ -2,7 +2,6 @@
 
 mod zstd;
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
@@ -18,9 +17,11 @@ fn main() -> Result<()> {
     let out = env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?;
     let out = Path::new(&out);
 
-    let mut names_by_job: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    // Every user's first build waits for this script, and a map or a sort would double its time to compile.
+    let mut files: Vec<(&str, String)> = Vec::new();
     let mut write = |job, name: &str, text: &str| {
-        names_by_job.entry(job).or_default().push(name.into());
+        let file = (job, name.to_owned());
+        files.insert(files.partition_point(|other| *other < file), file);
         fs::write(out.join(name), text)
     };
     let list = read("c/files.bzl")?;
@@ -38,7 +39,7 @@ fn main() -> Result<()> {
         let name = format!("cmake/{}", entry?.file_name().display());
         write("cmake", &name, &read(&name)?)?;
     }
-    Ok(fs::write(out.join("sources.rs"), constants(names_by_job)?)?)
+    Ok(fs::write(out.join("sources.rs"), constants(&files)?)?)
 }
 
 /// Each file in the list, with its parts.
@@ -76,13 +77,12 @@ fn read(path: &str) -> Result<String> {
 }
 
 /// A Rust constant for each job's files, and `ALL` for those that `ingrain runtime` writes.
-fn constants(names_by_job: BTreeMap<&str, Vec<String>>) -> Result<String> {
+fn constants(sorted_files: &[(&str, String)]) -> Result<String> {
     let (mut source, mut all) = (String::new(), String::new());
-    for (job, mut names) in names_by_job {
-        let job = job.to_uppercase();
-        names.sort();
+    for files in sorted_files.chunk_by(|(a, _), (b, _)| a == b) {
+        let job = files[0].0.to_uppercase();
         writeln!(source, "#[doc(hidden)] pub const {job}: &[(&str, &str)] = &[")?;
-        for (position, name) in names.iter().enumerate() {
+        for (position, (_, name)) in files.iter().enumerate() {
             writeln!(source, r#"({name:?}, include_str!(concat!(env!("OUT_DIR"), "/{name}"))),"#)?;
             // Users compile all of that folder, and neither interception nor wrap's stub is for every program.
             if !["INTERCEPT", "WRAP"].contains(&&*job) {

@@ -1,6 +1,5 @@
 //! Zstandard's decoder as one text, from the source that comes with the zstd-sys crate.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -17,7 +16,7 @@ const SOURCES: [&str; 8] = [
     "decompress/zstd_decompress_block.c",
 ];
 
-/// Headers that `include/zstd/configure.h` replaces or turns off.
+/// Headers that `c/codecs/parts/zstd_configure.c` replaces or turns off.
 const LEFT_OUT: [&str; 5] = ["zstd_deps.h", "zstd_legacy.h", "zstd_trace.h", "stdlib.h", "string.h"];
 
 /// What the name of each function with external linkage starts with.
@@ -31,7 +30,7 @@ pub fn library() -> Result<Option<String>> {
         return Ok(None);
     }
     let mut code = String::new();
-    let mut seen = BTreeSet::new();
+    let mut seen = Vec::new();
     for source in SOURCES {
         append(&root.join(source), &mut seen, &mut code)?;
     }
@@ -40,7 +39,7 @@ pub fn library() -> Result<Option<String>> {
 }
 
 /// Appends a file, with each of Zstandard's own headers in the place of the first `#include` of it.
-fn append(path: &Path, seen: &mut BTreeSet<String>, code: &mut String) -> Result<()> {
+fn append(path: &Path, seen: &mut Vec<String>, code: &mut String) -> Result<()> {
     let text = fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
     for line in without_comments(&text).lines().map(str::trim_end) {
         let included = directive(line, "include").unwrap_or_default();
@@ -52,7 +51,8 @@ fn append(path: &Path, seen: &mut BTreeSet<String>, code: &mut String) -> Result
         }
         if !included.starts_with('"') {
             code.extend([line, "\n"]);
-        } else if seen.insert(name.to_owned()) {
+        } else if !seen.iter().any(|other| other == name) {
+            seen.push(name.to_owned());
             append(&path.with_file_name(header), seen, code)?;
         }
     }

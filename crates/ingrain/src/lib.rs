@@ -10,7 +10,7 @@
 //!   `Container` lists, reads and verifies it. These need the `update` feature.
 //!
 //! So do `Target::like`, and the outputs that a build script has no use for: shared libraries, C source and flash
-//! partitions.
+//! partitions. Without the default features, `Embed` and `Winres` are left out too, and a build script compiles sooner.
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
@@ -91,6 +91,7 @@ pub use io::output::{check_stdout, write_files};
 pub use job::cargo::Build;
 #[cfg(feature = "update")]
 pub use job::container::{Container, Item, ItemFile, ItemKind};
+#[cfg(feature = "embed-and-winres")]
 pub use job::embed::{Embed, Symbols};
 #[cfg(feature = "update")]
 #[doc(hidden)]
@@ -101,6 +102,7 @@ pub use job::report::Report;
 pub use job::runtime::write_runtime;
 #[doc(hidden)]
 pub use job::runtime::{c_files, write_sources};
+#[cfg(feature = "embed-and-winres")]
 pub use job::winres::{Subsystem, Winres};
 #[cfg(feature = "update")]
 pub use job::{inject::Inject, update::Update};

@@ -4,6 +4,7 @@ pub(crate) mod advice;
 pub(crate) mod endian;
 pub(crate) mod error;
 pub(crate) mod message;
+pub(crate) mod order;
 pub(crate) mod progress;
 pub(crate) mod size;
 pub(crate) mod text;

@@ -22,8 +22,13 @@ pub fn share<T, E: Send>(
     worker: impl Fn(&mut dyn Iterator<Item = T>) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
     let queue = Mutex::new(Some(items));
-    let work =
-        || worker(&mut std::iter::from_fn(|| lock(&queue).as_mut()?.next())).inspect_err(|_| *lock(&queue) = None);
+    run(count, &|| {
+        worker(&mut std::iter::from_fn(|| lock(&queue).as_mut()?.next())).inspect_err(|_| *lock(&queue) = None)
+    })
+}
+
+/// `work` is a trait object, so that the code that starts threads is not compiled again for each caller.
+fn run<E: Send>(count: usize, work: &(dyn Fn() -> Result<(), E> + Sync)) -> Result<(), E> {
     thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
         let others: Vec<_> = (1..count).map_while(spawn).collect();

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::CHUNK;
 use super::{Member, Origin, Settings};
 use crate::base::error::Result;
+use crate::base::order;
 use crate::base::size::{KIB, MIB};
 
 /// Further into a file, its own history serves better than a dictionary.
@@ -22,16 +23,16 @@ const MIN_SIZE: usize = 256;
 pub(crate) fn train(members: &[Member], settings: &Settings) -> Result<Vec<u8>> {
     let trainer_of = |member: &Member| settings.compression_of(&member.path).engine().ok()?.train;
     let Some(train) = members.iter().find_map(trainer_of) else { return Ok(Vec::new()) };
-    let mut users: Vec<_> =
-        members.iter().filter(|member| member.len() <= CHUNK && trainer_of(member).is_some()).collect();
+    let users = members.iter().filter(|member| member.len() <= CHUNK && trainer_of(member).is_some());
     // The trainer takes a piece from each stretch of the samples, and tests on the last ones. So like files must
     // be spread out, and not lie together as their paths do.
-    users.sort_by_cached_key(|member| *blake3::hash(member.path.as_bytes()).as_bytes());
+    let mut users: Vec<_> = users.map(|member| (*blake3::hash(member.path.as_bytes()).as_bytes(), member)).collect();
+    order::sort_by_key(&mut users, |(hash, _)| *hash);
 
     let mut samples = Vec::new();
     let mut sizes = Vec::new();
     let mut seen = HashSet::new();
-    for member in users {
+    for (_, member) in users {
         // A stream can be read only once.
         let Origin::File(source) = &member.origin else { continue };
         let mut sample = vec![0; source.len().min(SAMPLE_SIZE) as usize];

@@ -1,6 +1,6 @@
 //! Refuses files that look like secrets. Names are checked before any work, and contents as the writer reads them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -9,6 +9,7 @@ use ingrain_runtime::{glob, secrets};
 use super::{CHUNK, Member, Origin};
 use crate::base::advice::Advice;
 use crate::base::error::{Result, fail};
+use crate::base::order;
 
 /// Leave out each secret, or allow it.
 #[derive(Clone, Debug)]
@@ -105,7 +106,9 @@ pub(crate) fn check(members: &[Member], links: &[PathBuf], is_dry_run: bool) -> 
 }
 
 /// Succeeds only if there are none.
-pub(super) fn refuse(secrets: BTreeSet<Secret>) -> Result<()> {
+pub(super) fn refuse(mut secrets: Vec<Secret>) -> Result<()> {
+    order::sort(&mut secrets);
+    secrets.dedup();
     let Some(first) = secrets.first() else { return Ok(()) };
     let advice = SecretAdvice { glob: format!("/{}", glob::escape(&first.path)) };
     let list: Vec<_> = secrets.iter().map(|secret| format!("{} ({})", secret.source.display(), secret.holds)).collect();

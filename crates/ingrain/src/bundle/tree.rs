@@ -2,9 +2,10 @@
 //!
 //! The index still holds a copy of all that lies behind a link, for readers that know only files.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Record, path};
+use crate::base::order;
 
 /// The setting that gives the size of the marks, which follow it.
 pub(super) const SIZE_KEY: &str = "tree";
@@ -20,11 +21,11 @@ pub struct Tree {
     /// Each link's target, as `readlink` gives it.
     pub links: BTreeMap<String, String>,
     /// Folders that exist even if they hold no file.
-    pub(crate) folders: BTreeSet<String>,
-    closed: BTreeSet<String>,
+    pub(crate) folders: HashSet<String>,
+    closed: HashSet<String>,
     /// Beside those that the bundle's globs match.
-    pub(crate) executables: BTreeSet<String>,
-    pub(crate) times: BTreeMap<String, Time>,
+    pub(crate) executables: HashSet<String>,
+    pub(crate) times: HashMap<String, Time>,
 }
 
 /// The time of a source file that has been compiled to a `.pyc` file.
@@ -122,17 +123,17 @@ impl Tree {
 
         let is_behind_link = |path: &str| self.link_on(path).is_some_and(|link| link != path);
         let mut marks: Vec<_> = marks.into_iter().filter(|(path, _)| !is_behind_link(path)).collect();
-        marks.sort_unstable_by(|(a, _), (b, _)| a.split('/').cmp(b.split('/')));
+        order::sort_by(&mut marks, |(a, _), (b, _)| a.split('/').cmp(b.split('/')));
         marks.into_iter().map(|(path, value)| (format!("/{path}"), value)).collect()
     }
 
     /// What is said of a link, or of a file behind one, holds for the file that it leads to.
-    fn file_marks(&self, records: &[Record], is_executable: impl Fn(&str) -> bool) -> BTreeMap<String, String> {
+    fn file_marks(&self, records: &[Record], is_executable: impl Fn(&str) -> bool) -> HashMap<String, String> {
         let target_of = |path: &str| find(records, &self.resolve(path)?);
         let executables = records.iter().filter(|record| is_executable(&record.path));
-        let mut marks: BTreeMap<_, _> =
+        let mut marks: HashMap<_, _> =
             executables.filter_map(|record| Some((target_of(&record.path)?.path.clone(), "x".to_owned()))).collect();
-        let mut times = BTreeMap::new();
+        let mut times = HashMap::new();
         for (record, time) in self.times.iter().filter_map(|(path, time)| Some((target_of(path)?, *time))) {
             let hash = u32::from_le_bytes(std::array::from_fn(|at| record.stored.hash[at]));
             let expected = match time {
@@ -141,7 +142,7 @@ impl Tree {
                 Time::Stale => None,
             };
             let (best, _) = times.entry(&record.path).or_insert((None, hash));
-            *best = expected.or(*best);
+            *best = expected.max(*best);
         }
         for (path, (expected, hash)) in times {
             // A stale time follows the contents, or a `.pyc` file that Python has put on the disk would outlive an edit.

@@ -3,6 +3,7 @@
 pub(crate) mod cargo;
 #[cfg(feature = "update")]
 pub(crate) mod container;
+#[cfg(feature = "embed-and-winres")]
 pub(crate) mod embed;
 #[cfg(feature = "update")]
 pub(crate) mod inject;
@@ -18,4 +19,5 @@ pub(crate) mod runtime;
 pub(crate) mod template;
 #[cfg(feature = "update")]
 pub(crate) mod update;
+#[cfg(feature = "embed-and-winres")]
 pub(crate) mod winres;

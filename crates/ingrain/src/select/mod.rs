@@ -24,6 +24,7 @@ pub(crate) use walk::keeps_its_name;
 
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::base::message::{Message, OptionName};
+use crate::base::order;
 use crate::base::size::Size;
 use crate::base::threads::{self, lock};
 use crate::bundle::rule::{Filter, Glob, Rule, Rules, Unmatched};
@@ -124,14 +125,14 @@ impl Selection {
                 Self::gather(&Select { include: Vec::new(), ..select.clone() }, kept, &none, threads, walk);
             let everything = everything.unwrap_or_default();
             let mut paths: Vec<_> = everything.paths().collect();
-            paths.sort_unstable();
+            order::sort(&mut paths);
             let mut lines =
                 Unmatched::explain(&[Unmatched::new(OptionName("include"), glob)], paths.into_iter(), inputs);
             fail!(Input, [lines.remove(0)]);
         }
 
         let by_source = |a: &Member, b: &Member| a.source_path().cmp(b.source_path());
-        selection.members.sort_unstable_by(|a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
+        order::sort_by(&mut selection.members, |a, b| path::compare(&a.path, &b.path).then_with(|| by_source(a, b)));
         if extra.is_some() {
             selection.members.dedup_by(|twin, member| {
                 let is_twin = twin.path == member.path && host::is_same_file(twin.source_path(), member.source_path());
@@ -140,7 +141,7 @@ impl Selection {
             });
         }
         selection.filter = kept.cloned().unwrap_or_else(|| select.filter());
-        selection.folders.sort_unstable();
+        order::sort(&mut selection.folders);
         selection.check_paths_differ()?;
         selection.check_unused_globs(select, inputs)?;
         secrets::check(&selection.members, &selection.entrances, select.dry_run)?;
@@ -261,7 +262,7 @@ impl Selection {
             Choice::taken(member.path.clone(), reason)
         });
         let mut choices: Vec<_> = taken.chain(self.left_out.iter().cloned()).collect();
-        choices.sort_by(|a, b| a.path.cmp(&b.path));
+        order::sort_by(&mut choices, |a, b| a.path.cmp(&b.path));
         choices
     }
 

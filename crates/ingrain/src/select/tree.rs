@@ -9,6 +9,7 @@ use std::time::UNIX_EPOCH;
 use super::advice::SelectAdvice;
 use super::{Member, Origin};
 use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::base::order;
 use crate::bundle::{Time, Tree, path};
 use crate::io::host;
 
@@ -43,7 +44,7 @@ impl Sightings {
         let source_of = |path: &str| find(members, path).map(Member::source_path).or(folders.get(path).copied());
         let inputs = if self.links.is_empty() { HashMap::new() } else { by_real_path(&self.inputs) };
         // Outer links come first.
-        self.links.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+        order::sort_by(&mut self.links, |(a, _), (b, _)| a.path.cmp(&b.path));
         let is_followed = |path: &str| self.links.binary_search_by(|(link, _)| link.path.as_str().cmp(path)).is_ok();
         for (link, is_loop) in &self.links {
             if tree.link_on(&link.path).is_some() {

@@ -10,6 +10,7 @@ use ingrain_runtime::glob;
 use super::{Glob, Globs};
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
+use crate::base::order;
 use crate::bundle::path;
 use crate::io::input::Input;
 
@@ -84,7 +85,7 @@ impl<'a> Unmatched<'a> {
 
     fn lines(all: &[Self], hints: Vec<Option<Hint>>) -> Vec<Message> {
         let mut lines: Vec<_> = all.iter().zip(hints).collect();
-        lines.sort_by_key(|(_, hint)| hint.is_none());
+        order::sort_by_key(&mut lines, |(_, hint)| hint.is_none());
         let mut shown: Vec<_> = lines.iter().take(MAX_WARNINGS).map(|(unmatched, hint)| unmatched.line(hint)).collect();
         if let Some((next, _)) = lines.get(MAX_WARNINGS) {
             let more = lines.len() - MAX_WARNINGS;

@@ -21,6 +21,7 @@ use reuse::Reusable;
 
 use super::{Bundle, CHUNK, Compression, Encoding, IndexKind, MAX_FILES, Record, Settings, Stored, index, path};
 use crate::base::error::{Result, fail};
+use crate::base::order;
 use crate::bundle::{Member, Origin};
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
@@ -77,7 +78,7 @@ impl<'a> Writer<'a> {
         self.drop_stamps_that_fail(old, old.records.iter().filter(|record| stays(record)));
         let records = old.hashed_records()?;
         let mut records: Vec<_> = records.iter().collect();
-        records.sort_by_key(|record| record.stored.offset);
+        order::sort_by_key(&mut records, |record| record.stored.offset);
         // Neighbours that move by the same distance are copied as one range, padding and all.
         let mut run = 0..0;
         let mut follows_run = false;
@@ -136,7 +137,7 @@ impl<'a> Writer<'a> {
     /// The whole bundle, the hash in its header, and its paths in order.
     pub fn finish(mut self) -> Result<(Plan, Hash, Vec<String>)> {
         let mut records = self.layout.into_records();
-        records.sort_by(|a, b| path::compare(&a.path, &b.path));
+        order::sort_by(&mut records, |a, b| path::compare(&a.path, &b.path));
         let table = self.settings.to_bytes(&records, self.stamps.iter().map(|(_, stamp)| stamp))?;
         let (header, index) = index::encode(&records, self.settings, &table, &self.plan)?;
         self.plan.overwrite(0, header.to_bytes().to_vec())?;

@@ -1,6 +1,5 @@
 //! Files that are held whole. A thread takes a batch of them, and writes it in one call.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -33,7 +32,7 @@ impl Writer<'_> {
         let batches = batches(members);
         let threads = threads::available(batches.len().min(MAX_THREADS));
         let turns = Turns::new(&mut self.layout);
-        let secrets = Mutex::new(BTreeSet::new());
+        let secrets = Mutex::new(Vec::new());
         threads::share(batches.into_iter().enumerate(), threads, |batches| -> Result<()> {
             let mut batch = Batch::new(settings, lender);
             for (turn, members) in batches {
@@ -42,7 +41,7 @@ impl Writer<'_> {
                 runs.into_iter().try_for_each(|(offset, run)| draft.write_at(base + offset, &batch.held[run]))?;
                 draft.progress().advance(members.iter().map(|member| member.len()).sum());
             }
-            lock(&secrets).extend(batch.secrets);
+            lock(&secrets).append(&mut batch.secrets);
             Ok(())
         })?;
         secrets::refuse(std::mem::take(&mut lock(&secrets)))?;

@@ -21,6 +21,7 @@ use object::write::macho::{
 use object::{Endianness, macho};
 
 use crate::base::error::{Result, fail};
+use crate::base::order::sort_by_key;
 use crate::base::size::{KIB, narrow};
 use crate::format::common::advice::FormatAdvice;
 use crate::format::common::limits::check_alignment;
@@ -119,7 +120,7 @@ impl SymbolOrder {
         }
         let external_name = |id: &SymbolId| Some(&symbols[id.0].name).filter(|_| symbols[id.0].scope != Scope::Local);
         let mut sorted: Vec<_> = (0..symbols.len()).map(SymbolId).collect();
-        sorted.sort_by_key(external_name);
+        sort_by_key(&mut sorted, external_name);
         let mut indices = vec![0; symbols.len()];
         (0..).zip(&sorted).for_each(|(index, id)| indices[id.0] = index);
         let locals = sorted.partition_point(|id| external_name(id).is_none()) as u32;

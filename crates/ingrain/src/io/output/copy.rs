@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use super::Crcs;
 use crate::base::error::{Cannot, Result};
+use crate::base::order;
 use crate::base::progress::Progress;
 use crate::base::size::KIB;
 use crate::base::threads;
@@ -124,7 +125,7 @@ fn copy_in_kernel(plan: &Plan, file: &File, progress: &Progress) -> Result<Spans
 
 /// The parts of `0..len` that are not in `done`.
 fn gaps(done: &mut Spans, len: u64) -> Spans {
-    done.sort_by_key(|span| (span.start, span.end));
+    order::sort_by_key(done, |span| (span.start, span.end));
     let starts = [0].into_iter().chain(done.iter().map(|span| span.end));
     let ends = done.iter().map(|span| span.start).chain([len]);
     starts.zip(ends).map(|(start, end)| start..end).filter(|gap| !gap.is_empty()).collect()

@@ -3,13 +3,13 @@
 //! Threads write in any order, so each write gets its own CRC, and those of a span are combined later.
 //! Only what no write accounts for is read back: short pieces, and blocks that the file system shared.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
 use crc32fast::Hasher;
 
 use crate::base::error::Result;
+use crate::base::order;
 use crate::base::size::KIB;
 use crate::base::threads::lock;
 use crate::io::plan::Plan;
@@ -19,13 +19,14 @@ const MIN_RUN: u64 = 16 * KIB;
 
 #[derive(Default)]
 pub(crate) struct Crcs {
-    /// By their first offset. No two overlap.
-    runs: Mutex<BTreeMap<u64, Run>>,
+    /// In order. No two overlap.
+    runs: Mutex<Vec<Run>>,
     /// The offsets, in order, at which a write is cut into separate runs.
     boundaries: OnceLock<Vec<u64>>,
 }
 
 struct Run {
+    start: u64,
     end: u64,
     crc: u32,
 }
@@ -35,7 +36,7 @@ impl Crcs {
     pub fn expect(&self, spans: &[Range<u64>]) {
         self.boundaries.get_or_init(|| {
             let mut edges: Vec<_> = spans.iter().flat_map(|span| [span.start, span.end]).collect();
-            edges.sort_unstable();
+            order::sort(&mut edges);
             edges
         });
     }
@@ -50,21 +51,19 @@ impl Crcs {
         for edge in later.iter().copied().take_while(|&edge| edge < end).chain([end]) {
             if edge - start >= MIN_RUN {
                 let crc = crc32fast::hash(&bytes[(start - offset) as usize..(edge - offset) as usize]);
-                new.push((start, Run { end: edge, crc }));
+                new.push(Run { start, end: edge, crc });
             }
             start = edge;
         }
         let mut runs = lock(&self.runs);
-        while let Some((&start, _)) = runs.range(..end).next_back().filter(|(_, run)| run.end > offset) {
-            runs.remove(&start);
-        }
-        runs.extend(new);
+        let touched = runs.partition_point(|run| run.end <= offset)..runs.partition_point(|run| run.start < end);
+        runs.splice(touched, new);
     }
 
     /// Forgets all that is not within `spans`, which are in order.
     pub(super) fn keep_only(&self, spans: &[Range<u64>]) {
-        lock(&self.runs).retain(|&start, run| {
-            spans.get(spans.partition_point(|span| span.end < run.end)).is_some_and(|span| span.start <= start)
+        lock(&self.runs).retain(|run| {
+            spans.get(spans.partition_point(|span| span.end < run.end)).is_some_and(|span| span.start <= run.start)
         });
     }
 
@@ -78,9 +77,12 @@ impl Crcs {
         };
         let mut hasher = Hasher::new_with_initial(initial);
         let mut done = span.start;
-        for (&start, run) in lock(&self.runs).range(span.clone()).filter(|(_, run)| run.end <= span.end) {
-            read_back(&mut hasher, done..start)?;
-            hasher.combine(&Hasher::new_with_initial_len(run.crc, run.end - start));
+        let runs = lock(&self.runs);
+        for run in
+            runs[runs.partition_point(|run| run.start < span.start)..].iter().take_while(|run| run.end <= span.end)
+        {
+            read_back(&mut hasher, done..run.start)?;
+            hasher.combine(&Hasher::new_with_initial_len(run.crc, run.end - run.start));
             done = run.end;
         }
         read_back(&mut hasher, done..span.end)?;

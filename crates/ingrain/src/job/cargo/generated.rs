@@ -1,10 +1,11 @@
 //! The files in `OUT_DIR` that the runtime's macros include.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::path::{self, Path, PathBuf};
 
 use crate::base::error::{Cannot, Result};
+use crate::base::order;
 use crate::bundle::rule::Glob;
 use crate::bundle::{self, Decoders};
 use crate::io::input::Input;
@@ -28,7 +29,8 @@ pub(super) fn handle(name: &str, library: &str, symbol: &str, decoders: Decoders
 /// For `path!`: the table that `ingrain_runtime::paths::Paths` reads.
 pub(super) fn path_table(files: &[String]) -> Vec<u8> {
     let with_folders = files.iter().flat_map(|file| bundle::path::folders(file).chain([&**file]));
-    let paths: BTreeSet<_> = with_folders.collect();
+    let mut paths = Vec::from_iter(with_folders.collect::<HashSet<_>>());
+    order::sort(&mut paths);
     let mut offset = 8 * (paths.len() as u64 + 1);
     let mut table = offset.to_le_bytes().to_vec();
     for path in &paths {

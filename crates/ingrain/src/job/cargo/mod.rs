@@ -3,7 +3,6 @@
 mod generated;
 mod watch;
 
-use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -222,10 +221,12 @@ impl Build {
 
 /// A second bundle of one name would replace the first's files. So would one in another case, on macOS and Windows.
 fn claim_name(name: &str, out_dir: &Path) -> Result<()> {
-    static TAKEN: Mutex<BTreeSet<(PathBuf, String)>> = Mutex::new(BTreeSet::new());
-    if !lock(&TAKEN).insert((out_dir.to_owned(), name.to_lowercase())) {
+    static TAKEN: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    let (mut taken, claimed) = (lock(&TAKEN), out_dir.join(name.to_lowercase()));
+    if taken.contains(&claimed) {
         fail!(Conflict, "this build script has already compiled a bundle named '{name}', in this or another case");
     }
+    taken.push(claimed);
     Ok(())
 }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::base::message::{Message, message};
+use crate::base::order;
 use crate::io::input::Input;
 use crate::job::outputs::{depfile, links};
 
@@ -59,7 +60,7 @@ pub(super) fn needless_searches(watched: &[PathBuf], dependencies: &[PathBuf]) -
             }
         }
     }
-    warnings.sort_by_cached_key(Message::to_string);
+    order::sort_by_key(&mut warnings, Message::to_string);
     warnings
 }
 

@@ -3,6 +3,7 @@
 //! Build tools look only at the file behind a link, so they miss a link that is pointed at an older
 //! file. That does change the folder that holds the link, which they can watch.
 
+use crate::base::order;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ pub(crate) fn on_the_way_to(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
             links.push(if is_plain { step.to_owned() } else { folder.join(step.file_name().unwrap_or_default()) });
         }
     }
-    links.sort_unstable();
+    order::sort(&mut links);
     links
 }
 

@@ -21,6 +21,7 @@ use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHead
 use object::{Endianness, elf};
 
 use crate::base::error::{Result, fail};
+use crate::base::order::sort_by_key;
 use crate::base::size::{KIB, MIB, narrow};
 use crate::format::common::limits::check_alignment;
 use crate::format::common::strings::StringTable;
@@ -200,7 +201,7 @@ impl<'a> Writer<'a> {
 
         // Local symbols must come first.
         let mut order: Vec<usize> = (0..self.symbols.len()).collect();
-        order.sort_by_key(|&symbol| self.symbols[symbol].scope != Scope::Local);
+        sort_by_key(&mut order, |&symbol| self.symbols[symbol].scope != Scope::Local);
         let mut indices = vec![0; order.len()];
         for (index, &symbol) in (1..).zip(&order) {
             indices[symbol] = index;

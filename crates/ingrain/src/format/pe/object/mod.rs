@@ -12,9 +12,11 @@ mod checksums;
 mod file;
 
 pub(crate) use checksums::Checksums;
+#[cfg(feature = "embed-and-winres")]
+pub(super) use file::field;
 #[cfg(feature = "update")]
 pub(super) use file::short_name;
-pub(super) use file::{File, SectionNumber, SymbolIndex, field};
+pub(super) use file::{File, SectionNumber, SymbolIndex};
 use object::pe;
 
 use crate::base::error::{Result, fail};
