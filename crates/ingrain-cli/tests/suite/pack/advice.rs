@@ -8,6 +8,7 @@ pub fn register(suite: &mut Suite) {
         a_glob_in_the_wrong_case_is_shown_the_file,
         a_rule_that_a_later_one_overrides_is_named,
         a_likely_mistake_is_not_lost_among_unused_excludes,
+        an_exclude_whose_accents_are_in_another_form_is_refused,
         globs_that_have_their_way_get_no_warning,
         a_misspelled_pair_gets_a_spelling_that_works,
         compressing_for_bare_metal_names_the_library_and_the_way_round_it,
@@ -83,6 +84,25 @@ fn a_rule_that_a_later_one_overrides_is_named(dir: &Scratch) {
     let said = warning(dir, "ingrain pack in --compress '*.png=none' --compress zstd");
     assert!(said.contains("'*.png=none' has no effect") && said.contains("after 'zstd'"), "{said}");
     dir.sh("ingrain pack in --compress zstd --compress '*.png=none'");
+}
+
+fn an_exclude_whose_accents_are_in_another_form_is_refused(dir: &Scratch) {
+    let forms = [
+        ("priv\u{e9}", "prive\u{301}"),
+        ("\u{304c}x", "\u{304b}\u{3099}x"),
+        ("\u{d55c}x", "\u{1112}\u{1161}\u{11ab}x"),
+    ];
+    for (at, (typed, stored)) in forms.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).enumerate() {
+        dir.write(format!("{at}/{stored}/a"), "a");
+        dir.refuses(&format!("ingrain pack {at} --exclude {typed} -o a.ingrain"), 1, &["accent", "write * for"]);
+    }
+    dir.write("0/public", "b");
+    assert_eq!(
+        dir.sh("ingrain pack 0 --exclude 'priv*' -o a.ingrain; ingrain extract a.ingrain -o x; ls x"),
+        "public\n"
+    );
+    // Another letter in the same form is no mistake.
+    dir.sh("ingrain pack 1 --exclude priv\u{e8} -o a.ingrain 2>&1");
 }
 
 fn a_likely_mistake_is_not_lost_among_unused_excludes(dir: &Scratch) {

@@ -23,8 +23,10 @@ const BRACKETS: &str = "brackets and braces have a meaning in a glob";
 const DISK_PATH: &str = "globs match the path in the bundle";
 const SPACES: &str = "a space is part of the glob, and alternatives go in braces";
 const COMMAS: &str = "alternatives go in braces";
+const ACCENTS: &str = "an accent can be part of its letter or follow it, as on macOS";
+const CASE: &str = "case matters";
 /// Nobody writes a glob in these ways on purpose. Others, such as `/build`, may well be meant to match nothing.
-const PLAIN_MISTAKES: [&str; 5] = [QUOTES, BACKSLASHES, BRACKETS, DISK_PATH, COMMAS];
+const PLAIN_MISTAKES: [&str; 6] = [QUOTES, BACKSLASHES, BRACKETS, DISK_PATH, COMMAS, ACCENTS];
 
 /// A glob that matched nothing.
 pub(crate) struct Unmatched<'a> {
@@ -37,8 +39,8 @@ struct Guess {
     /// A position among the unmatched globs.
     owner: usize,
     glob: Glob,
-    /// Why the glob had to be changed. `None` if it is only in lower case, for paths in lower case.
-    reason: Option<&'static str>,
+    /// Why the glob had to be changed. For `CASE` and `ACCENTS`, the paths are changed in the same way.
+    reason: &'static str,
 }
 
 #[derive(Clone)]
@@ -102,33 +104,59 @@ fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[
     let folders = input_folders(inputs);
     let mut guesses = Vec::new();
     for (owner, Unmatched { glob, .. }) in all.iter().enumerate() {
-        for (text, reason) in corrections(&glob.text, &folders) {
-            guesses.extend(text.parse().ok().map(|glob| Guess { owner, glob, reason: Some(reason) }));
+        let mut texts = corrections(&glob.text, &folders);
+        texts.push((glob.text.to_lowercase(), CASE));
+        texts.extend((!glob.text.is_ascii()).then(|| (blur_accents(&glob.text), ACCENTS)));
+        for (text, reason) in texts {
+            guesses.extend(text.parse().ok().map(|glob| Guess { owner, glob, reason }));
         }
-        guesses.extend(glob.text.to_lowercase().parse().ok().map(|glob| Guess { owner, glob, reason: None }));
     }
 
     let globs = Globs::new(guesses.iter().map(|guess| &guess.glob));
     let mut examples = vec![None; guesses.len()];
     for path in paths {
-        let exact = globs.covering(path).into_iter().filter(|&at| guesses[at].reason.is_some());
-        let caseless = globs.covering(&path.to_lowercase()).into_iter().filter(|&at| guesses[at].reason.is_none());
-        for at in exact.chain(caseless) {
-            examples[at].get_or_insert(path);
+        let [exact, caseless, blurred] = [path, &path.to_lowercase(), &blur_accents(path)].map(|it| globs.covering(it));
+        for &at in exact.iter().chain(&caseless).chain(&blurred) {
+            let Guess { owner, reason, .. } = guesses[at];
+            let differs_in_form = || path.contains(is_combining) != all[owner].glob.text.contains(is_combining);
+            let is_example = match reason {
+                CASE => caseless.contains(&at),
+                ACCENTS => blurred.contains(&at) && differs_in_form(),
+                _ => exact.contains(&at),
+            };
+            examples[at] = examples[at].or(is_example.then_some(path));
         }
     }
 
     let mut hints = vec![None; all.len()];
     for (Guess { owner, glob, reason }, example) in guesses.iter().zip(examples) {
         let Some(example) = example else { continue };
-        let text = match reason {
-            Some(reason) => format!("{reason}, so try '{glob}', which matches {example}"),
-            None => format!("case matters, and there is {example}"),
+        let text = match *reason {
+            CASE => format!("{reason}, and there is {example}"),
+            ACCENTS => format!("{reason}, and there is {example}; write * for each accented letter"),
+            _ => format!("{reason}, so try '{glob}', which matches {example}"),
         };
-        let is_plain_mistake = reason.is_some_and(|reason| PLAIN_MISTAKES.contains(&reason));
+        let is_plain_mistake = PLAIN_MISTAKES.contains(reason);
         hints[*owner].get_or_insert(Hint { text, is_plain_mistake });
     }
     hints
+}
+
+/// What Unicode's decomposed form puts after a letter: accents, the voicing marks of kana, and Hangul's later jamo.
+fn is_combining(letter: char) -> bool {
+    matches!(letter, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{1160}'..='\u{11ff}')
+}
+
+/// Makes the composed and the decomposed form of a text equal, with no table: all letters beyond ASCII become one.
+fn blur_accents(text: &str) -> String {
+    let mut blurred = String::new();
+    for letter in text.chars() {
+        if is_combining(letter) {
+            blurred.pop();
+        }
+        blurred.push(if letter.is_ascii() { letter } else { char::REPLACEMENT_CHARACTER });
+    }
+    blurred
 }
 
 /// Each way to spell an input folder on disk, with its place in the bundle.
