@@ -5,10 +5,10 @@
 
 mod parse;
 
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::str::FromStr;
 
 use parse::Token;
@@ -55,7 +55,8 @@ pub struct Globs {
 
 #[derive(Clone, Debug, Default)]
 struct Node {
-    by_char: BTreeMap<char, usize>,
+    /// The node that each token leads to. They are sorted, which puts the characters first.
+    children: Vec<(Token, usize)>,
     /// The edges of classes, and the loop of a star.
     by_test: Vec<(Token, usize)>,
     /// The edges that take no character.
@@ -68,11 +69,10 @@ impl Globs {
     /// A glob is known by its position among `globs`.
     pub fn new(globs: impl IntoIterator<Item = impl AsRef<Glob>>) -> Self {
         let mut set = Self::default();
-        let mut children = BTreeMap::new();
         for (position, glob) in globs.into_iter().enumerate() {
             set.nodes.resize_with(set.nodes.len().max(1), Node::default);
             for tokens in spellings(&glob.as_ref().0) {
-                let end = set.insert(0, &tokens, &mut children);
+                let end = set.insert(0, &tokens);
                 set.nodes[end].ends.push(position);
             }
         }
@@ -80,19 +80,19 @@ impl Globs {
     }
 
     /// Returns the node that `tokens` lead to from `at`.
-    fn insert(&mut self, mut at: usize, tokens: &[Token], children: &mut BTreeMap<(usize, Token), usize>) -> usize {
+    fn insert(&mut self, mut at: usize, tokens: &[Token]) -> usize {
         for token in tokens {
-            let edge = (at, token.clone());
-            if let Some(&child) = children.get(&edge) {
-                at = child;
+            let place = |node: &Node| node.children.binary_search_by(|(other, _)| other.cmp(token));
+            if let Ok(known) = place(&self.nodes[at]) {
+                at = self.nodes[at].children[known].1;
                 continue;
             }
             let alternatives = if let Token::OneOf(alternatives) = token { &alternatives[..] } else { &[] };
-            let ends: Vec<_> = alternatives.iter().map(|tokens| self.insert(at, tokens, children)).collect();
+            let ends: Vec<_> = alternatives.iter().map(|tokens| self.insert(at, tokens)).collect();
             let child = self.nodes.len();
             self.nodes.push(Node::default());
             match token {
-                Token::Char(letter) => _ = self.nodes[at].by_char.insert(*letter, child),
+                Token::Char(_) => {}
                 Token::Class { .. } => self.nodes[at].by_test.push((token.clone(), child)),
                 Token::OneOf(_) => ends.into_iter().for_each(|end| self.nodes[end].free.push(child)),
                 Token::WithinName | Token::AcrossNames => {
@@ -100,7 +100,9 @@ impl Globs {
                     self.nodes[child].by_test.push((token.clone(), child));
                 }
             }
-            children.insert(edge, child);
+            // The alternatives may have added children here.
+            let (Ok(position) | Err(position)) = place(&self.nodes[at]);
+            self.nodes[at].children.insert(position, (token.clone(), child));
             at = child;
         }
         at
@@ -136,9 +138,13 @@ impl Globs {
     fn step(&self, letter: char, active: &mut Vec<usize>, before: &mut Vec<usize>) {
         core::mem::swap(active, before);
         active.clear();
+        let order = |(token, _): &(Token, usize)| match token {
+            Token::Char(other) => other.cmp(&letter),
+            _ => Ordering::Greater,
+        };
         for node in before.iter().map(|&at| &self.nodes[at]) {
             active.extend(node.by_test.iter().filter(|(token, _)| accepts(token, letter)).map(|(_, to)| to));
-            active.extend(node.by_char.get(&letter));
+            active.extend(node.children.binary_search_by(order).map(|found| node.children[found].1));
         }
         active.sort_unstable();
         active.dedup();
