@@ -14,13 +14,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #ifdef WITH_PHYSFS
 #include <physfs.h>
 #endif
 
+#include "common.h"
 #include "ingrain_fs.h"
 
 enum { MOST_PATHS = 100000 };
@@ -28,16 +28,6 @@ enum { MOST_PATHS = 100000 };
 static char *paths[MOST_PATHS];
 static unsigned char buffer[1 << 16];
 static ingrain_fs *fs;
-
-static void check(int condition) {
-    if (!condition) abort();
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* Each of these copies the file to the buffer, and returns its size. */
 

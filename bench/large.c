@@ -13,18 +13,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-static void check(int condition) {
-    if (!condition) abort();
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
+#include "common.h"
 
 static long map(const char *path) {
     const int descriptor = open(path, O_RDONLY);
