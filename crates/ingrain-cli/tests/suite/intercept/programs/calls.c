@@ -1,31 +1,10 @@
 /* usage: calls SEED FOLDER. Makes seeded calls on paths in and around FOLDER, and prints what each gave.
  * It prints the same whether the folder is real or intercepted. */
 
-#define _GNU_SOURCE
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
+#include "seeded.h"
+
 #include <glob.h>
-#include <limits.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "../../files/check.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define PICK(array) array[below(COUNT(array))]
-
-static unsigned long long state;
-static const char *mount_path;
-static char start[PATH_MAX], mounted[PATH_MAX];
-static int folder = AT_FDCWD;
-
-static size_t below(size_t limit) {
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    return (size_t)(state >> 33) % limit;
-}
 
 static void make_path(char *path, int has_wildcards) {
     static const char *const names[] = {"a",   "sub",  "sub",    "deep", "b",  "empty", "tool", "loose",
@@ -36,12 +15,6 @@ static void make_path(char *path, int has_wildcards) {
     strcpy(path, PICK(starts));
     while (parts-- > 0) strcat(strcat(path, "/"), names[below(COUNT(names) - (has_wildcards ? 0 : 6))]);
     if (below(200) == 0) sprintf(path + strlen(path), "/%0300d", 0);
-}
-
-/* Prints errno after a failure. Returns whether the call succeeded. */
-static int outcome(const char *call, int has_succeeded) {
-    printf(" %s:%d", call, has_succeeded ? 0 : errno);
-    return has_succeeded;
 }
 
 static void show_stat(const struct stat *found) {
@@ -209,8 +182,7 @@ int main(int count, char **arguments) {
     static void (*const calls[])(const char *) = {try_open,   try_open,    try_fopen,          try_stat,
                                                   try_access, try_opendir, try_scandir,        try_glob,
                                                   try_names,  try_chdir,   try_another_folder, try_making};
-    CHECK(count == 3 && getcwd(start, sizeof start) && realpath(mount_path = arguments[2], mounted));
-    state = strtoull(arguments[1], NULL, 10);
+    read_arguments(count, arguments);
     for (int step = 0; step < 4000; step++) {
         char path[PATH_MAX];
         make_path(path, 0);

@@ -3,41 +3,18 @@
  *
  * Only names that start with "new" are removed. The others are written to only if FOLDER is relative. */
 
-#define _GNU_SOURCE
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
+#include "seeded.h"
+
 #include <ftw.h>
 #include <glob.h>
-#include <limits.h>
 #include <spawn.h>
-#include <string.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 #include <sys/vfs.h>
-#include <sys/wait.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 #ifdef __GLIBC__
 #include <fts.h>
 #endif
-
-#include "../../files/check.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define PICK(array) array[below(COUNT(array))]
-
-static unsigned long long state;
-static const char *mount_path;
-static char start[PATH_MAX], mounted[PATH_MAX];
-static int folder = AT_FDCWD;
-
-static size_t below(size_t limit) {
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    return (size_t)(state >> 33) % limit;
-}
 
 static void append_name(char *path, const char *name) { strcat(strcat(path, "/"), name); }
 
@@ -62,12 +39,6 @@ static void make_path(char *path) {
     make_folder_path(path);
     if (below(4)) append_name(path, PICK(names));
     if (below(8) == 0) append_name(path, PICK(endings));
-}
-
-/* Prints errno after a failure. Returns whether the call succeeded. */
-static int outcome(const char *call, int has_succeeded) {
-    printf(" %s:%d", call, has_succeeded ? 0 : errno);
-    return has_succeeded;
 }
 
 /* A folder's size depends on the file system. */
@@ -275,8 +246,7 @@ int main(int count, char **arguments) {
     static void (*const calls[])(const char *) = {try_stat,   try_stat,   try_open,   try_open,  try_listing,
                                                   try_nftw,   try_fts,    try_volume, try_start, try_chdir,
                                                   try_making, try_making, try_writing};
-    CHECK(count == 3 && getcwd(start, sizeof start) && realpath(mount_path = arguments[2], mounted));
-    state = strtoull(arguments[1], NULL, 10);
+    read_arguments(count, arguments);
     for (int step = 0; step < 1500; step++) {
         char path[PATH_MAX];
         make_path(path);
