@@ -5,7 +5,7 @@ use crate::support::{Scratch, Suite, cases};
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux make": make_notices_a_link_that_is_pointed_elsewhere);
     cases!(suite, "host:linux ninja": ninja_notices_a_link_that_is_pointed_elsewhere);
-    cases!(suite, "host:linux cargo": cargo_notices_a_changed_link_and_an_optional_input);
+    cases!(suite, "host:linux cargo python3": cargo_notices_links_and_optional_inputs_and_a_missing_feature_is_named);
 }
 
 /// An input, the link that is changed, and its target, where `#` is the version.
@@ -56,16 +56,18 @@ fn ninja_notices_a_link_that_is_pointed_elsewhere(_: &Scratch) {
     check("ninja", "build.ninja", "rule r\n  command = COMMAND\n  depfile = x.d\n  deps = gcc\nbuild x.o: r\n");
 }
 
-fn cargo_notices_a_changed_link_and_an_optional_input(dir: &Scratch) {
+/// The two checks share one build of `ingrain` without features.
+fn cargo_notices_links_and_optional_inputs_and_a_missing_feature_is_named(dir: &Scratch) {
     let repository = Scratch::repository().display();
     dir.write(
         "Cargo.toml",
         format!(
             "[package]\nname = 'linked'\nedition = '2024'\n[workspace]\n\
-             [build-dependencies]\ningrain = {{ path = '{repository}/crates/ingrain' }}\n"
+             [build-dependencies]\ningrain = {{ path = '{repository}/crates/ingrain' }}\n\
+             [dependencies]\ningrain = {{ path = '{repository}/crates/ingrain' }}\n"
         ),
     );
-    dir.write("src/lib.rs", "");
+    dir.write("src/main.rs", include_str!("crates/without_features.rs"));
     dir.write(
         "build.rs",
         r#"fn main() {
@@ -93,4 +95,16 @@ fn cargo_notices_a_changed_link_and_an_optional_input(dir: &Scratch) {
         }
     }
     assert_eq!(dir.sh(&format!("printf new > extras/more; {build}; ingrain cat x.a more")), "new");
+    assert_missing_features_are_named(dir);
+}
+
+fn assert_missing_features_are_named(dir: &Scratch) {
+    dir.write("data", "text ".repeat(1000));
+    dir.write("utf-16.xml", b"\xff\xfe<\0a\0/\0>\0");
+    dir.write("images.py", include_str!("../windows/winres/images.py"));
+    dir.sh("python3 images.py");
+    let before = dir.snapshot();
+    let errors = dir.sh(concat!("'", env!("CARGO_TARGET_TMPDIR"), "/cargo/debug/linked'"));
+    assert_eq!(errors, include_str!("crates/without_features.txt"));
+    assert_eq!(dir.snapshot(), before);
 }
