@@ -105,14 +105,14 @@ fn a_windows_program_runs_with_c_modules(dir: &Scratch) {
     assert_eq!(dir.wine("app.exe"), FROM_C_MODULES.as_bytes());
     assert_says(&dir.sh("ingrain cat app.exe LICENSE-NOTICES.txt"), &["PUC-Rio", "==== mingw-w64"]);
 
-    dir.write("src/main.lua", r#"if ... then os.exit(9) end os.execute(arg[-1] .. [[ -e "io.write(42)"]])"#);
+    dir.write("src/main.lua", include_str!("scripts/windows_interpreter.lua"));
     build(dir, WINDOWS, "-o hello.exe");
     assert_eq!(dir.wine("hello.exe"), b"42");
     assert!(dir.size("hello.exe") < 500 << 10, "{}", dir.size("hello.exe"));
 }
 
 fn an_isolated_windows_program_has_utf_8_arguments_and_paths(dir: &Scratch) {
-    dir.write("src/main.lua", "io.write(..., ' ', assert(io.open(...)):read 'a'); io.open('né 😀', 'w'):close()");
+    dir.write("src/main.lua", include_str!("scripts/utf_8_paths.lua"));
     dir.write("日.txt", "read");
     build(dir, WINDOWS, "--isolated -o app.exe");
     assert_eq!(dir.wine("app.exe 日.txt"), "日.txt read".as_bytes());

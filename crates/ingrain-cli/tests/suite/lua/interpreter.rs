@@ -30,7 +30,7 @@ fn starting_the_interpreter_runs_code_as_lua_does(dir: &Scratch, lua: &Version) 
     assert_says(&expected, &["42\n2\t-e\ty = x + 1\t../other.lua\ta\tb\npacked\n3\tc\nagain\tmain.lua\td\n3\n1\n1\n"]);
     assert_eq!(dir.sh("rm src/* && cd src && ../app"), expected);
 
-    build(dir, lua, r#"os.execute("$PWD/'" .. arg[-1]:gsub("'", [['\'']]) .. "' -e 'print(42)'")"#, "");
+    build(dir, lua, include_str!("scripts/quoted_interpreter.lua"), "");
     assert_eq!(dir.sh("mv app \"bob's app\" && ./bob*"), "42\n");
 }
 
@@ -39,12 +39,7 @@ fn a_program_that_starts_itself_keeps_its_arguments(dir: &Scratch, lua: &Version
     build(dir, lua, script, "");
     assert_eq!(dir.sh("./app -e 'print(42)'"), "-e\tprint(42)\ninput.lua\t-e\t1\n--worker\t2\n");
 
-    build(
-        dir,
-        lua,
-        "if os.getenv 'X' then return print(...) end os.execute('X=1 ' .. arg[-1] .. ' ' .. table.concat(arg, ' '))",
-        "",
-    );
+    build(dir, lua, include_str!("scripts/same_arguments.lua"), "");
     assert_eq!(dir.sh("./app -e pattern; ./app main.lua b.lua"), "-e\tpattern\nmain.lua\tb.lua\n");
 }
 

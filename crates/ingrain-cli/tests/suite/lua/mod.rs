@@ -34,7 +34,7 @@ static READER: Reader = Reader {
     driver: Driver::program(
         "cc -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -I. $SUITE/lua/driver.c \
            -DINGRAIN_WITH_ZSTD -DINGRAIN_WITH_GZIP -DWITH_BROTLI $(pkg-config --cflags --libs lua5.4) \
-           -lzstd -lz -lbrotlidec -o $DRIVER",
+           -DSCRIPT='\"'$SUITE/lua/scripts/driver.lua'\"' -lzstd -lz -lbrotlidec -o $DRIVER",
         "$DRIVER",
     ),
 };

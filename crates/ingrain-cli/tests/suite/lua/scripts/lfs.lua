@@ -3,7 +3,9 @@ local lfs = require "lfs"
 
 local function walk(folder)
   local names = {}
-  for name in lfs.dir(folder) do names[#names + 1] = name end
+  for name in lfs.dir(folder) do
+    names[#names + 1] = name
+  end
   table.sort(names)
   for _, name in ipairs(names) do
     local path = folder .. "/" .. name
@@ -21,6 +23,10 @@ walk "./a"
 
 print(lfs.attributes(lfs.currentdir() .. "/data/lines.txt", "size"), lfs.attributes("data/", {}).mode)
 print(lfs.attributes "data/missing.txt")
-print(lfs.attributes "data/lines.txt/" == nil, (pcall(lfs.dir, "missing")), (pcall(lfs.attributes, "long.lua", "colour")))
+print(
+  lfs.attributes "data/lines.txt/" == nil,
+  (pcall(lfs.dir, "missing")),
+  (pcall(lfs.attributes, "long.lua", "colour"))
+)
 local _, folder = lfs.dir "saved"
 print(type(folder:next()), folder:close())

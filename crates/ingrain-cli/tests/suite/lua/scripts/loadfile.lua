@@ -1,6 +1,15 @@
 -- dofile and loadfile, on files that are embedded and on those that are not.
-for _, path in ipairs { "plain.lua", "./plain.lua", "a/../plain.lua", "a//b/./c.lua", "malformed.lua", "faulty.lua",
-  "missing.lua", "/plain.lua", "../plain.lua" } do
+for _, path in ipairs {
+  "plain.lua",
+  "./plain.lua",
+  "a/../plain.lua",
+  "a//b/./c.lua",
+  "malformed.lua",
+  "faulty.lua",
+  "missing.lua",
+  "/plain.lua",
+  "../plain.lua",
+} do
   print(path, pcall(dofile, path))
   local chunk, message = loadfile(path)
   print(path, type(chunk), message)

@@ -71,8 +71,12 @@ if limit_allocations then
   write("live/shared.lua", 'return "edited"')
   local function use_everything(limit)
     limit_allocations(limit)
-    return assert(ingrain.read "data/packed.txt") and assert(ingrain.load "shared.lua") and ingrain.reload "shared"
-      and assert(io.open "data/packed.txt"):read(1) and io.lines "data/note.txt"() and ingrain.list()
+    return assert(ingrain.read "data/packed.txt")
+      and assert(ingrain.load "shared.lua")
+      and ingrain.reload "shared"
+      and assert(io.open "data/packed.txt"):read(1)
+      and io.lines "data/note.txt"()
+      and ingrain.list()
   end
   local limit = 0
   repeat

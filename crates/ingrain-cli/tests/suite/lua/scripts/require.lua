@@ -1,5 +1,16 @@
 -- Names, arguments and results of modules.
-for _, name in ipairs { "plain", "a.b.c", "a/b/c", "foo", "foo.init", "foo/init", "both", "größe.été", "empty", "long" } do
+for _, name in ipairs {
+  "plain",
+  "a.b.c",
+  "a/b/c",
+  "foo",
+  "foo.init",
+  "foo/init",
+  "both",
+  "größe.été",
+  "empty",
+  "long",
+} do
   print(name, require(name))
   print(name, require(name))
 end
