@@ -8,7 +8,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::pack::prose;
-use crate::support::{Scratch, Suite, noise};
+use crate::support::{Scratch, Suite, noise, programs};
 
 /// Each command, and the input that it reads the most of.
 const COMMANDS: [(&str, &str, Option<&str>); 14] = [
@@ -20,7 +20,7 @@ const COMMANDS: [(&str, &str, Option<&str>); 14] = [
     ("pack_compressed", "pack in --compress zstd -o out/a.a", Some("in/data")),
     ("update", "update out/app data=in/data", Some("in/data")),
     ("update_copy", "update old/app data=in/data -o out/app", Some("in/data")),
-    ("inject", "inject out/app BLOB in/data --sentinel-fuse FUSE --overwrite", Some("in/data")),
+    ("inject", "inject out/app BLOB in/data --sentinel-fuse FUSE_OF_THE_TEST --overwrite", Some("in/data")),
     ("lua", "lua in/main.lua in/data -o out/app", Some("in/data")),
     ("extract", "extract all.ingrain -o out", Some("all.ingrain")),
     ("runtime", "runtime out", None),
@@ -64,7 +64,7 @@ impl<'a> Run<'a> {
     fn prepare(dir: &'a Scratch, arguments: &str) -> Self {
         dir.write("in/data", [noise(1, 1_500_000), prose(1, 1_500_000)].concat());
         dir.write("in/main.lua", "print 'hello'");
-        dir.write("main.c", "volatile char fuse[] = \"FUSE:0\"; int main(void) { return 0; }");
+        dir.write("main.c", programs::FUSED);
         for name in ["a.o", "a.a", "a.d", "a.dll", "a.ingrain", "data", "ingrain.1"] {
             dir.write(format!("old/{name}"), "old");
         }

@@ -1,6 +1,6 @@
 //! Each limit in docs/limits.md, from just above, with little memory, processor time and disk.
 
-use crate::support::{Scratch, Suite, cases};
+use crate::support::{Scratch, Suite, cases, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux": sizes, names_and_alignments, argument_files);
@@ -72,10 +72,10 @@ fn argument_files(dir: &Scratch) {
 }
 
 fn injected_data(dir: &Scratch) {
-    dir.write("main.c", "volatile char fuse[] = \"FUSE:0\"; int main(void) { return 0; }");
+    dir.write("main.c", programs::FUSED);
     dir.sh("cc main.c -o app");
     dir.sparse("f", 4 << 30);
-    refused(dir, 64, "inject app BLOB f --sentinel-fuse FUSE", "4 GiB");
+    refused(dir, 64, "inject app BLOB f --sentinel-fuse FUSE_OF_THE_TEST", "4 GiB");
 }
 
 /// Links make a few thousand names into millions.

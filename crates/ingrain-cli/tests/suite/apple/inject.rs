@@ -30,10 +30,7 @@ pub fn register(suite: &mut Suite) {
 /// Compiles a program that runs `body` only if its fuse has been flipped.
 fn compile_fused(dir: &Scratch, tools: Toolchain, fuse: &str, body: &str) {
     write_noise(dir, &[("small", 33), ("medium", 20_000), ("large", 200_000), ("empty", 0)]);
-    let check = format!("static const volatile char fuse[] = \"{fuse}:0\"; if (fuse[sizeof fuse - 2] != '1') return 5");
-    // With chained fixups, this is all of `__DATA`: a segment with no bytes in the file.
-    let zeros = "static volatile char zeros[100000]; if (zeros[99999]) return 6";
-    tools.compile(dir, &format!("{check}; {zeros}; {body}"));
+    tools.compile(dir, &format!("FLIPPED({fuse:?}); USE_ZEROS(); {body}"));
 }
 
 fn a_second_injection_is_as_good_as_the_first(dir: &Scratch, tools: Toolchain) {

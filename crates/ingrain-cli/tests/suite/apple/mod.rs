@@ -82,7 +82,8 @@ fn compile(dir: &Scratch, target: &str, body: &str) {
     let headers = dir.snapshot().into_keys().filter_map(|name| name.into_string().ok());
     let includes: String =
         headers.filter(|name| name.ends_with(".h")).map(|name| format!("#include \"{name}\"\n")).collect();
-    dir.write("main.c", format!("{includes}int main(void) {{ {body}; return 0; }}\n"));
+    let main = include_str!("main.c").replace("/* headers */", &includes).replace("/* body */", &format!("{body};"));
+    dir.write("main.c", main);
     let flags = "-O1 -Wall -Werror -ffreestanding -nostdlibinc -fno-stack-protector";
     dir.sh(&format!("clang-19 --target={target} {flags} -include {} -c main.c", support_file("prelude.h")));
 }

@@ -33,11 +33,8 @@ fn every_kind_of_resource_gives_its_bytes(dir: &Scratch, tools: Toolchain) {
     tools.ingrain(dir, "embed w --writable");
     // A name that starts with `L` or `l` means a label to Apple's linker.
     tools.ingrain(dir, &format!("embed Later=c last=a big=e --updatable --align c={page} -o updatable.o"));
-    let body = format!(
-        "PRINT(a); PRINT(b); PRINT(c); PRINT(d); PRINT(e); PRINT(page); ALIGNED(c, 16); ALIGNED(page, {page});
-         PRINT(w); *(volatile unsigned char *)w = 1; PRINT(Later); PRINT(last); PRINT(big); ALIGNED(Later, {page})"
-    );
-    tools.compile(dir, &body);
+    dir.write("every_kind.h", include_str!("every_kind.h"));
+    tools.compile(dir, &format!("return print_every_kind({page})"));
     for flags in ["-no_fixup_chains", "-fixup_chains -dead_strip"] {
         tools.link(dir, &format!("main.o fixed.o w.o updatable.o {flags}"));
         assert_prints(dir, "a.out", "a b c d e page w c a e");

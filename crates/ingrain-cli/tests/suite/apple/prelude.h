@@ -61,3 +61,10 @@ static inline int print_section(const char *segment_name, const char *name) {
     }
 #define PRINT_SECTION(segment, name)                                                                                   \
     if (!print_section(segment, name)) return 4
+#define FLIPPED(name)                                                                                                  \
+    static const volatile char fuse[] = name ":0";                                                                     \
+    if (fuse[sizeof fuse - 2] != '1') return 5
+/* With chained fixups, these can be all of __DATA: a segment with no bytes in the file. */
+#define USE_ZEROS()                                                                                                    \
+    static volatile char zeros[100000];                                                                                \
+    if (zeros[99999]) return 6

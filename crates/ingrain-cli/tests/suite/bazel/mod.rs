@@ -101,10 +101,7 @@ fn every_kind_of_input_reaches_every_kind_of_rule(dir: &Scratch) {
         ("game/data/-flag --like it/k=v", "1"),
         ("game/data/'quoted' @ $x", "22"),
         ("other/BUILD", OTHER_PACKAGE),
-        (
-            "other/count.c",
-            "#include \"assets.h\"\nsize_t count_in_other_package(void) { return ingrain_count(assets); }",
-        ),
+        ("other/count.c", include_str!("count.c")),
         ("other/sub/x", "333"),
     ] {
         checkout.write(path, contents);

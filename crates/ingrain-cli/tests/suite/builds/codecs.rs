@@ -36,7 +36,7 @@ fn an_installed_library_names_no_path_of_its_builder(dir: &Scratch) {
     let mut project = "cmake_minimum_required(VERSION 3.21)\nproject(user C)\nfind_package(data REQUIRED)\n".to_owned();
     for name in ["found", "public", "imported"] {
         dir.write(format!("{name}.c"), printer(name, "assets", "data"));
-        dir.write(format!("user/{name}.c"), format!("int {name}(void);\nint main(void) {{ return {name}(); }}\n"));
+        dir.write(format!("user/{name}.c"), include_str!("programs/call.c").replace("FUNCTION", name));
         project += &format!("add_executable(use_{name} {name}.c)\ntarget_link_libraries(use_{name} {name})\n");
     }
     dir.write("user/CMakeLists.txt", project);
@@ -45,7 +45,7 @@ fn an_installed_library_names_no_path_of_its_builder(dir: &Scratch) {
 
     let exported = dir.sh("cat moved/lib/cmake/data/*");
     assert!(!exported.contains("/usr/") && !exported.contains(dir.path("").to_str().unwrap()), "{exported}");
-    dir.sh("cmake -G Ninja -S user -B build -DCMAKE_PREFIX_PATH=$PWD/moved; cmake --build build");
+    dir.sh("cmake -G Ninja -S user -B build -DCMAKE_PREFIX_PATH=$PWD/moved -DCMAKE_C_FLAGS=-Wall; cmake --build build");
     assert_eq!(dir.sh("build/use_found; build/use_public; build/use_imported"), contents.repeat(3));
 }
 

@@ -40,7 +40,7 @@ fn a_library_of_any_kind_can_hold_only_data(dir: &Scratch) {
         ingrain_pack(plugin NAME assets INPUTS ../data OPTIONS --export)";
     dir.write("sub/CMakeLists.txt", plugin);
     dir.write("notes.h", "");
-    dir.write("later.cpp", "int *needs_the_cxx_library() { return new int; }\n");
+    dir.write("later.cpp", include_str!("programs/uses_new.cpp"));
     dir.sh(&cmake("-G Ninja -DBUILD_SHARED_LIBS=ON '-DCMAKE_C_FLAGS=-Wall -Wextra -pedantic -Werror'"));
     assert_eq!(dir.sh("for program in build/use_*; do $program; done"), "hello".repeat(4));
     assert_eq!(dir.sh("for name in default plugin; do ingrain cat build/lib$name.so data; done"), "hellohello");

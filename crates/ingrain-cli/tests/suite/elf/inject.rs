@@ -3,7 +3,7 @@
 use super::toolchain::{self, HOST, Toolchain, each};
 use super::tools::{TOOL_NEEDS, TOOLS};
 use super::{assert_is_gone, assert_no_new_complaints, assert_prints_samples, complaints, replace, write_samples};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub const FUSE: &str = "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2";
 
@@ -88,7 +88,8 @@ fn other_tools_run(dir: &Scratch, tools: &Toolchain) {
 /// With no build id and few notes, the hash tables are what makes room.
 fn plug_ins_still_work(dir: &Scratch, tools: &Toolchain) {
     let Toolchain { cc, run, .. } = tools;
-    let functions: String = (0..500).map(|n| format!("int f{n}(void) {{ return {n}; }}\n")).collect();
+    let functions: String =
+        (0..500).map(|n| include_str!("programs/numbered.c").replace("NUMBER", &n.to_string())).collect();
     dir.write("host.c", functions + include_str!("programs/load_plug_in.c"));
     dir.write("plug-in.c", include_str!("programs/plug_in.c"));
     dir.sh(&format!("{} -shared -fPIC plug-in.c -o plug-in.so", cc.replace("-fPIE -pie", "")));
@@ -99,7 +100,7 @@ fn plug_ins_still_work(dir: &Scratch, tools: &Toolchain) {
 }
 
 fn a_missing_or_repeated_fuse_is_refused(dir: &Scratch) {
-    dir.write("main.c", "volatile char fuses[] = \"TWICE:0 TWICE:0 BARE ONCE:0\"; int main(void) { return 0; }");
+    dir.write("main.c", programs::FUSED.replace("FUSE_OF_THE_TEST", "TWICE:0 TWICE:0 BARE ONCE"));
     dir.sh("cc main.c -o app");
     for (fuse, cause) in [("ABSENT", "does not hold"), ("TWICE", "more than once"), ("BARE", "no ':0' follows")] {
         dir.refuses(&format!("ingrain inject app a main.c --sentinel-fuse {fuse}"), 1, &["app", fuse, cause]);
@@ -147,8 +148,8 @@ fn a_program_that_postject_changed_can_be_changed_again(dir: &Scratch) {
 
 fn a_program_with_no_room_is_refused(dir: &Scratch) {
     dir.write("a", "data");
-    dir.write("main.c", format!("const char fuse[] = \"{FUSE}:0\";\nvoid _start(void) {{}}\n"));
-    dir.sh("clang-19 -static -nostdlib -Wl,--build-id=none,-z,noseparate-code main.c -o app");
+    dir.write("main.c", format!("const char fuse[] = \"{FUSE}:0\";\n{}", programs::NO_LIBC));
+    dir.sh("clang-19 -static -nostdlib -e start -Wl,--build-id=none,-z,noseparate-code main.c -o app");
     dir.refuses("ingrain inject app a a", 1, &["app", "no room", "'.text'"]);
 }
 

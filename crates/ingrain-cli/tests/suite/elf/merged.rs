@@ -2,7 +2,7 @@
 
 use super::toolchain::HOST;
 use super::{assert_prints_samples, replace, write_samples};
-use crate::support::{Scratch, Suite, cases};
+use crate::support::{Scratch, Suite, cases, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, HOST: data_in_rodata_is_found_and_updated, a_program_held_as_plain_data_keeps_its_anchors);
@@ -30,7 +30,7 @@ fn data_in_rodata_is_found_and_updated(dir: &Scratch) {
 
 fn a_program_held_as_plain_data_keeps_its_anchors(dir: &Scratch) {
     write_samples(dir, 1000, 100);
-    dir.write("empty.c", "int main(void) { return 0; }\n");
+    dir.write("empty.c", programs::EMPTY);
     dir.sh("ingrain embed inner=empty.c --updatable -o inner.o && clang-19 empty.c inner.o -o inner");
     dir.sh("ingrain embed program=inner object=inner.o -o held.o && clang-19 empty.c held.o -o installer");
     dir.refuses("ingrain list installer", 1, &["holds no bundle"]);

@@ -2,7 +2,7 @@
 
 use super::toolchain::{self, HOST, Toolchain, each};
 use super::{assert_no_new_complaints, assert_prints_samples, complaints, replace, write_samples};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     each(suite, "update::payloads_grow_and_shrink", "", toolchain::all(), payloads_grow_and_shrink);
@@ -74,8 +74,8 @@ fn a_shared_library_grows(dir: &Scratch, tools: &Toolchain) {
 fn hardening_and_the_build_id_stay(dir: &Scratch, tools: &Toolchain) {
     write_samples(dir, 100_000, 100);
     // The system's start files may lack the mark, and would take it from the whole program.
-    dir.write("main.c", "int _start(void) { return 0; }\n");
-    link(dir, tools, "-fcf-protection=full -nostartfiles -Wl,-z,relro,-z,now");
+    dir.write("main.c", programs::NO_LIBC);
+    link(dir, tools, "-fcf-protection=full -nostartfiles -e start -Wl,-z,relro,-z,now");
     let marks = "readelf -nW app | grep -E 'Build ID|IBT, SHSTK'; \
                  readelf -lW app | awk '/GNU_RELRO|GNU_STACK/ { $2 = \"\"; print } /GNU_PROPERTY/ { print $1, $5 }'";
     let before = dir.sh(marks);
@@ -88,9 +88,9 @@ fn hardening_and_the_build_id_stay(dir: &Scratch, tools: &Toolchain) {
 
 fn bti_stays(dir: &Scratch) {
     write_samples(dir, 100_000, 100);
-    dir.write("main.c", "int _start(void) { return 0; }\n");
+    dir.write("main.c", programs::NO_LIBC);
     dir.sh("ingrain embed a b --updatable --target aarch64-linux-gnu -o data.o && \
-            clang-19 --target=aarch64-linux-gnu -mbranch-protection=standard -nostdlib main.c data.o -o app");
+            clang-19 --target=aarch64-linux-gnu -mbranch-protection=standard -nostdlib -e start main.c data.o -o app");
     replace(dir, "app", "a", 200_000);
     let headers = dir.sh("readelf -lnW app");
     assert!(headers.contains("AArch64 feature: BTI"), "{headers}");

@@ -22,8 +22,7 @@ fn is_clean_in_every_c_and_cpp_standard(dir: &Scratch) {
     let mut source = String::new();
     for (n, style) in styles.into_iter().enumerate() {
         dir.sh(&format!("set +B; ingrain embed a{n}=text b{n}=empty -o h{n}.o {style}"));
-        source += &format!("#include \"h{n}.h\"\n#include \"h{n}.h\"\n");
-        source += &format!("int use{n}(void) {{ return a{n}[0] + a{n}_end[-1] + (int)a{n}_size + b{n}[0]; }}\n");
+        source += &include_str!("programs/use_twice_included.c").replace("NUMBER", &n.to_string());
     }
     dir.sh("ingrain embed text --symbols gnu");
     dir.write("use.c", source + "#include \"text.h\"\n");

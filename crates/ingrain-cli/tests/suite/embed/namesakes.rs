@@ -1,6 +1,6 @@
 //! Reading a file that holds several things, when the request fits more than one.
 
-use crate::support::{Scratch, Suite, cases};
+use crate::support::{Scratch, Suite, cases, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux ar": members_with_one_name_and_size_are_told_apart_by_their_bytes);
@@ -20,7 +20,7 @@ fn members_with_one_name_and_size_are_told_apart_by_their_bytes(dir: &Scratch) {
 }
 
 fn cat_does_not_choose_between_a_bundle_and_a_resource(dir: &Scratch) {
-    dir.write("main.c", "int main(void) { return 0; }");
+    dir.write("main.c", programs::EMPTY);
     dir.write("logo", "picture");
     dir.sh("ingrain pack main.c -o assets.o; ingrain embed logo --updatable; cc main.c assets.o logo.o -o app");
     dir.refuses("ingrain cat app", 2, &["'assets'", "--name logo"]);

@@ -1,7 +1,7 @@
 //! Flags that change the symbols and where the bytes lie.
 
 use super::{printed, write_printer};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux-x86_64 cc ld nm": gnu_symbols_are_those_of_ld);
@@ -83,8 +83,8 @@ fn only_writable_data_can_be_written(dir: &Scratch) {
 
 fn a_named_section_reaches_a_raw_image(dir: &Scratch) {
     dir.write("blob", noise(1, 1001));
-    dir.write("start.c", "void _start(void) {}\n");
-    dir.sh("ingrain embed blob --section .firmware && cc -nostdlib -static -Wl,--gc-sections start.c blob.o");
+    dir.write("start.c", programs::NO_LIBC);
+    dir.sh("ingrain embed blob --section .firmware && cc -nostdlib -static -e start -Wl,--gc-sections start.c blob.o");
     dir.sh("objcopy -O binary a.out image");
     assert!(dir.read("image").windows(1001).any(|window| window == dir.read("blob")));
 }

@@ -8,7 +8,7 @@ mod records;
 mod self_contained;
 mod uf2;
 
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 /// What [`link`] and the judges of addresses need.
 const TOOLS: &str = "host:linux clang-19 ld.lld-19 arm-none-eabi-objcopy srec_cat srec_cmp";
@@ -48,7 +48,7 @@ fn link(dir: &Scratch, origin: u32) {
     dir.write("certs/device.pem", noise(2, 200));
     dir.write("certs/ca.pem", noise(3, 100));
     dir.write("new.pem", noise(4, 6000));
-    dir.write("start.c", "void start(void) { for (;;) {} }\n");
+    dir.write("start.c", programs::NO_LIBC);
     let sector = origin + 0xf000;
     dir.write(
         "flash.ld",

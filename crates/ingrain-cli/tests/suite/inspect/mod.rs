@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Scratch, Suite, cases, noise};
 
 const SOURCE: &str = include_str!("relocations.c");
-const LIBRARY: &str = "int theirs[9]; int call(int n) { return n; }\n";
+const LIBRARY: &str = include_str!("library.c");
 
 pub fn register(suite: &mut Suite) {
     let triples = "x86_64-linux-gnu i686-linux-gnu powerpc-linux-gnu mips64el-linux-gnuabi64 riscv64-linux-gnu \
@@ -113,7 +113,7 @@ fn compile(dir: &Scratch, triple: &str, flags: &str) {
     dir.write("model.c", SOURCE);
     dir.write("library.c", LIBRARY);
     dir.write("file", noise(1, 100));
-    dir.sh(&format!("clang-19 --target={triple} {flags} -c model.c library.c"));
+    dir.sh(&format!("clang-19 --target={triple} {flags} -Wall -c model.c library.c"));
     dir.sh(&format!("ingrain embed file --updatable --target {triple} -o file.o"));
 }
 

@@ -110,11 +110,10 @@ fn the_header_stands_alone_and_has_the_programs_version(dir: &Scratch) {
 
 fn nothing_runs_at_start_up(dir: &Scratch) {
     pack(dir, "assets.o", "--compress zstd");
-    dir.write("use.c", "#include \"assets.h\"\nconst ingrain_bundle *handle = assets;\n");
-    dir.write("wrap.cpp", "#include \"assets.h\"\n#include \"ingrain.hpp\"\ningrain::bundle wrapped{assets};\n");
-    let sections = dir
-        .sh("ingrain runtime . && cc -c use.c && c++ -xc++ -c use.c -o use++.o && c++ -std=c++17 -c wrap.cpp
-                           readelf -SW assets.o use.o use++.o wrap.o");
+    dir.write("use.c", include_str!("programs/handle.c"));
+    dir.write("wrap.cpp", include_str!("programs/handle.cpp"));
+    dir.sh("ingrain runtime .; cc -Wall -c use.c; c++ -Wall -xc++ -c use.c -o use++.o");
+    let sections = dir.sh("c++ -Wall -std=c++17 -c wrap.cpp; readelf -SW assets.o use.o use++.o wrap.o");
     assert!(sections.contains(".data.rel") && !sections.contains("init_array"), "{sections}");
 }
 

@@ -79,7 +79,7 @@ fn every_c_source_compiles(dir: &Scratch, compiler: &str) {
 /// MSVC's `/sdl` and `/WX` make such a call an error. MinGW's headers can mark the same functions.
 fn no_header_calls_what_msvc_deprecates(dir: &Scratch) {
     write_sources(dir);
-    dir.write("control.c", "#include <stdlib.h>\nchar *home(void) { return getenv(\"HOME\"); }\n");
+    dir.write("control.c", include_str!("programs/getenv.c"));
     let warnings = dir.sh("x86_64-w64-mingw32-gcc -D__MINGW_MSVC_COMPAT_WARNINGS -isystem libraries -fsyntax-only \
         control.c use.c packed.c array.c ingrain_{fs,inflate,zstd}.c 2>&1");
     // MSVC leaves memcpy and memmove alone.
@@ -106,8 +106,7 @@ fn strict_cxx_finds_nothing_in_any_header(dir: &Scratch) {
 /// The overlay follows no link only if these are right, and none of these systems runs here.
 fn the_flags_that_a_system_hides_have_its_own_values(dir: &Scratch) {
     dir.sh("ingrain runtime .");
-    let values = "int flags[] = {INGRAIN_OPEN_FILE_, INGRAIN_O_NOFOLLOW_, INGRAIN_OPEN_FOLDER_};";
-    dir.write("flags.c", format!("#include \"ingrain.h\"\n{values}\n"));
+    dir.write("flags.c", include_str!("programs/open_flags.c"));
     for (system, triple, folders) in SYSTEMS.into_iter().filter(|(system, ..)| *system != "mingw") {
         let compiler = clang_with_zigs_headers(dir, triple, folders);
         let values = |dialect: &str| dir.sh(&format!("{compiler} {dialect} -S -o - flags.c | grep -F .long"));

@@ -31,9 +31,8 @@ fn write_program(dir: &Scratch, source: &str, function: &str) {
 }
 
 fn write_main(dir: &Scratch, source: &str, functions: &[&str]) {
-    let declarations: String = functions.iter().map(|name| format!("int {name}(void);\n")).collect();
-    let calls: String = functions.iter().map(|name| format!("printf(\"%d\", {name}());")).collect();
-    dir.write(source, format!("#include <stdio.h>\n{declarations}int main(void) {{ {calls} }}\n"));
+    let prints: String = functions.iter().map(|name| format!("PRINT({name})")).collect();
+    dir.write(source, include_str!("print_counts.c").replace("/* functions */", &prints));
 }
 
 fn two_bundles_share_the_folder_and_a_program_that_has_libzstd(dir: &Scratch) {

@@ -1,4 +1,6 @@
-//! ARCHITECTURE.md gives some tasks to one module of the library alone.
+//! ARCHITECTURE.md gives some tasks to one module of the library alone, and CONTRIBUTING.md gives C to files.
+
+use std::path::Path;
 
 use super::library_folder;
 use super::sources::Library;
@@ -35,6 +37,12 @@ const PRINTING: Task = Task { modules: &["job::cargo"], marks: &["print!", "prin
 /// Launchers belong to `ingrain-launch`. The library knows only the names of the runtime's files.
 const LAUNCHING: Task = Task { modules: &["job::outputs::header"], marks: &["Lua", "lua", "Launcher", "launcher"] };
 
+/// The suite's C is in files, which the formatter sees. `runtime::parts` has samples for a parser.
+const HOLDING_C_IN_STRINGS: Task = Task {
+    modules: &["runtime::parts", "structure::only"],
+    marks: &["(void) {", "int main() ", "() { return", "(int ", "#include <"],
+};
+
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux":
         output_writes_files,
@@ -42,6 +50,7 @@ pub fn register(suite: &mut Suite) {
         format_tells_what_a_file_is,
         the_cargo_job_prints,
         the_launch_crate_knows_of_lua_and_launchers,
+        files_hold_the_suites_c_functions,
         a_task_in_another_module_is_found,
     );
 }
@@ -82,6 +91,13 @@ fn the_cargo_job_prints(_: &Scratch) {
 
 fn the_launch_crate_knows_of_lua_and_launchers(_: &Scratch) {
     LAUNCHING.assert_is_kept_apart();
+}
+
+fn files_hold_the_suites_c_functions(dir: &Scratch) {
+    let find = |folder: &Path| HOLDING_C_IN_STRINGS.trespassers(&Library::read(folder));
+    dir.write("case.rs", r#"fn f() { write("a.c", "int f(void) { return 1; }"); write("b.c", "int data;") }"#);
+    assert_eq!(find(&dir.path("")), ["case has (void) {"]);
+    assert_eq!(find(&Scratch::repository().join("crates/ingrain-cli/tests/suite")), [""; 0]);
 }
 
 fn a_task_in_another_module_is_found(dir: &Scratch) {

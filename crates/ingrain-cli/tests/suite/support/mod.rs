@@ -2,6 +2,7 @@
 
 mod fixture;
 mod needs;
+pub mod programs;
 mod scratch;
 mod self_test;
 mod suite;

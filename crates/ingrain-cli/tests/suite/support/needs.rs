@@ -91,7 +91,7 @@ fn is_present(need: &str) -> bool {
 
 fn builds(script: &str) -> bool {
     let dir = Scratch::new();
-    dir.write("main.c", "#include <stdio.h>\nint main(void) { return getchar() != EOF; }\n");
+    dir.write("main.c", super::programs::USES_LIBC);
     is_present("bash") && dir.try_sh(script).status.success()
 }
 

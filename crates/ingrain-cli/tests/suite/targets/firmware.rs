@@ -1,7 +1,7 @@
 //! Bare metal: an ordinary linker script, a flash image, and Unicorn to boot it.
 
 use super::{DATA, assert_prints_samples, embed_samples, write_samples};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux clang-19 arm-none-eabi-ld ld.lld-19 llvm-objcopy-19": a_named_section_reaches_the_flash_image);
@@ -32,7 +32,7 @@ pub fn run(dir: &Scratch, processor: &str) -> String {
 fn a_named_section_reaches_the_flash_image(dir: &Scratch) {
     let blob = noise(1, 1001);
     dir.write("blob", &blob);
-    dir.write("start.c", "void start(void) {}\n");
+    dir.write("start.c", programs::NO_LIBC);
     dir.sh("ingrain embed blob --section .calibration --target thumbv6m-none-eabi
             clang-19 --target=thumbv6m-none-eabi -c start.c");
     make_like_gccs(dir, "start.o");

@@ -1,7 +1,7 @@
 //! `--like OBJECT`
 
 use super::{DATA, assert_prints_samples, embed_samples, write_samples};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux clang-19 ld.lld-19 lld-link-19 wasm-ld-19 llvm-ar-19 llvm-lipo-19":
@@ -17,7 +17,7 @@ pub fn register(suite: &mut Suite) {
 
 fn write_sources(dir: &Scratch) {
     dir.write("file", "data");
-    dir.write("model.c", "int start(void) { return 0; }\n");
+    dir.write("model.c", programs::NO_LIBC);
 }
 
 /// `--export` shows the linker's dialect, and `--updatable` the relocations and whether there is a loader.
@@ -100,7 +100,8 @@ fn what_names_no_machine_is_refused_with_the_way_out(dir: &Scratch) {
 
 fn the_hosts_own_files_serve_for_every_kind_of_data(dir: &Scratch) {
     write_samples(dir);
-    dir.sh("echo 'int main(void) {}' > model.c && gcc -flto -c model.c && gcc -static model.o -o model");
+    dir.write("model.c", programs::EMPTY);
+    dir.sh("gcc -flto -c model.c && gcc -static model.o -o model");
     for model in ["model.o", "model", "/bin/sh"] {
         embed_samples(dir, &format!("--like {model}"));
         assert_prints_samples(dir, &format!("gcc -Wl,--fatal-warnings program.c {DATA} && ./a.out"));

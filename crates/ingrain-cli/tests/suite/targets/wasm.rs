@@ -32,13 +32,13 @@ pub fn run(dir: &Scratch) -> &'static str {
 }
 
 fn write_main(dir: &Scratch, body: &str) {
-    dir.write("main.c", format!("#include <stdio.h>\n#include \"data.h\"\nint main(void) {{ {body} }}\n"));
+    dir.write("main.c", include_str!("programs/write_each.c").replace("/* resources */", body));
 }
 
 fn large_files_and_streams_arrive_whole(dir: &Scratch) {
     let files = [noise(1, 200_000), noise(2, 1_300_001), noise(3, 1_100_000)];
     ["a", "b", "c"].iter().zip(&files).for_each(|(name, bytes)| dir.write(name, bytes));
-    write_main(dir, "fwrite(a, 1, a_size, stdout); fwrite(b, 1, b_size, stdout); fwrite(c, 1, c_size, stdout);");
+    write_main(dir, "WRITE(a, a_size); WRITE(b, b_size); WRITE(c, c_size);");
     dir.sh("cat a | ingrain embed a=- b c --target wasm32-wasi -o data.o && wasm-validate data.o");
     dir.sh("ingrain embed a b c --target wasm32-wasi -o - | cmp - data.o");
     for flags in ["", "-Wl,--no-gc-sections"] {
@@ -70,7 +70,7 @@ fn exported_symbols_reach_javascript(dir: &Scratch) {
 
 fn gnu_symbols_give_the_start_and_the_end(dir: &Scratch) {
     dir.write("f", noise(1, 13));
-    write_main(dir, "fwrite(_binary_f_start, 1, _binary_f_end - _binary_f_start, stdout);");
+    write_main(dir, "WRITE(_binary_f_start, _binary_f_end - _binary_f_start);");
     dir.sh("ingrain embed f --symbols gnu --target wasm32-wasi -o data.o");
     assert_eq!(dir.sh_bytes(&format!("{CC} main.c data.o -o a.wasm && {}", run(dir))), dir.read("f"));
 }

@@ -3,7 +3,7 @@
 use ingrain::Container;
 
 use crate::pack::{build, prose};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:unix":
@@ -57,7 +57,7 @@ fn verify_catches_a_flipped_byte_in_a_program(dir: &Scratch) {
 fn a_damaged_anchor_does_not_hide_behind_a_sound_one(dir: &Scratch) {
     dir.write("one", "1");
     dir.write("two", "2");
-    dir.write("main.c", "int start(void) { return 0; }");
+    dir.write("main.c", programs::NO_LIBC);
     // Only a scan finds an anchor in Wasm, and it needs the first ten bytes to know one.
     for (target, link, first) in [
         ("x86_64-pc-windows-msvc", "lld-link-19 /entry:start /subsystem:console /nodefaultlib /out:app", 0),

@@ -1,7 +1,7 @@
 //! `update --dry-run` plans the whole change, and so ends as the real run would.
 
 use crate::embed::write_printer;
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "cc host:linux": a_dry_run_says_whether_a_bundle_fits, a_dry_run_says_whether_a_resource_fits);
@@ -21,7 +21,7 @@ fn a_dry_run_says_whether_a_bundle_fits(dir: &Scratch) {
     dir.write("a", "small");
     dir.write("noise", noise(1, 20_000));
     dir.write("text", "text ".repeat(400_000));
-    dir.write("main.c", "int main(void) { return 0; }");
+    dir.write("main.c", programs::EMPTY);
     dir.sh("ingrain pack a -o assets.o --section assets --reserve 8K --decoders zstd; cc main.c assets.o -o app");
     ends_as_the_real_run(dir, "a=noise", 1);
     ends_as_the_real_run(dir, "a=text", 1);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::pack::{build, prose};
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux-x86_64 glibc:2.34": a_version_1_program_reads_what_an_update_writes);
@@ -108,7 +108,7 @@ fn several_bundles_and_resources_are_told_apart(dir: &Scratch) {
     for name in ["one/both", "two/both", "two/only", "logo"] {
         dir.write(name, name);
     }
-    dir.write("main.c", "int main(void) { return 0; }");
+    dir.write("main.c", programs::EMPTY);
     dir.sh("ingrain pack one -o 1.o --name assets --prefix x_ && ingrain pack two -o 2.o --name assets --prefix y_
             ingrain embed logo --updatable --prefix z_ && cc main.c 1.o 2.o logo.o -o app && strip app");
     assert_eq!(listing(dir, "app").len(), 3);

@@ -1,6 +1,6 @@
 //! The bytes around a program or an image: a change keeps them usable, or is refused.
 
-use crate::support::{Scratch, Suite, cases, noise};
+use crate::support::{Scratch, Suite, cases, noise, programs};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux python3 tar cpio 7zr mksquashfs genisoimage zstd mformat mcopy": an_archive_is_refused);
@@ -59,7 +59,7 @@ fn an_installer_is_refused(dir: &Scratch) {
 fn appended_data_stays_usable_or_is_refused(dir: &Scratch) {
     dir.write("in/a", "one");
     dir.write("a", noise(1, 100_000));
-    dir.write("main.c", include_str!("fused.c"));
+    dir.write("main.c", programs::FUSED);
     dir.write("pe", EXE);
     dir.write("macho", MACHO);
     dir.sh("ingrain pack in -o data.o; cc main.c data.o -o elf; zip -q files.zip main.c");
@@ -116,7 +116,7 @@ fn appended_data_stays_usable_or_is_refused(dir: &Scratch) {
 fn an_address_in_a_table_is_not_taken_for_the_offset_of_appended_data(dir: &Scratch) {
     dir.write("in/a", "one");
     dir.write("field", "HERE");
-    dir.write("main.c", include_str!("fused.c"));
+    dir.write("main.c", programs::FUSED);
     dir.sh("ingrain pack in -o data.o; cc main.c data.o -o elf");
     let hold_offset_in = |section: &str| {
         dir.sh(&format!("objcopy --add-section {section}=field elf app"));

@@ -82,15 +82,13 @@ fn resources_that_code_points_into_stay(dir: &Scratch) {
     let tree = ".section .rsrc, \"dr\"\n.zero 16\n";
     let by_pointer = format!("{tree}here: .asciz \"text\"\n.data\n.globl pointer\npointer: .quad here\n");
     let by_symbol = format!("{tree}.globl text\ntext: .asciz \"text\"\n");
-    let programs = [
-        (by_pointer, "extern const unsigned char *pointer;\n#define text pointer", "-s"),
-        (by_symbol, "extern const unsigned char text[] __attribute__((visibility(\"hidden\")));", ""),
-    ];
+    let programs =
+        [(by_pointer, include_str!("text_by_pointer.h"), "-s"), (by_symbol, include_str!("text_by_symbol.h"), "")];
     dir.write("fuse", "POSTJECT_SENTINEL_fce680ab2cc467b6e072b8b5df1996b2:0");
     BFD.embed(dir, "fuse --section .fuse -o fuse.o");
-    for (assembly, declaration, strip) in programs {
+    for (assembly, header, strip) in programs {
         embed_samples(dir, BFD, "-o data.o --updatable --no-header");
-        dir.write("data.h", format!("#include <stddef.h>\n{declaration}\n#define text_size 4\n"));
+        dir.write("data.h", header);
         dir.write("tree.s", assembly);
         dir.sh("x86_64-w64-mingw32-as tree.s -o tree.o");
         BFD.link_printer(dir, &["text"], "-DALIGN=1 -mcmodel=small", &format!("{strip} data.o fuse.o tree.o"));

@@ -2,7 +2,7 @@
 
 use super::toolchain::BFD;
 use super::{TOOLS, merged_resources, show, write_inputs};
-use crate::support::{Scratch, Suite, cases};
+use crate::support::{Scratch, Suite, cases, programs};
 
 const MINGW: &str = "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc -DCMAKE_RC_COMPILER=x86_64-w64-mingw32-windres";
 /// There is no SDK here, so the programs are linked with no library.
@@ -87,7 +87,7 @@ fn cmake_links_the_resources_and_follows_the_icon(dir: &Scratch, flags: &str, fo
 fn cmake_does_nothing_for_other_systems_and_refuses_misuse(dir: &Scratch) {
     let write_project =
         |lines: &str| dir.write("CMakeLists.txt", format!("{PREAMBLE}add_executable(app main.c)\n{lines}"));
-    dir.write("main.c", "int main(void) { return 0; }\n");
+    dir.write("main.c", programs::EMPTY);
     write_project("ingrain_winres(app ICON absent.ico)");
     dir.sh(&format!("ingrain runtime package; {CONFIGURE}; cmake --build build; build/app"));
 
@@ -159,7 +159,7 @@ fn cargo_links_the_resources_for_windows_alone(dir: &Scratch, sysroot: &str) {
          CARGO_PKG_NAME=icons CARGO_PKG_VERSION=1.2.3-beta $(ls -t '{target}'/debug/build/icons-*/build-script-build | sed -n 1p)"
     ));
     let object = directives.lines().find_map(|line| line.strip_prefix("cargo::rustc-link-arg-bins=")).unwrap();
-    dir.write("main.c", "int start(void) { return 7; }\n");
+    dir.write("main.c", programs::NO_LIBC);
     BFD.compile(dir, "");
     dir.sh(&BFD.link(&format!("main.o {object}"), "gnu.exe"));
     assert_eq!(show(dir, &format!("gnu.exe {questions}")), expected);

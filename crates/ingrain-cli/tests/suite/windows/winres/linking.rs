@@ -5,7 +5,7 @@ use super::{
     ALL_FLAGS, TOOLS, assert_has_all, link_with_rc, matrix, merged_resources, paths, resources, show, without_hashes,
     write_inputs,
 };
-use crate::support::{Scratch, Suite, cases};
+use crate::support::{Scratch, Suite, cases, programs};
 
 pub fn register(suite: &mut Suite) {
     matrix!(suite, RUN.into_iter().chain(LINKED); an_object_links_into_a_program_and_a_dll);
@@ -20,7 +20,7 @@ pub fn register(suite: &mut Suite) {
 
 fn compile_main(dir: &Scratch, toolchain: Toolchain) {
     write_inputs(dir);
-    dir.write("main.c", "int start(void) { return 7; }\n");
+    dir.write("main.c", programs::NO_LIBC);
     toolchain.compile(dir, "");
 }
 
@@ -114,7 +114,7 @@ fn the_output_follows_its_name_and_its_target(dir: &Scratch) {
 /// From the last to the first: the program is linked, and then changed.
 fn the_manuals_commands_work(dir: &Scratch) {
     write_inputs(dir);
-    dir.write("main.c", "int main(void) { return 7; }\n");
+    dir.write("main.c", include_str!("entry_points.c"));
     let page = std::fs::read_to_string(Scratch::repository().join("docs/winres.md")).unwrap();
     for block in page.rsplit("```").filter_map(|block| block.strip_prefix("sh\n")) {
         dir.sh(block);

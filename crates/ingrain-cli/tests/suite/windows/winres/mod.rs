@@ -71,7 +71,7 @@ fn without_hashes(resources: &str) -> String {
 
 /// Links `app.exe`, which exits with 7, with these resources.
 fn link_with_rc(dir: &Scratch, script: &str) {
-    dir.write("main.c", "int main(void) { return 7; }\n");
+    dir.write("main.c", include_str!("entry_points.c"));
     dir.write("app.rc", script);
     dir.sh("x86_64-w64-mingw32-windres app.rc -o rc.o && x86_64-w64-mingw32-gcc main.c rc.o -o app.exe");
 }

@@ -7,7 +7,7 @@ use super::toolchain::{BFD, LINKED, LLD_LINK, RUN, Toolchain};
 use super::{
     ALL_FLAGS, TOOLS, assert_has_all, judge, link_with_rc, matrix, paths, resources, show, sign, write_inputs,
 };
-use crate::support::{Scratch, Suite, cases};
+use crate::support::{Scratch, Suite, cases, programs};
 
 pub fn register(suite: &mut Suite) {
     matrix!(suite, RUN.into_iter().chain([LINKED[0], LINKED[4]]); a_program_with_no_resources_gets_them_and_keeps_its_payloads);
@@ -112,7 +112,7 @@ fn an_image_that_another_icon_shares_stays(dir: &Scratch) {
     let entry = |number: u8| [16, 16, 0, 0, 1, 0, 32, 0, 0x68, 4, 0, 0, number, 0];
     dir.write("group", [&[0, 0, 1, 0, 2, 0], &entry(1)[..], &entry(2)].concat());
     dir.write("app.rc", "1 ICON \"old.ico\"\n2 14 \"group\"\n");
-    dir.write("main.c", "int start(void) { return 7; }\n");
+    dir.write("main.c", programs::NO_LIBC);
     dir.sh("llvm-rc-19 /no-preprocess /fo app.res app.rc");
     LLD_LINK.compile(dir, "");
     dir.sh(&LLD_LINK.link("main.o app.res", "app.exe"));

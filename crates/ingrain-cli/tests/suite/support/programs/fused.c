@@ -1,4 +1,3 @@
-/* A program that `inject` takes. */
 const volatile char fuse[] = "FUSE_OF_THE_TEST:0";
 
 int main(void) { return fuse[sizeof fuse - 2] == '0'; }

@@ -1,0 +1,6 @@
+/* headers */
+
+int main(void) {
+    /* body */
+    return 0;
+}

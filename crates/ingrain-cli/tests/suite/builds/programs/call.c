@@ -1,0 +1,3 @@
+int FUNCTION(void);
+
+int main(void) { return FUNCTION(); }

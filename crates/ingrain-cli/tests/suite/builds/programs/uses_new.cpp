@@ -1,0 +1,1 @@
+int *needs_the_cxx_library() { return new int; }

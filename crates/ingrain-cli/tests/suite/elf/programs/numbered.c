@@ -1,0 +1,1 @@
+int fNUMBER(void) { return NUMBER; }

@@ -1,0 +1,2 @@
+int theirs[9];
+int call(int n) { return n; }

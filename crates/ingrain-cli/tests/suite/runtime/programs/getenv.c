@@ -1,0 +1,3 @@
+#include <stdlib.h>
+
+char *home(void) { return getenv("HOME"); }

@@ -1,0 +1,3 @@
+#include "assets.h"
+
+const ingrain_bundle *handle = assets;

@@ -1,0 +1,4 @@
+#include "assets.h"
+#include "ingrain.hpp"
+
+ingrain::bundle wrapped{assets};
