@@ -108,7 +108,7 @@ fn every_kind_of_input_reaches_every_kind_of_rule(dir: &Scratch) {
     }
     assert_eq!(checkout.sh("bazel run //:app"), "hello.txt: Hello from a Bazel build.\n");
     let expected = "'quoted' @ $x 2\na.txt 500 compressed\nb.gz.txt 501 compressed\nversion.txt 4\n\
-                    -flag --like it/k=v 1\nother/count.c 89\nother/sub/x 3\nrenamed/one 4\nthere/top 2\nthere/deep/leaf 2\n\
+                    -flag --like it/k=v 1\nother/count.c 91\nother/sub/x 3\nrenamed/one 4\nthere/top 2\nthere/deep/leaf 2\n\
                     tree/top 2\ntree/deep/leaf 2\nlone 1.2\n2\n";
     assert_eq!(checkout.sh("bazel run //game:app"), expected);
     for action in checkout.actions().filter(|action| action["mnemonic"].as_str().unwrap().starts_with("Ingrain")) {
