@@ -16,7 +16,11 @@ pub(super) fn add_runtime(packer: &Packer, job: &mut Job) -> Result<()> {
     }
     for (codec, decoder) in packer.decoders.c_decoders() {
         let Some(source) = sources::text(decoder.standalone_name) else {
-            fail!(Unsupported, "this ingrain was built without the source of a standalone decoder for {}", codec.name);
+            let name = codec.name;
+            fail!(
+                Unsupported,
+                "a standalone decoder needs ingrain's `{name}` feature, with the codec built from source"
+            );
         };
         job.add_beside_header(decoder.standalone_name, source)?;
     }
