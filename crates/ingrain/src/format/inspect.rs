@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use object::{elf, macho, pe};
 
-use super::common::image::Site;
+use super::common::image::{Image, Site};
 use super::common::inspection::{Anchor, Inspection, Section};
 use super::detect::Class::{Bits32, Bits64};
 use super::detect::{FileType, detect};
-use super::envelope::{self, EnvelopeKind, Opened};
+use super::envelope::EnvelopeKind;
+use super::firmware::Program;
 use super::firmware::flash::Flash;
 use super::open::open;
+use super::wasm;
 use crate::base::error::{IfSound, Result, fail};
 use crate::format::common::advice::FormatAdvice;
 use crate::io::plan::View;
@@ -39,25 +41,31 @@ impl Inspection {
             }
         })?;
         self.target = Target::of_file(file).if_sound()?.flatten();
-        match self.read_anchors(file) {
+        match self.read_anchors(file, file_type) {
             Err(error) if !error.is_access_failure() => self.warnings.push(format!("cannot look for anchors: {error}")),
             result => result?,
         }
         Ok(())
     }
 
-    /// Anchors are found inside any envelope, but their offsets are those of the file as it is stored.
-    fn read_anchors(&mut self, file: &View) -> Result<()> {
-        let Opened { envelope, members } = envelope::open(file.clone())?;
-        for member in members {
-            let Some(image) = open(&member.bytes)? else { continue };
-            self.add_anchors(image.sites()?, |offset| envelope.stored_offset(offset));
+    /// Offsets are those of the file as it is stored, also where an optimiser has cut the data into pieces.
+    fn read_anchors(&mut self, file: &View, file_type: FileType) -> Result<()> {
+        if file_type == FileType::Wasm
+            && let split = wasm::file::File::parse(file)?
+            && let Some(joined) = wasm::rejoin::rejoin(&split)?
+        {
+            let joined = wasm::file::File::parse(&joined)?;
+            let data_end = split.segments.last().map_or(0, |last| last.bytes.end);
+            let stored = |offset| wasm::rejoin::offset_before_rejoining(&split, &joined, offset).unwrap_or(data_end);
+            self.add_anchors(joined.sites()?, stored);
+        } else if let Some(image) = open(file)? {
+            self.add_anchors(image.sites()?, |offset| offset);
         }
         Ok(())
     }
 
     /// Flash has no sections. In their place go the runs of data, the boot images and the partitions.
-    pub(crate) fn read_flash(&mut self, envelope: EnvelopeKind, bytes: View, spans: Vec<Range<u64>>) -> Result<()> {
+    pub(crate) fn read_flash(&mut self, envelope: EnvelopeKind, program: Program) -> Result<()> {
         let is_raw = envelope == EnvelopeKind::RawFirmware;
         self.format = if let EnvelopeKind::Firmware { format } = envelope { format } else { "raw" };
         self.kind = "firmware";
@@ -67,8 +75,8 @@ impl Inspection {
             size: span.end - span.start,
             offset: is_raw.then_some(span.start),
         };
-        self.sections.extend(spans.iter().map(|span| section("data".into(), span)));
-        let flash = match Flash::scan(bytes, spans) {
+        self.sections.extend(program.spans.iter().map(|span| section("data".into(), span)));
+        let flash = match Flash::scan(program, None) {
             Err(error) if !error.is_access_failure() => {
                 self.warnings.push(format!("cannot look for anchors: {error}"));
                 return Ok(());

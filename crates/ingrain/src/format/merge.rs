@@ -1,14 +1,13 @@
 //! Reads a firmware program from any kind of file that gives its addresses, and lets a partition join it.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use super::common::image::{Change, Image};
 use super::common::patches::Patches;
 use super::common::spans::{join, overlapping};
 use super::detect::{FileType, detect};
 use super::elf::patcher::ElfImage;
-use super::envelope::{self, Member, Opened};
+use super::envelope::{self, Member};
 use super::firmware::advice::FirmwareAdvice;
 use super::firmware::flash::Flash;
 use super::firmware::{ADDRESS_SPACE, Flashing, Program};
@@ -16,18 +15,15 @@ use crate::base::error::{Result, fail};
 use crate::io::plan::{Plan, View};
 
 pub(crate) fn read(file: &View) -> Result<Program> {
-    let opened = match detect(file)? {
+    let members = match detect(file)? {
         FileType::Elf { is_object: false, .. } => return of_elf(file),
-        FileType::IntelHex | FileType::Srec | FileType::Utf16Records | FileType::Uf2 => envelope::open_firmware(file)?,
-        _ => None,
-    };
-    let Some(Opened { envelope, members }) = opened else {
-        fail!(Input, "does not say where in flash it lies; give the program as ELF, Intel HEX, S-records or UF2");
+        FileType::IntelHex | FileType::Srec | FileType::Utf16Records | FileType::Uf2 => {
+            envelope::open(file.clone())?.members
+        }
+        _ => fail!(Input, "does not say where in flash it lies; give the program as ELF, Intel HEX, S-records or UF2"),
     };
     match <[Member; 1]>::try_from(members) {
-        Ok([Member { bytes, flash_spans: Some(spans), .. }]) if !spans.is_empty() => {
-            Ok(Program { flash: bytes, spans, flashing: envelope.flashing(0)? })
-        }
+        Ok([Member { program: Some(program), .. }]) if !program.spans.is_empty() => Ok(program),
         Err(members) if members.len() > 1 => {
             fail!(Unsupported, "is for {} families or boards; give the file for one of them", members.len())
         }
@@ -58,7 +54,7 @@ fn of_elf(file: &View) -> Result<Program> {
 
 /// `edited` is the program's flash with a partition at `span`. Fails if the two share a sector of `sector` bytes.
 pub(crate) fn check_and_mend(program: &Program, edited: Plan, span: &Range<u64>, sector: u64) -> Result<Plan> {
-    let image = Rc::new(Flash::scan(program.flash.clone(), program.spans.clone())?);
+    let image = Flash::scan(program.clone(), None)?;
     let address = span.start;
     // Erased bytes may have been trimmed off the room of the program's own payloads.
     let partitions = image.partitions.iter().map(|it| it.offset..it.offset.saturating_add(it.reserve.unwrap_or(0)));

@@ -9,20 +9,18 @@ use super::container;
 use crate::base::error::Result;
 pub use crate::format::common::inspection::{Anchor, Inspection, Relocation, Section, Symbol};
 use crate::format::envelope::{self, Member, Opened};
-use crate::io::plan::View;
 
 /// The file at `path`, or each member of an archive or fat file. Each is read when it is reached.
 pub fn open(path: impl AsRef<Path>) -> Result<impl Iterator<Item = Result<Inspection>>> {
     let path = path.as_ref().to_owned();
     let (file, metadata) = container::open_file(&path)?;
-    let opened = open_envelope(container::whole(&path, file, &metadata));
+    let opened = envelope::open_as_stored(container::whole(&path, file, &metadata));
     let Opened { envelope, members } = opened.map_err(|error| error.in_file(&path))?;
-    let kind = envelope.kind();
-    Ok(members.into_iter().map(move |Member { label, bytes, flash_spans, .. }| {
-        let size = if flash_spans.is_some() { metadata.len() } else { bytes.len() };
+    Ok(members.into_iter().map(move |Member { label, bytes, program, .. }| {
+        let size = if program.is_some() { metadata.len() } else { bytes.len() };
         let mut inspection = Inspection { member: label.unwrap_or_default(), size, ..Inspection::default() };
-        let outcome = match flash_spans {
-            Some(spans) => inspection.read_flash(kind, bytes, spans),
+        let outcome = match program {
+            Some(program) => inspection.read_flash(envelope.kind, program),
             None => inspection.read(&bytes),
         };
         match outcome {
@@ -33,8 +31,4 @@ pub fn open(path: impl AsRef<Path>) -> Result<impl Iterator<Item = Result<Inspec
         }
         Ok(inspection)
     }))
-}
-
-fn open_envelope(file: View) -> Result<Opened> {
-    envelope::open_firmware(&file)?.map_or_else(|| envelope::split(file), Ok)
 }

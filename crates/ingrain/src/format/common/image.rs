@@ -115,13 +115,14 @@ pub(crate) struct Injection<'a> {
 
 pub(crate) struct Rewritten {
     pub plan: Plan,
-    pub last_pass: Option<LastPass>,
+    /// A fat file has one for each slice that needs it.
+    pub last_passes: Vec<LastPass>,
 }
 
 impl Rewritten {
-    /// Runs the last pass on the plan itself, for an image that is changed again before it is written.
+    /// Runs the last passes on the plan itself, for an image that is changed again before it is written.
     pub fn finish(mut self) -> Result<Plan> {
-        if let Some(last_pass) = self.last_pass {
+        for last_pass in self.last_passes {
             let (offset, bytes) = last_pass(&self.plan)?;
             self.plan.overwrite(offset, bytes)?;
         }
@@ -134,6 +135,6 @@ pub(crate) type LastPass = Box<dyn FnOnce(&View) -> Result<(u64, Vec<u8>)>>;
 
 impl From<Plan> for Rewritten {
     fn from(plan: Plan) -> Self {
-        Self { plan, last_pass: None }
+        Self { plan, last_passes: Vec::new() }
     }
 }

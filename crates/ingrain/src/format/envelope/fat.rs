@@ -2,10 +2,10 @@
 
 use object::{Endianness, macho};
 
-use super::{Closed, Envelope, EnvelopeKind, Member, Opened};
+use super::{EnvelopeKind, Member, Opened};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
-use crate::format::common::image::Rewritten;
+use crate::format::common::image::{LastPass, Rewritten};
 use crate::format::detect::Class;
 use crate::format::fat::{HEADER_SIZE, RECORD_SIZE, Slice, join};
 use crate::io::plan::View;
@@ -14,52 +14,41 @@ const WIDE_RECORD_SIZE: u64 = 32;
 /// The most that `lipo` takes.
 const MAX_ALIGN_LOG2: u32 = 15;
 
-struct Fat {
-    file: View,
-    slices: Vec<Slice>,
-    table_end: u64,
-}
-
 pub(in crate::format) fn open(file: &View, class: Class) -> Result<Opened> {
-    let slices = split(file, class)?;
-    let member = |slice: &Slice| Member::new(Some(slice.arch()), slice.contents.clone());
-    let record_size = if class == Class::Bits64 { WIDE_RECORD_SIZE } else { RECORD_SIZE };
-    let table_end = HEADER_SIZE + slices.len() as u64 * record_size;
-    Ok(Opened {
-        members: slices.iter().map(member).collect(),
-        envelope: Box::new(Fat { file: file.clone(), slices, table_end }),
-    })
+    let (slices, table_end) = split(file, class)?;
+    let gap = |start: u64| {
+        let next = slices.iter().map(|slice| slice.offset).filter(|offset| *offset >= start).min();
+        Ok((start, file.slice(start, next.unwrap_or(file.len()) - start)?))
+    };
+    let ends = slices.iter().map(|slice| slice.offset + slice.contents.len());
+    let gaps = ends.chain([table_end]).map(gap).collect::<Result<_>>()?;
+    let members = slices.iter().map(|slice| Member::new(Some(slice.arch()), slice.contents.clone())).collect();
+    let mut opened = Opened::new(EnvelopeKind::Fat, members, move |members| close(&slices, members));
+    opened.envelope.gaps = gaps;
+    Ok(opened)
 }
 
-impl Envelope for Fat {
-    fn kind(&self) -> EnvelopeKind {
-        EnvelopeKind::Fat
-    }
-
-    fn gaps(&self) -> Result<Vec<(u64, View)>> {
-        let ends = self.slices.iter().map(|slice| slice.offset + slice.contents.len());
-        let gap = |start: u64| {
-            let next = self.slices.iter().map(|slice| slice.offset).filter(|offset| *offset >= start).min();
-            Ok((start, self.file.slice(start, next.unwrap_or(self.file.len()) - start)?))
-        };
-        ends.chain([self.table_end]).map(gap).collect()
-    }
-
-    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
-        let refill = |(slice, member): (&Slice, &Rewritten)| Slice { contents: member.plan.clone(), ..*slice };
-        let (plan, offsets) = join(self.slices.iter().zip(&members).map(refill).collect())?;
-        Ok(Closed::around(plan, members, &offsets))
-    }
+/// Each member's last pass sees only its own slice of the file.
+fn close(slices: &[Slice], members: Vec<Rewritten>) -> Result<Rewritten> {
+    let refill = |(slice, member): (&Slice, &Rewritten)| Slice { contents: member.plan.clone(), ..*slice };
+    let (plan, offsets) = join(slices.iter().zip(&members).map(refill).collect())?;
+    let passes = members.into_iter().zip(offsets).flat_map(|(member, start)| {
+        let len = member.plan.len();
+        member.last_passes.into_iter().map(move |pass| -> LastPass {
+            Box::new(move |file| pass(&file.slice(start, len)?).map(|(offset, bytes)| (start + offset, bytes)))
+        })
+    });
+    Ok(Rewritten { plan, last_passes: passes.collect() })
 }
 
-/// The slices, in the order of their records.
-fn split(file: &View, class: Class) -> Result<Vec<Slice>> {
+/// The slices, in the order of their records, and where those end.
+fn split(file: &View, class: Class) -> Result<(Vec<Slice>, u64)> {
     let number = |bytes: &[u8]| decode(Endianness::Big, bytes);
     let (width, record_size) = if class == Class::Bits64 { (8, WIDE_RECORD_SIZE) } else { (4, RECORD_SIZE) };
-    let count = number(&file.read(4, 4)?);
+    let table_end = HEADER_SIZE + number(&file.read(4, 4)?) * record_size;
 
     let mut slices: Vec<Slice> = Vec::new();
-    for record in file.read(HEADER_SIZE, count * record_size)?.chunks(record_size as usize) {
+    for record in file.read(HEADER_SIZE, table_end - HEADER_SIZE)?.chunks(record_size as usize) {
         let field = |at: usize, size: usize| number(&record[at..at + size]);
         let offset = field(8, width);
         let size = field(8 + width, width);
@@ -71,7 +60,7 @@ fn split(file: &View, class: Class) -> Result<Vec<Slice>> {
             contents: file.slice(offset, size)?,
         };
         let overlaps = |other: &Slice| offset < other.offset + other.contents.len() && other.offset < offset + size;
-        if offset < HEADER_SIZE + count * record_size || slices.iter().any(overlaps) {
+        if offset < table_end || slices.iter().any(overlaps) {
             fail!(Damaged, "damaged fat file: the {} slice overlaps another part", slice.arch());
         }
         if slice.align_log2 > MAX_ALIGN_LOG2 {
@@ -79,7 +68,7 @@ fn split(file: &View, class: Class) -> Result<Vec<Slice>> {
         }
         slices.push(slice);
     }
-    Ok(slices)
+    Ok((slices, table_end))
 }
 
 #[cfg(test)]
@@ -90,7 +79,7 @@ mod tests {
     fn overlapping_slices_are_damage() {
         let slice = |cpu| Slice::new(cpu, macho::CpuSubtype(0), vec![7; 100].into());
         let (mut file, offsets) = join(vec![slice(macho::CPU_TYPE_X86_64), slice(macho::CPU_TYPE_ARM64)]).unwrap();
-        assert_eq!(split(&file, Class::Bits32).unwrap()[1].offset, offsets[1]);
+        assert_eq!(split(&file, Class::Bits32).unwrap().0[1].offset, offsets[1]);
         file.overwrite(HEADER_SIZE + RECORD_SIZE + 8, (offsets[0] as u32 + 99).to_be_bytes().to_vec()).unwrap();
         assert_eq!(split(&file, Class::Bits32).unwrap_err().kind(), crate::ErrorKind::Damaged);
     }

@@ -11,53 +11,34 @@
 //!
 //! A file with no envelope has itself as its only member, so that callers have one case to handle.
 
-mod archive;
 pub(super) mod fat;
-mod raw;
 mod text;
 mod uf2;
-mod wasm;
 
-use std::ops::Range;
+use object::read::archive::ArchiveFile;
 
-use super::common::image::{LastPass, Rewritten};
+use super::common::image::Rewritten;
 use super::detect::{FileType, detect};
-use super::firmware::Flashing;
+use super::firmware::advice::FirmwareAdvice;
+use super::firmware::hex::IntelHex;
+use super::firmware::memory::unerased_end;
+use super::firmware::srec::Srec;
+use super::firmware::{ADDRESS_SPACE, ERASED, Flashing, Program};
+use super::wasm;
 use crate::base::error::{Result, fail};
-use crate::format::firmware::advice::FirmwareAdvice;
-use crate::io::plan::{Plan, View};
+use crate::base::message::Message;
+use crate::io::plan::View;
+use crate::io::tables::with_tables;
+use crate::model::partition::Partition;
 
 /// What must be remembered of a file to write it back around new members.
-pub(crate) trait Envelope {
-    fn kind(&self) -> EnvelopeKind;
-
-    /// Fails early if [`Envelope::close`] would refuse, so that no work is wasted.
-    fn check_can_close(&self) -> Result<()> {
-        Ok(())
-    }
-
-    /// Fails if the file, as a whole, would not do its job.
-    fn verify(&self) -> Result<()> {
-        Ok(())
-    }
-
-    /// The parts of the file that belong to no member and that [`Envelope::close`] drops, each with its offset.
-    fn gaps(&self) -> Result<Vec<(u64, View)>> {
-        Ok(Vec::new())
-    }
-
-    /// For the member at this position, if it is flash.
-    fn flashing(&self, _member: usize) -> Result<Flashing> {
-        Ok(Flashing::default())
-    }
-
-    /// Plans the whole file. `members` has one entry for each that it was opened with, in order.
-    fn close(&self, members: Vec<Rewritten>) -> Result<Closed>;
-
-    /// Where the byte at `offset` of a member is stored. It differs only if opening decoded the member.
-    fn stored_offset(&self, offset: u64) -> u64 {
-        offset
-    }
+pub(crate) struct Envelope {
+    pub kind: EnvelopeKind,
+    /// Why the file, as a whole, would not do its job.
+    pub fault: Option<Message>,
+    /// The parts of the file that belong to no member and that closing it drops, each with its offset.
+    pub gaps: Vec<(u64, View)>,
+    close: Box<dyn Fn(Vec<Rewritten>) -> Result<Rewritten>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +47,6 @@ pub(crate) enum EnvelopeKind {
     Fat,
     /// Also a fat file that holds an archive.
     Archive,
-    SplitWasm,
     /// Any file that is nothing else. It is firmware only if our data is found in it.
     RawFirmware,
     Firmware {
@@ -75,7 +55,7 @@ pub(crate) enum EnvelopeKind {
 }
 
 pub(crate) struct Opened {
-    pub envelope: Box<dyn Envelope>,
+    pub envelope: Envelope,
     pub members: Vec<Member>,
 }
 
@@ -85,53 +65,47 @@ pub(crate) struct Member {
     pub bytes: View,
     /// If so, it need not be an image: an archive can hold anything.
     pub is_in_archive: bool,
-    /// Only for flash: the addresses that the file has data for, sorted.
-    pub flash_spans: Option<Vec<Range<u64>>>,
-}
-
-/// The whole changed file.
-pub(crate) struct Closed {
-    pub plan: Plan,
-    pub last_passes: Vec<MemberPass>,
-}
-
-/// A member's last pass, and where that member lies in the whole file.
-pub(crate) struct MemberPass {
-    pub offset: u64,
-    pub len: u64,
-    pub run: LastPass,
+    /// The same bytes, if they are flash.
+    pub program: Option<Program>,
 }
 
 /// Takes every envelope off `file`.
 pub(crate) fn open(file: View) -> Result<Opened> {
     match detect(&file)? {
-        FileType::Wasm => wasm::open(file),
-        _ => open_firmware(&file)?.map_or_else(|| split(file), Ok),
+        // The rejoined module behaves just as the split one did, so closing does not split it again.
+        FileType::Wasm => Ok(Opened::bare(wasm::rejoin::rejoin(&wasm::file::File::parse(&file)?)?.unwrap_or(file))),
+        _ => open_as_stored(file),
     }
 }
 
-/// `None` for a file that is something else.
-pub(crate) fn open_firmware(file: &View) -> Result<Option<Opened>> {
-    use super::firmware::ADDRESS_SPACE;
-    use super::firmware::hex::IntelHex;
-    use super::firmware::srec::Srec;
-    use crate::model::partition::Partition;
-
-    let opened = match detect(file)? {
-        FileType::IntelHex => text::open::<IntelHex>(file),
-        FileType::Srec => text::open::<Srec>(file),
+/// As [`open`], but an optimised Wasm module stays in its pieces.
+pub(crate) fn open_as_stored(file: View) -> Result<Opened> {
+    match detect(&file)? {
+        FileType::IntelHex => text::open::<IntelHex>(&file),
+        FileType::Srec => text::open::<Srec>(&file),
         FileType::Utf16Records => {
             fail!(Input, advice: FirmwareAdvice::SaveAsAscii, "line 1: it is UTF-16, which no flashing tool reads")
         }
-        FileType::Uf2 => uf2::open(file),
-        _ if file.len() > ADDRESS_SPACE => return Ok(None),
-        FileType::Bundle if Partition::read(file, 0, file.len())?.is_some_and(|bundle| bundle.is_updatable) => {
-            raw::open(file)
+        FileType::Uf2 => uf2::open(&file),
+        _ if file.len() > ADDRESS_SPACE => split(file),
+        FileType::Bundle if Partition::read(&file, 0, file.len())?.is_some_and(|bundle| bundle.is_updatable) => {
+            open_raw(file)
         }
-        FileType::Unknown => raw::open(file),
-        _ => return Ok(None),
-    };
-    opened.map(Some)
+        FileType::Unknown => open_raw(file),
+        _ => split(file),
+    }
+}
+
+/// A raw image's member is the file and then erased flash, which tools often trim off.
+fn open_raw(mut flash: View) -> Result<Opened> {
+    let data = 0..flash.len();
+    let end = data.end;
+    flash.fill(ERASED, ADDRESS_SPACE - end)?;
+    let program = Program { flash, spans: vec![data], flashing: Flashing::default() };
+    Ok(Opened::new(EnvelopeKind::RawFirmware, vec![Member::flash(None, program)], move |members| {
+        let flash = &members[0].plan;
+        Ok(flash.slice(0, unerased_end(flash, end..ADDRESS_SPACE)?)?.into())
+    }))
 }
 
 /// Takes off only the envelopes that store their members byte for byte. It reads none of the members' data.
@@ -148,8 +122,8 @@ fn open_archives(outer: Opened) -> Result<Opened> {
     for member in outer.members {
         match detect(&member.bytes)? {
             FileType::Archive => {
-                opened.envelope = Box::new(archive::Archive);
-                opened.members.extend(archive::members(&member)?);
+                opened.envelope.kind = EnvelopeKind::Archive;
+                opened.members.extend(archive_members(&member)?);
             }
             FileType::ThinArchive => {
                 fail!(Unsupported, "is a thin archive, which only names its members; use one of those")
@@ -160,50 +134,56 @@ fn open_archives(outer: Opened) -> Result<Opened> {
     Ok(opened)
 }
 
-impl Opened {
-    fn bare(file: View) -> Self {
-        Self::of_one(NoEnvelope, file)
+/// `library` is the whole file, or a slice of a fat one.
+fn archive_members(library: &Member) -> Result<Vec<Member>> {
+    let slice = library.label.as_ref().map_or(String::new(), |slice| format!(" ({slice})"));
+    with_tables(&library.bytes, |data| {
+        let members = ArchiveFile::parse(data)?.members().map(|member| {
+            let member = member?;
+            let (offset, len) = member.file_range();
+            let label = format!("{}{slice}", String::from_utf8_lossy(member.name()));
+            Ok(Member { is_in_archive: true, ..Member::new(Some(label), library.bytes.slice(offset, len)?) })
+        });
+        members.collect()
+    })
+}
+
+impl Envelope {
+    /// Fails early if [`Envelope::close`] would refuse, so that no work is wasted.
+    pub fn check_can_close(&self) -> Result<()> {
+        if self.kind == EnvelopeKind::Archive {
+            fail!(Unsupported, "is a static library; change the program that it is linked into, or write it again");
+        }
+        Ok(())
     }
 
-    fn of_one(envelope: impl Envelope + 'static, bytes: View) -> Self {
-        Self { envelope: Box::new(envelope), members: vec![Member::new(None, bytes)] }
+    /// Plans the whole file. `members` has one entry for each that it was opened with, in order.
+    pub fn close(&self, members: Vec<Rewritten>) -> Result<Rewritten> {
+        self.check_can_close()?;
+        (self.close)(members)
+    }
+}
+
+impl Opened {
+    fn new(
+        kind: EnvelopeKind,
+        members: Vec<Member>,
+        close: impl Fn(Vec<Rewritten>) -> Result<Rewritten> + 'static,
+    ) -> Self {
+        Self { envelope: Envelope { kind, fault: None, gaps: Vec::new(), close: Box::new(close) }, members }
+    }
+
+    fn bare(file: View) -> Self {
+        Self::new(EnvelopeKind::None, vec![Member::new(None, file)], |mut members| Ok(members.remove(0)))
     }
 }
 
 impl Member {
     fn new(label: Option<String>, bytes: View) -> Self {
-        Self { label, bytes, is_in_archive: false, flash_spans: None }
+        Self { label, bytes, is_in_archive: false, program: None }
     }
 
-    fn flash(label: Option<String>, bytes: View, spans: Vec<Range<u64>>) -> Self {
-        Self { flash_spans: Some(spans), ..Self::new(label, bytes) }
-    }
-}
-
-impl Closed {
-    /// `plan` holds each of `members` byte for byte, at its entry in `offsets`.
-    fn around(plan: Plan, members: Vec<Rewritten>, offsets: &[u64]) -> Self {
-        let pass = |(member, &offset): (Rewritten, &u64)| {
-            Some(MemberPass { offset, len: member.plan.len(), run: member.last_pass? })
-        };
-        Self { plan, last_passes: members.into_iter().zip(offsets).filter_map(pass).collect() }
-    }
-}
-
-impl From<Plan> for Closed {
-    fn from(plan: Plan) -> Self {
-        Self { plan, last_passes: Vec::new() }
-    }
-}
-
-struct NoEnvelope;
-
-impl Envelope for NoEnvelope {
-    fn kind(&self) -> EnvelopeKind {
-        EnvelopeKind::None
-    }
-
-    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
-        Ok(Closed::around(members[0].plan.clone(), members, &[0]))
+    fn flash(label: Option<String>, program: Program) -> Self {
+        Self { label, bytes: program.flash.clone(), is_in_archive: false, program: Some(program) }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Closed, Envelope, EnvelopeKind, Member, Opened};
+use super::{EnvelopeKind, Member, Opened};
 use crate::base::error::{Error, Result, fail};
 use crate::base::message::Message;
 use crate::base::size::KIB;
@@ -45,7 +45,8 @@ pub(super) fn open<S: Syntax>(file: &View) -> Result<Opened> {
     let mut members = Vec::new();
     for (board, records) in parser.records {
         let memory = Memory::new(file, records, Coding::Digits, |offset| line_name(file, offset))?;
-        members.push(Member::flash(board.map(|id| format!("board {id:#06x}")), memory.bytes.clone(), memory.spans()));
+        let program = memory.program(Flashing { entry: parser.syntax.entry(), ..Flashing::default() });
+        members.push(Member::flash(board.map(|id| format!("board {id:#06x}")), program));
         memories.push(memory);
     }
     let record_lens = memories.iter().flat_map(|memory| memory.runs.iter().map(|run| run.record_len));
@@ -54,8 +55,8 @@ pub(super) fn open<S: Syntax>(file: &View) -> Result<Opened> {
         has_lower_case_digits: parser.first_letter.is_some_and(|letter| letter.is_ascii_lowercase()),
         record_len: record_lens.max().unwrap_or(Style::USUAL.record_len),
     };
-    let envelope = TextFile { file: file.clone(), syntax: parser.syntax, style, memories };
-    Ok(Opened { envelope: Box::new(envelope), members })
+    let text = TextFile { file: file.clone(), syntax: parser.syntax, style, memories };
+    Ok(Opened::new(EnvelopeKind::Firmware { format: S::NAME }, members, move |members| text.close(members)))
 }
 
 /// Passes each line that is not empty to `take`, with its offset, and returns the first line end.
@@ -205,18 +206,8 @@ impl<S: Syntax> TextFile<S> {
         };
         Ok((span.clone(), Computed::new(span.end - span.start, run.stride, compute).into()))
     }
-}
 
-impl<S: Syntax> Envelope for TextFile<S> {
-    fn kind(&self) -> EnvelopeKind {
-        EnvelopeKind::Firmware { format: S::NAME }
-    }
-
-    fn flashing(&self, _: usize) -> Result<Flashing> {
-        Ok(Flashing { entry: self.syntax.entry(), ..Flashing::default() })
-    }
-
-    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
+    fn close(&self, members: Vec<Rewritten>) -> Result<Rewritten> {
         let mut edits = Vec::new();
         let mut syntax = self.syntax.clone();
         for (memory, member) in self.memories.iter().zip(members) {

@@ -1,14 +1,13 @@
 //! Flash as an image: the anchors, partitions and boot images in it. Nothing in it can move.
 
 use std::ops::Range;
-use std::rc::Rc;
 use std::slice;
 
 use super::boot::{BootImage, rp2350};
 use super::checksum::search::Search;
 use super::marks::{MAGIC_LEN, Marks};
 use super::mend::mend;
-use super::{ADDRESS_SPACE, ERASED};
+use super::{ADDRESS_SPACE, ERASED, Program};
 use crate::base::error::{IfSound, Result, fail};
 use crate::base::size::MIB;
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
@@ -22,10 +21,13 @@ use crate::model::partition::Partition;
 /// How much erased flash a payload or image may take in. Without a limit, a tiny file could claim gigabytes.
 const MAX_ERASED: u64 = 64 * MIB;
 
+#[derive(Default)]
 pub(crate) struct Flash {
-    bytes: View,
+    pub bytes: View,
     /// The addresses that the file has data for, sorted.
     spans: Vec<Range<u64>>,
+    /// UF2's name for the chip.
+    pub family: Option<u32>,
     marks: Marks,
     pub sites: Vec<Site>,
     pub partitions: Vec<Partition>,
@@ -34,26 +36,11 @@ pub(crate) struct Flash {
 }
 
 impl Flash {
-    /// Reads the data in `spans` once.
-    pub fn scan(bytes: View, spans: Vec<Range<u64>>) -> Result<Self> {
-        Self::at_marks(Marks::find(&bytes, &spans)?, bytes, spans)
-    }
-
-    /// Reads a changed copy. Nothing in it has moved, so it is not searched again.
-    pub fn changed_to(&self, bytes: View, spans: Vec<Range<u64>>) -> Result<Self> {
-        Self::at_marks(self.marks.clone(), bytes, spans)
-    }
-
-    fn at_marks(marks: Marks, bytes: View, spans: Vec<Range<u64>>) -> Result<Self> {
+    /// Reads the program's data once. A changed copy of `earlier` is not searched again, since nothing in it has moved.
+    pub fn scan(Program { flash: bytes, spans, flashing }: Program, earlier: Option<&Self>) -> Result<Self> {
+        let marks = earlier.map_or_else(|| Marks::find(&bytes, &spans), |earlier| Ok(earlier.marks.clone()))?;
         let limit = spans.iter().map(|span| span.end - span.start).sum::<u64>() + MAX_ERASED;
-        let mut flash = Self {
-            bytes,
-            spans,
-            marks: marks.clone(),
-            sites: Vec::new(),
-            partitions: Vec::new(),
-            boot_images: Vec::new(),
-        };
+        let mut flash = Self { bytes, spans, family: flashing.family, marks: marks.clone(), ..Self::default() };
 
         for offset in marks.bundles {
             if flash.partitions.last().is_none_or(|outer| outer.end() <= offset) {
@@ -192,8 +179,7 @@ pub(crate) fn check_is_not_sealed(file: &View, sites: &[Site]) -> Result<()> {
     Ok(())
 }
 
-/// On `Rc`, because `Unit::flash` holds it too, to reach partitions and boot images.
-impl Image for Rc<Flash> {
+impl Image for Flash {
     fn sites(&self) -> Result<Vec<Site>> {
         Ok(self.sites.clone())
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ADDRESS_SPACE, ERASED};
+use super::{ADDRESS_SPACE, ERASED, Flashing, Program};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::format::common::spans::{hull, join, overlap};
 use crate::io::computed::Computed;
@@ -53,13 +53,8 @@ impl<A> Run<A> {
 }
 
 /// Data records, in the file's order.
+#[derive(Default)]
 pub(crate) struct Records<A>(Vec<Run<A>>);
-
-impl<A> Default for Records<A> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
 
 impl<A: PartialEq> Records<A> {
     pub fn add(&mut self, address: u64, len: u64, offset: u64, addressing: A) -> Result<()> {
@@ -131,6 +126,10 @@ impl<A: Copy + Send + Sync + 'static> Memory<A> {
             move |address, buffer: &mut [u8]| read(&file, &runs, coding, address, buffer)
         };
         Ok(Self { runs, repeats, bytes: Computed::new(ADDRESS_SPACE, 1, read).into() })
+    }
+
+    pub fn program(&self, flashing: Flashing) -> Program {
+        Program { flash: self.bytes.clone(), spans: self.spans(), flashing }
     }
 
     /// The addresses that have data.

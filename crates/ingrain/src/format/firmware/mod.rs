@@ -36,6 +36,7 @@ pub(crate) use crate::model::partition::ADDRESS_SPACE;
 pub(crate) const ERASED: u8 = 0xff;
 
 /// A program as it lies in flash.
+#[derive(Clone)]
 pub(crate) struct Program {
     /// The whole address space.
     pub flash: View,
@@ -51,7 +52,7 @@ impl Program {
 }
 
 /// What a file tells a flashing tool beside the data.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Flashing {
     /// Where the program starts.
     pub entry: Option<u64>,

@@ -25,8 +25,8 @@ use super::merge;
 use crate::base::error::{IfSound, Result, fail};
 use crate::io::plan::View;
 
-pub(crate) fn check_envelope(envelope: &dyn Envelope) -> Result<()> {
-    for (offset, bytes) in envelope.gaps()? {
+pub(crate) fn check_envelope(envelope: &Envelope) -> Result<()> {
+    for (offset, bytes) in &envelope.gaps {
         if !bytes.is_all(0)? {
             fail!(
                 Unsupported,

@@ -45,7 +45,7 @@ const UNKNOWN_FORMAT: &str = "is not an ELF, PE, COFF, Mach-O or Wasm file, an a
 /// ```
 pub struct Container {
     pub(crate) path: PathBuf,
-    pub(crate) envelope: Box<dyn Envelope>,
+    pub(crate) envelope: Envelope,
     pub(crate) units: Vec<Unit>,
     /// Advanced by [`Container::extract`] and [`Container::verify`].
     pub progress: Progress,
@@ -57,7 +57,7 @@ pub(crate) struct Unit {
     pub label: Option<String>,
     pub bytes: View,
     /// `None` for a bare bundle.
-    pub image: Option<Box<dyn Image>>,
+    pub image: Option<Rc<dyn Image>>,
     /// The same image, if it is firmware.
     pub flash: Option<Rc<Flash>>,
 }
@@ -92,7 +92,7 @@ impl Container {
 
     fn like(earlier: &[Unit], path: &Path, file: View) -> Result<Self> {
         let Opened { envelope, members } = envelope::open(file).map_err(|error| error.in_file(path))?;
-        let units = units(envelope.kind(), members, earlier).map_err(|error| error.in_file(path))?;
+        let units = units(envelope.kind, members, earlier).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), envelope, units, progress: Progress::default() })
     }
 
@@ -101,7 +101,7 @@ impl Container {
     }
 
     pub(crate) fn is_firmware(&self) -> bool {
-        matches!(self.envelope.kind(), EnvelopeKind::RawFirmware | EnvelopeKind::Firmware { .. })
+        matches!(self.envelope.kind, EnvelopeKind::RawFirmware | EnvelopeKind::Firmware { .. })
     }
 
     pub(crate) fn in_file<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -172,7 +172,7 @@ impl Container {
         }
         let labels = found.iter().filter_map(|found| self.units[found.unit].label.as_deref());
         let labels = labels.take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
-        let (place, advice) = match self.envelope.kind() {
+        let (place, advice) = match self.envelope.kind {
             EnvelopeKind::Archive => (format!(", in {labels}"), ReadAdvice::TakeMemberOut),
             EnvelopeKind::Fat => (format!(", in {labels}"), ReadAdvice::TakeSliceOut),
             EnvelopeKind::Firmware { .. } if found.iter().any(|other| other.unit != found[0].unit) => {
@@ -238,7 +238,7 @@ impl Container {
             parts.retain(|part| part.name == name || part.name.split_once(',').is_some_and(|(_, last)| last == name));
             found.extend(parts.into_iter().map(|part| (at, part)));
         }
-        let is_fat = self.envelope.kind() == EnvelopeKind::Fat;
+        let is_fat = self.envelope.kind == EnvelopeKind::Fat;
         if found.array_windows().any(|[a, b]| a.0 == b.0 || !is_fat) {
             fail!(Unsupported, "has {} sections named '{name}', and ingrain cannot tell which is meant", found.len());
         }
@@ -304,20 +304,17 @@ pub(crate) fn whole(path: &Path, file: Arc<File>, metadata: &Metadata) -> View {
 /// `earlier` has the units of the file that this one is a changed copy of, if any.
 fn units(envelope: EnvelopeKind, members: Vec<Member>, earlier: &[Unit]) -> Result<Vec<Unit>> {
     let mut units = Vec::new();
-    for Member { label, bytes, is_in_archive, flash_spans } in members {
-        if let Some(spans) = flash_spans {
-            let flash = Rc::new(match earlier.get(units.len()).and_then(|unit| unit.flash.as_ref()) {
-                Some(earlier) => earlier.changed_to(bytes.clone(), spans)?,
-                None => Flash::scan(bytes.clone(), spans)?,
-            });
+    for Member { label, bytes, is_in_archive, program } in members {
+        if let Some(program) = program {
+            let flash = Rc::new(Flash::scan(program, earlier.get(units.len()).and_then(|unit| unit.flash.as_deref()))?);
             if envelope == EnvelopeKind::RawFirmware && !flash.holds_our_data() {
                 flash.check_is_legible()?;
                 fail!(Unsupported, "{UNKNOWN_FORMAT}, and as a raw image it holds no bundle or updatable resource");
             }
-            units.push(Unit { label, bytes, image: Some(Box::new(Rc::clone(&flash))), flash: Some(flash) });
+            units.push(Unit { label, bytes, image: Some(flash.clone()), flash: Some(flash) });
             continue;
         }
-        let image = open(&bytes)?;
+        let image = open(&bytes)?.map(Rc::from);
         if image.is_some() || envelope == EnvelopeKind::None && detect(&bytes)? == FileType::Bundle {
             units.push(Unit { label, bytes, image, flash: None });
         } else if !is_in_archive {

@@ -1,7 +1,7 @@
 //! Checks all the data in a file against its hashes.
 
 use super::{Container, Found, ItemKind};
-use crate::base::error::{Result, fail};
+use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::bundle::Bundle;
 
 impl Container {
@@ -21,8 +21,7 @@ impl Container {
                 .iter()
                 .filter_map(|unit| unit.flash.as_ref())
                 .try_for_each(|flash| flash.verify_boot_images())?;
-            self.envelope.verify()?;
-            decodable
+            self.envelope.fault.clone().map_or(decodable, |fault| Err(Error::new(ErrorKind::Damaged, fault)))
         })
     }
 

@@ -17,7 +17,7 @@ use crate::format::firmware::srec::Srec;
 use crate::format::firmware::text::Syntax;
 use crate::format::firmware::uf2::PAGE;
 use crate::io::hash;
-use crate::io::plan::{Plan, View};
+use crate::io::plan::Plan;
 use crate::job::container::{Container, Found, ItemKind};
 use crate::job::outputs::OutputKind;
 use crate::model::partition::Partition;
@@ -45,8 +45,8 @@ pub(super) fn check_anchor(flash: &Flash, found: &Found) -> Result<()> {
 
 /// Fails if the file holds a partition or a self-contained section without its neighbours, and flashing it would
 /// erase those.
-pub(super) fn check_has_own_sectors(flash: &Flash, found: &Found, family: Option<u32>) -> Result<()> {
-    let Some(chip) = family.and_then(Chip::of) else { return Ok(()) };
+pub(super) fn check_has_own_sectors(flash: &Flash, found: &Found) -> Result<()> {
+    let Some(chip) = flash.family.and_then(Chip::of) else { return Ok(()) };
     let ours = match (&found.site, &found.partition) {
         (Some(site), _) => site.anchor_offset..site.payload().end,
         (_, Some(Partition { offset, reserve: Some(size), .. })) => *offset..offset.saturating_add(*size),
@@ -69,13 +69,7 @@ pub(super) fn check_has_own_sectors(flash: &Flash, found: &Found, family: Option
 }
 
 /// Puts `bundle` in the partition, and erases what is left of the old one.
-pub(super) fn replace_partition(
-    flash: &Flash,
-    image: &dyn Image,
-    bytes: &View,
-    partition: &Partition,
-    bundle: &Plan,
-) -> Result<Rewritten> {
+pub(super) fn replace_partition(flash: &Flash, partition: &Partition, bundle: &Plan) -> Result<Rewritten> {
     let Partition { name, offset, .. } = partition;
     if !partition.is_updatable {
         fail!(
@@ -95,9 +89,9 @@ pub(super) fn replace_partition(
     }
     let mut contents = bundle.clone();
     contents.fill(ERASED, partition.size.saturating_sub(size))?;
-    let mut edited = bytes.clone();
+    let mut edited = flash.bytes.clone();
     edited.overwrite(*offset, contents)?;
-    image.rewrite(edited, Change::InPlace)
+    flash.rewrite(edited, Change::InPlace)
 }
 
 /// An update keeps the format, and a flashing tool goes by the extension. A program may have any name, so there it
@@ -107,7 +101,7 @@ pub(super) fn check_extension(original: &Container, output: &Path) -> Result<Opt
         return Ok(None);
     };
     let fact = format!("in the format of {}, whatever its extension says", original.path.display());
-    let actual = match original.envelope.kind() {
+    let actual = match original.envelope.kind {
         EnvelopeKind::RawFirmware => OutputKind::Bin,
         EnvelopeKind::Firmware { format: IntelHex::NAME } => OutputKind::Hex,
         EnvelopeKind::Firmware { format: Srec::NAME } => OutputKind::Srec,

@@ -107,7 +107,7 @@ impl Update {
             for found in &found {
                 let Some(image) = &original.container.units[found.unit].flash else { continue };
                 flash::check_anchor(image, found)?;
-                flash::check_has_own_sectors(image, found, original.container.envelope.flashing(found.unit)?.family)?;
+                flash::check_has_own_sectors(image, found)?;
             }
             match found[0].kind {
                 ItemKind::Bundle => {

@@ -9,7 +9,6 @@ use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::format::common::image::{Image, Rewritten};
 use crate::format::detect::Class::Bits32;
 use crate::format::detect::{FileType, detect};
-use crate::format::envelope::{Closed, MemberPass};
 use crate::format::firmware::flash::check_is_not_sealed;
 use crate::format::surroundings;
 use crate::io::host::{self, UpdateLock};
@@ -83,7 +82,7 @@ impl Original {
     /// Refuses a file that a change would break, before any work is done. A dry run's draft is checked, and never written.
     pub fn draft(&self, dry_run: bool) -> Result<Draft> {
         self.check_is_unsigned()?;
-        surroundings::check_envelope(self.container.envelope.as_ref())?;
+        surroundings::check_envelope(&self.container.envelope)?;
         for unit in &self.container.units {
             surroundings::check_member(&unit.bytes, unit.image.as_deref(), unit.flash.as_deref())?;
         }
@@ -119,7 +118,7 @@ impl Original {
     }
 
     /// `change` gets each image with its position and bytes, and returns `None` to leave it alone.
-    pub fn rewrite(&self, change: impl Fn(usize, &dyn Image, &View) -> Result<Option<Rewritten>>) -> Result<Closed> {
+    pub fn rewrite(&self, change: impl Fn(usize, &dyn Image, &View) -> Result<Option<Rewritten>>) -> Result<Rewritten> {
         let mut images = Vec::new();
         for (at, unit) in self.container.units.iter().enumerate() {
             let Some(image) = &unit.image else { fail!(Unsupported, "is a bare bundle, and not a program") };
@@ -132,14 +131,14 @@ impl Original {
         self.container.envelope.close(images)
     }
 
-    pub fn commit(&self, draft: Draft, changed: Closed, intent: Intent, mut report: Report) -> Result<Report> {
+    pub fn commit(&self, draft: Draft, changed: Rewritten, intent: Intent, mut report: Report) -> Result<Report> {
         if draft.is_trial() {
             return check::read_back(&self.container, &changed.plan, &intent).map(|()| report);
         }
         let mut output = draft.finish(changed.plan)?;
-        for MemberPass { offset, len, run } in changed.last_passes {
-            let (within, bytes) = run(&output.contents().slice(offset, len)?)?;
-            output.amend(offset + within, bytes)?;
+        for last_pass in changed.last_passes {
+            let (offset, bytes) = last_pass(output.contents())?;
+            output.amend(offset, bytes)?;
         }
         check::read_back(&self.container, output.contents(), &intent)?;
         let Some(Replaced { source, metadata, .. }) = &self.replaced else {

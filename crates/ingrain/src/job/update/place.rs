@@ -6,7 +6,6 @@ use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::message::OptionName;
 use crate::base::size::KIB;
 use crate::format::common::image::{Change, Image, Rewritten, Site};
-use crate::format::envelope::Closed;
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
 use crate::io::plan::{Plan, View};
@@ -18,14 +17,14 @@ use crate::model::anchor::Anchor;
 const MAX_SLACK: u64 = 32 * KIB;
 
 /// The file with `payload` in place of what was found.
-pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash: Hash) -> Result<Closed> {
+pub(super) fn replace(original: &Original, found: &[Found], payload: &Plan, hash: Hash) -> Result<Rewritten> {
     if original.container.units.iter().all(|unit| unit.image.is_none()) {
         return Ok(payload.clone().into());
     }
     original.rewrite(|unit, image, bytes| {
         let Some(found) = found.iter().find(|found| found.unit == unit) else { return Ok(None) };
         if let (Some(flash), Some(partition)) = (&original.container.units[unit].flash, &found.partition) {
-            return flash::replace_partition(flash, image, bytes, partition, payload).map(Some);
+            return flash::replace_partition(flash, partition, payload).map(Some);
         }
         let Some(site) = &found.site else {
             let fact = format!("'{}' was embedded without ", found.name);

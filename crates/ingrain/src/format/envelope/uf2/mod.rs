@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use changes::{Changes, Edited, Insertion};
 
-use super::{Closed, Envelope, EnvelopeKind, Member, Opened};
+use super::{EnvelopeKind, Member, Opened};
 use crate::base::error::{Result, fail};
-use crate::base::message::Message;
+use crate::base::message::{Message, message};
 use crate::format::common::image::Rewritten;
 use crate::format::common::spans::{join, overlap};
 use crate::format::firmware::Flashing;
@@ -75,6 +75,7 @@ pub(super) fn open(file: &View) -> Result<Opened> {
     })?;
     check_is_whole(&parser.sequences)?;
 
+    let preamble = parser.preambles.first().map_or(Ok(Plan::default()), |offset| file.slice(*offset, BLOCK_LEN))?;
     let has_several = parser.families.len() > 1;
     let mut families = BTreeMap::new();
     let mut members = Vec::new();
@@ -82,17 +83,17 @@ pub(super) fn open(file: &View) -> Result<Opened> {
         let name = |offset| Ok(block_name(offset - DATA.start as u64));
         let memory = Memory::new(file, records, Coding::Bytes, name)?;
         let label = family.map_or("no family".to_owned(), |id| format!("family {id:#010x}"));
-        members.push(Member::flash(has_several.then_some(label), memory.bytes.clone(), memory.spans()));
+        let program = memory.program(Flashing { entry: None, family, preamble: preamble.clone() });
+        members.push(Member::flash(has_several.then_some(label), program));
         families.insert(family, memory);
     }
-    let envelope = Uf2File {
-        file: file.clone(),
-        families,
-        sequences: parser.sequences,
-        hashed: parser.hashed,
-        preambles: parser.preambles,
-    };
-    Ok(Opened { envelope: Box::new(envelope), members })
+    let Parser { sequences, hashed, preambles, .. } = parser;
+    let uf2 = Uf2File { file: file.clone(), families, sequences, hashed, preambles };
+    let is_joined = uf2.families.keys().any(|family| uf2.joined_span(*family).is_some());
+    let mut opened = Opened::new(EnvelopeKind::Firmware { format: "UF2" }, members, move |members| uf2.close(members));
+    let fault = "is several UF2 files of one family, joined, and a device restarts after the first";
+    opened.envelope.fault = is_joined.then(|| message!(advice: FirmwareAdvice::NumberAsOne, "{fault}"));
+    Ok(opened)
 }
 
 /// Some tools number the blocks of several families together, so sequences with one total may make up for each other.
@@ -204,31 +205,8 @@ impl Uf2File {
         let whole = addresses.start / granule * granule..addresses.end.next_multiple_of(granule);
         Ok(Insertion { after, offset, sequence, addresses: overlap(&whole, &gap), block_size })
     }
-}
 
-impl Envelope for Uf2File {
-    fn kind(&self) -> EnvelopeKind {
-        EnvelopeKind::Firmware { format: "UF2" }
-    }
-
-    fn verify(&self) -> Result<()> {
-        if self.families.keys().any(|family| self.joined_span(*family).is_some()) {
-            fail!(
-                Damaged,
-                advice: FirmwareAdvice::NumberAsOne,
-                "is several UF2 files of one family, joined, and a device restarts after the first"
-            );
-        }
-        Ok(())
-    }
-
-    fn flashing(&self, member: usize) -> Result<Flashing> {
-        let preamble = self.preambles.first().map(|offset| self.file.slice(*offset, BLOCK_LEN)).transpose()?;
-        let family = self.families.keys().nth(member).copied().flatten();
-        Ok(Flashing { entry: None, family, preamble: preamble.unwrap_or_default() })
-    }
-
-    fn close(&self, members: Vec<Rewritten>) -> Result<Closed> {
+    fn close(&self, members: Vec<Rewritten>) -> Result<Rewritten> {
         let mut changes = Changes { families: BTreeMap::new(), insertions: Vec::new() };
         for ((family, memory), Rewritten { plan: flash, .. }) in self.families.iter().zip(members) {
             let changed = flash.spans_unlike(&memory.bytes);

@@ -52,7 +52,7 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
 
     let mut file = splices.apply(&edited)?;
     let mut linkedit_end = splices.new_offset(old_linkedit.end);
-    let mut last_pass: Option<LastPass> = None;
+    let mut last_passes = Vec::<LastPass>::new();
     if let (Some(signer), Some(old)) = (signer, binary.table(macho::LC_CODE_SIGNATURE)?) {
         check_in_linkedit(&old)?;
         if old_linkedit.end - old.end >= sign::ALIGN {
@@ -68,14 +68,14 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
         file.append(appended)?;
         set_in_all(&mut commands, macho::LC_CODE_SIGNATURE, DATA_OFFSET, offset)?;
         set_in_all(&mut commands, macho::LC_CODE_SIGNATURE, DATA_SIZE, size)?;
-        last_pass = Some(Box::new(move |written| Ok((offset, signer.sign(&written.slice(0, offset)?)?))));
+        last_passes.push(Box::new(move |written| Ok((offset, signer.sign(&written.slice(0, offset)?)?))));
     }
     let linkedit = &mut layout.segments[layout.linkedit].header;
     linkedit.filesize = linkedit_end - linkedit.fileoff;
     linkedit.vmsize = align_up(linkedit.filesize, binary.page_size())?;
 
     file.overwrite(0, header_and_commands(binary, &layout, &commands, is_added)?)?;
-    Ok(Rewritten { plan: file, last_pass })
+    Ok(Rewritten { plan: file, last_passes })
 }
 
 /// Spans of the old file, in order, each with its replacement.

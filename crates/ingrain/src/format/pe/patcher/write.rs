@@ -77,7 +77,7 @@ pub(super) fn finish(mut image: Plan, old: &View, headers: &Headers) -> Result<R
     let offset = headers.optional_field(offset_of!(pe::ImageOptionalHeader64, check_sum));
     image.overwrite(offset, vec![0; 4])?;
     let last_pass = move |written: &View| Ok((offset, checksum(written)?.to_le_bytes().to_vec()));
-    Ok(Rewritten { plan: image, last_pass: Some(Box::new(last_pass)) })
+    Ok(Rewritten { plan: image, last_passes: vec![Box::new(last_pass)] })
 }
 
 /// The sum of all 16-bit words, with carries added back in, plus the length. Summing them two at
