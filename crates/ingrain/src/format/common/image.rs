@@ -32,7 +32,9 @@ pub(crate) trait Image {
     }
 
     /// Data that is found by name alone: what `inject` or postject added, and RCDATA resources.
-    fn injected(&self) -> Result<Vec<Part>>;
+    fn injected(&self) -> Result<Vec<Part>> {
+        Ok(Vec::new())
+    }
 
     /// The bytes after all that its headers describe. [`Image::rewrite`] keeps them last.
     fn appended(&self) -> Result<Vec<Range<u64>>> {
@@ -40,7 +42,9 @@ pub(crate) trait Image {
     }
 
     /// Whether there is a signature that we could not make again. [`Image::rewrite`] removes it.
-    fn is_signed(&self) -> Result<bool>;
+    fn is_signed(&self) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Whether [`Change::Move`] is possible at all. On bare metal and in Wasm it is not.
     fn can_move_payloads(&self) -> bool;
@@ -72,8 +76,7 @@ pub(crate) struct Site {
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub name: String,
-    pub offset: u64,
-    pub len: u64,
+    pub span: Range<u64>,
 }
 
 /// What a named run of bytes is.

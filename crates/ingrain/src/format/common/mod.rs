@@ -10,6 +10,8 @@ pub(crate) mod limits;
 #[cfg(feature = "update")]
 pub(crate) mod patches;
 #[cfg(feature = "update")]
+mod reading;
+#[cfg(feature = "update")]
 pub(crate) mod relocatable;
 #[cfg(feature = "update")]
 pub(crate) mod scan;

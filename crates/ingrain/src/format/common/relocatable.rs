@@ -38,7 +38,7 @@ impl Relocatable {
                 name = format!("{},{name}", String::from_utf8_lossy(segment));
             }
             spans.insert(section.index(), (section.address(), offset..offset + len));
-            sections.push(Part { name, offset, len });
+            sections.push(Part { name, span: offset..offset + len });
         }
 
         let is_i386_coff = object.format() == BinaryFormat::Coff && object.architecture() == Architecture::I386;
@@ -73,7 +73,7 @@ impl Relocatable {
             _ => None,
         };
         let len = len.filter(|len| *len <= span.end - span.start);
-        Ok(len.map(|len| Part { name: gnu_stem.unwrap_or(name).to_owned(), offset: span.start, len }))
+        Ok(len.map(|len| Part { name: gnu_stem.unwrap_or(name).to_owned(), span: span.start..span.start + len }))
     }
 }
 
@@ -99,16 +99,8 @@ impl Image for Relocatable {
     fn resources(&self) -> Result<Vec<Part>> {
         let found = self.symbols.iter().filter_map(|(name, span)| self.resource(name, span).transpose());
         let mut parts = found.collect::<Result<Vec<_>>>()?;
-        parts.sort_by(|a, b| (a.offset, &a.name).cmp(&(b.offset, &b.name)));
+        parts.sort_by(|a, b| (a.span.start, &a.name).cmp(&(b.span.start, &b.name)));
         Ok(parts)
-    }
-
-    fn injected(&self) -> Result<Vec<Part>> {
-        Ok(Vec::new())
-    }
-
-    fn is_signed(&self) -> Result<bool> {
-        Ok(false)
     }
 
     fn can_move_payloads(&self) -> bool {

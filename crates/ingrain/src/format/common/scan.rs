@@ -23,6 +23,16 @@ impl Site {
         }
     }
 
+    /// Where the anchor itself lies.
+    pub fn record(&self) -> Range<u64> {
+        self.anchor_offset..self.anchor_offset + self.anchor.len()
+    }
+
+    /// The payload without its spare room.
+    pub fn used(&self) -> Range<u64> {
+        self.payload_offset..self.payload_offset + self.anchor.size
+    }
+
     pub fn payload(&self) -> Range<u64> {
         self.payload_offset..self.payload_offset + self.anchor.capacity
     }

@@ -10,13 +10,14 @@ use crate::base::error::{Error, Result, fail};
 use crate::base::message::Message;
 use crate::base::size::KIB;
 use crate::format::common::image::Rewritten;
+use crate::format::common::patches::Patches;
 use crate::format::common::spans::hull;
 use crate::format::firmware::Flashing;
 use crate::format::firmware::advice::FirmwareAdvice;
-use crate::format::firmware::memory::{Addition, Coding, Memory, Records, Run, decode_digits, splice};
+use crate::format::firmware::memory::{Addition, Coding, Memory, Records, Run, decode_digits};
 use crate::format::firmware::text::{Record, Style, Syntax, trim};
 use crate::io::computed::Computed;
-use crate::io::plan::{Plan, View};
+use crate::io::plan::View;
 
 /// Far longer than a record, for the sake of comments.
 const MAX_LINE_LEN: u64 = 64 * KIB;
@@ -96,10 +97,9 @@ fn for_each_line(file: &View, mut take: impl FnMut(u64, &[u8]) -> Result<()>) ->
 fn line_name(file: &View, offset: u64) -> Result<String> {
     let mut feeds = 0;
     let mut returns = 0;
-    file.slice(0, offset)?.for_each_chunk(|chunk| {
+    file.visit(&(0..offset), |_, chunk| {
         feeds += memchr::memchr_iter(b'\n', chunk).count();
         returns += memchr::memchr_iter(b'\r', chunk).count();
-        Ok(())
     })?;
     Ok(format!("line {}", 1 + if feeds > 0 { feeds } else { returns }))
 }
@@ -183,10 +183,16 @@ fn text_span<S: Syntax>(run: &Run<S::Addressing>, records: &Range<u64>) -> Range
 }
 
 impl<S: Syntax> TextFile<S> {
-    /// The text of these records, with the data that `flash` has for them.
-    fn rewrite(&self, run: Run<S::Addressing>, records: Range<u64>, flash: Arc<View>) -> Result<(Range<u64>, Plan)> {
+    /// Gives the text of these records the data that `flash` has for them.
+    fn rewrite(
+        &self,
+        run: Run<S::Addressing>,
+        records: Range<u64>,
+        flash: Arc<View>,
+        edits: &mut Patches,
+    ) -> Result<()> {
         let span = text_span::<S>(&run, &records);
-        let old = self.file.slice(span.start, span.end - span.start)?;
+        let old = self.file.part(&span)?;
         let style = self.style;
         let compute = move |first: u64, text: &mut [u8]| {
             text.copy_from_slice(&old.read(first * run.stride, text.len() as u64)?);
@@ -204,27 +210,28 @@ impl<S: Syntax> TextFile<S> {
             }
             Ok(())
         };
-        Ok((span.clone(), Computed::new(span.end - span.start, run.stride, compute).into()))
+        edits.add(span.start, Computed::new(span.end - span.start, run.stride, compute));
+        Ok(())
     }
 
     fn close(&self, members: Vec<Rewritten>) -> Result<Rewritten> {
-        let mut edits = Vec::new();
+        let mut edits = Patches::default();
         let mut syntax = self.syntax.clone();
         for (memory, member) in self.memories.iter().zip(members) {
             let flash = Arc::new(member.plan);
             let changed = flash.spans_unlike(&memory.bytes);
             for run in memory.runs.iter().chain(&memory.repeats) {
                 if let Some(addresses) = hull(&changed, &run.addresses()) {
-                    edits.push(self.rewrite(*run, run.records_at(&addresses), Arc::clone(&flash))?);
+                    self.rewrite(*run, run.records_at(&addresses), Arc::clone(&flash), &mut edits)?;
                 }
             }
             for Addition { addresses, after, .. } in memory.additions(&flash, &changed)? {
-                let data = flash.slice(addresses.start, addresses.end - addresses.start)?;
+                let data = flash.part(&addresses)?;
                 let offset = text_span::<S>(&after, &(0..after.count)).end;
-                edits.push((offset..offset, syntax.insert(self.style, after.addressing, addresses.start, &data)?));
+                edits.splice(offset..offset, syntax.insert(self.style, after.addressing, addresses.start, &data)?);
             }
         }
-        edits.extend(syntax.amendments(self.style));
-        Ok(splice(&self.file, edits)?.into())
+        syntax.amend(self.style, &mut edits);
+        Ok(edits.apply(&self.file)?.into())
     }
 }

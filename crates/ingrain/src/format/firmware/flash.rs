@@ -62,8 +62,7 @@ impl Flash {
         flash.sites = scan(&flash.bytes, anchors.map(|offset| offset..offset + MAGIC_LEN), locate)?;
 
         // Only the part in use, so that nothing is overlooked which was put in a payload's spare room.
-        let used = |site: &Site| site.payload_offset..site.payload_offset + site.anchor.size;
-        let payloads = join(flash.sites.iter().map(used), 0);
+        let payloads = join(flash.sites.iter().map(Site::used), 0);
         flash.partitions.retain(|bundle| !is_in(&payloads, bundle.offset));
         flash.boot_images.retain(|image| !is_in(&payloads, image.header));
         Ok(flash)
@@ -86,14 +85,13 @@ impl Flash {
 
     /// Whether `span` holds only what tools fill a gap with.
     pub fn is_blank(&self, span: Range<u64>) -> Result<bool> {
-        let mut is_blank = true;
-        for part in overlapping(&self.spans, &span).iter().map(|data| overlap(data, &span)) {
-            self.bytes.slice(part.start, part.end - part.start)?.for_each_chunk(|chunk| {
-                is_blank &= chunk.iter().fold(true, |so_far, byte| so_far & matches!(*byte, 0 | ERASED));
-                Ok(())
-            })?;
+        let has_data = |chunk: &[u8]| !chunk.iter().fold(true, |so_far, byte| so_far & matches!(*byte, 0 | ERASED));
+        for data in overlapping(&self.spans, &span) {
+            if self.bytes.any_chunk(&overlap(data, &span), has_data)? {
+                return Ok(false);
+            }
         }
-        Ok(is_blank)
+        Ok(true)
     }
 
     /// How large a partition's bundle may become. With no stated size, it can grow only if it is alone in its file.
@@ -112,7 +110,7 @@ impl Flash {
         let ours = self.our_spans();
         let contents = self.boot_images.iter().filter(|image| image.covers_any(&ours)).filter_map(BootImage::contents);
         let spans = self.spans.first().cloned().into_iter().chain(contents);
-        spans.map(|span| self.bytes.slice(span.start, span.end - span.start)).collect()
+        spans.map(|span| self.bytes.part(&span)).collect()
     }
 
     /// The run of data that holds `address`.
@@ -188,20 +186,11 @@ impl Image for Flash {
         fail!(Unsupported, "is a firmware image, which has no sections")
     }
 
-    fn injected(&self) -> Result<Vec<Part>> {
-        Ok(Vec::new())
-    }
-
-    /// A signature matters only if it covers the change, so `rewrite` decides.
-    fn is_signed(&self) -> Result<bool> {
-        Ok(false)
-    }
-
     fn can_move_payloads(&self) -> bool {
         false
     }
 
-    /// Unlike other images, this reads the new bytes.
+    /// Unlike other images, this reads the new bytes. It also judges signatures, which matter only if they cover the change.
     fn rewrite(&self, mut edited: Plan, change: Change) -> Result<Rewritten> {
         let Change::InPlace = change else { fail!(Unsupported, "is a firmware image, in which nothing can move") };
         let changes = edited.spans_unlike(&self.bytes);

@@ -54,7 +54,7 @@ pub(crate) fn plan(flash: &View, spans: &[Range<u64>], entry: Option<u64>) -> Re
     let mut lines = Plan::default();
     let mut base = Base::default();
     for span in spans {
-        let (more, next) = data_lines(style, base, span.start, &flash.slice(span.start, span.end - span.start)?)?;
+        let (more, next) = data_lines(style, base, span.start, &flash.part(span)?)?;
         lines.append(more)?;
         base = next;
     }

@@ -7,7 +7,7 @@ use super::{ADDRESS_SPACE, ERASED, Flashing, Program};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::format::common::spans::{hull, join, overlap};
 use crate::io::computed::Computed;
-use crate::io::plan::{CHUNK, Piece, Plan, View, cut};
+use crate::io::plan::{CHUNK, Piece, View, cut};
 
 /// Tools write a run for each 64 KiB. Only a file in which every record stands alone comes near this.
 const MAX_RUNS: usize = 4_000_000;
@@ -202,28 +202,12 @@ pub(crate) fn decode_digits(digits: &[u8], bytes: &mut [u8]) -> Result<()> {
 
 /// Where `span` ends once erased bytes are cut off it.
 pub(crate) fn unerased_end(flash: &View, span: Range<u64>) -> Result<u64> {
-    let part = flash.slice(span.start, span.end - span.start)?;
+    let part = flash.part(&span)?;
     let mut end = 0;
     for (place, _) in part.pieces().filter(|(_, piece)| !matches!(piece, Piece::Fill(ERASED))) {
-        let mut offset = place.start;
-        part.slice(place.start, place.end - place.start)?.for_each_chunk(|chunk| {
+        part.visit(&place, |offset, chunk| {
             end = chunk.iter().rposition(|byte| *byte != ERASED).map_or(end, |last| offset + last as u64 + 1);
-            offset += chunk.len() as u64;
-            Ok(())
         })?;
     }
     Ok(span.start + end)
-}
-
-/// `file` with each span replaced by a plan of any length. Those for one place go in in the order given.
-pub(crate) fn splice(file: &View, mut edits: Vec<(Range<u64>, Plan)>) -> Result<Plan> {
-    edits.sort_by_key(|(span, _)| (span.start, span.end));
-    let mut spliced = Plan::default();
-    let mut from = 0;
-    for (span, plan) in edits.into_iter().chain([(file.len()..file.len(), Plan::default())]) {
-        spliced.append(file.slice(from, span.start - from)?)?;
-        spliced.append(plan)?;
-        from = span.end;
-    }
-    Ok(spliced)
 }

@@ -11,6 +11,7 @@ use object::Endianness::Big;
 use super::text::{Record, Style, Syntax, sum};
 use crate::base::endian::{decode, encode};
 use crate::base::error::{Result, fail};
+use crate::format::common::patches::Patches;
 use crate::io::plan::{Plan, View};
 
 const HEADER: u8 = b'0';
@@ -55,7 +56,7 @@ pub(crate) fn plan(flash: &View, spans: &[Range<u64>], entry: Option<u64>) -> Re
     let mut file = Srec::default();
     let mut lines = Plan::from(line(style, [file.letter, HEADER], MIN_WIDTH, 0, &[]));
     for span in spans {
-        lines.append(file.insert(style, width, span.start, &flash.slice(span.start, span.end - span.start)?)?)?;
+        lines.append(file.insert(style, width, span.start, &flash.part(span)?)?)?;
     }
     lines.push(&file.count_line(style, MIN_WIDTH, file.inserted_records).unwrap_or_default())?;
     lines.push(&line(style, [file.letter, END[(width - MIN_WIDTH) as usize]], width, entry, &[]))?;
@@ -145,12 +146,11 @@ impl Syntax for Srec {
         Ok(style.lines(data.clone(), move |offset, bytes| line(style, mark, width, address + offset, bytes)))
     }
 
-    fn amendments(&self, style: Style) -> Vec<(Range<u64>, Plan)> {
+    fn amend(&self, style: Style, edits: &mut Patches) {
         let style = Style { line_end: b"", ..style };
-        let recount = |count: &Count| {
+        for count in self.counts.iter().filter(|_| self.inserted_records > 0) {
             let line = self.count_line(style, count.width, count.data_records + self.inserted_records);
-            (count.span.clone(), line.unwrap_or_default().into())
-        };
-        self.counts.iter().filter(|_| self.inserted_records > 0).map(recount).collect()
+            edits.splice(count.span.clone(), line.unwrap_or_default().into());
+        }
     }
 }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::base::error::Result;
+use crate::format::common::patches::Patches;
 use crate::io::computed::Computed;
 use crate::io::plan::{Plan, View};
 
@@ -42,10 +43,8 @@ pub(crate) trait Syntax: Clone + Default + 'static {
     /// Lines that put `data` at `address`, to go between records with this addressing.
     fn insert(&mut self, style: Style, around: Self::Addressing, address: u64, data: &View) -> Result<Plan>;
 
-    /// The records that must be replaced because of what was inserted.
-    fn amendments(&self, _: Style) -> Vec<(Range<u64>, Plan)> {
-        Vec::new()
-    }
+    /// Replaces the records that are wrong because of what was inserted.
+    fn amend(&self, _: Style, _: &mut Patches) {}
 }
 
 pub(crate) enum Record<A> {

@@ -125,7 +125,7 @@ impl Block {
         let mut blocks = Plan::default();
         for span in spans {
             next.address = span.start as u32;
-            blocks.append(next.run(flash.slice(span.start, span.end - span.start)?, |_| Ok(())))?;
+            blocks.append(next.run(flash.part(&span)?, |_| Ok(())))?;
             next.number += count(&span);
         }
         Ok(blocks)

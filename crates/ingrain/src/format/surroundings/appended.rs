@@ -32,7 +32,7 @@ const PYINSTALLER_MAGIC: &[u8] = b"MEI\x0c\x0b\x0a\x0b\x0e";
 const PYINSTALLER_TRAILER: u64 = 88 + 7;
 
 pub(super) fn check(file: &View, image: &dyn Image, span: Range<u64>) -> Result<()> {
-    let data = file.slice(span.start, span.end - span.start)?;
+    let data = file.part(&span)?;
     let name = foreign::name(&data)?;
     let is_safe = match ZipEnd::of(&data)? {
         Some(zip) => is_free_zip(&data, &zip)?,
@@ -92,26 +92,20 @@ fn is_found_from_the_end(data: &View, span: &Range<u64>) -> Result<bool> {
 }
 
 /// The linker's tables are left out: they are full of addresses, and one often equals the size of the file.
-fn places_for_an_offset(file: &View, image: &dyn Image) -> Result<Vec<View>> {
+fn places_for_an_offset(file: &View, image: &dyn Image) -> Result<Vec<Range<u64>>> {
     const TABLES: [&str; 9] = [".debug", ".dyn", ".eh_frame", ".got", ".pdata", ".rel.", ".rela.", ".relr.", ".symtab"];
     const FILE_HEADER: u64 = 64;
     let sections = image.sections()?;
-    if sections.is_empty() {
-        return Ok(vec![file.clone()]);
-    }
-    let own = sections.iter().filter(|section| !TABLES.iter().any(|table| section.name.starts_with(table)));
-    let own = own.map(|section| file.slice(section.offset, section.len));
-    own.chain([file.slice(0, file.len().min(FILE_HEADER))]).collect()
+    let header = 0..if sections.is_empty() { file.len() } else { file.len().min(FILE_HEADER) };
+    let own = sections.into_iter().filter(|section| !TABLES.iter().any(|table| section.name.starts_with(table)));
+    Ok(own.map(|section| section.span).chain([header]).collect())
 }
 
 /// Whether the file holds the offset of the data, or the data ends with a checksum of the file or the program.
 fn is_tied_to_program(file: &View, image: &dyn Image, span: &Range<u64>) -> Result<bool> {
     let mut holds_offset = file.find(0..file.len(), span.start.to_string().as_bytes())?.is_some();
     for place in places_for_an_offset(file, image)? {
-        place.for_each_chunk(|chunk| {
-            holds_offset |= numbers(chunk, 4).any(|number| number == span.start);
-            Ok(())
-        })?;
+        holds_offset |= file.any_chunk(&place, |chunk| numbers(chunk, 4).any(|number| number == span.start))?;
     }
     let whole = 0..span.end;
     let search = Search {

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use super::file::{self, DATA_COUNT_SECTION, File, SYMBOL_UNDEFINED, Segment};
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
+use crate::format::common::patches::without;
 use crate::format::common::relocatable::Relocatable;
 use crate::format::common::scan::scan;
 use crate::format::common::spans::first_overlap;
@@ -54,13 +55,7 @@ impl Image for File {
         let custom = self.sections.iter().filter(|section| section.id == CUSTOM_SECTION);
         let segments = self.segments.iter().filter_map(|segment| Some((segment.name.as_ref()?, &segment.bytes)));
         let named = segments.chain(custom.map(|section| (&section.name, &section.body)));
-        Ok(named
-            .map(|(name, span)| Part { name: name.clone(), offset: span.start, len: span.end - span.start })
-            .collect())
-    }
-
-    fn injected(&self) -> Result<Vec<Part>> {
-        Ok(Vec::new())
+        Ok(named.map(|(name, span)| Part { name: name.clone(), span: span.clone() }).collect())
     }
 
     fn is_signed(&self) -> Result<bool> {
@@ -97,10 +92,8 @@ impl Image for File {
             }
             Change::Inject(_) => fail!(Unsupported, "is Wasm, for which postject's conventions have no place"),
         }
-        let Some(signature) = self.signature() else { return Ok(edited.into()) };
-        let mut unsigned = edited.slice(0, signature.whole.start)?;
-        unsigned.append(edited.slice(signature.whole.end, edited.len() - signature.whole.end)?)?;
-        Ok(unsigned.into())
+        without(&edited, 0..edited.len(), self.signature().map(|signature| signature.whole.clone()))
+            .map(Rewritten::from)
     }
 }
 

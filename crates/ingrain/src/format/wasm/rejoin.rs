@@ -23,8 +23,7 @@ pub(crate) fn rejoin(file: &File) -> Result<Option<Plan>> {
         let first = spans.get(spans.partition_point(|span| span.end <= wanted.start));
         first.is_none_or(|span| span.start > wanted.start || span.end < wanted.end)
     };
-    let ours =
-        sites.iter().flat_map(|site| [site.anchor_offset..site.anchor_offset + site.anchor.len(), site.payload()]);
+    let ours = sites.iter().flat_map(|site| [site.record(), site.payload()]);
     let broken: Vec<_> = ours.filter(is_in_pieces).collect();
     if broken.is_empty() {
         return Ok(None);
@@ -86,7 +85,7 @@ fn with_segments(file: &File, memory: &Plan, spans: &[Range<u64>]) -> Result<Pla
         match section.id {
             DATA_COUNT_SECTION => add_section(&mut result, section.id, count.clone())?,
             DATA_SECTION => add_section(&mut result, section.id, std::mem::take(&mut data))?,
-            _ => result.append(file.bytes.slice(section.whole.start, section.whole.end - section.whole.start)?)?,
+            _ => result.append(file.bytes.part(&section.whole)?)?,
         }
     }
     Ok(result)

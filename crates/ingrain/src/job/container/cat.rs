@@ -18,7 +18,7 @@ impl Container {
     pub fn cat_section(&self, section: &str, out: &mut dyn Write) -> Result<()> {
         self.in_file(|| {
             let (unit, part) = self.find_section(section)?.swap_remove(0);
-            let bytes = self.units[unit].bytes.slice(part.offset, part.len)?;
+            let bytes = self.units[unit].bytes.part(&part.span)?;
             bytes.for_each_chunk(|chunk| out.write_all(chunk).cannot("write", "the output"))
         })
     }

@@ -199,35 +199,23 @@ impl Container {
     }
 
     fn found_in(&self, at: usize, unit: &Unit) -> Result<Vec<Found>> {
+        let found = |Part { name, span }, kind, site, partition| {
+            Ok(Found { unit: at, name, kind, bytes: unit.bytes.part(&span)?, site, partition })
+        };
         let Some(image) = &unit.image else {
             let name = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let bytes = unit.bytes.clone();
-            return Ok(vec![Found { unit: at, name, kind: ItemKind::Bundle, bytes, site: None, partition: None }]);
+            return Ok(vec![found(Part { name, span: 0..unit.bytes.len() }, ItemKind::Bundle, None, None)?]);
         };
         let anchored = image.sites()?.into_iter().map(|site| {
-            let kind = ItemKind::from(site.anchor.kind);
-            (
-                Part { name: site.anchor.name.clone(), offset: site.payload_offset, len: site.anchor.size },
-                kind,
-                Some(site),
-            )
+            found(Part { name: site.anchor.name.clone(), span: site.used() }, site.anchor.kind.into(), Some(site), None)
         });
-        let resources = image.resources()?.into_iter().map(|part| (part, ItemKind::Resource, None));
-        let injected = image.injected()?.into_iter().map(|part| (part, ItemKind::Injected, None));
-        let found = anchored.chain(resources).chain(injected).map(|(Part { name, offset, len }, kind, site)| {
-            Ok(Found { unit: at, name, kind, bytes: unit.bytes.slice(offset, len)?, site, partition: None })
-        });
+        let resources = image.resources()?.into_iter().map(|part| found(part, ItemKind::Resource, None, None));
+        let injected = image.injected()?.into_iter().map(|part| found(part, ItemKind::Injected, None, None));
         let partitions = unit.flash.iter().flat_map(|flash| &flash.partitions).map(|partition| {
-            Ok(Found {
-                unit: at,
-                name: partition.name.clone(),
-                kind: ItemKind::Bundle,
-                bytes: unit.bytes.slice(partition.offset, partition.size)?,
-                site: None,
-                partition: Some(partition.clone()),
-            })
+            let part = Part { name: partition.name.clone(), span: partition.offset..partition.end() };
+            found(part, ItemKind::Bundle, None, Some(partition.clone()))
         });
-        found.chain(partitions).collect()
+        anchored.chain(resources).chain(injected).chain(partitions).collect()
     }
 
     /// The section in each unit that has it. Never empty.

@@ -3,27 +3,22 @@
 pub(crate) mod advice;
 mod node;
 
-use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Mutex;
-
-use memchr::memmem::Finder;
 
 use super::update::check::Intent;
 use super::update::original::Original;
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
-use crate::base::threads::{self, lock};
 use crate::format::common::image::{Change, Image, Injection, Site};
+use crate::format::common::spans::subtract;
 use crate::format::detect::{FileType, detect};
-use crate::io::plan::{CHUNK, View};
+use crate::io::plan::View;
 use crate::job::inject::advice::InjectAdvice;
 use crate::job::report::Report;
 
 const POSTJECT_SEGMENT: &str = "__POSTJECT";
 const MAX_NAME_LEN: usize = 1024;
-const MAX_THREADS: u64 = 4;
 
 /// Adds one named run of bytes to any ELF, PE or Mach-O program, where postject's reader finds it.
 /// This is how a Node single-executable application gets its script.
@@ -119,10 +114,10 @@ impl Inject {
 
     /// The offset of the digit. Data that was put in earlier may hold the text too, and does not count.
     fn find_fuse(&self, image: &dyn Image, bytes: &View) -> Result<u64> {
-        let injected = image.injected()?.into_iter().map(|part| part.offset..part.offset + part.len);
-        let data: Vec<_> = injected.chain(image.marked_sites()?.iter().map(Site::payload)).collect();
+        let injected = image.injected()?.into_iter().map(|part| part.span);
+        let own = subtract(Some(0..bytes.len()), injected.chain(image.marked_sites()?.iter().map(Site::payload)));
         let fuse = &self.fuse;
-        let end = match search(bytes, fuse.as_bytes(), &data)?[..] {
+        let end = match bytes.find_all(&own, fuse.as_bytes(), 2)?[..] {
             [only] => only + fuse.len() as u64,
             [] => fail!(NotFound, advice: InjectAdvice::GiveOwnFuse, "does not hold the fuse '{fuse}'"),
             _ => fail!(Conflict, "holds the fuse '{fuse}' more than once, so ingrain cannot tell which one it reads"),
@@ -132,23 +127,4 @@ impl Inject {
             _ => fail!(NotFound, advice: InjectAdvice::GiveWholeFuse, "holds '{fuse}', but no ':0' follows it"),
         }
     }
-}
-
-/// Where `text` is, outside `skipped`. Enough is returned to tell none, one and more apart.
-fn search(bytes: &View, text: &[u8], skipped: &[Range<u64>]) -> Result<Vec<u64>> {
-    // Windows overlap by one byte less than the text, so that each match lies in just one.
-    let step = CHUNK - (text.len() as u64 - 1);
-    let windows = (0..bytes.len()).step_by(step as usize).map(|start| start..bytes.len().min(start + CHUNK));
-    let windows =
-        windows.filter(|window| !skipped.iter().any(|span| span.start <= window.start && window.end <= span.end));
-    let finder = Finder::new(text);
-    let found = Mutex::new(Vec::new());
-    let threads = threads::available((bytes.len() / CHUNK / 4).min(MAX_THREADS) as usize);
-    bytes.read_in_parallel(windows, threads, |start, window| {
-        let offsets = finder.find_iter(window).map(|at| start + at as u64);
-        let offsets: Vec<_> = offsets.filter(|at| !skipped.iter().any(|span| span.contains(at))).take(2).collect();
-        lock(&found).extend(offsets);
-        Ok(())
-    })?;
-    Ok(std::mem::take(&mut lock(&found)))
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use ingrain_runtime::format::{HEADER_SIZE, Header};
 
 use crate::base::error::{ErrorKind, IfSound, Result, fail};
-use crate::format::common::image::Image;
+use crate::format::common::image::{Image, Part};
 use crate::io::hash::Hash;
 use crate::io::plan::{Plan, View};
 use crate::job::container::{Container, Unit};
@@ -106,9 +106,8 @@ fn locate(image: &dyn Image, Unit { bytes, flash, .. }: &Unit, intent: &Intent) 
     // An injection moves no payload that only a search of the whole program would find.
     let sites = if matches!(intent, Intent::Injection(_)) { image.marked_sites()? } else { image.sites()? };
     for site in sites {
-        let anchor = &site.anchor;
-        let sample = Sample::of(bytes, site.payload_offset..site.payload_offset + anchor.size, Some(anchor.hash))?;
-        let spans = vec![site.payload(), site.anchor_offset..site.anchor_offset + anchor.len()];
+        let sample = Sample::of(bytes, site.used(), Some(site.anchor.hash))?;
+        let spans = vec![site.payload(), site.record()];
         all.push(Located { name: site.anchor.name, sample, spans });
     }
     for partition in flash.iter().flat_map(|flash| &flash.partitions) {
@@ -118,9 +117,8 @@ fn locate(image: &dyn Image, Unit { bytes, flash, .. }: &Unit, intent: &Intent) 
     }
     // A section that the user replaces may well be one that was injected.
     if !matches!(intent, Intent::Sections) {
-        for part in image.injected()? {
-            let span = part.offset..part.offset + part.len;
-            all.push(Located { name: part.name, sample: Sample::of(bytes, span.clone(), None)?, spans: vec![span] });
+        for Part { name, span } in image.injected()? {
+            all.push(Located { name, sample: Sample::of(bytes, span.clone(), None)?, spans: vec![span] });
         }
     }
     Ok(all)

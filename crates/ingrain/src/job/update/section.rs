@@ -5,6 +5,7 @@ use super::check::Intent;
 use super::original::Original;
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Part};
+use crate::format::common::spans::Span;
 use crate::io::input::Input;
 use crate::job::report::Report;
 use crate::job::update::advice::UpdateAdvice;
@@ -20,12 +21,12 @@ pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
         };
         let parts = original.container.find_section(name)?;
         let contents = original.input(path, &draft)?;
-        if let Some((_, part)) = parts.iter().find(|(_, part)| part.len != contents.len()) {
+        if let Some((_, part)) = parts.iter().find(|(_, part)| part.span.size() != contents.len()) {
             fail!(
                 Limit,
                 advice: LinkAdvice::LinkUpdatable,
                 "the section '{name}' has {} bytes and {} has {}, but the program's code holds the old size",
-                part.len,
+                part.span.size(),
                 path.display(),
                 contents.len()
             );
@@ -37,7 +38,7 @@ pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
         let mut edited = None;
         for (_, part, contents) in edits.iter().filter(|edit| edit.0 == unit) {
             check_holds_no_payload(image, part)?;
-            edited.get_or_insert_with(|| bytes.clone()).overwrite(part.offset, contents.clone())?;
+            edited.get_or_insert_with(|| bytes.clone()).overwrite(part.span.start, contents.clone())?;
         }
         edited.map(|edited| image.rewrite(edited, Change::InPlace)).transpose()
     })?;
@@ -46,11 +47,11 @@ pub(super) fn update(update: &Update, original: &Original) -> Result<Report> {
 
 /// Overwriting a payload as a section would leave its anchor with the old size and hash.
 fn check_holds_no_payload(image: &dyn Image, part: &Part) -> Result<()> {
-    let span = part.offset..part.offset + part.len;
+    let Part { name: section, span } = part;
     match image.sites()?.iter().find(|site| span.contains(&site.payload_offset) || span.contains(&site.anchor_offset)) {
         Some(site) => {
             let name = &site.anchor.name;
-            fail!(Usage, advice: UpdateAdvice::UpdateByName { name: name.clone() }, "the section '{}' holds '{name}'", part.name)
+            fail!(Usage, advice: UpdateAdvice::UpdateByName { name: name.clone() }, "the section '{section}' holds '{name}'")
         }
         None => Ok(()),
     }

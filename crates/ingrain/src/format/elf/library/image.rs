@@ -192,8 +192,7 @@ impl ImageBuilder {
         let mut file = Plan::from(front);
         self.contents.sort_by_key(|(offset, contents)| (*offset, contents.len()));
         for (offset, contents) in self.contents.into_iter().chain([(layout.e_shoff, table.into())]) {
-            file.fill(0, offset - file.len())?;
-            file.append(contents)?;
+            file.append_at(offset, contents)?;
         }
         if !encoder.is_64() {
             narrow::<u32>(file.len(), "the size of the library")?;

@@ -7,10 +7,12 @@ use std::ops::Range;
 use object::elf;
 
 use super::dynamic;
-use super::headers::{ElfFile, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE};
 use super::notes::{self, Note};
-use crate::base::error::{Error, Result, fail};
+use crate::base::error::{Error, Result};
 use crate::format::common::image::Site;
+use crate::format::common::patches::{overlap_at, without};
+use crate::format::common::spans::Span;
 use crate::io::plan::Plan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,21 +66,10 @@ impl Block {
     }
 
     pub fn contents(&self, file: &Plan) -> Result<Plan> {
-        let mut contents = without(file, self.span.clone(), &self.dropped)?;
+        let mut contents = without(file, self.span.clone(), self.dropped.clone())?;
         contents.append(self.appended.clone())?;
         Ok(contents)
     }
-}
-
-/// The bytes in `span` of `file`, less the `dropped` parts of it, which are in order.
-pub(super) fn without(file: &Plan, span: Range<u64>, dropped: &[Range<u64>]) -> Result<Plan> {
-    let mut kept = Plan::default();
-    let mut from = span.start;
-    for gap in dropped.iter().chain([&(span.end..span.end)]) {
-        kept.append(file.slice(from, (from..gap.start).size())?)?;
-        from = gap.end;
-    }
-    Ok(kept)
 }
 
 /// Returns the blocks in the order of the file. No two overlap.
@@ -119,7 +110,7 @@ pub(super) fn find(elf: &ElfFile, notes: &[Note], sites: &[Site]) -> Result<Vec<
     // `PT_GNU_PROPERTY` covers a note that a `PT_NOTE` covers too.
     blocks.dedup_by(|inner, outer| inner.kind == Kind::Segment && outer.span.covers(&inner.span));
     if let Some(pair) = blocks.windows(2).find(|pair| pair[0].span.overlaps(&pair[1].span)) {
-        fail!(Unsupported, "its layout is not understood: two parts overlap at {:#x}", pair[1].span.start);
+        return Err(overlap_at(pair[1].span.start));
     }
     Ok(blocks)
 }
@@ -170,10 +161,5 @@ pub(super) fn is_vacant(elf: &ElfFile, span: &Range<u64>) -> Result<bool> {
 
 /// Zeros, or the `X` or `Z` with which patchelf overwrites what it has moved away.
 pub(super) fn is_padding(elf: &ElfFile, span: &Range<u64>) -> Result<bool> {
-    let mut is_padding = true;
-    elf.file.slice(span.start, span.size())?.for_each_chunk(|chunk| {
-        is_padding &= chunk.iter().all(|byte| matches!(byte, 0 | b'X' | b'Z'));
-        Ok(())
-    })?;
-    Ok(is_padding)
+    Ok(!elf.file.any_chunk(span, |chunk| chunk.iter().any(|byte| !matches!(byte, 0 | b'X' | b'Z')))?)
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
-use super::headers::{ElfFile, Extent, Span};
+use super::headers::{ElfFile, Extent};
 use crate::base::error::{Result, fail};
-use crate::format::common::spans::first_overlap;
+use crate::format::common::spans::{Span, first_overlap};
 
 /// Parsing has already shown that sections and loaded segments lie within the file.
 pub(super) fn headers(elf: &ElfFile) -> Result<()> {

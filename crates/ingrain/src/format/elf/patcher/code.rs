@@ -24,10 +24,10 @@ pub(super) fn for_each_operand(elf: &ElfFile, visit: impl Fn(u64) + Sync) -> Res
     let address = |offset| elf.address_of(offset).unwrap_or_default();
     match elf.header.e_machine {
         elf::EM_X86_64 | elf::EM_386 => {
-            elf.read_windows(&spans, X86_SIZE as u64, |offset, code| x86(code, address(offset), forms, &visit))
+            elf.file.read_windows(&spans, X86_SIZE as u64, |offset, code| x86(code, address(offset), forms, &visit))
         }
         elf::EM_AARCH64 => {
-            elf.read_windows(&spans, 4 * ADRP_REACH as u64, |offset, code| aarch64(code, address(offset), &visit))
+            elf.file.read_windows(&spans, 4 * ADRP_REACH as u64, |offset, code| aarch64(code, address(offset), &visit))
         }
         _ => Ok(()),
     }

@@ -10,15 +10,14 @@ use object::{Endianness, elf};
 use crate::base::endian::{decode, encode};
 use crate::base::error::{Result, fail};
 use crate::base::size::{KIB, MIB};
-use crate::base::threads;
-use crate::io::plan::{CHUNK, View, cut};
+use crate::format::common::spans::Span;
+use crate::io::plan::View;
 use crate::io::tables::{Tables, with_tables};
 
 /// The smallest page size of any system.
 pub(super) const PAGE: u64 = 4 * KIB;
 /// Far more than any real table takes. It keeps a damaged size from filling the memory.
 const MAX_TABLE_SIZE: u64 = 256 * MIB;
-const MAX_THREADS: u64 = 4;
 
 /// All the file ranges of its sections and loaded segments lie within `file`.
 #[derive(Clone)]
@@ -51,27 +50,6 @@ impl Extent for SectionHeader {
     fn in_file(&self) -> Range<u64> {
         let has_bytes = !matches!(self.sh_type, elf::SHT_NOBITS | elf::SHT_NULL);
         self.sh_offset..self.sh_offset.saturating_add(if has_bytes { self.sh_size } else { 0 })
-    }
-}
-
-pub(super) trait Span {
-    fn size(&self) -> u64;
-    fn covers(&self, other: &Self) -> bool;
-    /// Whether they have a byte in common.
-    fn overlaps(&self, other: &Self) -> bool;
-}
-
-impl Span for Range<u64> {
-    fn size(&self) -> u64 {
-        self.end.saturating_sub(self.start)
-    }
-
-    fn covers(&self, other: &Self) -> bool {
-        self.start <= other.start && other.end <= self.end
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        self.start.max(other.start) < self.end.min(other.end)
     }
 }
 
@@ -168,26 +146,12 @@ impl ElfFile {
         }
     }
 
-    /// Reads `spans` in windows, and passes each to `take` with its offset, in any order. A window begins at
-    /// the start of its span or at an aligned offset, and runs `overlap` bytes into the next window.
-    pub fn read_windows(&self, spans: &[Range<u64>], overlap: u64, take: impl Fn(u64, &[u8]) + Sync) -> Result<()> {
-        let windows = spans.iter().filter(|span| !span.is_empty()).flat_map(|span| {
-            cut(span.clone(), CHUNK / 2).map(move |window| window.start..span.end.min(window.end + overlap))
-        });
-        let size = spans.iter().map(Span::size).fold(0, u64::saturating_add);
-        let threads = threads::available((size / CHUNK / 4).min(MAX_THREADS) as usize);
-        self.file.read_in_parallel(windows, threads, |offset, window| {
-            take(offset, window);
-            Ok(())
-        })
-    }
-
     /// Passes each aligned word in `spans` to `take`, in any order.
     pub fn read_words(&self, spans: &[Range<u64>], take: impl Fn(u64) + Sync) -> Result<()> {
         let size = self.word_size();
         let spans = spans.iter().filter(|span| !span.is_empty());
         let spans: Vec<_> = spans.map(|span| span.start.next_multiple_of(size)..span.end).collect();
-        self.read_windows(&spans, 0, |_, window| {
+        self.file.read_windows(&spans, 0, |_, window| {
             window.chunks_exact(size as usize).for_each(|word| take(self.number(word)));
         })
     }

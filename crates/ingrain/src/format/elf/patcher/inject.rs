@@ -2,11 +2,12 @@
 //! All such notes share one `PT_NOTE`, so only the first needs a program header.
 
 use super::blocks::{Block, Kind};
-use super::headers::{ElfFile, Span};
+use super::headers::ElfFile;
 use super::notes::{self, Note};
 use crate::base::error::{Result, fail};
 use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::Injection;
+use crate::format::common::spans::Span;
 use crate::format::elf::object::note_header;
 
 /// The blocks that could hold the new note, the best first. Each has it appended, and lacks the one that it replaces.

@@ -6,12 +6,13 @@ use object::elf;
 use object::write::elf::ProgramHeader;
 
 use super::blocks::{Block, Kind};
-use super::headers::{ElfFile, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE};
 use super::notes::Note;
 use super::reclaim::{self, Reclaimed};
 use super::room::{self, Room};
 use crate::base::error::{Result, fail};
 use crate::base::size::{GIB, MIB, add};
+use crate::format::common::spans::Span;
 use crate::io::plan::{BULK, BULK_ALIGN};
 
 /// Most versions of Linux refuse a program whose table is larger.

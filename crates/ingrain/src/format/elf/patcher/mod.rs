@@ -43,7 +43,7 @@ use std::ops::Range;
 
 use annex::Outcome;
 use blocks::Block;
-use headers::{ElfFile, Extent, Span};
+use headers::{ElfFile, Extent};
 use notes::Note;
 
 use crate::base::error::{Result, fail};
@@ -78,7 +78,7 @@ impl ElfImage {
         let stored = loaded.map(Extent::in_file).filter(|span| !span.is_empty()).filter_map(|span| {
             let load = self.elf.load_around(&span)?;
             let address = load.p_paddr.saturating_add(span.start - load.p_offset);
-            Some(self.elf.file.slice(span.start, span.size()).map(|contents| (address, contents)))
+            Some(self.elf.file.part(&span).map(|contents| (address, contents)))
         });
         stored.collect()
     }
@@ -158,10 +158,6 @@ impl Image for ElfImage {
         Ok(after(end, &self.elf.file))
     }
 
-    fn is_signed(&self) -> Result<bool> {
-        Ok(false)
-    }
-
     /// Firmware is placed by its linker script, and nothing would load a new segment.
     fn can_move_payloads(&self) -> bool {
         sites::is_hosted(&self.elf, &self.notes) && self.elf.load_around(&self.elf.segment_table).is_some()
@@ -189,6 +185,5 @@ impl Image for ElfImage {
 }
 
 fn part(name: &[u8], span: Range<u64>) -> Part {
-    let offset = if span.is_empty() { 0 } else { span.start };
-    Part { name: String::from_utf8_lossy(name).into_owned(), offset, len: span.size() }
+    Part { name: String::from_utf8_lossy(name).into_owned(), span: if span.is_empty() { 0..0 } else { span } }
 }

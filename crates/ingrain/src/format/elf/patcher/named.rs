@@ -8,11 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use object::elf;
 
 use super::blocks::{Block, Kind};
-use super::headers::{ElfFile, Extent, Span};
+use super::headers::{ElfFile, Extent};
 use super::notes::Note;
 use super::symbols::{self, Symbol};
 use super::{code, relocations};
 use crate::base::error::Result;
+use crate::format::common::spans::Span;
 
 /// Only an address this near a note's header counts as a reference to it. A wider range would match ordinary numbers.
 const NOTE_REACH: u64 = 256;
@@ -22,8 +23,8 @@ pub(super) fn remove_named_by_symbols(elf: &ElfFile, notes: &[Note], blocks: &mu
     let watchlist = Watchlist::new(elf, blocks, |block| vec![block.span.clone()]);
     let mut has_all_symbols = false;
     symbols::for_each(elf, |symbol| {
-        has_all_symbols |= symbol.info().st_type() == elf::STT_FILE;
-        if let Some(watched) = watchlist.at(symbol.value())
+        has_all_symbols |= symbol.record.st_info.st_type() == elf::STT_FILE;
+        if let Some(watched) = watchlist.at(symbol.record.st_value)
             && symbol.is_address()
             && refers_to(symbol, &blocks[watched.block], watched, notes)?
         {
@@ -39,11 +40,11 @@ fn refers_to(symbol: &Symbol, block: &Block, watched: &Watched, notes: &[Note]) 
     if let Kind::Payload { .. } = block.kind {
         // A symbol with no size marks the end of the preceding data. Ours ends in `.payload`, and Go adds one
         // for each input section, as in `main(.ingrain.a)`. None of those is a reference.
-        let is_object = (1..=watched.addresses.end - symbol.value()).contains(&symbol.size());
+        let is_object = (1..=watched.addresses.end - symbol.record.st_value).contains(&symbol.record.st_size);
         return Ok(is_object && !symbol.name().map(|name| name.ends_with(b".payload") || name.ends_with(b")"))?);
     }
-    let offset = block.span.start + (symbol.value() - watched.addresses.start);
-    let is_from_start_file = symbol.info().st_bind() == elf::STB_LOCAL
+    let offset = block.span.start + (symbol.record.st_value - watched.addresses.start);
+    let is_from_start_file = symbol.record.st_info.st_bind() == elf::STB_LOCAL
         && notes.iter().any(|note| note.span.contains(&offset) && note.identifies_system());
     let name = symbol.name()?;
     let is_size = !symbols::is_ordinary(symbol.section()) && name.ends_with(b"_size");

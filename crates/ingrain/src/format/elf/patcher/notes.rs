@@ -10,8 +10,9 @@ use std::ops::Range;
 
 use object::elf;
 
-use super::headers::{ElfFile, Extent, Span};
+use super::headers::{ElfFile, Extent};
 use crate::base::error::Result;
+use crate::format::common::spans::Span;
 use crate::model::anchor::{NOTE_NAME, NOTE_TYPE, SHARED_NOTE_TYPE};
 
 pub(super) const ALIGN: u64 = 4;

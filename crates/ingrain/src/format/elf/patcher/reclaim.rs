@@ -6,8 +6,9 @@ use object::elf;
 use object::write::elf::ProgramHeader;
 
 use super::blocks::{Block, is_padding, is_vacant};
-use super::headers::{ElfFile, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE};
 use crate::base::error::Result;
+use crate::format::common::spans::Span;
 use crate::io::plan::BULK_ALIGN;
 
 /// The program headers with the space taken out. Their offsets are still those of the old file.

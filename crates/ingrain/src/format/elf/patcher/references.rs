@@ -87,8 +87,8 @@ impl<'a> SymbolCorrector<'a> {
     fn correct(&self, symbol: &Symbol) -> Option<Vec<u8>> {
         let index = Some(symbol.section()).filter(|&index| symbols::is_ordinary(index))?;
         let section = self.is_affected.get(index)?.then(|| &self.elf.sections[index])?;
-        let mut value = symbol.value();
-        let mut size = symbol.size();
+        let mut value = symbol.record.st_value;
+        let mut size = symbol.record.st_size;
 
         // Linkers assign symbols such as `__ehdr_start` to a section that does not contain them. Those
         // keep their address.

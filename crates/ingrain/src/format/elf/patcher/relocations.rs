@@ -6,8 +6,6 @@ use super::dynamic::{self, Entry};
 use super::headers::{ElfFile, PAGE};
 use crate::base::error::Result;
 
-const RECORDS_AT_ONCE: u64 = 4096;
-
 /// Visits each address that the loader writes to, and each that it writes without looking up a symbol.
 pub(super) fn for_each_address(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()> {
     let entries = dynamic::entries(elf)?;
@@ -67,13 +65,7 @@ fn for_each_record(
     let Some(table) = dynamic::value_of(entries, address_tag).and_then(|address| elf.offset_of(address, size)) else {
         return Ok(());
     };
-    let record_size = words * elf.word_size();
-    let batch = RECORDS_AT_ONCE * record_size;
-    for skip in (0..size).step_by(batch as usize) {
-        let records = elf.file.read(table + skip, batch.min(size - skip))?;
-        records.chunks_exact(record_size as usize).try_for_each(&mut visit)?;
-    }
-    Ok(())
+    elf.file.for_each_record(&(table..table + size), words * elf.word_size(), |_, record| visit(record))
 }
 
 /// Reads loaded words through a one-page cache, which suffices because linkers sort relocations by address.

@@ -9,10 +9,11 @@ use std::ops::Range;
 use object::elf;
 
 use super::blocks::{Block, Kind, is_vacant};
-use super::headers::{ElfFile, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE};
 use super::notes::Note;
 use crate::base::error::Result;
 use crate::base::size::KIB;
+use crate::format::common::spans::Span;
 
 /// A note's padding is given up in multiples of this, to keep the notes after it aligned.
 const STEP: u64 = 8;

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use memchr::memmem::Finder;
 use object::elf;
 
 use super::headers::{ElfFile, Extent};
@@ -14,21 +13,24 @@ use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::format::common::image::Site;
 use crate::format::common::scan::scan;
+use crate::format::common::spans::subtract;
 use crate::model::anchor::{Anchor, MAGIC};
 
 /// Every anchor, except those inside another's payload or an injection.
 pub(super) fn all(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
-    scan(&elf.file, loaded_except(elf, injected(notes)), |anchor, offset| locate(elf, anchor, offset))
+    scan(&elf.file, subtract(elf.loads().map(Extent::in_file), injected(notes)), |anchor, offset| {
+        locate(elf, anchor, offset)
+    })
 }
 
 /// The anchors that belong to this program, and not to another that it holds as plain data.
 /// Each has a payload with a section of its own, or a pointer to it.
 pub(super) fn own(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
-    let spans = loaded_except(elf, injected(notes).chain(payload_sections(elf)));
+    let spans = subtract(elf.loads().map(Extent::in_file), injected(notes).chain(payload_sections(elf)));
     let payload_starts: HashSet<u64> = payload_sections(elf).map(|span| span.start).collect();
     let mut sites = Vec::new();
     let mut doubtful = Vec::new();
-    for offset in offsets_of_magic(elf, &spans)? {
+    for offset in elf.file.find_all(&spans, &MAGIC, usize::MAX)? {
         let Some(site) = site_at(elf, offset).transpose() else { continue };
         match site {
             Ok(site) if payload_starts.contains(&site.payload_offset) => sites.push(site),
@@ -62,41 +64,6 @@ fn injected(notes: &[Note]) -> impl Iterator<Item = Range<u64>> {
 fn locate(elf: &ElfFile, anchor: &Anchor, anchor_offset: u64) -> Option<u64> {
     let address = elf.add_wrapping(elf.address_of(anchor_offset)?, anchor.distance.cast_unsigned());
     elf.offset_of(address, anchor.capacity)
-}
-
-/// Each loaded byte once, however the segments overlap.
-fn loaded_except(elf: &ElfFile, skipped: impl Iterator<Item = Range<u64>>) -> Vec<Range<u64>> {
-    let sorted = |mut spans: Vec<Range<u64>>| {
-        spans.sort_by_key(|span| span.start);
-        spans.into_iter().filter(|span| !span.is_empty())
-    };
-    let mut skipped = sorted(skipped.collect()).peekable();
-    let mut spans = Vec::new();
-    let mut from = 0;
-    for load in sorted(elf.loads().map(Extent::in_file).collect()) {
-        from = load.start.max(from);
-        while let Some(gap) = skipped.next_if(|gap| gap.start < load.end) {
-            spans.push(from..gap.start);
-            from = gap.end.max(from);
-        }
-        spans.push(from..load.end);
-        from = load.end.max(from);
-    }
-    spans.retain(|span| !span.is_empty());
-    spans
-}
-
-/// An anchor is aligned, so its magic lies in one window.
-fn offsets_of_magic(elf: &ElfFile, spans: &[Range<u64>]) -> Result<Vec<u64>> {
-    let finder = Finder::new(&MAGIC);
-    let found = Mutex::new(Vec::new());
-    elf.read_windows(spans, 0, |start, window| {
-        let offsets: Vec<_> = finder.find_iter(window).map(|at| start + at as u64).collect();
-        lock(&found).extend(offsets);
-    })?;
-    let mut offsets = std::mem::take(&mut *lock(&found));
-    offsets.sort_unstable();
-    Ok(offsets)
 }
 
 /// Those of `addresses` that a pointer holds.

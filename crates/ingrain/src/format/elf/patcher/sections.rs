@@ -9,10 +9,11 @@ use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
 use super::blocks::Kind;
-use super::headers::{ElfFile, Extent, PAGE, Span};
+use super::headers::{ElfFile, Extent, PAGE};
 use super::layout::Layout;
 use crate::base::error::{Result, fail};
 use crate::base::size::narrow;
+use crate::format::common::spans::Span;
 use crate::io::plan::BULK;
 
 /// A section this large keeps its offset within a page, so that a file system can share its blocks.

@@ -1,17 +1,15 @@
 //! Puts the new file together, in the order of the diagram in the parent module.
 
-use std::ops::Range;
-
 use object::write::elf::FileHeaderLayout;
 
-use super::blocks::without;
-use super::headers::{ElfFile, Extent, Span};
+use super::headers::{ElfFile, Extent};
 use super::layout::Layout;
 use super::room;
 use super::sections::Sections;
-use crate::base::error::{Result, fail};
+use crate::base::error::Result;
 use crate::base::size::narrow;
-use crate::format::common::patches::Patches;
+use crate::format::common::patches::{Patches, without};
+use crate::format::common::spans::Span;
 use crate::io::plan::{Piece, Plan};
 
 /// `old` is the old file, with its references already corrected.
@@ -23,7 +21,6 @@ pub(super) fn plan(elf: &ElfFile, layout: &Layout, sections: &Sections, old: &Pl
         section_num: narrow(sections.headers.len(), "the number of sections")?,
         shstrtab_index: narrow(sections.indices.get(elf.names_index).copied().unwrap_or(0), "a section's index")?,
     };
-    let copy = |span: &Range<u64>| old.slice(span.start, span.size());
     let mut file = loaded(elf, layout, old)?;
 
     let mut front = Patches::default();
@@ -39,23 +36,23 @@ pub(super) fn plan(elf: &ElfFile, layout: &Layout, sections: &Sections, old: &Pl
 
     annexed.sort_by_key(|moved| moved.offset);
     for moved in annexed {
-        append_at(&mut file, moved.offset, moved.block.contents(old)?)?;
+        file.append_at(moved.offset, moved.block.contents(old)?)?;
     }
     for (span, offset) in &sections.carried {
-        append_at(&mut file, *offset, copy(span)?)?;
+        file.append_at(*offset, old.part(span)?)?;
     }
     if let [_, headers @ ..] = &sections.headers[..] {
         let mut table = Vec::new();
         elf.encoder.null_section_header(&mut table, &counts);
         headers.iter().for_each(|header| elf.encoder.section_header(&mut table, header));
-        append_at(&mut file, sections.names_offset, sections.names.clone().into())?;
-        append_at(&mut file, sections.table_offset, table.into())?;
+        file.append_at(sections.names_offset, sections.names.clone().into())?;
+        file.append_at(sections.table_offset, table.into())?;
     }
     if !elf.encoder.is_64() {
         narrow::<u32>(file.len(), "the size of the file")?;
     }
     let (span, offset) = &sections.appended;
-    append_at(&mut file, *offset, copy(span)?)?;
+    file.append_at(*offset, old.part(span)?)?;
     Ok(file)
 }
 
@@ -67,7 +64,7 @@ fn loaded(elf: &ElfFile, layout: &Layout, old: &Plan) -> Result<Plan> {
     for span in layout.moved.iter().map(|moved| &moved.block.span).chain(tables).chain(&leftovers) {
         vacated.add(span.start, Plan::of(span.size(), Piece::Fill(0)));
     }
-    without(&vacated.apply(old)?, 0..layout.loaded_end, &layout.cuts)
+    without(&vacated.apply(old)?, 0..layout.loaded_end, layout.cuts.clone())
 }
 
 fn segment_table(elf: &ElfFile, layout: &Layout, sections: &Sections) -> Vec<u8> {
@@ -79,12 +76,4 @@ fn segment_table(elf: &ElfFile, layout: &Layout, sections: &Sections) -> Vec<u8>
     let mut table = Vec::new();
     segments.iter().for_each(|segment| elf.encoder.program_header(&mut table, segment));
     table
-}
-
-fn append_at(file: &mut Plan, offset: u64, contents: Plan) -> Result<()> {
-    let Some(padding) = offset.checked_sub(file.len()) else {
-        fail!(Unsupported, "its layout is not understood: two parts overlap at {offset:#x}");
-    };
-    file.fill(0, padding)?;
-    file.append(contents)
 }

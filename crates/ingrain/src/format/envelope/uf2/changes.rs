@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use md5::{Digest, Md5};
+use md5::Md5;
 
 use super::{Family, Sequence};
 use crate::base::error::{Result, fail};
@@ -85,14 +85,7 @@ impl Changes {
         }
         let md5 = match cache.take().filter(|last| last.0 == family && last.1 == region) {
             Some((.., md5)) => md5,
-            None => {
-                let mut hasher = Md5::new();
-                self.families[&family].flash.slice(region.start, len)?.for_each_chunk(|chunk| {
-                    hasher.update(chunk);
-                    Ok(())
-                })?;
-                hasher.finalize().into()
-            }
+            None => self.families[&family].flash.digest::<Md5>(&region)?.into(),
         };
         bytes[place].copy_from_slice(&md5);
         *cache = Some((family, region, md5));
@@ -107,7 +100,7 @@ impl Changes {
         first.number += 1 + earlier;
         first.address = addresses.start as u32;
         first.size = *block_size as u32;
-        let data = self.families[&after.family()].flash.slice(addresses.start, addresses.end - addresses.start)?;
+        let data = self.families[&after.family()].flash.part(addresses)?;
         let changes = Arc::clone(self);
         Ok(first.run(data, move |bytes| changes.write_md5(bytes, &mut None)))
     }

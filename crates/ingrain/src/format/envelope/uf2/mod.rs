@@ -16,10 +16,11 @@ use super::{EnvelopeKind, Member, Opened};
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, message};
 use crate::format::common::image::Rewritten;
+use crate::format::common::patches::Patches;
 use crate::format::common::spans::{join, overlap};
 use crate::format::firmware::Flashing;
 use crate::format::firmware::advice::FirmwareAdvice;
-use crate::format::firmware::memory::{Addition, Coding, Memory, Records, splice};
+use crate::format::firmware::memory::{Addition, Coding, Memory, Records};
 use crate::format::firmware::uf2::{BLOCK_LEN, Block, DATA, granule};
 use crate::io::computed::Computed;
 use crate::io::plan::{Plan, View};
@@ -64,14 +65,9 @@ pub(super) fn open(file: &View) -> Result<Opened> {
         fail!(Damaged, "is cut short in {}: a UF2 block has {BLOCK_LEN} bytes", block_name(count * BLOCK_LEN));
     }
     let mut parser = Parser::default();
-    let mut offset = 0;
-    file.for_each_chunk(|chunk| {
-        for bytes in chunk.chunks(BLOCK_LEN as usize) {
-            let in_block = |fact| Message::from(format!("{}: ", block_name(offset))).then(fact);
-            parser.read_block(offset, bytes).map_err(|error| error.reworded(in_block))?;
-            offset += BLOCK_LEN;
-        }
-        Ok(())
+    file.for_each_record(&(0..file.len()), BLOCK_LEN, |offset, bytes| {
+        let in_block = |fact| Message::from(format!("{}: ", block_name(offset))).then(fact);
+        parser.read_block(offset, bytes).map_err(|error| error.reworded(in_block))
     })?;
     check_is_whole(&parser.sequences)?;
 
@@ -163,30 +159,26 @@ impl Uf2File {
         Some(whole.next()?.span.start..whole.map(|it| it.span.end).max()?)
     }
 
-    /// Edits that replace the family's blocks by one sequence.
-    fn rejoin(&self, family: Family, changes: &Changes) -> Result<Vec<(Range<u64>, Plan)>> {
+    /// Replaces the family's blocks by one sequence.
+    fn rejoin(&self, family: Family, changes: &Changes, edits: &mut Patches) -> Result<()> {
         let mut dropped = Vec::new();
         let mut first = None;
-        let mut cursor = self.file.cursor();
-        let mut bytes = [0; BLOCK_LEN as usize];
-        for offset in (0..self.file.len()).step_by(BLOCK_LEN as usize) {
-            cursor.read_at(offset, &mut bytes)?;
-            let block = Block::parse(&bytes)?;
-            if block.family() == family && block.is_for_flash() && !block.is_rp2350_preamble(&bytes) {
+        self.file.for_each_record(&(0..self.file.len()), BLOCK_LEN, |offset, bytes| {
+            let block = Block::parse(bytes)?;
+            if block.family() == family && block.is_for_flash() && !block.is_rp2350_preamble(bytes) {
                 first = first.or(block.is_plain_page().then_some(block));
                 dropped.push(offset..offset + BLOCK_LEN);
             }
-        }
-        cursor.finish()?;
-        let Some(first) = first else { return Ok(Vec::new()) };
+            Ok(())
+        })?;
+        let Some(first) = first else { return Ok(()) };
         let memory = &self.families[&family];
         let Edited { flash, changed } = &changes.families[&family];
         let added = memory.additions(flash, changed)?.into_iter().map(|addition| addition.addresses);
         let spans = join(memory.spans().into_iter().chain(added), 0);
-        let blocks = first.sequence(flash, &spans)?;
-        let mut edits: Vec<_> = join(dropped, 0).into_iter().map(|span| (span, Plan::default())).collect();
-        edits[0].1 = blocks;
-        Ok(edits)
+        let mut blocks = first.sequence(flash, &spans)?;
+        join(dropped, 0).into_iter().for_each(|span| edits.splice(span, std::mem::take(&mut blocks)));
+        Ok(())
     }
 
     fn insertion(&self, memory: &Memory<()>, Addition { addresses, gap, after }: Addition<()>) -> Result<Insertion> {
@@ -227,18 +219,18 @@ impl Uf2File {
         }
 
         let changes = Arc::new(changes);
-        let mut edits = Vec::new();
+        let mut edits = Patches::default();
         for (at, insertion) in changes.insertions.iter().enumerate() {
             let end = insertion.offset + BLOCK_LEN;
-            edits.push((end..end, changes.new_blocks(at)?));
+            edits.splice(end..end, changes.new_blocks(at)?);
         }
         let joined: Vec<_> = self.families.keys().filter_map(|it| Some((*it, self.joined_span(*it)?))).collect();
         for (family, _) in &joined {
-            edits.extend(self.rejoin(*family, &changes)?);
+            self.rejoin(*family, &changes, &mut edits)?;
         }
         // Each of the joined files brought its own preamble, and one is enough.
         let repeated = self.preambles.iter().skip(1).filter(|at| joined.iter().any(|(_, span)| span.contains(at)));
-        edits.extend(repeated.map(|at| (*at..at + BLOCK_LEN, Plan::default())));
+        repeated.for_each(|at| edits.splice(*at..at + BLOCK_LEN, Plan::default()));
 
         let file = self.file.clone();
         let compute = move |first: u64, blocks: &mut [u8]| {
@@ -248,6 +240,6 @@ impl Uf2File {
             let mut blocks = (start..).step_by(BLOCK_LEN as usize).zip(blocks.chunks_mut(BLOCK_LEN as usize));
             blocks.try_for_each(|(offset, bytes)| changes.apply(offset, bytes, &mut cache))
         };
-        Ok(splice(&Computed::new(self.file.len(), BLOCK_LEN, compute).into(), edits)?.into())
+        Ok(edits.apply(&Computed::new(self.file.len(), BLOCK_LEN, compute).into())?.into())
     }
 }

@@ -82,10 +82,7 @@ impl Check {
 
 /// Reads `span` once, for all of `states`.
 fn feed(flash: &View, span: &Range<u64>, states: &mut [Box<dyn State>]) -> Result<()> {
-    flash.slice(span.start, span.end - span.start)?.for_each_chunk(|chunk| {
-        states.iter_mut().for_each(|state| state.update(chunk));
-        Ok(())
-    })
+    flash.visit(span, |_, chunk| states.iter_mut().for_each(|state| state.update(chunk)))
 }
 
 /// An algorithm part of the way through its input.

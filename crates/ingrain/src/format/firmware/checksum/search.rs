@@ -129,9 +129,8 @@ impl Search<'_> {
     fn islands(&self, within: Range<u64>, blank: u8) -> Result<Vec<Range<u64>>> {
         let mut islands = Vec::<Range<u64>>::new();
         for span in overlapping(self.spans, &within).iter().map(|span| overlap(span, &within)) {
-            let mut offset = span.start;
-            self.flash.slice(span.start, span.end - span.start)?.for_each_chunk(|chunk| {
-                for block in chunk.chunks(ERASED_BLOCK) {
+            self.flash.visit(&span, |start, chunk| {
+                for (offset, block) in (start..).step_by(ERASED_BLOCK).zip(chunk.chunks(ERASED_BLOCK)) {
                     let is_data = |byte: &u8| *byte != blank;
                     if let (Some(first), Some(last)) = (block.iter().position(is_data), block.iter().rposition(is_data))
                     {
@@ -141,9 +140,7 @@ impl Search<'_> {
                             None => islands.push(data),
                         }
                     }
-                    offset += block.len() as u64;
                 }
-                Ok(())
             })?;
         }
         Ok(islands)

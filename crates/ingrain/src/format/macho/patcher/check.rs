@@ -3,7 +3,7 @@
 use object::macho;
 
 use super::linkedit::{self, ChainedFixups};
-use super::parse::{Binary, HEADER_SIZE, Segment, has_bytes, text};
+use super::parse::{Binary, HEADER_SIZE, Segment, has_bytes, offsets, text};
 use crate::base::error::{Result, fail};
 use crate::format::common::spans::first_overlap;
 use crate::format::macho::object::LINKEDIT;
@@ -18,8 +18,7 @@ pub(super) fn check(binary: &Binary) -> Result<()> {
     }
     let commands = 0..HEADER_SIZE + u64::from(binary.header.sizeofcmds);
     let filled = binary.section_headers().filter(|section| has_bytes(section));
-    let contents = filled.map(|section| u64::from(section.offset)..u64::from(section.offset) + section.size);
-    if first_overlap(contents.chain([commands])).is_some() {
+    if first_overlap(filled.map(offsets).chain([commands])).is_some() {
         fail!(Damaged, "a section lies over another, or over the load commands");
     }
     binary.segments.iter().filter(|segment| segment.header.vmsize > 0).try_for_each(check_sections)?;

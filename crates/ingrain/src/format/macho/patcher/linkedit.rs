@@ -176,14 +176,9 @@ fn word(bytes: &[u8], at: usize) -> Option<u32> {
 
 /// Whether a symbol of the segment with this index passes `test`. Exports have symbols too, even after `strip`.
 pub(super) fn any_symbol(binary: &Binary, segment: usize, test: impl Fn(&macho::Nlist64<LE>) -> bool) -> Result<bool> {
-    let Some(symtab) = binary.find::<macho::SymtabCommand<LE>>(macho::LC_SYMTAB)? else { return Ok(false) };
     let numbers = section_numbers(&binary.segments, segment);
-    let len = u64::from(symtab.nsyms.get(LE)) * size_of::<macho::Nlist64<LE>>() as u64;
-    let mut is_found = false;
-    binary.file.slice(symtab.symoff.get(LE).into(), len)?.for_each_chunk(|chunk| {
+    binary.file.any_chunk(&binary.symbols()?, |chunk| {
         let entries = pod::slice_from_all_bytes::<macho::Nlist64<LE>>(chunk).unwrap_or_default();
-        is_found |= entries.iter().any(|entry| numbers.contains(&entry.n_sect.into()) && test(entry));
-        Ok(())
-    })?;
-    Ok(is_found)
+        entries.iter().any(|entry| numbers.contains(&entry.n_sect.into()) && test(entry))
+    })
 }

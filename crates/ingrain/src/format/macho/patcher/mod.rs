@@ -32,7 +32,7 @@ use std::ops::Range;
 use object::macho;
 use object::write::macho::SectionHeader;
 pub(crate) use parse::Binary;
-use parse::{has_bytes, text};
+use parse::{has_bytes, offsets, text};
 
 use crate::base::error::Result;
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
@@ -49,7 +49,7 @@ impl Image for Binary {
         let mut sites = Vec::new();
         for section in self.section_headers().filter(|section| (section.segname, section.sectname) == ANCHORS) {
             let start = u64::from(section.offset);
-            sites.extend(scan_section(&self.file, start..start + section.size, |anchor, offset| {
+            sites.extend(scan_section(&self.file, offsets(section), |anchor, offset| {
                 let address = section.addr.checked_add(offset - start)?.checked_add_signed(anchor.distance)?;
                 self.offset_of(address, anchor.capacity)
             })?);
@@ -64,9 +64,7 @@ impl Image for Binary {
 
     fn injected(&self) -> Result<Vec<Part>> {
         let pinned: Vec<_> = self.sites()?.into_iter().filter(|site| site.anchor.pinned).collect();
-        let is_payload = |part: &Part| {
-            pinned.iter().any(|site| (part.offset..part.offset + part.len).contains(&site.payload_offset))
-        };
+        let is_payload = |part: &Part| pinned.iter().any(|site| part.span.contains(&site.payload_offset));
         let custom = self.segments.iter().filter(|segment| segment.is_custom());
         let parts = custom.flat_map(|segment| &segment.sections).filter(|it| has_bytes(it)).filter_map(|section| {
             Some(part(text(&section.sectname).strip_prefix(INJECTED_PREFIX)?.to_owned(), section))
@@ -112,5 +110,5 @@ impl Image for Binary {
 }
 
 fn part(name: String, section: &SectionHeader) -> Part {
-    Part { name, offset: section.offset.into(), len: section.size }
+    Part { name, span: offsets(section) }
 }

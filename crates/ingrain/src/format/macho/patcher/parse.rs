@@ -130,6 +130,14 @@ impl Binary {
         }))
     }
 
+    /// Where the symbols lie. Empty if there are none.
+    pub(super) fn symbols(&self) -> Result<Range<u64>> {
+        Ok(self.find::<macho::SymtabCommand<LE>>(macho::LC_SYMTAB)?.map_or(0..0, |command| {
+            let start = u64::from(command.symoff.get(LE));
+            start..start + u64::from(command.nsyms.get(LE)) * size_of::<macho::Nlist64<LE>>() as u64
+        }))
+    }
+
     pub(super) fn segment_named(&self, name: Name) -> Option<usize> {
         self.segments.iter().position(|segment| segment.header.segname == name)
     }
@@ -209,6 +217,10 @@ pub(super) fn has_bytes(section: &SectionHeader) -> bool {
     let is_zero_fill =
         matches!(section.flags.typ(), macho::S_ZEROFILL | macho::S_GB_ZEROFILL | macho::S_THREAD_LOCAL_ZEROFILL);
     !is_zero_fill && section.offset != 0
+}
+
+pub(super) fn offsets(section: &SectionHeader) -> Range<u64> {
+    section.offset.into()..u64::from(section.offset) + section.size
 }
 
 pub(super) fn text(name: &Name) -> Cow<'_, str> {

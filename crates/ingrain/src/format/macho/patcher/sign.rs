@@ -18,7 +18,7 @@ use object::write::macho::{CodeDirectory, CodeSignatureEncoder};
 use object::{BigEndian, macho};
 use sha2::{Digest, Sha256};
 
-use super::parse::{Binary, has_bytes};
+use super::parse::{Binary, has_bytes, offsets};
 use crate::base::error::{Result, fail};
 use crate::base::size::{MIB, align_up, narrow};
 use crate::base::threads::{self, lock};
@@ -138,14 +138,7 @@ impl Signer {
         if let Some(section) = section.filter(|section| has_bytes(section))
             && let Some(hash) = self.special_hashes.get_mut(&macho::CSSLOT_INFOSLOT.0)
         {
-            let hash_in = |file: &View| -> Result<Sha256Hash> {
-                let mut hasher = Sha256::new();
-                file.slice(section.offset.into(), section.size)?.for_each_chunk(|chunk| {
-                    hasher.update(chunk);
-                    Ok(())
-                })?;
-                Ok(hasher.finalize().into())
-            };
+            let hash_in = |file: &View| file.digest::<Sha256>(&offsets(section)).map(Sha256Hash::from);
             if *hash == hash_in(&binary.file)? {
                 *hash = hash_in(edited)?;
             }

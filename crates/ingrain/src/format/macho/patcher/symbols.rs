@@ -1,5 +1,7 @@
 //! Updates the symbol table for a new layout, for debuggers and `strip`.
 
+use std::ops::Range;
+
 use object::{LittleEndian as LE, macho, pod};
 
 use super::layout::{ChangedSegment, Layout};
@@ -9,16 +11,13 @@ use crate::io::plan::{CHUNK, Plan, cut};
 
 /// Gives each symbol its section's new number, and its new address if it moved.
 pub(super) fn update(binary: &Binary, layout: &Layout, changed: &ChangedSegment, file: &mut Plan) -> Result<()> {
-    let Some(symtab) = binary.find::<macho::SymtabCommand<LE>>(macho::LC_SYMTAB)? else { return Ok(()) };
     let numbers = renumbering(binary, layout, changed);
     let old_numbers = changed.old.map_or(0..0, |old| section_numbers(&binary.segments, old));
     let address = layout.segments[changed.new].header.vmaddr;
 
-    let entry_size = size_of::<macho::Nlist64<LE>>() as u64;
-    let start = u64::from(symtab.symoff.get(LE));
-    let len = u64::from(symtab.nsyms.get(LE)) * entry_size;
+    let Range { start, end } = binary.symbols()?;
     let mut table = Plan::default();
-    for span in cut(0..len, CHUNK) {
+    for span in cut(0..end - start, CHUNK) {
         let old = file.slice(start + span.start, span.end - span.start)?;
         let mut bytes = old.read(0, old.len())?;
         let mut has_changed = false;

@@ -14,7 +14,8 @@ use super::symbols;
 use crate::base::error::{Result, fail};
 use crate::base::size::{align_up, narrow};
 use crate::format::common::image::{LastPass, Rewritten};
-use crate::io::plan::{Plan, View};
+use crate::format::common::patches::Patches;
+use crate::io::plan::Plan;
 
 /// Where a `linkedit_data_command` has its offset and size.
 const DATA_OFFSET: Field = (8, 4);
@@ -29,17 +30,17 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
         false => fail!(Damaged, "damaged file: the table at {:#x} lies outside __LINKEDIT", span.start),
     };
 
-    let mut splices = Splices::default();
+    let mut splices = Patches::default();
     if let Some(changed) = &layout.changed {
         symbols::update(binary, &layout, changed, &mut edited)?;
-        splices.add(changed.removed.clone(), Plan::default())?;
-        splices.add(changed.inserted_at..changed.inserted_at, changed.contents.clone())?;
+        splices.splice(changed.removed.clone(), Plan::default());
+        splices.splice(changed.inserted_at..changed.inserted_at, changed.contents.clone());
         if is_added && let Some(fixups) = ChainedFixups::of(binary)? {
             let span = fixups.span.clone();
             check_in_linkedit(&span)?;
             let table = fixups.with_segment(changed.new)?;
             set_in_all(&mut commands, macho::LC_DYLD_CHAINED_FIXUPS, DATA_SIZE, table.len() as u64)?;
-            splices.add(span, table.into())?;
+            splices.splice(span, table.into());
         }
     }
     for command in commands.iter_mut().filter(|command| command.kind != macho::LC_SEGMENT_64) {
@@ -50,17 +51,18 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
     }
     move_segments(&mut layout, &splices)?;
 
-    let mut file = splices.apply(&edited)?;
     let mut linkedit_end = splices.new_offset(old_linkedit.end);
+    let signature = binary.table(macho::LC_CODE_SIGNATURE)?.map(|old| (splices.new_offset(old.start), old));
+    let mut file = splices.apply(&edited)?;
     let mut last_passes = Vec::<LastPass>::new();
-    if let (Some(signer), Some(old)) = (signer, binary.table(macho::LC_CODE_SIGNATURE)?) {
+    if let (Some(signer), Some((code_end, old))) = (signer, signature) {
         check_in_linkedit(&old)?;
         if old_linkedit.end - old.end >= sign::ALIGN {
             fail!(Unsupported, "has data after its signature in __LINKEDIT, so it cannot be signed again");
         }
         let appended = file.slice(linkedit_end, file.len() - linkedit_end)?;
         let signer = signer.with_info_plist(binary, &edited)?;
-        file = file.slice(0, splices.new_offset(old.start))?;
+        file = file.slice(0, code_end)?;
         let offset = file.align(sign::ALIGN)?;
         let size = signer.size(offset)?;
         file.fill(0, size)?;
@@ -78,44 +80,7 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
     Ok(Rewritten { plan: file, last_passes })
 }
 
-/// Spans of the old file, in order, each with its replacement.
-#[derive(Default)]
-struct Splices(Vec<(Range<u64>, Plan)>);
-
-impl Splices {
-    fn add(&mut self, span: Range<u64>, contents: Plan) -> Result<()> {
-        if self.0.last().is_some_and(|(last, _)| last.end > span.start) {
-            fail!(Damaged, "damaged file: two parts overlap at {:#x}", span.start);
-        }
-        self.0.push((span, contents));
-        Ok(())
-    }
-
-    /// Where the byte at an old offset ends up. An offset within a span goes to the span's start.
-    fn new_offset(&self, offset: u64) -> u64 {
-        let mut removed = 0;
-        let mut inserted = 0;
-        for (span, contents) in self.0.iter().take_while(|(span, _)| span.start <= offset) {
-            removed += span.end.min(offset) - span.start;
-            inserted += if span.end <= offset { contents.len() } else { 0 };
-        }
-        (offset - removed).saturating_add(inserted)
-    }
-
-    fn apply(&self, old: &View) -> Result<Plan> {
-        let mut new = Plan::default();
-        let mut from = 0;
-        for (span, contents) in &self.0 {
-            new.append(old.slice(from, span.start - from)?)?;
-            new.append(contents.clone())?;
-            from = span.end;
-        }
-        new.append(old.slice(from, old.len().saturating_sub(from))?)?;
-        Ok(new)
-    }
-}
-
-fn move_segments(layout: &mut Layout, splices: &Splices) -> Result<()> {
+fn move_segments(layout: &mut Layout, splices: &Patches) -> Result<()> {
     let Some(changed) = &layout.changed else { return Ok(()) };
     let changed_offset = splices.new_offset(changed.inserted_at) - changed.contents.len();
     for (index, Segment { header, sections }) in layout.segments.iter_mut().enumerate() {

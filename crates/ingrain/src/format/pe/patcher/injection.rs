@@ -16,7 +16,8 @@ pub(super) fn list(tree: &Tree) -> Result<Vec<Part>> {
         for (index, language) in tree.languages(&KIND, name).enumerate() {
             if let Some(WinResource::Stored(entry)) = tree.get(&KIND, name, language) {
                 let name = if index == 0 { name.to_string() } else { format!("{name}@{language}") };
-                parts.push(Part { name, offset: entry.offset()?, len: entry.size });
+                let start = entry.offset()?;
+                parts.push(Part { name, span: start..start + entry.size });
             }
         }
     }

@@ -12,8 +12,6 @@
 //! first because a resource editor shifts all that follows `.rsrc` without updating anchors. Debug
 //! sections come last because `strip` leaves a gap where they were, and Windows refuses a gap.
 
-use std::ops::Range;
-
 use object::{LittleEndian as LE, U32, pe};
 
 use super::headers::{Headers, RESOURCE_SECTION, Section, wide};
@@ -172,7 +170,8 @@ fn headers_size(file: &View, old: &Headers, sections: usize) -> Result<u64> {
     let old_size = wide(old.optional.size_of_headers);
     let needed = old.table_end(sections);
     let size = align_up(old_size.max(needed), wide(old.optional.file_alignment))?;
-    if size > old.sections[0].address || !is_zero(file, old.table_end(old.sections.len())..needed.min(old_size))? {
+    let taken = old.table_end(old.sections.len())..needed.min(old_size);
+    if size > old.sections[0].address || !file.part(&taken)?.is_all(0)? {
         fail!(Unsupported, advice: LinkAdvice::ReserveOrDropSections, "has no room for another section header");
     }
     Ok(size)
@@ -207,14 +206,10 @@ fn check_understood(file: &View, headers: &Headers) -> Result<()> {
             return refuse("its sections overlap in the file, or are out of order");
         }
         let symbols = headers.symbols_between_sections().filter(|span| span.start == offset);
-        if !is_zero(file, symbols.map_or(offset, |span| span.end)..section.offset)? {
+        if !file.part(&(symbols.map_or(offset, |span| span.end)..section.offset))?.is_all(0)? {
             return refuse("it has unknown data between its sections");
         }
         offset = section.offset + section.file_size;
     }
     Ok(())
-}
-
-pub(super) fn is_zero(file: &View, span: Range<u64>) -> Result<bool> {
-    file.slice(span.start, span.end.saturating_sub(span.start))?.is_all(0)
 }

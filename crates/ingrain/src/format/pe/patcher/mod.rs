@@ -31,13 +31,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION, wide};
-use layout::{Layout, Request, is_zero};
+use layout::{Layout, Request};
 use object::{LittleEndian as LE, pe};
 
 use crate::base::error::{IfSound, Result, fail};
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
 use crate::format::common::patches::Patches;
 use crate::format::common::scan::scan_section;
+use crate::format::common::spans::subtract;
 use crate::format::pe::object::{ANCHOR_SECTION, MAX_ALIGN, PAYLOAD_SECTION};
 use crate::format::pe::resources::Tree;
 use crate::format::pe::winres::{Manifest, Settings};
@@ -88,15 +89,9 @@ impl Image for Pe {
     }
 
     fn sections(&self) -> Result<Vec<Part>> {
-        let part = |section: &headers::Section| {
-            let span = section.contents();
-            (!span.is_empty()).then(|| Part {
-                name: section.name.clone(),
-                offset: span.start,
-                len: span.end - span.start,
-            })
-        };
-        Ok(self.headers.sections.iter().filter_map(part).collect())
+        let parts =
+            self.headers.sections.iter().map(|section| Part { name: section.name.clone(), span: section.contents() });
+        Ok(parts.filter(|part| !part.span.is_empty()).collect())
     }
 
     fn injected(&self) -> Result<Vec<Part>> {
@@ -287,17 +282,14 @@ impl Pe {
             return Ok(None);
         };
         let inside = sites.iter().filter(|mapped| self.headers.section_at(mapped.payload) == Some(index));
-        let mut payloads: Vec<_> = inside.map(|mapped| mapped.site.payload()).collect();
-        payloads.sort_by_key(|payload| payload.start);
-        let contents = self.headers.sections[index].contents();
-        let mut from = contents.start;
-        for payload in payloads {
-            if !is_zero(&self.file, from..payload.start)? {
+        let payloads: Vec<_> = inside.map(|mapped| mapped.site.payload()).collect();
+        let has_payloads = !payloads.is_empty();
+        for gap in subtract([self.headers.sections[index].contents()], payloads) {
+            if !self.file.part(&gap)?.is_all(0)? {
                 return Ok(None);
             }
-            from = payload.end;
         }
-        Ok((from > contents.start && is_zero(&self.file, from..contents.end)?).then_some(index))
+        Ok(has_payloads.then_some(index))
     }
 }
 

@@ -7,7 +7,7 @@ use object::{LittleEndian as LE, U16, U32, U64, pe, pod};
 
 use super::headers::{Headers, record, records, wide};
 use crate::base::error::{Result, fail};
-use crate::io::plan::{CHUNK, View, cut};
+use crate::io::plan::View;
 
 const SYMBOL_SIZE: u64 = size_of::<pe::ImageSymbol>() as u64;
 
@@ -50,10 +50,9 @@ impl Search<'_> {
         if len == 0 {
             return Ok(());
         }
-        let table = self.file.slice(self.locate(wide(directory.address_of_functions), len)?, len)?;
-        table.for_each_chunk(|chunk| {
+        let table = self.locate(wide(directory.address_of_functions), len)?;
+        self.file.visit(&(table..table + len), |_, chunk| {
             chunk.as_chunks().0.iter().for_each(|address| self.mark(u32::from_le_bytes(*address).into()));
-            Ok(())
         })
     }
 
@@ -111,24 +110,22 @@ impl Search<'_> {
     fn symbols(&mut self) -> Result<()> {
         let Some(table) = self.headers.symbols.as_ref().map(|symbols| symbols.records.clone()) else { return Ok(()) };
         let mut auxiliary = 0;
-        for span in cut(0..table.end - table.start, CHUNK / SYMBOL_SIZE * SYMBOL_SIZE) {
-            let bytes = self.file.read(table.start + span.start, span.end - span.start)?;
-            for symbol in pod::slice_from_all_bytes::<pe::ImageSymbol>(&bytes).unwrap_or_default() {
-                if auxiliary > 0 {
-                    auxiliary -= 1;
-                    continue;
-                }
-                auxiliary = symbol.number_of_aux_symbols;
-                let index = usize::from(symbol.section_number.get(LE)).wrapping_sub(1);
-                if symbol.storage_class == pe::IMAGE_SYM_CLASS_EXTERNAL
-                    && self.is_referenced.get(index) == Some(&false)
-                    && !self.is_linker_defined(symbol, table.end)?
-                {
-                    self.is_referenced[index] = true;
-                }
+        self.file.for_each_record(&table, SYMBOL_SIZE, |_, record| {
+            if auxiliary > 0 {
+                auxiliary -= 1;
+                return Ok(());
             }
-        }
-        Ok(())
+            let Ok((symbol, _)) = pod::from_bytes::<pe::ImageSymbol>(record) else { return Ok(()) };
+            auxiliary = symbol.number_of_aux_symbols;
+            let index = usize::from(symbol.section_number.get(LE)).wrapping_sub(1);
+            if symbol.storage_class == pe::IMAGE_SYM_CLASS_EXTERNAL
+                && self.is_referenced.get(index) == Some(&false)
+                && !self.is_linker_defined(symbol, table.end)?
+            {
+                self.is_referenced[index] = true;
+            }
+            Ok(())
+        })
     }
 
     /// GNU ld assigns its own symbols, such as `__end__`, to whichever section lies near them.

@@ -11,7 +11,7 @@ use crate::base::endian::decode;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::size::narrow;
 use crate::format::common::image::Rewritten;
-use crate::format::common::patches::Patches;
+use crate::format::common::patches::{Patches, without};
 use crate::format::pe::object::field;
 use crate::io::plan::{Plan, View};
 
@@ -45,17 +45,15 @@ pub(super) fn plan(
     image.overwrite(layout.old.sections_offset, bytes_of_slice(&table).to_vec())?;
 
     for (index, section) in layout.sections.iter().enumerate().filter(|(_, section)| section.file_size > 0) {
-        image.fill(0, section.offset - image.len())?;
-        image.append(match layout.predecessor(index) {
+        let bytes = match layout.predecessor(index) {
             Some(old) if index != layout.changed => file.slice(old.offset, old.file_size)?,
             _ => std::mem::take(&mut contents),
-        })?;
+        };
+        image.append_at(section.offset, bytes)?;
     }
     let symbols = layout.old.symbols_between_sections().unwrap_or(0..0);
-    image.fill(0, layout.sections_end - image.len())?;
-    image.append(file.slice(symbols.start, symbols.end - symbols.start)?)?;
-    let tail = layout.old.tail();
-    image.append(file.slice(tail, file.len().saturating_sub(tail))?)?;
+    image.append_at(layout.sections_end, file.part(&symbols)?)?;
+    image.append(file.part(&(layout.old.tail()..file.len()))?)?;
     Ok(image)
 }
 
@@ -63,11 +61,8 @@ pub(super) fn plan(
 /// `image` ends with the tail of `old`, so the certificate lies at the same distance from the end of both.
 pub(super) fn finish(mut image: Plan, old: &View, headers: &Headers) -> Result<Rewritten> {
     if let Some(certificate) = headers.certificate(old)? {
-        let start = image.len() - (old.len() - certificate.start);
-        let after_len = old.len() - certificate.end;
-        let after = image.slice(image.len() - after_len, after_len)?;
-        image = image.slice(0, start)?;
-        image.append(after)?;
+        let moved = |offset: u64| image.len() - (old.len() - offset);
+        image = without(&image, 0..image.len(), Some(moved(certificate.start)..moved(certificate.end)))?;
     }
     if headers.directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).is_some() {
         let entry = directory_offset(headers, pe::IMAGE_DIRECTORY_ENTRY_SECURITY);
@@ -84,13 +79,12 @@ pub(super) fn finish(mut image: Plan, old: &View, headers: &Headers) -> Result<R
 /// a time gives the same.
 fn checksum(image: &View) -> Result<u32> {
     let mut sum = 0;
-    image.for_each_chunk(|chunk| {
+    image.visit(&(0..image.len()), |_, chunk| {
         let (words, rest) = chunk.as_chunks();
         for word in words {
             sum += u64::from(u32::from_le_bytes(*word));
         }
         sum += decode(object::Endianness::Little, rest);
-        Ok(())
     })?;
     while sum > 0xffff {
         sum = (sum & 0xffff) + (sum >> 16);
