@@ -45,9 +45,8 @@ impl Target {
             FileType::MachO { class: Bits32, .. } => {
                 fail!(Unsupported, "is 32-bit Mach-O, which ingrain does not write; use a .c output")
             }
-            FileType::Coff => pe::like::target_of_object(file),
-            FileType::CoffBig => pe::like::target_of_big_object(file),
-            FileType::CoffImport | FileType::CoffLtcg => pe::like::target_of_anonymous_object(file),
+            FileType::Coff | FileType::CoffBig => pe::like::target_of_object(file, true),
+            FileType::CoffImport | FileType::CoffLtcg => pe::like::target_of_object(file, false),
             FileType::Pe { class: Bits32 | Bits64 } => pe::like::target_of_image(file),
             FileType::Wasm => return wasm::like::target(file),
             FileType::LlvmBitcode => {

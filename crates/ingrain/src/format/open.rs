@@ -15,7 +15,7 @@ pub(crate) fn open(file: &View) -> Result<Option<Box<dyn Image>>> {
         | FileType::Coff
         | FileType::CoffBig => Some(Box::new(Relocatable::parse(file)?)),
         FileType::Elf { .. } => Some(Box::new(elf::patcher::ElfImage::parse(file)?)),
-        FileType::Pe { .. } => pe::patcher::open(file)?,
+        FileType::Pe { .. } => pe::patcher::Pe::read(file)?.map(|image| Box::new(image) as _),
         FileType::MachO { .. } => Some(Box::new(macho::patcher::Binary::parse(file)?)),
         FileType::Wasm | FileType::WasmComponent => Some(wasm::patcher::open(file)?),
         _ => None,

@@ -9,3 +9,5 @@ pub(super) mod like;
 pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;
+#[cfg(feature = "update")]
+mod segment;

@@ -12,17 +12,13 @@ use crate::model::target::{Coff, Format, Target};
 /// Where the machine lies in the header that big objects, imports and LTCG objects start with.
 const ANONYMOUS_MACHINE_OFFSET: u64 = 6;
 
-pub(crate) fn target_of_object(file: &View) -> Result<Target> {
-    target(number(file, 0, 2)?, is_from_mingw(file)?)
-}
-
-pub(crate) fn target_of_big_object(file: &View) -> Result<Target> {
-    target(number(file, ANONYMOUS_MACHINE_OFFSET, 2)?, is_from_mingw(file)?)
-}
-
-/// An import, or an object for link-time code generation. Only its header can be read.
-pub(crate) fn target_of_anonymous_object(file: &View) -> Result<Target> {
-    target(number(file, ANONYMOUS_MACHINE_OFFSET, 2)?, false)
+/// Only the header of an import, or of an object for link-time code generation, can be read: it has no tables.
+pub(crate) fn target_of_object(file: &View, has_tables: bool) -> Result<Target> {
+    let is_anonymous = file.read(0, 4)? == [0, 0, 0xff, 0xff];
+    target(
+        number(file, if is_anonymous { ANONYMOUS_MACHINE_OFFSET } else { 0 }, 2)?,
+        has_tables && is_from_mingw(file)?,
+    )
 }
 
 pub(crate) fn target_of_image(file: &View) -> Result<Target> {

@@ -25,6 +25,8 @@ const SECTION_NAMES: [&str; 14] = [
     "DATACOUNT",
     "TAG",
 ];
+/// Where each kind of import or export is defined.
+pub(super) const IMPORT_SECTIONS: [&str; 5] = ["CODE", "TABLE", "MEMORY", "GLOBAL", "TAG"];
 pub(crate) const DATA_COUNT_SECTION: u8 = 12;
 /// The subsection of "name" that names data segments.
 const SEGMENT_NAMES: u8 = 9;
@@ -68,6 +70,14 @@ pub(crate) struct Symbol {
     /// For data, within the segment.
     pub offset: u64,
     pub size: u64,
+}
+
+pub(super) struct Import {
+    /// Its entry in [`IMPORT_SECTIONS`].
+    pub defined_in: &'static str,
+    pub name: String,
+    /// Whether it is a memory or a table with 64-bit addresses.
+    pub is_64: bool,
 }
 
 impl File {
@@ -127,6 +137,38 @@ impl Segment {
     pub fn addresses(&self) -> Option<Range<u64>> {
         self.address.map(|start| start..start + self.len())
     }
+}
+
+impl Import {
+    pub fn read(reader: &mut FieldReader) -> Result<Self> {
+        let _module = reader.sized()?;
+        let name = reader.name()?;
+        let kind = reader.byte()?;
+        let Some(&defined_in) = IMPORT_SECTIONS.get(usize::from(kind)) else {
+            fail!(Unsupported, "has an import of an unknown kind, {kind}")
+        };
+        // A type is one byte, unless it is a reference that names what it refers to.
+        if matches!(defined_in, "TABLE" | "GLOBAL" | "TAG") && matches!(reader.byte()?, 0x63 | 0x64) {
+            reader.signed()?;
+        }
+        let is_64 = match defined_in {
+            "TABLE" | "MEMORY" => has_64_bit_limits(reader)?,
+            _ => reader.number().map(|_| false)?,
+        };
+        Ok(Self { defined_in, name, is_64 })
+    }
+}
+
+/// Passes over the least size of a memory or a table, and perhaps its greatest and its page size.
+pub(super) fn has_64_bit_limits(reader: &mut FieldReader) -> Result<bool> {
+    const HAS_MAXIMUM: u8 = 1;
+    const IS_64: u8 = 4;
+    const HAS_PAGE_SIZE: u8 = 8;
+    let flags = reader.byte()?;
+    for _ in 0..=(flags & (HAS_MAXIMUM | HAS_PAGE_SIZE)).count_ones() {
+        reader.number()?;
+    }
+    Ok(flags & IS_64 != 0)
 }
 
 pub(super) fn sections(file: &View) -> Result<Vec<Section>> {

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use crate::base::error::{Result, fail};
 use crate::format::common::inspection::{Inspection, Relocation, Section, Symbol};
-use crate::format::wasm::file::{self, File, SECTION_SYMBOL, SYMBOL_UNDEFINED};
+use crate::format::wasm::file::{self, File, IMPORT_SECTIONS, Import, SECTION_SYMBOL, SYMBOL_UNDEFINED};
 use crate::format::wasm::object::{CUSTOM_SECTION, DATA_SYMBOL, IMPORT_SECTION, SYMBOL_HIDDEN, SYMBOL_LOCAL};
-use crate::format::wasm::reader::FieldReader;
 use crate::io::plan::View;
 
 const EXPORT_SECTION: u8 = 7;
@@ -20,9 +19,7 @@ const RELOCATIONS: &str = "FUNCTION_INDEX_LEB TABLE_INDEX_SLEB TABLE_INDEX_I32 M
     MEMORY_ADDR_REL_SLEB64 TABLE_INDEX_SLEB64 TABLE_INDEX_I64 TABLE_NUMBER_LEB MEMORY_ADDR_TLS_SLEB \
     FUNCTION_OFFSET_I64 MEMORY_ADDR_LOCREL_I32 TABLE_INDEX_REL_SLEB64 MEMORY_ADDR_TLS_SLEB64 FUNCTION_INDEX_I32";
 
-/// Where each kind of import or export is defined.
-const IMPORT_SECTIONS: [&str; 5] = ["CODE", "TABLE", "MEMORY", "GLOBAL", "TAG"];
-/// The same for each kind of symbol, which has other numbers.
+/// As [`IMPORT_SECTIONS`], for each kind of symbol, which has other numbers.
 const SYMBOL_SECTIONS: [&str; 6] = ["CODE", "DATA", "GLOBAL", "", "TAG", "TABLE"];
 
 impl Inspection {
@@ -42,15 +39,16 @@ impl Inspection {
             self.sections.push(Section { name, address, size: segment.len(), offset });
         }
 
-        let imports = file.section(IMPORT_SECTION).map_or(Ok(Vec::new()), |found| file.reader(found).list(import))?;
+        let imports =
+            file.section(IMPORT_SECTION).map_or(Ok(Vec::new()), |found| file.reader(found).list(Import::read))?;
         match &file.symbols {
             Some(symbols) => self.read_linking(&file, symbols, imports),
             None => self.read_interface(&file, imports),
         }
     }
 
-    fn read_interface(&mut self, file: &File, imports: Vec<(&str, String)>) -> Result<()> {
-        let undefined = |(_, name)| Symbol { name, scope: "undefined", section: None, value: 0, size: 0 };
+    fn read_interface(&mut self, file: &File, imports: Vec<Import>) -> Result<()> {
+        let undefined = |Import { name, .. }| Symbol { name, scope: "undefined", section: None, value: 0, size: 0 };
         self.symbols.extend(imports.into_iter().map(undefined));
         let Some(exports) = file.section(EXPORT_SECTION) else { return Ok(()) };
         self.symbols.extend(file.reader(exports).list(|export| {
@@ -63,9 +61,9 @@ impl Inspection {
         Ok(())
     }
 
-    fn read_linking(&mut self, file: &File, symbols: &[file::Symbol], imports: Vec<(&str, String)>) -> Result<()> {
+    fn read_linking(&mut self, file: &File, symbols: &[file::Symbol], imports: Vec<Import>) -> Result<()> {
         let mut imported: HashMap<&str, Vec<String>> = HashMap::new();
-        imports.into_iter().for_each(|(defined_in, name)| imported.entry(defined_in).or_default().push(name));
+        imports.into_iter().for_each(|import| imported.entry(import.defined_in).or_default().push(import.name));
 
         let mut names = Vec::new();
         for symbol in symbols {
@@ -114,26 +112,4 @@ impl Inspection {
         }
         Ok(())
     }
-}
-
-/// Its entry in [`IMPORT_SECTIONS`], and its name.
-fn import(reader: &mut FieldReader) -> Result<(&'static str, String)> {
-    let _module = reader.name()?;
-    let name = reader.name()?;
-    let kind = reader.byte()?;
-    let Some(&defined_in) = IMPORT_SECTIONS.get(usize::from(kind)) else {
-        fail!(Unsupported, "has an import of an unknown kind, {kind}")
-    };
-    // A reference to a declared type is followed by that type's index.
-    if matches!(defined_in, "TABLE" | "GLOBAL") && matches!(reader.byte()?, 0x63 | 0x64) {
-        reader.number()?;
-    }
-    let numbers = match defined_in {
-        // The least size, then perhaps the greatest and the page size.
-        "TABLE" | "MEMORY" => 1 + (reader.byte()? & 0b1001).count_ones(),
-        "TAG" => 2,
-        _ => 1,
-    };
-    (0..numbers).try_for_each(|_| reader.number().map(drop))?;
-    Ok((defined_in, name))
 }

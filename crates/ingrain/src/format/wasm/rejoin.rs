@@ -65,7 +65,7 @@ fn memory(file: &File) -> Result<Option<(Plan, Vec<Range<u64>>)>> {
     for (address, segment) in placed {
         let Some(gap) = address.checked_sub(memory.len()) else { return Ok(None) };
         memory.fill(0, gap)?;
-        memory.append(file.bytes.slice(segment.bytes.start, segment.len())?)?;
+        memory.append(file.bytes.part(&segment.bytes)?)?;
         spans.push(address..memory.len());
     }
     memory.fill(0, MEMORY_SIZE.saturating_sub(memory.len()))?;

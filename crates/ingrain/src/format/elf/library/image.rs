@@ -6,6 +6,7 @@ use object::{Endianness, elf};
 use crate::base::error::Result;
 use crate::base::size::{add, align_up, narrow};
 use crate::format::common::strings::StringTable;
+use crate::format::elf::segment::segment;
 use crate::io::plan::Plan;
 use crate::model::target::Elf;
 
@@ -108,8 +109,9 @@ impl ImageBuilder {
 
     /// Adds a program header by which the loader finds `slot`.
     pub fn add_segment(&mut self, p_type: elf::ProgramType, slot: Slot) {
-        let flags = if p_type == elf::PT_DYNAMIC { elf::PF_R | elf::PF_W } else { elf::PF_R };
-        self.other_segments.push(segment(p_type, flags, slot));
+        let is_writable = matches!(p_type, elf::PT_DYNAMIC | elf::PT_GNU_STACK);
+        let p_flags = if is_writable { elf::PF_R | elf::PF_W } else { elf::PF_R };
+        self.other_segments.push(segment(p_type, p_flags, slot.offset, slot.address, slot.size, slot.align));
     }
 
     /// Aligns the segment that is about to start. The first segment gets the same alignment, since the
@@ -123,15 +125,11 @@ impl ImageBuilder {
     }
 
     /// Ends the open segment. The next one starts on a new page.
-    pub fn end_load(&mut self, flags: elf::ProgramFlags) -> Result<()> {
+    pub fn end_load(&mut self, p_flags: elf::ProgramFlags) -> Result<()> {
         let offset = self.load_start.take().unwrap_or(self.end);
         let address = offset + self.bias;
         let size = self.end - offset;
-        self.loads.push(segment(
-            elf::PT_LOAD,
-            flags,
-            Slot { offset, address, size, align: self.load_align, section: 0 },
-        ));
+        self.loads.push(segment(elf::PT_LOAD, p_flags, offset, address, size, self.load_align));
         self.bias = add(self.bias, self.page)?;
         Ok(())
     }
@@ -157,7 +155,7 @@ impl ImageBuilder {
     pub fn finish(mut self, abi: &Elf) -> Result<Plan> {
         let encoder = self.encoder;
         // Without it, the loader makes the program's stack executable, or refuses the library.
-        self.other_segments.push(segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, Slot::default()));
+        self.add_segment(elf::PT_GNU_STACK, Slot::default());
         let shstrtab_index = self.next_section();
         self.start_section(".shstrtab", encoder.strtab_section_header())?;
         let names = std::mem::take(&mut self.names.0);
@@ -198,19 +196,5 @@ impl ImageBuilder {
             narrow::<u32>(file.len(), "the size of the library")?;
         }
         Ok(file)
-    }
-}
-
-fn segment(p_type: elf::ProgramType, p_flags: elf::ProgramFlags, slot: Slot) -> ProgramHeader {
-    let Slot { offset: p_offset, address, size, align: p_align, .. } = slot;
-    ProgramHeader {
-        p_type,
-        p_flags,
-        p_offset,
-        p_vaddr: address,
-        p_paddr: address,
-        p_filesz: size,
-        p_memsz: size,
-        p_align,
     }
 }

@@ -54,11 +54,6 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Elf, loader: ElfLoader
     linker.write_notes(&mut image, &slots);
     linker.write_sections(&mut image, &slots)?;
     linker.write_symbols(&mut image, &slots)?;
-    let mut dynamic = Vec::new();
-    for (tag, value) in linker.dynamic_tags(&slots.tables) {
-        encoder.dynamic(&mut dynamic, tag, value)?;
-    }
-    image.write(slots.dynamic, dynamic.into());
     image.finish(abi)
 }
 
@@ -103,20 +98,11 @@ impl<'a> Exports<'a> {
     }
 }
 
-/// What the dynamic section points to.
-#[derive(Default)]
-struct DynamicTables {
-    hash: Option<Slot>,
-    gnu_hash: Slot,
-    symbols: Slot,
-    names: Slot,
-    relocations: Slot,
-}
-
+/// What is written once all addresses are known.
 struct Slots {
-    tables: DynamicTables,
     notes: Slot,
-    dynamic: Slot,
+    symbols: Slot,
+    relocations: Slot,
     /// One for each section of the module.
     sections: Vec<Slot>,
 }
@@ -164,13 +150,13 @@ impl Linker<'_> {
         let notes_size = self.anchors().count() * anchor_note(self.target, 0).0.len();
         let notes = image.add(NOTE_SECTION, header(elf::SHT_NOTE, read), notes_size as u64, 4)?;
         image.add_segment(elf::PT_NOTE, notes);
-        let tables = self.lay_out_tables(&mut image)?;
+        let (symbols, relocations, dynamic) = self.lay_out_tables(&mut image)?;
         image.start_section(".rodata", header(elf::SHT_PROGBITS, read))?;
         gather(&mut image, &[SectionKind::Anchor, SectionKind::ReadOnly])?;
         image.end_load(elf::PF_R)?;
 
-        let size = self.dynamic_tags(&tables).len() as u64 * encoder.dyn_size();
-        let dynamic = image.add(".dynamic", encoder.dynamic_section_header(tables.names.section), size, word)?;
+        let dynamic =
+            image.add_bytes(".dynamic", encoder.dynamic_section_header(symbols.section + 1), &dynamic, word)?;
         image.add_segment(elf::PT_DYNAMIC, dynamic);
         image.start_section(".data.rel.ro", header(elf::SHT_PROGBITS, write))?;
         gather(&mut image, &[SectionKind::Pointers])?;
@@ -187,36 +173,51 @@ impl Linker<'_> {
             *slot = image.reserve_for(&section.contents, section.align)?;
         }
         image.end_load(elf::PF_R)?;
-        Ok((image, Slots { tables, notes, dynamic, sections: slots }))
+        Ok((image, Slots { notes, symbols, relocations, sections: slots }))
     }
 
-    fn lay_out_tables(&self, image: &mut ImageBuilder) -> Result<DynamicTables> {
+    /// Returns the slots of `.dynsym` and the relocations, and the contents of `.dynamic`. `.dynstr` follows `.dynsym`.
+    fn lay_out_tables(&self, image: &mut ImageBuilder) -> Result<(Slot, Slot, Vec<u8>)> {
         let encoder = self.encoder;
         let exports = &self.exports;
         let word = self.target.word_size();
         let dynsym = image.next_section() + 1 + u32::from(exports.hash.is_some());
-        let dynstr = dynsym + 1;
+        let hash =
+            exports.hash.as_ref().map(|hash| image.add_bytes(".hash", encoder.hash_section_header(dynsym), hash, word));
+        let hash = hash.transpose()?;
+        let gnu_hash =
+            image.add_bytes(".gnu.hash", encoder.gnu_hash_section_header(dynsym), &exports.gnu_hash, word)?;
+        let size = (exports.symbols.len() as u64 + 1) * encoder.sym_size();
+        let symbols = image.add(".dynsym", encoder.dynsym_section_header(dynsym + 1, 1), size, word)?;
+        let names = image.add_bytes(".dynstr", encoder.dynstr_section_header(), &exports.names, 1)?;
+
+        let (name, [table, table_size, entry_size]) = match self.rela {
+            true => (".rela.dyn", [elf::DT_RELA, elf::DT_RELASZ, elf::DT_RELAENT]),
+            false => (".rel.dyn", [elf::DT_REL, elf::DT_RELSZ, elf::DT_RELENT]),
+        };
         let all = self.module.sections.iter().flat_map(|section| &section.relocations);
         let pointers = all.filter(|relocation| relocation.kind == RelocationKind::Pointer).count() as u64;
-        let symbols = exports.symbols.len() as u64 + 1;
-        let name = if self.rela { ".rela.dyn" } else { ".rel.dyn" };
-        let relocations =
+        let header =
             SectionHeader { sh_flags: elf::SHF_ALLOC, sh_link: dynsym, ..encoder.relocation_section_header(self.rela) };
-        let hash = exports.hash.as_ref();
-        Ok(DynamicTables {
-            hash: hash
-                .map(|hash| image.add_bytes(".hash", encoder.hash_section_header(dynsym), hash, word))
-                .transpose()?,
-            gnu_hash: image.add_bytes(".gnu.hash", encoder.gnu_hash_section_header(dynsym), &exports.gnu_hash, word)?,
-            symbols: image.add(
-                ".dynsym",
-                encoder.dynsym_section_header(dynstr, 1),
-                symbols * encoder.sym_size(),
-                word,
-            )?,
-            names: image.add_bytes(".dynstr", encoder.dynstr_section_header(), &exports.names, 1)?,
-            relocations: image.add(name, relocations, pointers * encoder.rel_size(self.rela), word)?,
-        })
+        let relocations = image.add(name, header, pointers * encoder.rel_size(self.rela), word)?;
+
+        let soname = exports.soname.map(|name| (elf::DT_SONAME, name.into()));
+        let tags = [
+            (elf::DT_GNU_HASH, gnu_hash.address),
+            (elf::DT_SYMTAB, symbols.address),
+            (elf::DT_SYMENT, encoder.sym_size()),
+            (elf::DT_STRTAB, names.address),
+            (elf::DT_STRSZ, names.size),
+            (table, relocations.address),
+            (table_size, relocations.size),
+            (entry_size, encoder.rel_size(self.rela)),
+            (elf::DT_NULL, 0),
+        ];
+        let mut dynamic = Vec::new();
+        for (tag, value) in soname.into_iter().chain(hash.map(|hash| (elf::DT_HASH, hash.address))).chain(tags) {
+            encoder.dynamic(&mut dynamic, tag, value)?;
+        }
+        Ok((symbols, relocations, dynamic))
     }
 
     fn anchors(&self) -> impl Iterator<Item = usize> {
@@ -259,7 +260,7 @@ impl Linker<'_> {
             }
             image.write(slot, contents);
         }
-        image.write(slots.tables.relocations, Plan::from(records));
+        image.write(slots.relocations, Plan::from(records));
         Ok(())
     }
 
@@ -272,28 +273,7 @@ impl Linker<'_> {
                 fail!(Limit, "there are too many sections to export {}", symbol.name);
             }
         }
-        image.write(slots.tables.symbols, table.into());
+        image.write(slots.symbols, table.into());
         Ok(())
-    }
-
-    fn dynamic_tags(&self, tables: &DynamicTables) -> Vec<(elf::DynamicTag, u64)> {
-        let [table, size, entry_size] = match self.rela {
-            true => [elf::DT_RELA, elf::DT_RELASZ, elf::DT_RELAENT],
-            false => [elf::DT_REL, elf::DT_RELSZ, elf::DT_RELENT],
-        };
-        let soname = self.exports.soname.map(|name| (elf::DT_SONAME, name.into()));
-        let tags = [
-            (elf::DT_GNU_HASH, tables.gnu_hash.address),
-            (elf::DT_SYMTAB, tables.symbols.address),
-            (elf::DT_SYMENT, self.encoder.sym_size()),
-            (elf::DT_STRTAB, tables.names.address),
-            (elf::DT_STRSZ, tables.names.size),
-            (table, tables.relocations.address),
-            (size, tables.relocations.size),
-            (entry_size, self.encoder.rel_size(self.rela)),
-            (elf::DT_NULL, 0),
-        ];
-        let hash = tables.hash.map(|hash| (elf::DT_HASH, hash.address));
-        soname.into_iter().chain(hash).chain(tags).collect()
     }
 }

@@ -10,16 +10,9 @@ use crate::base::error::Result;
 use crate::format::common::image::Site;
 use crate::io::plan::Plan;
 
-pub(super) enum Outcome {
-    Moved(Plan),
-    /// The table of program headers would have to grow into `obstacle`.
-    NoRoom {
-        obstacle: String,
-    },
-}
-
 /// Given the blocks that may move, `choices` returns the candidates for the subject, the best first.
 /// The new bytes get a section called `name`, unless the subject already has a section to itself.
+/// The inner error says what the table of program headers would have to grow into.
 pub(super) fn move_in(
     elf: &ElfFile,
     notes: &[Note],
@@ -27,7 +20,7 @@ pub(super) fn move_in(
     edited: &Plan,
     name: &str,
     choices: impl Fn(&[Block]) -> Result<Vec<Block>>,
-) -> Result<Outcome> {
+) -> Result<Result<Plan, String>> {
     layout::check(elf)?;
     let mut blocks = blocks::find(elf, notes, sites)?;
     let has_all_symbols = named::remove_named_by_symbols(elf, notes, &mut blocks)?;
@@ -41,12 +34,12 @@ pub(super) fn move_in(
     let Some(layout) = layout else {
         return match notes::join_segments(elf, notes) {
             Some(joined) => move_in(&joined, notes, sites, edited, name, choices),
-            None => Ok(Outcome::NoRoom { obstacle: room::obstacle(elf, &blocks)? }),
+            None => room::obstacle(elf, &blocks).map(Err),
         };
     };
     let sections = Sections::decide(elf, &layout, name)?;
     let edited = references::follow(elf, notes, sites, &layout, &sections, edited)?;
-    write::plan(elf, &layout, &sections, &edited).map(Outcome::Moved)
+    write::plan(elf, &layout, &sections, &edited).map(Ok)
 }
 
 fn first_that_fits(elf: &ElfFile, notes: &[Note], blocks: &[Block], subjects: Vec<Block>) -> Result<Option<Layout>> {

@@ -75,7 +75,7 @@ impl Block {
 /// Returns the blocks in the order of the file. No two overlap.
 pub(super) fn find(elf: &ElfFile, notes: &[Note], sites: &[Site]) -> Result<Vec<Block>> {
     let tables = dynamic::tables(elf)?.into_iter();
-    let mut blocks: Vec<_> = tables.map(|table| Block::new(Kind::Table, table.span, table.align)).collect();
+    let mut blocks: Vec<_> = tables.map(|(span, align)| Block::new(Kind::Table, span, align)).collect();
     let is_near_table = |span: &Range<u64>| span.start.checked_sub(elf.segment_table.end).is_some_and(|gap| gap < PAGE);
     for segment in &elf.segments {
         let span = segment.in_file();

@@ -11,44 +11,38 @@ use crate::format::common::spans::{Span, first_overlap};
 
 /// Parsing has already shown that sections and loaded segments lie within the file.
 pub(super) fn headers(elf: &ElfFile) -> Result<()> {
-    let loads = Loads(elf.loads().filter(|load| load.p_memsz > 0).collect());
-    loads.check()?;
+    let loads: Vec<_> = elf.loads().filter(|load| load.p_memsz > 0).collect();
+    check_loads(&loads)?;
     elf.segments.iter().try_for_each(|segment| check_segment(elf, &loads, segment))?;
     elf.sections.iter().skip(1).try_for_each(|section| check_section(elf, &loads, section))?;
     check_overlaps(elf)
 }
 
-struct Loads<'a>(Vec<&'a ProgramHeader>);
-
-impl Loads<'_> {
-    fn check(&self) -> Result<()> {
-        let mut end = 0;
-        for load in &self.0 {
-            let address = load.p_vaddr;
-            let Some(top) = address.checked_add(load.p_memsz).filter(|_| load.p_filesz <= load.p_memsz) else {
-                fail!(Damaged, "the segment at {address:#x} has an impossible size");
-            };
-            if address < end {
-                fail!(Damaged, "the segment at {address:#x} does not lie above the one before it");
-            }
-            if !address.wrapping_sub(load.p_offset).is_multiple_of(load.p_align.max(1)) {
-                fail!(Damaged, "the segment at {address:#x} has an offset that does not match its alignment");
-            }
-            end = top;
+fn check_loads(loads: &[&ProgramHeader]) -> Result<()> {
+    let mut end = 0;
+    for load in loads {
+        let address = load.p_vaddr;
+        let Some(top) = address.checked_add(load.p_memsz).filter(|_| load.p_filesz <= load.p_memsz) else {
+            fail!(Damaged, "the segment at {address:#x} has an impossible size");
+        };
+        if address < end {
+            fail!(Damaged, "the segment at {address:#x} does not lie above the one before it");
         }
-        Ok(())
+        if !address.wrapping_sub(load.p_offset).is_multiple_of(load.p_align.max(1)) {
+            fail!(Damaged, "the segment at {address:#x} has an offset that does not match its alignment");
+        }
+        end = top;
     }
-
-    /// Whether `span` of the file is what a loader maps at `address`.
-    fn map(&self, span: &Range<u64>, address: u64) -> bool {
-        let after = self.0.partition_point(|load| load.p_vaddr <= address);
-        self.0[..after]
-            .last()
-            .is_some_and(|load| load.in_file().covers(span) && span.start - load.p_offset == address - load.p_vaddr)
-    }
+    Ok(())
 }
 
-fn check_segment(elf: &ElfFile, loads: &Loads, segment: &ProgramHeader) -> Result<()> {
+/// Whether `span` of the file is what a loader maps at `address`.
+fn is_mapped(loads: &[&ProgramHeader], span: &Range<u64>, address: u64) -> bool {
+    let below = loads[..loads.partition_point(|load| load.p_vaddr <= address)].last();
+    below.is_some_and(|load| load.in_file().covers(span) && span.start - load.p_offset == address - load.p_vaddr)
+}
+
+fn check_segment(elf: &ElfFile, loads: &[&ProgramHeader], segment: &ProgramHeader) -> Result<()> {
     let span = segment.in_file();
     if segment.p_type == elf::PT_NULL || span.is_empty() {
         return Ok(());
@@ -62,7 +56,7 @@ fn check_segment(elf: &ElfFile, loads: &Loads, segment: &ProgramHeader) -> Resul
     if segment.p_type == elf::PT_PHDR && span != elf.segment_table {
         fail!(Damaged, "PT_PHDR does not match the table of program headers");
     }
-    if is_read_in_memory && !loads.map(&span, segment.p_vaddr) {
+    if is_read_in_memory && !is_mapped(loads, &span, segment.p_vaddr) {
         fail!(Damaged, "the segment at offset {:#x} is not loaded at its address", span.start);
     }
     if span.start > elf.file.len() {
@@ -71,12 +65,12 @@ fn check_segment(elf: &ElfFile, loads: &Loads, segment: &ProgramHeader) -> Resul
     Ok(())
 }
 
-fn check_section(elf: &ElfFile, loads: &Loads, section: &SectionHeader) -> Result<()> {
+fn check_section(elf: &ElfFile, loads: &[&ProgramHeader], section: &SectionHeader) -> Result<()> {
     let span = section.in_file();
     let is_loaded = section.sh_flags.contains(elf::SHF_ALLOC) && !span.is_empty();
     let fault = if section.sh_link as usize >= elf.sections.len() {
         "links to a section that is missing"
-    } else if is_loaded && !loads.map(&span, section.sh_addr) {
+    } else if is_loaded && !is_mapped(loads, &span, section.sh_addr) {
         "is not loaded at its address"
     } else {
         return Ok(());

@@ -20,12 +20,13 @@ pub(super) fn for_each_operand(elf: &ElfFile, visit: impl Fn(u64) + Sync) -> Res
         let code = elf.sections.iter().filter(|section| section.sh_flags.contains(elf::SHF_EXECINSTR));
         code.map(Extent::in_file).collect()
     };
-    let forms = Forms { relative: elf.header.e_machine == elf::EM_X86_64, absolute: elf.header.e_type == elf::ET_EXEC };
+    let relative = elf.header.e_machine == elf::EM_X86_64;
+    let absolute = elf.header.e_type == elf::ET_EXEC;
     let address = |offset| elf.address_of(offset).unwrap_or_default();
     match elf.header.e_machine {
-        elf::EM_X86_64 | elf::EM_386 => {
-            elf.file.read_windows(&spans, X86_SIZE as u64, |offset, code| x86(code, address(offset), forms, &visit))
-        }
+        elf::EM_X86_64 | elf::EM_386 => elf.file.read_windows(&spans, X86_SIZE as u64, |offset, code| {
+            x86(code, address(offset), relative, absolute, &visit)
+        }),
         elf::EM_AARCH64 => {
             elf.file.read_windows(&spans, 4 * ADRP_REACH as u64, |offset, code| aarch64(code, address(offset), &visit))
         }
@@ -33,20 +34,14 @@ pub(super) fn for_each_operand(elf: &ElfFile, visit: impl Fn(u64) + Sync) -> Res
     }
 }
 
-/// How an x86 program can name an address.
-#[derive(Clone, Copy)]
-struct Forms {
-    relative: bool,
-    absolute: bool,
-}
-
-fn x86(code: &[u8], address: u64, forms: Forms, visit: impl Fn(u64)) {
+/// An address is `relative` to the next instruction, or `absolute`. A program may have both kinds.
+fn x86(code: &[u8], address: u64, relative: bool, absolute: bool, visit: impl Fn(u64)) {
     for (at, &[third_last, second_last, last, ref field @ ..]) in code.array_windows::<X86_SIZE>().enumerate() {
         let field = i32::from_le_bytes(*field);
         let has_no_base = last & 0xc7 == 0x05 && reads_memory(second_last);
-        if has_no_base && forms.relative {
+        if has_no_base && relative {
             visit(address.wrapping_add((at + X86_SIZE) as u64).wrapping_add_signed(field.into()));
-        } else if forms.absolute {
+        } else if absolute {
             let is_immediate = matches!((second_last, last), (_, 0xb8..=0xbf) | (0xc7, 0xc0..=0xc7));
             let has_base = last & 0xc0 == 0x80 && reads_memory(second_last);
             let has_index = last & 0x07 == 0x05 && second_last & 0xc7 == 0x04 && reads_memory(third_last);

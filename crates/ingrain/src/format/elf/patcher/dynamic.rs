@@ -40,13 +40,8 @@ pub(super) fn entries(elf: &ElfFile) -> Result<Vec<Entry>> {
     Ok(entries.take_while(|entry| entry.tag != elf::DT_NULL).collect())
 }
 
-pub(super) struct Table {
-    pub span: Range<u64>,
-    pub align: u64,
-}
-
-/// The movable tables whose size is known.
-pub(super) fn tables(elf: &ElfFile) -> Result<Vec<Table>> {
+/// The movable tables whose size is known, each with its alignment.
+pub(super) fn tables(elf: &ElfFile) -> Result<Vec<(Range<u64>, u64)>> {
     let entries = entries(elf)?;
     let mut tables = Vec::new();
     for tag in MOVABLE {
@@ -58,7 +53,7 @@ pub(super) fn tables(elf: &ElfFile) -> Result<Vec<Table>> {
             let mut sections = elf.sections.iter().filter(|section| !section.in_file().is_empty());
             (sections.find(|section| section.sh_offset == start).map(|section| section.sh_size), 1)
         };
-        tables.extend(size.map(|size| Table { span: start..start.saturating_add(size), align }));
+        tables.extend(size.map(|size| (start..start.saturating_add(size), align)));
     }
     Ok(tables)
 }

@@ -13,6 +13,7 @@ use super::room::{self, Room};
 use crate::base::error::{Result, fail};
 use crate::base::size::{GIB, MIB, add};
 use crate::format::common::spans::Span;
+use crate::format::elf::segment::segment;
 use crate::io::plan::{BULK, BULK_ALIGN};
 
 /// Most versions of Linux refuse a program whose table is larger.
@@ -167,7 +168,7 @@ impl Layout {
             self.moved.push(Moved { block, offset, address: base + (offset - start), is_in_annex: true });
         }
         self.annex_end = end;
-        Ok(read_only(elf::PT_LOAD, &Placement { offset: start, address: base, size: end - start, growth: 0 }, p_align))
+        Ok(segment(elf::PT_LOAD, elf::PF_R, start, base, end - start, p_align))
     }
 
     fn finish_segments(&mut self, elf: &ElfFile, annex: ProgramHeader) {
@@ -176,21 +177,21 @@ impl Layout {
         let last_load = segments.iter().rposition(|segment| segment.p_type == elf::PT_LOAD);
         let annex_index = last_load.map_or(0, |index| index + 1);
         segments.insert(annex_index, annex);
-        for (index, segment) in segments.iter_mut().enumerate().filter(|(index, _)| *index != annex_index) {
-            let span = segment.in_file();
-            let covers_bytes = segment.p_type != elf::PT_LOAD && !span.is_empty();
+        for (index, header) in segments.iter_mut().enumerate().filter(|(index, _)| *index != annex_index) {
+            let span = header.in_file();
+            let covers_bytes = header.p_type != elf::PT_LOAD && !span.is_empty();
             match self.placement_of(&span).filter(|_| covers_bytes) {
-                Some(placement) => {
-                    let moved = read_only(segment.p_type, &placement, segment.p_align);
-                    *segment = ProgramHeader { p_flags: segment.p_flags, ..moved };
+                Some(Placement { offset, address, size, growth }) => {
+                    *header = segment(header.p_type, header.p_flags, offset, address, size + growth, header.p_align);
                 }
                 None if covers_bytes && span.end > self.loaded_end => self.unloaded_segments.push(index),
-                None => segment.p_offset = self.shift(segment.p_offset),
+                None => header.p_offset = self.shift(header.p_offset),
             }
         }
         let subject = self.subject();
         if needs_note_header(&subject.block) {
-            segments.push(read_only(elf::PT_NOTE, &subject.appended(), subject.block.align));
+            let Placement { offset, address, size, .. } = subject.appended();
+            segments.push(segment(elf::PT_NOTE, elf::PF_R, offset, address, size, subject.block.align));
         }
         let table_size = segments.len() as u64 * elf.encoder.program_header_size();
         for table in segments.iter_mut().filter(|segment| segment.p_type == elf::PT_PHDR) {
@@ -247,21 +248,4 @@ fn best_offset(elf: &ElfFile, block: &Block, earliest: u64) -> Result<u64> {
     let offset = earliest.next_multiple_of(block.align);
     let padding = if block.span.size() >= BULK { block.span.start.wrapping_sub(offset) % BULK_ALIGN } else { 0 };
     Ok(if padding.is_multiple_of(block.align) { offset + padding } else { offset })
-}
-
-fn read_only(p_type: elf::ProgramType, placement: &Placement, p_align: u64) -> ProgramHeader {
-    let p_offset = placement.offset;
-    let address = placement.address;
-    let size = placement.size + placement.growth;
-    let p_flags = elf::PF_R;
-    ProgramHeader {
-        p_type,
-        p_flags,
-        p_offset,
-        p_vaddr: address,
-        p_paddr: address,
-        p_filesz: size,
-        p_memsz: size,
-        p_align,
-    }
 }

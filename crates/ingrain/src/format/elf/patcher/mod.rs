@@ -41,7 +41,6 @@ mod write;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use annex::Outcome;
 use blocks::Block;
 use headers::{ElfFile, Extent};
 use notes::Note;
@@ -94,13 +93,13 @@ impl ElfImage {
         };
         let name = &anchor.name;
         match annex::move_in(&self.elf, &self.notes, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)? {
-            Outcome::Moved(plan) => Ok(plan),
-            Outcome::NoRoom { .. } if anchor.capacity <= site.anchor.capacity => fail!(
+            Ok(plan) => Ok(plan),
+            Err(_) if anchor.capacity <= site.anchor.capacity => fail!(
                 Unsupported,
                 advice: LinkAdvice::AvoidFolding,
                 "'{name}' must move, and there is no room for another program header"
             ),
-            Outcome::NoRoom { obstacle } => fail!(
+            Err(obstacle) => fail!(
                 Unsupported,
                 advice: LinkAdvice::Reserve { size: anchor.size },
                 "'{name}' must move, and there is no room for another program header before {obstacle}"
@@ -112,8 +111,8 @@ impl ElfImage {
         let Self { elf, notes, .. } = self;
         let choices = |blocks: &[Block]| inject::candidates(elf, notes, blocks, injection);
         match annex::move_in(elf, notes, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
-            Outcome::Moved(plan) => Ok(plan),
-            Outcome::NoRoom { obstacle } => fail!(
+            Ok(plan) => Ok(plan),
+            Err(obstacle) => fail!(
                 Unsupported,
                 advice: LinkAdvice::LinkInsteadOfInjecting,
                 "has no room for another program header before {obstacle}"

@@ -13,7 +13,7 @@ use super::notes::Note;
 use super::symbols::{self, Symbol};
 use super::{code, relocations};
 use crate::base::error::Result;
-use crate::format::common::spans::Span;
+use crate::format::common::spans::{Span, subtract};
 
 /// Only an address this near a note's header counts as a reference to it. A wider range would match ordinary numbers.
 const NOTE_REACH: u64 = 256;
@@ -89,10 +89,8 @@ fn writable_data(elf: &ElfFile) -> Vec<Range<u64>> {
     if elf.sections.is_empty() {
         let dynamic = elf.segments_of(elf::PT_DYNAMIC).next().map(Extent::in_file).unwrap_or_default();
         let loads = elf.loads().filter(|load| load.p_flags.contains(elf::PF_W)).map(Extent::in_file);
-        let around =
-            |span: Range<u64>| [span.start..span.end.min(dynamic.start), span.start.max(dynamic.end)..span.end];
         // patchelf can leave the program headers, which hold the address of each block, in a writable segment.
-        return loads.filter(|span| !span.overlaps(&elf.segment_table)).flat_map(around).collect();
+        return subtract(loads.filter(|span| !span.overlaps(&elf.segment_table)), [dynamic]);
     }
     let data = elf.sections.iter().filter(|section| {
         section.sh_type == elf::SHT_PROGBITS && section.sh_flags.contains(elf::SHF_ALLOC | elf::SHF_WRITE)

@@ -2,6 +2,7 @@
 //! All offsets here are those of the old file.
 
 use object::elf;
+use object::write::elf::SectionHeader;
 
 use super::blocks::Kind;
 use super::dynamic;
@@ -56,58 +57,44 @@ pub(super) fn follow(
         }
     }
 
-    let corrector = SymbolCorrector::new(elf, layout, sections);
+    let is_affected = |(index, (old, &new_index)): (usize, (&SectionHeader, &usize))| {
+        let new = &sections.headers[new_index];
+        (index, old.sh_addr, old.sh_size) != (new_index, new.sh_addr, new.sh_size)
+    };
+    let affected: Vec<_> = elf.sections.iter().zip(&sections.indices).enumerate().map(is_affected).collect();
     symbols::for_each(elf, |symbol| {
-        if let Some(record) = corrector.correct(symbol) {
-            patches.add(symbol.offset, record);
+        if symbols::is_ordinary(symbol.section()) && affected.get(symbol.section()) == Some(&true) {
+            patches.add(symbol.offset, corrected(symbol, elf, layout, sections).unwrap_or_default());
         }
         Ok(())
     })?;
     patches.apply(edited)
 }
 
-struct SymbolCorrector<'a> {
-    elf: &'a ElfFile,
-    layout: &'a Layout,
-    sections: &'a Sections,
-    /// For each old section, whether its symbols may change.
-    is_affected: Vec<bool>,
-}
+/// The new record of a symbol whose section has changed. `None` if no record can hold the new section's index.
+fn corrected(symbol: &Symbol, elf: &ElfFile, layout: &Layout, sections: &Sections) -> Option<Vec<u8>> {
+    let index = symbol.section();
+    let section = &elf.sections[index];
+    let mut record = symbol.record.clone();
 
-impl<'a> SymbolCorrector<'a> {
-    fn new(elf: &'a ElfFile, layout: &'a Layout, sections: &'a Sections) -> Self {
-        let is_affected = elf.sections.iter().zip(&sections.indices).enumerate().map(|(index, (old, &new_index))| {
-            let new = &sections.headers[new_index];
-            (index, old.sh_addr, old.sh_size) != (new_index, new.sh_addr, new.sh_size)
-        });
-        Self { elf, layout, sections, is_affected: is_affected.collect() }
-    }
-
-    /// The new record, or `None` if the symbol stays as it is.
-    fn correct(&self, symbol: &Symbol) -> Option<Vec<u8>> {
-        let index = Some(symbol.section()).filter(|&index| symbols::is_ordinary(index))?;
-        let section = self.is_affected.get(index)?.then(|| &self.elf.sections[index])?;
-        let mut value = symbol.record.st_value;
-        let mut size = symbol.record.st_size;
-
-        // Linkers assign symbols such as `__ehdr_start` to a section that does not contain them. Those
-        // keep their address.
-        let mut new_index = self.sections.indices[index];
-        if let Some(skip) = value.checked_sub(section.sh_addr).filter(|&skip| skip <= section.sh_size) {
-            let start = section.sh_offset + skip;
-            let placement =
-                self.layout.placement_of(&(start..start.saturating_add(size))).filter(|_| skip < section.sh_size);
-            match self.sections.split.as_ref().filter(|split| split.old == index) {
-                Some(split) if placement.is_some() => new_index = split.subject,
-                Some(split) if start >= self.layout.subject().block.span.end => new_index = split.tail,
-                _ => {}
-            }
-            if let Some(placement) = placement {
-                let growth = if section.sh_type == elf::SHT_NOTE { 0 } else { placement.growth };
-                value = placement.address;
-                size = placement.size + growth;
-            }
+    // Linkers assign symbols such as `__ehdr_start` to a section that does not contain them. Those
+    // keep their address.
+    let mut new_index = sections.indices[index];
+    if let Some(skip) = record.st_value.checked_sub(section.sh_addr).filter(|&skip| skip <= section.sh_size) {
+        let start = section.sh_offset + skip;
+        let span = start..start.saturating_add(record.st_size);
+        let placement = layout.placement_of(&span).filter(|_| skip < section.sh_size);
+        match sections.split.as_ref().filter(|split| split.old == index) {
+            Some(split) if placement.is_some() => new_index = split.subject,
+            Some(split) if start >= layout.subject().block.span.end => new_index = split.tail,
+            _ => {}
         }
-        symbols::is_ordinary(new_index).then(|| symbol.moved(new_index, value, size))
+        if let Some(placement) = placement {
+            record.st_value = placement.address;
+            record.st_size = placement.size + if section.sh_type == elf::SHT_NOTE { 0 } else { placement.growth };
+        }
     }
+    record.section = Some(new_index as u32);
+    let mut bytes = Vec::new();
+    elf.encoder.symbol(&mut bytes, &record).is_none().then_some(bytes)
 }

@@ -71,10 +71,8 @@ struct NotePointer {
 /// `None` unless each pointer, corrected by `displacement`, ends at an anchor.
 fn follow(elf: &ElfFile, pointers: &[NotePointer], displacement: u64) -> Result<Option<Vec<Site>>> {
     let site = |pointer: &NotePointer| {
-        let Some(offset) = elf.offset_of(elf.add_wrapping(pointer.to, displacement), FIXED_SIZE as u64) else {
-            return Ok(None);
-        };
-        search::site_at(elf, offset)
+        let offset = elf.offset_of(elf.add_wrapping(pointer.to, displacement), FIXED_SIZE as u64);
+        offset.map_or(Ok(None), |offset| search::site_at(elf, offset))
     };
     pointers.iter().map(site).collect()
 }

@@ -61,13 +61,4 @@ impl Symbol<'_> {
         name.truncate(memchr::memchr(0, &name).unwrap_or(name.len()));
         Ok(name)
     }
-
-    /// The record of this symbol with a new section, value and size.
-    pub fn moved(&self, section: usize, value: u64, size: u64) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        self.elf
-            .encoder
-            .symbol(&mut bytes, &Sym { section: Some(section as u32), st_value: value, st_size: size, ..self.record });
-        bytes
-    }
 }

@@ -68,7 +68,7 @@ pub(crate) fn parse(flash: &View, start: u64) -> Result<Option<BootImage>> {
     let algorithm = Algorithm::Xor { initial: CHECKSUM_START };
     let mut checks = vec![Check { offset: end - 1, algorithm, form: Form::PLAIN, covered }];
     if has_hash == 1 {
-        checks.push(Check::new(end, Algorithm::Sha256, start..end));
+        checks.push(Check::new(end, Algorithm::hash::<sha2::Sha256>(), start..end));
         end += HASH_LEN;
     } else {
         while let Some(segment) = hidden_segment(flash, end)?.filter(|_| segments.len() < MAX_SEGMENTS.into()) {

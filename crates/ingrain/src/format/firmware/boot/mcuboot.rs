@@ -30,8 +30,11 @@ const TLVS_MAGIC: u64 = 0x6907;
 /// Of the area, and of each TLV in it: a magic or type, and a length.
 const TLV_HEADER_LEN: usize = 4;
 /// The type and length of each hash.
-const HASHES: [(u64, usize, Algorithm); 3] =
-    [(0x10, 32, Algorithm::Sha256), (0x11, 48, Algorithm::Sha384), (0x12, 64, Algorithm::Sha512)];
+const HASHES: [(u64, usize, Algorithm); 3] = [
+    (0x10, 32, Algorithm::hash::<sha2::Sha256>()),
+    (0x11, 48, Algorithm::hash::<sha2::Sha384>()),
+    (0x12, 64, Algorithm::hash::<sha2::Sha512>()),
+];
 const SIGNATURES: RangeInclusive<u64> = 0x20..=0x2f;
 
 /// The image whose magic is at `start`, if the rest fits too. The bootloader's own code holds the magic as well.
@@ -52,7 +55,7 @@ pub(crate) fn parse(flash: &View, start: u64) -> Result<Option<BootImage>> {
     if decode(endian, &area[..2]) != TLVS_MAGIC {
         // Only a header that is right in every field counts as that of an image that is cut short. Its hash will fail.
         let is_header = header[PADDING] == [0; 4] && flags < MAX_FLAGS && (1..MAX_PROGRAM_LEN).contains(&program_len);
-        let hash = Check::new(hashed.end, Algorithm::Sha256, hashed.clone());
+        let hash = Check::new(hashed.end, Algorithm::hash::<sha2::Sha256>(), hashed.clone());
         return Ok(
             (is_header && area == [ERASED; TLV_HEADER_LEN]).then(|| image(hashed, Protection::Checks(vec![hash])))
         );

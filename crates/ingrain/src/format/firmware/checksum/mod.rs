@@ -36,11 +36,7 @@ pub(crate) enum Algorithm {
         unit: u8,
         len: u8,
     },
-    Md5,
-    Sha1,
-    Sha256,
-    Sha384,
-    Sha512,
+    Hash(fn() -> Box<dyn State>),
 }
 
 /// How a number is stored. A hash is always [`Form::PLAIN`].
@@ -86,7 +82,7 @@ fn feed(flash: &View, span: &Range<u64>, states: &mut [Box<dyn State>]) -> Resul
 }
 
 /// An algorithm part of the way through its input.
-trait State {
+pub(crate) trait State {
     fn update(&mut self, bytes: &[u8]);
     /// The result so far. A number is little-endian.
     fn value(&self) -> Vec<u8>;
@@ -109,11 +105,11 @@ fn driven<T: Clone + 'static>(state: T, update: fn(&mut T, &[u8]), value: fn(T) 
     Box::new(Driven(state, update, value))
 }
 
-fn hash<D: Digest + Clone + 'static>() -> Box<dyn State> {
-    driven(D::new(), |hasher, bytes| hasher.update(bytes), |hasher| hasher.finalize().to_vec())
-}
-
 impl Algorithm {
+    pub const fn hash<D: Digest + Clone + 'static>() -> Self {
+        Self::Hash(|| driven(D::new(), |hasher, bytes| hasher.update(bytes), |hasher| hasher.finalize().to_vec()))
+    }
+
     fn start(self) -> Box<dyn State> {
         match self {
             Self::Xor { initial } => {
@@ -140,11 +136,7 @@ impl Algorithm {
                 |(digest, _)| digest.finalize().to_le_bytes().into(),
             ),
             Self::Sum { unit, len } => Box::new(Sum { total: 0, position: 0, unit, len }),
-            Self::Md5 => hash::<md5::Md5>(),
-            Self::Sha1 => hash::<sha1::Sha1>(),
-            Self::Sha256 => hash::<sha2::Sha256>(),
-            Self::Sha384 => hash::<sha2::Sha384>(),
-            Self::Sha512 => hash::<sha2::Sha512>(),
+            Self::Hash(start) => start(),
         }
     }
 }

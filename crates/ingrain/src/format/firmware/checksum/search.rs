@@ -51,11 +51,11 @@ static WIDE: [Algorithm; 11] = [
     Algorithm::Stm32Crc,
     Algorithm::Sum { unit: 1, len: 4 },
     Algorithm::Sum { unit: 4, len: 4 },
-    Algorithm::Md5,
-    Algorithm::Sha1,
-    Algorithm::Sha256,
-    Algorithm::Sha384,
-    Algorithm::Sha512,
+    Algorithm::hash::<md5::Md5>(),
+    Algorithm::hash::<sha1::Sha1>(),
+    Algorithm::hash::<sha2::Sha256>(),
+    Algorithm::hash::<sha2::Sha384>(),
+    Algorithm::hash::<sha2::Sha512>(),
 ];
 const FORMS: [Form; 6] = [
     Form::PLAIN,

@@ -6,7 +6,7 @@ use object::macho;
 use object::write::macho::SectionHeader;
 
 use super::linkedit;
-use super::parse::{Binary, Segment, has_bytes, is_reserved, text};
+use super::parse::{Binary, Segment, has_bytes, is_reserved, offsets, text};
 use crate::base::error::{Result, fail};
 use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::{Injection, Site};
@@ -51,7 +51,7 @@ pub(super) fn payloads(
     anchor: Anchor,
     payload: Plan,
 ) -> Result<(Refill, Anchors)> {
-    let holds = |section: &SectionHeader, offset: u64| offset.wrapping_sub(section.offset.into()) < section.size;
+    let holds = |section, offset| offsets(section).contains(&offset);
     let old =
         binary.segments.iter().position(|it| it.is_only(PAYLOADS) && holds(&it.sections[0], changed.payload_offset));
     let mut anchor_sections = binary.section_headers().filter(|it| (it.segname, it.sectname) == ANCHORS);
@@ -75,8 +75,7 @@ pub(super) fn payloads(
 
     let mut parts = Vec::new();
     for site in sites.iter().filter(|site| site.anchor_offset != changed.anchor_offset) {
-        let anchor = Anchor::read(edited, site.anchor_offset)?.unwrap_or_else(|| site.anchor.clone());
-        parts.push((site, anchor, edited.slice(site.payload_offset, site.anchor.capacity)?));
+        parts.push((site, site.anchor.clone(), edited.part(&site.payload())?));
     }
     parts.push((changed, anchor, payload));
 

@@ -20,7 +20,7 @@ pub(super) const RELOCATION_SECTION: &str = ".reloc";
 pub(super) struct Headers {
     /// The offset of `PE\0\0`.
     pub start: u64,
-    pub is_dll: bool,
+    file_header: pe::ImageFileHeader,
     /// Also used for a 32-bit header: the fields from the alignments to the subsystem lie at the same offsets.
     pub optional: pe::ImageOptionalHeader64,
     pub directories_offset: u64,
@@ -28,7 +28,6 @@ pub(super) struct Headers {
     pub sections_offset: u64,
     pub sections: Vec<Section>,
     pub symbols: Option<Symbols>,
-    symbol_count: u64,
 }
 
 /// Where the symbol table lies in the file.
@@ -103,19 +102,8 @@ impl Headers {
         let symbols = symbols(file, &file_header, &table);
         let strings = symbols.as_ref().map(|symbols| symbols.records.end);
         let sections = table.into_iter().map(|header| Section::new(file, strings, header)).collect::<Result<_>>()?;
-        let is_dll = file_header.characteristics.get(LE).contains(pe::IMAGE_FILE_DLL);
-        let symbol_count = wide(file_header.number_of_symbols);
-        let mut headers = Self {
-            start,
-            is_dll,
-            optional,
-            directories_offset,
-            directories,
-            sections_offset,
-            sections,
-            symbols,
-            symbol_count,
-        };
+        let mut headers =
+            Self { start, file_header, optional, directories_offset, directories, sections_offset, sections, symbols };
         headers.follow_moved_relocations();
         Ok(Some(headers))
     }
@@ -129,6 +117,10 @@ impl Headers {
         if let Some(section) = after_resources.find(is_table) {
             self.directories[DIRECTORY].virtual_address = section.header.virtual_address;
         }
+    }
+
+    pub fn is_dll(&self) -> bool {
+        self.file_header.characteristics.get(LE).contains(pe::IMAGE_FILE_DLL)
     }
 
     /// The address at which the linker expected the image.
@@ -176,7 +168,8 @@ impl Headers {
 
     /// Whether `span` is exactly the symbol table. A resource editor moves that, and leaves its offset stale.
     pub fn is_symbol_table(&self, file: &View, span: &Range<u64>) -> bool {
-        self.symbol_count > 0 && Symbols::at(file, span.start, self.symbol_count).end == span.end
+        let count = wide(self.file_header.number_of_symbols);
+        count > 0 && Symbols::at(file, span.start, count).end == span.end
     }
 
     /// The symbols and their strings, if a resource editor has added its section after them.

@@ -13,8 +13,8 @@ const NEUTRAL_LANGUAGE: Key = Key::Number(0);
 pub(super) fn list(tree: &Tree) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     for name in tree.names(&KIND) {
-        for (index, language) in tree.languages(&KIND, name).enumerate() {
-            if let Some(WinResource::Stored(entry)) = tree.get(&KIND, name, language) {
+        for (index, (language, resource)) in tree.languages(&KIND, name).enumerate() {
+            if let WinResource::Stored(entry) = resource {
                 let name = if index == 0 { name.to_string() } else { format!("{name}@{language}") };
                 let start = entry.offset()?;
                 parts.push(Part { name, span: start..start + entry.size });

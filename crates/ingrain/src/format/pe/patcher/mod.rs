@@ -25,12 +25,11 @@ mod references;
 mod resources;
 mod write;
 
-use std::collections::HashMap;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION, wide};
+use headers::{Headers, RELOCATION_SECTION, RESOURCE_SECTION, Section, wide};
 use layout::{Layout, Request};
 use object::{LittleEndian as LE, pe};
 
@@ -45,22 +44,11 @@ use crate::format::pe::winres::{Manifest, Settings};
 use crate::io::plan::{Piece, Plan, View};
 use crate::model::anchor::Anchor;
 
-struct Pe {
+pub(crate) struct Pe {
     file: View,
     headers: Headers,
     /// For each section, whether the program refers to it. Computed only when a section has to move.
     referenced: OnceLock<Vec<bool>>,
-}
-
-/// A site, with the addresses of its anchor and its payload.
-struct Mapped {
-    site: Site,
-    anchor: u64,
-    payload: u64,
-}
-
-pub(crate) fn open(file: &View) -> Result<Option<Box<dyn Image>>> {
-    Ok(Pe::read(file)?.map(|image| Box::new(image) as _))
 }
 
 /// Plans `file` with a new icon, manifest, version or subsystem. No other format has those, so this is no [`Change`].
@@ -71,7 +59,7 @@ pub(crate) fn apply(file: &View, settings: &Settings, subsystem: Option<pe::Subs
         image.set_subsystem(&mut edited, subsystem)?;
     }
     if !settings.is_empty() {
-        edited = image.change_resources(&edited, |tree| settings.apply(tree, file, image.headers.is_dll))?;
+        edited = image.change_resources(&edited, |tree| settings.apply(tree, file, image.headers.is_dll()))?;
     }
     write::finish(edited, file, &image.headers)
 }
@@ -85,7 +73,10 @@ pub(crate) fn has_code_page(file: &View) -> Result<bool> {
 
 impl Image for Pe {
     fn sites(&self) -> Result<Vec<Site>> {
-        Ok(self.mapped()?.into_iter().map(|mapped| mapped.site).collect())
+        let Some(section) = self.anchor_section() else { return Ok(Vec::new()) };
+        scan_section(&self.file, section.contents(), |anchor, offset| {
+            self.headers.offset_of(self.address_of_anchor(offset).wrapping_add_signed(anchor.distance), anchor.capacity)
+        })
     }
 
     fn sections(&self) -> Result<Vec<Part>> {
@@ -134,12 +125,12 @@ impl Image for Pe {
 }
 
 impl Pe {
-    fn read(file: &View) -> Result<Option<Self>> {
+    pub fn read(file: &View) -> Result<Option<Self>> {
         Ok(Headers::read(file)?.map(|headers| Self { file: file.clone(), headers, referenced: OnceLock::new() }))
     }
 
     fn set_subsystem(&self, edited: &mut Plan, subsystem: pe::Subsystem) -> Result<()> {
-        if self.headers.is_dll {
+        if self.headers.is_dll() {
             fail!(Unsupported, "is a DLL, and only a program's subsystem decides whether there is a console");
         }
         let old = self.headers.optional.subsystem.get(LE);
@@ -150,51 +141,47 @@ impl Pe {
         edited.overwrite(offset, subsystem.0.to_le_bytes().to_vec())
     }
 
-    fn mapped(&self) -> Result<Vec<Mapped>> {
-        let Some(section) = self.headers.sections.iter().find(|section| section.name == ANCHOR_SECTION) else {
-            return Ok(Vec::new());
-        };
-        let addresses = |anchor: &Anchor, offset: u64| {
-            let address = section.address + (offset - section.offset);
-            (address, address.wrapping_add_signed(anchor.distance))
-        };
-        let locate = |anchor: &Anchor, offset| self.headers.offset_of(addresses(anchor, offset).1, anchor.capacity);
-        let map = |site: Site| {
-            let (anchor, payload) = addresses(&site.anchor, site.anchor_offset);
-            Mapped { site, anchor, payload }
-        };
-        Ok(scan_section(&self.file, section.contents(), locate)?.into_iter().map(map).collect())
+    fn anchor_section(&self) -> Option<&Section> {
+        self.headers.sections.iter().find(|section| section.name == ANCHOR_SECTION)
+    }
+
+    fn address_of_anchor(&self, offset: u64) -> u64 {
+        self.anchor_section().map_or(0, |section| section.address + (offset - section.offset))
+    }
+
+    fn address_of_payload(&self, site: &Site) -> u64 {
+        self.address_of_anchor(site.anchor_offset).wrapping_add_signed(site.anchor.distance)
+    }
+
+    /// Replaces the anchor of `site` with `anchor`, pointed at `address`.
+    fn point(&self, site: &Site, anchor: Anchor, address: u64, patches: &mut Patches) -> Result<()> {
+        let distance = address.wrapping_sub(self.address_of_anchor(site.anchor_offset)).cast_signed();
+        Anchor { distance, ..anchor }.to_bytes().map(|bytes| patches.add(site.anchor_offset, bytes))
     }
 
     /// Rebuilds the whole section of payloads, so that none of its old space is wasted.
     fn move_payload(&self, edited: &View, site: &Site, anchor: Anchor, payload: Plan) -> Result<Plan> {
-        let sites = self.mapped()?;
+        let sites = self.sites()?;
         let mut patches = Patches::default();
         let old_section = self.payload_section(&sites)?;
-        let is_in_old_section =
-            |mapped: &&Mapped| old_section.is_some() && self.headers.section_at(mapped.payload) == old_section;
-
-        let mut contents = Plan::default();
-        let mut moved = HashMap::new();
-        let mut append = |site: &Site, anchor: Anchor, payload: Plan| {
-            if anchor.align > MAX_ALIGN {
-                fail!(
-                    Limit,
-                    "{} cannot be aligned to {} on Windows; the limit is {MAX_ALIGN}",
-                    anchor.name,
-                    anchor.align
-                );
-            }
-            let offset = contents.align(anchor.align)?;
-            moved.insert(site.anchor_offset, (anchor, offset));
-            contents.append(payload)
-        };
-        let residents: Vec<&Site> = sites.iter().filter(is_in_old_section).map(|mapped| &mapped.site).collect();
-        for other in residents.iter().filter(|other| other.anchor_offset != site.anchor_offset) {
-            append(other, other.anchor.clone(), edited.slice(other.payload_offset, other.anchor.capacity)?)?;
+        let residents: Vec<_> = old_section.into_iter().flat_map(|section| self.residents(section, &sites)).collect();
+        let mut parts = Vec::new();
+        for &other in residents.iter().filter(|other| other.anchor_offset != site.anchor_offset) {
+            parts.push((other, other.anchor.clone(), edited.part(&other.payload())?));
         }
         // The changed payload comes last, so that no offset in the section depends on its size.
-        append(site, anchor, payload)?;
+        parts.push((site, anchor, payload));
+
+        let mut contents = Plan::default();
+        let mut moved = Vec::new();
+        for (site, anchor, payload) in parts {
+            let Anchor { name, align, .. } = &anchor;
+            if *align > MAX_ALIGN {
+                fail!(Limit, "{name} cannot be aligned to {align} on Windows; the limit is {MAX_ALIGN}");
+            }
+            moved.push((contents.align(*align)?, site, anchor));
+            contents.append(payload)?;
+        }
         if !residents.iter().any(|other| other.anchor_offset == site.anchor_offset) {
             patches.add(site.payload_offset, Plan::of(site.anchor.capacity, Piece::Fill(0)));
         }
@@ -209,10 +196,8 @@ impl Pe {
                 patches.add_field(entry.entry_offset, layout.address(entry.address))?;
             }
         }
-        for mapped in &sites {
-            if let Some((anchor, offset)) = moved.remove(&mapped.site.anchor_offset) {
-                mapped.point(anchor, layout.sections[layout.changed].address + offset, &mut patches)?;
-            }
+        for (offset, site, anchor) in moved {
+            self.point(site, anchor, layout.sections[layout.changed].address + offset, &mut patches)?;
         }
         write::plan(edited, &layout, contents, None, patches)
     }
@@ -231,26 +216,29 @@ impl Pe {
         change(&mut tree)?;
         let rebuilt = tree.rebuild(edited)?;
 
-        let sites = self.mapped()?;
+        let sites = self.sites()?;
         let mut patches = Patches::default();
-        let old = old.filter(|&index| !self.is_referenced(index) && !self.holds_payload(index, &sites));
+        let old = old.filter(|&index| !self.is_referenced(index) && self.residents(index, &sites).count() == 0);
         let request = Request { old, name: RESOURCE_SECTION, len: rebuilt.len() };
         let layout = self.layout(request, self.payload_section(&sites)?, &sites)?;
-        for mapped in sites.iter().filter(|mapped| layout.address(mapped.payload) != mapped.payload) {
-            mapped.point(mapped.site.anchor.clone(), layout.address(mapped.payload), &mut patches)?;
+        for site in &sites {
+            let address = self.address_of_payload(site);
+            if layout.address(address) != address {
+                self.point(site, site.anchor.clone(), layout.address(address), &mut patches)?;
+            }
         }
         let contents = rebuilt.at(layout.sections[layout.changed].address)?;
         write::plan(edited, &layout, contents, Some(DIRECTORY), patches)
     }
 
     /// `movable` is a section whose anchors or resource entries the caller will bring up to date.
-    fn layout(&self, request: Request, movable: Option<usize>, sites: &[Mapped]) -> Result<Layout<'_>> {
+    fn layout(&self, request: Request, movable: Option<usize>, sites: &[Site]) -> Result<Layout<'_>> {
         let relocations = self.dedicated_section(pe::IMAGE_DIRECTORY_ENTRY_BASERELOC, RELOCATION_SECTION);
         let can_move = |index| {
             let section = &self.headers.sections[index];
             ([movable, relocations].contains(&Some(index)) || section.is_debug())
                 && !self.is_referenced(index)
-                && (section.name == PAYLOAD_SECTION || !self.holds_payload(index, sites))
+                && (section.name == PAYLOAD_SECTION || self.residents(index, sites).count() == 0)
         };
         Layout::new(&self.file, &self.headers, request, can_move)
     }
@@ -259,8 +247,9 @@ impl Pe {
         self.referenced.get_or_init(|| references::referenced_sections(&self.file, &self.headers))[section]
     }
 
-    fn holds_payload(&self, section: usize, sites: &[Mapped]) -> bool {
-        sites.iter().any(|mapped| self.headers.section_at(mapped.payload) == Some(section))
+    /// The sites whose payloads lie in a section.
+    fn residents<'a>(&self, section: usize, sites: &'a [Site]) -> impl Iterator<Item = &'a Site> {
+        sites.iter().filter(move |site| self.headers.section_at(self.address_of_payload(site)) == Some(section))
     }
 
     /// The section with this name that starts with a data directory, and holds no other.
@@ -276,13 +265,12 @@ impl Pe {
     }
 
     /// The section of payloads, if it can be rebuilt: it holds nothing else, and only anchors refer to it.
-    fn payload_section(&self, sites: &[Mapped]) -> Result<Option<usize>> {
+    fn payload_section(&self, sites: &[Site]) -> Result<Option<usize>> {
         let last = self.headers.sections.iter().rposition(|section| section.name == PAYLOAD_SECTION);
         let Some(index) = last.filter(|&index| !self.is_referenced(index)) else {
             return Ok(None);
         };
-        let inside = sites.iter().filter(|mapped| self.headers.section_at(mapped.payload) == Some(index));
-        let payloads: Vec<_> = inside.map(|mapped| mapped.site.payload()).collect();
+        let payloads: Vec<_> = self.residents(index, sites).map(Site::payload).collect();
         let has_payloads = !payloads.is_empty();
         for gap in subtract([self.headers.sections[index].contents()], payloads) {
             if !self.file.part(&gap)?.is_all(0)? {
@@ -290,14 +278,5 @@ impl Pe {
             }
         }
         Ok(has_payloads.then_some(index))
-    }
-}
-
-impl Mapped {
-    /// Replaces this site's anchor with `anchor`, pointed at `address`.
-    fn point(&self, anchor: Anchor, address: u64, patches: &mut Patches) -> Result<()> {
-        let anchor = Anchor { distance: address.wrapping_sub(self.anchor).cast_signed(), ..anchor };
-        patches.add(self.site.anchor_offset, anchor.to_bytes()?);
-        Ok(())
     }
 }

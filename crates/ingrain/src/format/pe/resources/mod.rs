@@ -46,10 +46,6 @@ pub(super) struct DataEntry {
 }
 
 impl Tree {
-    pub(super) fn get(&self, kind: &Key, name: &Key, language: &Key) -> Option<&WinResource> {
-        self.0.get(kind)?.get(name)?.get(language)
-    }
-
     /// Adds a Windows resource, or replaces it. Its other languages stay.
     pub(super) fn set(&mut self, kind: Key, name: Key, language: Key, data: Plan) {
         self.0.entry(kind).or_default().entry(name).or_default().insert(language, WinResource::New(data));
@@ -68,8 +64,8 @@ impl Tree {
         self.0.get(kind).into_iter().flat_map(BTreeMap::keys)
     }
 
-    pub(super) fn languages(&self, kind: &Key, name: &Key) -> impl Iterator<Item = &Key> {
-        self.0.get(kind).and_then(|names| names.get(name)).into_iter().flat_map(BTreeMap::keys)
+    pub(super) fn languages(&self, kind: &Key, name: &Key) -> impl Iterator<Item = (&Key, &WinResource)> {
+        self.0.get(kind).and_then(|names| names.get(name)).into_iter().flatten()
     }
 
     /// The entries that must be patched if the tree's section moves.

@@ -105,7 +105,7 @@ impl Icon {
 /// The images that a group lists, in any of its languages.
 fn members(tree: &Tree, name: &Key, file: &View) -> Result<BTreeSet<Key>> {
     let mut members = BTreeSet::new();
-    for group in tree.languages(&GROUP, name).filter_map(|language| tree.get(&GROUP, name, language)) {
+    for (_, group) in tree.languages(&GROUP, name) {
         let group = group.data(file)?;
         let bytes = group.read(0, group.len().min(HEADER_SIZE + (MAX_IMAGES * GROUP_ENTRY_SIZE) as u64))?;
         let count = word(&bytes, MAGIC.len()).unwrap_or(0);

@@ -58,9 +58,7 @@ impl Manifest {
 
     /// The one that a program has, in its first language.
     pub(in crate::format::pe) fn of_program(tree: &Tree, file: &View) -> Result<Option<Self>> {
-        let language = tree.languages(&KIND, &FOR_PROGRAM).next();
-        let resource = language.and_then(|language| tree.get(&KIND, &FOR_PROGRAM, language));
-        resource.map(|resource| Ok(Self { data: resource.data(file)? })).transpose()
+        tree.languages(&KIND, &FOR_PROGRAM).next().map(|(_, first)| Ok(Self { data: first.data(file)? })).transpose()
     }
 
     /// Whether it chooses the code page of the program's arguments and paths.

@@ -58,7 +58,7 @@ impl Settings {
 
 /// Those that a resource has, or the default. Never empty.
 fn languages(tree: &Tree, kind: &Key, name: &Key) -> Result<Vec<Key>> {
-    let existing: Vec<Key> = tree.languages(kind, name).cloned().collect();
+    let existing: Vec<Key> = tree.languages(kind, name).map(|(language, _)| language.clone()).collect();
     match existing.len() {
         0 => Ok(vec![Key::Number(DEFAULT_LANGUAGE.into())]),
         1..=MAX_LANGUAGES => Ok(existing),

@@ -71,7 +71,8 @@ impl Info {
         let name = tree.names(&KIND).find(|name| **name == USUAL_NAME).or(tree.names(&KIND).next());
         let name = name.cloned().unwrap_or(USUAL_NAME);
         for language in languages(tree, &KIND, &name)? {
-            let old = tree.get(&KIND, &name, &language).map(|old| read(&old.data(file)?)).transpose()?;
+            let old = tree.languages(&KIND, &name).find(|(key, _)| **key == language);
+            let old = old.map(|(_, old)| read(&old.data(file)?)).transpose()?;
             let new = self.change(&old.unwrap_or_else(|| Block::list(ROOT)), is_dll, &mut old_keys)?;
             tree.set(KIND, name.clone(), language, new.to_bytes()?.into());
         }
