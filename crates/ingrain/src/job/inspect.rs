@@ -13,11 +13,11 @@ use crate::format::envelope::{self, Member, Opened};
 /// The file at `path`, or each member of an archive or fat file. Each is read when it is reached.
 pub fn open(path: impl AsRef<Path>) -> Result<impl Iterator<Item = Result<Inspection>>> {
     let path = path.as_ref().to_owned();
-    let (file, metadata) = container::open_file(&path)?;
-    let opened = envelope::open_as_stored(container::whole(&path, file, &metadata));
-    let Opened { envelope, members } = opened.map_err(|error| error.in_file(&path))?;
+    let file = container::open_whole(&path)?;
+    let file_size = file.len();
+    let Opened { envelope, members } = envelope::open_as_stored(file).map_err(|error| error.in_file(&path))?;
     Ok(members.into_iter().map(move |Member { label, bytes, program, .. }| {
-        let size = if program.is_some() { metadata.len() } else { bytes.len() };
+        let size = if program.is_some() { file_size } else { bytes.len() };
         let mut inspection = Inspection { member: label.unwrap_or_default(), size, ..Inspection::default() };
         let outcome = match program {
             Some(program) => inspection.read_flash(envelope.kind, program),

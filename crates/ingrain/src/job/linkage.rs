@@ -23,8 +23,7 @@ pub struct Linkage {
 impl Linkage {
     /// Reads only the file's tables.
     pub fn of_file(path: &Path) -> Result<Self> {
-        let (file, metadata) = container::open_file(path)?;
-        Self::of(&container::whole(path, file, &metadata))
+        Self::of(&container::open_whole(path)?)
     }
 
     pub(crate) fn of(image: &View) -> Result<Self> {

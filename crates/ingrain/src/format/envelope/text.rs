@@ -46,7 +46,7 @@ pub(super) fn open<S: Syntax>(file: &View) -> Result<Opened> {
     let mut members = Vec::new();
     for (board, records) in parser.records {
         let memory = Memory::new(file, records, Coding::Digits, |offset| line_name(file, offset))?;
-        let program = memory.program(Flashing { entry: parser.syntax.entry(), ..Flashing::default() });
+        let program = memory.program(Flashing { entry: parser.entry, ..Flashing::default() });
         members.push(Member::flash(board.map(|id| format!("board {id:#06x}")), program));
         memories.push(memory);
     }
@@ -112,6 +112,7 @@ struct Parser<S: Syntax> {
     /// Its offset.
     last_record: u64,
     has_ended: bool,
+    entry: Option<u64>,
     /// The first digit that has a case.
     first_letter: Option<u8>,
 }
@@ -137,16 +138,13 @@ impl<S: Syntax> Parser<S> {
             _ if self.has_ended => {
                 fail!(Damaged, advice: FirmwareAdvice::MergeProperly, "a record follows the one that ends the file")
             }
-            Record::Data { address, addressing } => {
+            Record::Data { address, addressing, board } => {
                 let len = (bytes.len() - S::header_len(addressing)) as u64;
-                self.records.entry(S::board(addressing)).or_default().add(
-                    address,
-                    len,
-                    span.start + data_start::<S>(addressing),
-                    addressing,
-                )?;
+                let offset = span.start + data_start::<S>(addressing);
+                self.records.entry(board).or_default().add(address, len, offset, addressing)?;
             }
-            Record::End => self.has_ended = true,
+            Record::Entry(address) => self.entry = Some(address),
+            Record::End(entry) => (self.has_ended, self.entry) = (true, entry.or(self.entry)),
             Record::Other => {}
         }
         Ok(())

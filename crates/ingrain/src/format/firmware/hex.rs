@@ -36,7 +36,6 @@ const SEGMENTED_SPACE: u64 = 1 << 20;
 #[derive(Clone, Default)]
 pub(crate) struct IntelHex {
     base: Base,
-    entry: Option<u64>,
 }
 
 /// What is added to the offset of each data record.
@@ -121,10 +120,6 @@ impl Syntax for IntelHex {
         HEADER_LEN
     }
 
-    fn board(base: Base) -> Option<u16> {
-        base.board
-    }
-
     fn read(&mut self, _: &[u8], bytes: &[u8], _: Range<u64>) -> Result<Record<Base>> {
         let (header, data) = bytes.split_at(HEADER_LEN);
         match (header[3], data.len()) {
@@ -133,13 +128,17 @@ impl Syntax for IntelHex {
                 if self.base.is_segment && offset + len as u64 > WINDOW {
                     fail!(Unsupported, "the record runs past the end of its segment, and tools differ on where to");
                 }
-                return Ok(Record::Data { address: self.base.address + offset, addressing: self.base });
+                return Ok(Record::Data {
+                    address: self.base.address + offset,
+                    addressing: self.base,
+                    board: self.base.board,
+                });
             }
-            (END, 0) => return Ok(Record::End),
+            (END, 0) => return Ok(Record::End(None)),
             (SEGMENT_BASE, 2) => self.base = Base { address: decode(Big, data) << 4, is_segment: true, ..self.base },
             (LINEAR_BASE, 2) => self.base = Base { address: decode(Big, data) << 16, is_segment: false, ..self.base },
-            (SEGMENT_START, 4) => self.entry = Some((decode(Big, &data[..2]) << 4) + decode(Big, &data[2..])),
-            (LINEAR_START, 4) => self.entry = Some(decode(Big, data)),
+            (SEGMENT_START, 4) => return Ok(Record::Entry((decode(Big, &data[..2]) << 4) + decode(Big, &data[2..]))),
+            (LINEAR_START, 4) => return Ok(Record::Entry(decode(Big, data))),
             (BOARD_START, 2..) => self.base.board = Some(decode(Big, &data[..2]) as u16),
             (BOARD_END | PADDING, _) => {}
             (COMMENT, _) => return Ok(Record::Comment),
@@ -149,10 +148,6 @@ impl Syntax for IntelHex {
             (kind, _) => fail!(Unsupported, "the record type {kind:02X} is unknown"),
         }
         Ok(Record::Other)
-    }
-
-    fn entry(&self) -> Option<u64> {
-        self.entry
     }
 
     fn insert(&mut self, style: Style, around: Base, address: u64, data: &View) -> Result<Plan> {

@@ -31,7 +31,6 @@ pub(crate) struct Srec {
     data_records: u64,
     inserted_records: u64,
     counts: Vec<Count>,
-    entry: Option<u64>,
 }
 
 /// A record that says how many data records come before it.
@@ -44,7 +43,7 @@ struct Count {
 
 impl Default for Srec {
     fn default() -> Self {
-        Self { letter: b'S', data_records: 0, inserted_records: 0, counts: Vec::new(), entry: None }
+        Self { letter: b'S', data_records: 0, inserted_records: 0, counts: Vec::new() }
     }
 }
 
@@ -115,7 +114,7 @@ impl Syntax for Srec {
         };
         if DATA.contains(&kind) {
             self.data_records += 1;
-            return Ok(Record::Data { address, addressing: width });
+            return Ok(Record::Data { address, addressing: width, board: None });
         }
         if COUNT.contains(&kind) {
             // Some tools let the count wrap round.
@@ -124,15 +123,7 @@ impl Syntax for Srec {
             }
             self.counts.push(Count { span, data_records: self.data_records, width });
         }
-        if !END.contains(&kind) {
-            return Ok(Record::Other);
-        }
-        self.entry = (address != 0).then_some(address);
-        Ok(Record::End)
-    }
-
-    fn entry(&self) -> Option<u64> {
-        self.entry
+        Ok(if END.contains(&kind) { Record::End((address != 0).then_some(address)) } else { Record::Other })
     }
 
     fn insert(&mut self, style: Style, around: u64, address: u64, data: &View) -> Result<Plan> {

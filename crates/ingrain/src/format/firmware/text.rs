@@ -29,16 +29,8 @@ pub(crate) trait Syntax: Clone + Default + 'static {
     /// How many of a data record's bytes come before its data.
     fn header_len(addressing: Self::Addressing) -> usize;
 
-    /// The board that a data record is for, in a file that serves several.
-    fn board(_: Self::Addressing) -> Option<u16> {
-        None
-    }
-
     /// Takes the next record, which lies at `span` of the file. Its length is right, and its checksum is cut off.
     fn read(&mut self, mark: &[u8], bytes: &[u8], span: Range<u64>) -> Result<Record<Self::Addressing>>;
-
-    /// Where the records so far say that the program starts.
-    fn entry(&self) -> Option<u64>;
 
     /// Lines that put `data` at `address`, to go between records with this addressing.
     fn insert(&mut self, style: Style, around: Self::Addressing, address: u64, data: &View) -> Result<Plan>;
@@ -51,8 +43,13 @@ pub(crate) enum Record<A> {
     Data {
         address: u64,
         addressing: A,
+        /// Whose address that is, in a file that serves several boards.
+        board: Option<u16>,
     },
-    End,
+    /// Where the program starts.
+    Entry(u64),
+    /// It may give the entry too.
+    End(Option<u64>),
     /// No flashing tool reads it, so it may even follow the end.
     Comment,
     Other,

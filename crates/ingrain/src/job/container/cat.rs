@@ -11,7 +11,7 @@ use crate::job::container::advice::ReadAdvice;
 impl Container {
     /// Writes the file at `path` of a bundle. Without a path, writes a resource or injected data.
     pub fn cat(&self, name: Option<&str>, path: Option<&str>, out: &mut dyn Write) -> Result<()> {
-        self.in_file(|| self.cat_item(name, path, &mut |chunk| out.write_all(chunk).cannot("write", "the output")))
+        self.in_file(|| self.cat_item(name, path, out))
     }
 
     /// Writes the bytes of any named section. On Mach-O the name is `SEGMENT,SECTION`.
@@ -23,12 +23,8 @@ impl Container {
         })
     }
 
-    fn cat_item(
-        &self,
-        name: Option<&str>,
-        path: Option<&str>,
-        take: &mut dyn FnMut(&[u8]) -> Result<()>,
-    ) -> Result<()> {
+    fn cat_item(&self, name: Option<&str>, path: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        let take = |chunk: &[u8]| out.write_all(chunk).cannot("write", "the output");
         let found = self.distinct(name)?;
         let Some(path) = path else {
             let whole: Vec<_> = found.iter().filter(|found| found.kind != ItemKind::Bundle).collect();
@@ -54,7 +50,7 @@ impl Container {
             [] if name.is_none()
                 && self.find(Some(path)).is_ok_and(|all| all.iter().any(|found| found.kind != ItemKind::Bundle)) =>
             {
-                self.cat_item(Some(path), None, take)
+                self.cat_item(Some(path), None, out)
             }
             [] => fail!(NotFound, advice: FormatAdvice::ListContents, "holds no file '{path}'"),
             _ => {

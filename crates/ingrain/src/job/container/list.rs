@@ -57,16 +57,13 @@ impl Container {
         self.in_file(|| {
             let mut items = Vec::new();
             for found in self.distinct(name)? {
-                let anchor = found.site.map(|site| site.anchor);
+                let anchor = found.site.as_ref().map(|site| &site.anchor);
                 let mut item = Item {
                     name: found.name,
                     kind: found.kind,
                     member: self.units[found.unit].label.clone(),
                     size: found.bytes.len(),
-                    capacity: anchor
-                        .as_ref()
-                        .map(|anchor| anchor.capacity)
-                        .or(found.partition.and_then(|it| it.reserve)),
+                    capacity: anchor.map(|anchor| anchor.capacity).or(found.partition.and_then(|it| it.reserve)),
                     hash: anchor.map(|anchor| anchor.hash),
                     id: None,
                     files: Vec::new(),

@@ -69,6 +69,8 @@ pub(crate) struct Found {
     pub unit: usize,
     pub name: String,
     pub kind: ItemKind,
+    /// Where its bytes start in the unit. In firmware that is an address.
+    offset: u64,
     pub bytes: View,
     pub site: Option<Site>,
     pub partition: Option<Partition>,
@@ -77,8 +79,7 @@ pub(crate) struct Found {
 impl Container {
     /// Reads the file's headers, and none of its data. Firmware has no headers, and is read once.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (file, metadata) = open_file(path.as_ref())?;
-        Self::of(path.as_ref(), whole(path.as_ref(), file, &metadata))
+        Self::of(path.as_ref(), open_whole(path.as_ref())?)
     }
 
     pub(crate) fn of(path: &Path, file: View) -> Result<Self> {
@@ -124,7 +125,7 @@ impl Container {
             &|found| found.name == name,
             &|found| found.site.as_ref().is_some_and(|site| site.anchor.name[site.anchor.prefix_len..] == *name),
             // Merged flash may hold two of one name, as in two slots for the program.
-            &|found| self.is_firmware() && address.is_some() && found.address() == address,
+            &|found| self.is_firmware() && address == Some(found.offset),
             // Windows keeps the names of its resources in upper case, and reads `#7` as a number.
             &|found| {
                 found.kind == ItemKind::Injected
@@ -179,8 +180,8 @@ impl Container {
                 (format!(", in {labels}"), ReadAdvice::TakeFamilyOut)
             }
             _ if self.is_firmware() => {
-                let starts = found.iter().filter_map(|found| found.address()).take(NAMES_SHOWN);
-                let starts: Vec<_> = starts.map(|address| format!("{address:#x}")).collect();
+                let starts: Vec<_> =
+                    found.iter().take(NAMES_SHOWN).map(|found| format!("{:#x}", found.offset)).collect();
                 (format!(", at {}", starts.join(", ")), ReadAdvice::ChooseByAddress)
             }
             _ => (String::new(), ReadAdvice::UsePrefixes),
@@ -200,7 +201,7 @@ impl Container {
 
     fn found_in(&self, at: usize, unit: &Unit) -> Result<Vec<Found>> {
         let found = |Part { name, span }, kind, site, partition| {
-            Ok(Found { unit: at, name, kind, bytes: unit.bytes.part(&span)?, site, partition })
+            Ok(Found { unit: at, name, kind, offset: span.start, bytes: unit.bytes.part(&span)?, site, partition })
         };
         let Some(image) = &unit.image else {
             let name = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -243,11 +244,6 @@ impl Found {
         self.site.as_ref().map(|site| site.anchor.hash).or(self.partition.as_ref().map(|partition| partition.hash))
     }
 
-    /// In firmware, where its bytes start.
-    fn address(&self) -> Option<u64> {
-        self.site.as_ref().map(|site| site.payload_offset).or(self.partition.as_ref().map(|partition| partition.offset))
-    }
-
     /// Passes a resource's bytes to `take`. Trust them only if this succeeds: the hash is checked last.
     fn read(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let Some(site) = &self.site else { return self.bytes.for_each_chunk(take) };
@@ -285,8 +281,9 @@ pub(crate) fn open_file(path: &Path) -> Result<(Arc<File>, Metadata)> {
     Ok((Arc::new(file), metadata))
 }
 
-pub(crate) fn whole(path: &Path, file: Arc<File>, metadata: &Metadata) -> View {
-    View::range(Source::held(path.to_owned(), file, Some(metadata)), 0, metadata.len())
+pub(crate) fn open_whole(path: &Path) -> Result<View> {
+    let (file, metadata) = open_file(path)?;
+    Ok(View::range(Source::held(path.to_owned(), file, Some(&metadata)), 0, metadata.len()))
 }
 
 /// `earlier` has the units of the file that this one is a changed copy of, if any.

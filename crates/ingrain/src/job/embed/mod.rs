@@ -196,31 +196,23 @@ impl Embed {
             (self.writable, OptionName("writable")),
             (!self.symbols.is_plain(), OptionName("symbols")),
         ];
-        match fixed.iter().find(|(is_set, _)| *is_set) {
-            Some((_, option)) if self.output.is_shared() => {
-                fail!(
-                    Usage,
-                    [*option, " does not go with a shared library, whose data is read-only and may be swapped"]
-                )
-            }
-            Some((_, option)) if self.updatable => {
-                fail!(
-                    Usage,
-                    [*option, " does not go with updatable resources, which are read-only and may move or grow"]
-                )
-            }
-            _ if self.output.reserve > 0 && !self.updatable => {
-                fail!(Usage, [OptionName("reserve"), " needs ", OptionName("updatable")])
-            }
-            _ if self.output.self_contained && !self.updatable => {
-                fail!(Usage, [OptionName("self_contained"), " needs ", OptionName("updatable")])
-            }
-            _ if self.output.self_contained && self.output.reserve > 0 && self.inputs.len() > 1 => {
-                let fact = " is the size of a self-contained section, which several files cannot share";
-                fail!(Usage, advice: FormatAdvice::PackInstead, [OptionName("reserve"), fact])
-            }
-            _ => Ok(()),
+        if let Some((_, option)) = fixed.into_iter().find(|(is_set, _)| *is_set && self.updatable) {
+            let other = match self.output.is_shared() {
+                true => "a shared library, whose data is read-only and may be swapped",
+                false => "updatable resources, which are read-only and may move or grow",
+            };
+            fail!(Usage, [option, " does not go with ", other]);
         }
+        let Output { reserve, self_contained, .. } = self.output;
+        if (reserve > 0 || self_contained) && !self.updatable {
+            let option = if reserve > 0 { OptionName("reserve") } else { OptionName("self_contained") };
+            fail!(Usage, [option, " needs ", OptionName("updatable")]);
+        }
+        if reserve > 0 && self_contained && self.inputs.len() > 1 {
+            let fact = " is the size of a self-contained section, which several files cannot share";
+            fail!(Usage, advice: FormatAdvice::PackInstead, [OptionName("reserve"), fact]);
+        }
+        Ok(())
     }
 
     fn check_c_can_express(&self) -> Result<()> {

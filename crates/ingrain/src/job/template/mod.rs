@@ -1,7 +1,6 @@
 //! A new program that is a copy of another, with other files in its bundle.
 
-mod likeness;
-mod utf8;
+mod windows;
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -39,16 +38,6 @@ impl Template {
             && !host::names_a_stream(output)
             && fs::metadata(output).ok().is_none_or(|found| found.is_file() || found.is_dir());
         if needs_extension { output.with_extension("exe") } else { output.to_owned() }
-    }
-
-    /// Makes a Windows program take all text as UTF-8, unless its manifest chooses a code page.
-    pub fn use_utf8(&mut self) -> Result<()> {
-        let container = &self.0.container;
-        if container.in_file(|| utf8::lacks_manifest(container))? {
-            self.0.container =
-                container.in_file(|| self.0.check_is_unsigned().and_then(|()| utf8::with_manifest(container)))?;
-        }
-        Ok(())
     }
 
     /// Writes the copy, with the files that `prepare` selects. Returns `None` if the template is not a program with

@@ -54,9 +54,12 @@ impl Original {
     pub fn open_any(path: &Path, output: Option<&Path>) -> Result<Self> {
         let (file, metadata) = container::open_file(path)?;
         let destination = Destination::of(output.unwrap_or(path))?;
+        let read = |file, metadata: &Metadata| -> Result<_> {
+            let source = Source::held(path.to_owned(), file, Some(metadata));
+            Ok((Container::of(path, View::range(Arc::clone(&source), 0, metadata.len()))?, source))
+        };
         if output.is_some() && !destination.replaces(path, host::identity(path, &metadata)) {
-            let container = Container::of(path, container::whole(path, file, &metadata))?;
-            return Self::new(container, destination, host::mode(&metadata), None);
+            return Self::new(read(file, &metadata)?.0, destination, host::mode(&metadata), None);
         }
         let Some(resolved) = destination.resolved() else {
             fail!(Usage, advice: UpdateAdvice::WriteElsewhere, "{}: cannot be replaced", path.display());
@@ -65,8 +68,7 @@ impl Original {
         drop(file);
         let lock = UpdateLock::take(resolved);
         let (file, metadata) = container::open_file(path)?;
-        let source = Source::held(path.to_owned(), file, Some(&metadata));
-        let container = Container::of(path, View::range(Arc::clone(&source), 0, metadata.len()))?;
+        let (container, source) = read(file, &metadata)?;
         Self::new(container, destination, PRIVATE, Some(Replaced { source, metadata, _lock: lock }))
     }
 
@@ -151,7 +153,7 @@ impl Original {
         report.warnings.extend(lost.into_iter().map(warn));
         // This replaces the user's only copy, so its blocks must be on the disk before the rename is.
         output.file().sync_all().cannot("write", path)?;
-        if !is_still_there(path, metadata) {
+        if !fs::metadata(path).is_ok_and(|now| source::is_unchanged(metadata, &now)) {
             fail!(Changed, "was changed by another program meanwhile, and is left so; run again");
         }
         // Windows replaces a file in one step only if nobody has it open.
@@ -163,8 +165,4 @@ impl Original {
         }
         Ok(report)
     }
-}
-
-fn is_still_there(path: &Path, metadata: &Metadata) -> bool {
-    fs::metadata(path).is_ok_and(|now| source::is_unchanged(metadata, &now))
 }

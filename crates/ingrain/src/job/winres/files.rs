@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Winres;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
-use crate::base::message::{Message, message};
+use crate::base::message::message;
 use crate::base::size::{MIB, Size};
 use crate::format::pe::winres::{Icon, Info, Manifest, Settings};
 use crate::io::input::{Contents, Input, Stream};
@@ -24,27 +24,18 @@ pub(super) fn settings(winres: &Winres, output: &Destination, report: &mut Repor
     report.dependencies.extend(paths.into_iter().filter(|path| path.is_file()).cloned());
 
     let info = Info::new(&winres.info)?;
-    let icon = winres.icon.as_deref().map(|path| parse(path, MAX_ICON, output, report, Icon::parse)).transpose()?;
-    let manifest = winres
-        .manifest
-        .as_deref()
-        .map(|path| parse(path, MAX_MANIFEST, output, report, |file| Ok((Manifest::parse(file)?, None))))
-        .transpose()?;
-    Ok(Settings { icon, manifest, info })
+    let mut icon = None;
+    if let Some(path) = &winres.icon {
+        let (parsed, warning) = parse(path, MAX_ICON, output, Icon::parse)?;
+        report.warn(warning.map(|warning| message!("{}: ", Stream::at(path).path().display()).then(warning)));
+        icon = Some(parsed);
+    }
+    let manifest = winres.manifest.as_deref().map(|path| parse(path, MAX_MANIFEST, output, Manifest::parse));
+    Ok(Settings { icon, manifest: manifest.transpose()?, info })
 }
 
-fn parse<T>(
-    path: &Path,
-    limit: u64,
-    output: &Destination,
-    report: &mut Report,
-    parser: impl Fn(&View) -> Result<(T, Option<Message>)>,
-) -> Result<T> {
-    let name = Stream::at(path).path().to_owned();
-    let (parsed, warning) =
-        open(path, limit, output).and_then(|file| parser(&file)).map_err(|error| error.in_file(&name))?;
-    report.warn(warning.map(|warning| message!("{}: ", name.display()).then(warning)));
-    Ok(parsed)
+fn parse<T>(path: &Path, limit: u64, output: &Destination, parser: fn(&View) -> Result<T>) -> Result<T> {
+    open(path, limit, output).and_then(|file| parser(&file)).map_err(|error| error.in_file(Stream::at(path).path()))
 }
 
 fn open(path: &Path, limit: u64, output: &Destination) -> Result<View> {

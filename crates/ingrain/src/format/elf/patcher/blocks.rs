@@ -7,8 +7,8 @@ use std::ops::Range;
 use object::elf;
 
 use super::dynamic;
-use super::headers::{ElfFile, Extent, PAGE};
-use super::notes::{self, Note};
+use super::headers::{ElfFile, Extent, Note, PAGE};
+use super::notes;
 use crate::base::error::{Error, Result};
 use crate::format::common::image::Site;
 use crate::format::common::patches::{overlap_at, without};
@@ -73,18 +73,17 @@ impl Block {
 }
 
 /// Returns the blocks in the order of the file. No two overlap.
-pub(super) fn find(elf: &ElfFile, notes: &[Note], sites: &[Site]) -> Result<Vec<Block>> {
+pub(super) fn find(elf: &ElfFile, sites: &[Site]) -> Result<Vec<Block>> {
     let tables = dynamic::tables(elf)?.into_iter();
     let mut blocks: Vec<_> = tables.map(|(span, align)| Block::new(Kind::Table, span, align)).collect();
     let is_near_table = |span: &Range<u64>| span.start.checked_sub(elf.segment_table.end).is_some_and(|gap| gap < PAGE);
     for segment in &elf.segments {
         let span = segment.in_file();
-        let inside = || notes.iter().filter(|note| span.covers(&note.span));
         let kind = match segment.p_type {
-            elf::PT_NOTE if !holds_only_movable_notes(elf, &span, inside())? => continue,
+            elf::PT_NOTE if !holds_only_movable_notes(elf, &span)? => continue,
             elf::PT_NOTE => Kind::Notes {
-                has_build_id: inside().any(|note| note.is_gnu(elf::NT_GNU_BUILD_ID)),
-                has_injected: inside().any(Note::is_injected),
+                has_build_id: elf.notes_in(&span).any(|note| note.is_gnu(elf::NT_GNU_BUILD_ID)),
+                has_injected: elf.notes_in(&span).any(Note::is_injected),
             },
             elf::PT_INTERP | elf::PT_GNU_PROPERTY => Kind::Segment,
             elf::PT_MIPS_ABIFLAGS | elf::PT_MIPS_REGINFO if elf.header.e_machine == elf::EM_MIPS => Kind::Segment,
@@ -115,14 +114,10 @@ pub(super) fn find(elf: &ElfFile, notes: &[Note], sites: &[Site]) -> Result<Vec<
     Ok(blocks)
 }
 
-fn holds_only_movable_notes<'a>(
-    elf: &ElfFile,
-    span: &Range<u64>,
-    notes: impl Iterator<Item = &'a Note>,
-) -> Result<bool> {
+fn holds_only_movable_notes(elf: &ElfFile, span: &Range<u64>) -> Result<bool> {
     let is_gap = |gap: Range<u64>| Ok::<_, Error>(gap.is_empty() || is_padding(elf, &gap)?);
     let mut end = span.start;
-    for note in notes {
+    for note in elf.notes_in(span) {
         if !note.is_of_movable_kind(elf) || !is_gap(end..note.span.start)? {
             return Ok(false);
         }

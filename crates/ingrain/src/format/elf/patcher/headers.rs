@@ -33,6 +33,18 @@ pub(super) struct ElfFile {
     pub names: Vec<u8>,
     /// The index of `.shstrtab`, whose contents are `names`, or 0.
     pub names_index: usize,
+    /// Those that the loader maps, in the order of the file. `notes::read` finds them.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone)]
+pub(super) struct Note {
+    /// Without the NUL.
+    pub name: Vec<u8>,
+    pub kind: u32,
+    /// All of it, padding included.
+    pub span: Range<u64>,
+    pub descriptor: Range<u64>,
 }
 
 /// A segment or a section, either of which covers a range of the file.
@@ -88,6 +100,7 @@ impl ElfFile {
             sections: sections.iter().map(|section| SectionHeader::from_raw(endian, section)).collect(),
             section_table: table(raw.e_shoff(endian).into(), size_of_val(sections)),
             names: Vec::new(),
+            notes: Vec::new(),
             names_index: if has_names { raw.shstrndx(endian, data)? as usize } else { 0 },
         })
     }
@@ -98,6 +111,10 @@ impl ElfFile {
 
     pub fn loads(&self) -> impl Iterator<Item = &ProgramHeader> + Clone {
         self.segments_of(elf::PT_LOAD)
+    }
+
+    pub fn notes_in(&self, span: &Range<u64>) -> impl Iterator<Item = &Note> {
+        self.notes.iter().filter(|note| span.covers(&note.span))
     }
 
     /// Each part of the file that has a purpose of its own: the headers, the sections, and the

@@ -2,8 +2,8 @@
 //! All such notes share one `PT_NOTE`, so only the first needs a program header.
 
 use super::blocks::{Block, Kind};
-use super::headers::ElfFile;
-use super::notes::{self, Note};
+use super::headers::{ElfFile, Note};
+use super::notes;
 use crate::base::error::{Result, fail};
 use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::Injection;
@@ -11,7 +11,7 @@ use crate::format::common::spans::Span;
 use crate::format::elf::object::note_header;
 
 /// The blocks that could hold the new note, the best first. Each has it appended, and lacks the one that it replaces.
-pub(super) fn candidates(elf: &ElfFile, notes: &[Note], blocks: &[Block], injection: &Injection) -> Result<Vec<Block>> {
+pub(super) fn candidates(elf: &ElfFile, blocks: &[Block], injection: &Injection) -> Result<Vec<Block>> {
     let Injection { name, data, overwrite, .. } = injection;
     if name.is_empty() || name.contains('\0') || name.len() as u64 >= notes::MAX_NAME_SIZE {
         fail!(Usage, "a name in an ELF file has 1 to {} bytes, and no NUL", notes::MAX_NAME_SIZE - 1);
@@ -22,11 +22,11 @@ pub(super) fn candidates(elf: &ElfFile, notes: &[Note], blocks: &[Block], inject
     if data.len() > u32::MAX.into() {
         fail!(Limit, "the data has {} bytes, and an ELF note holds less than 4 GiB", data.len());
     }
-    let replaced = replaced(elf, notes, name, *overwrite)?;
+    let replaced = replaced(elf, name, *overwrite)?;
 
     let existing = blocks.iter().rfind(|block| match replaced {
         Some(note) => matches!(block.kind, Kind::Notes { .. }) && block.span.covers(&note.span),
-        None => notes.iter().any(|note| note.is_injected() && note.span.end == block.span.end),
+        None => elf.notes.iter().any(|note| note.is_injected() && note.span.end == block.span.end),
     });
     let mut candidates = match (existing, replaced) {
         (Some(existing), _) => {
@@ -38,7 +38,7 @@ pub(super) fn candidates(elf: &ElfFile, notes: &[Note], blocks: &[Block], inject
             let kind = Kind::Notes { has_build_id: false, has_injected: true };
             let mut others: Vec<_> = blocks.iter().filter(|block| matches!(block.kind, Kind::Notes { .. })).collect();
             // A BSD kernel would miss its own note in a large segment.
-            others.retain(|block| !notes.iter().any(|note| note.is_for_bsd() && block.span.covers(&note.span)));
+            others.retain(|block| !elf.notes_in(&block.span).any(Note::is_for_bsd));
             others.sort_by_key(|block| block.align);
             [Block::new(kind, elf.file.len()..elf.file.len(), notes::ALIGN)]
                 .into_iter()
@@ -60,11 +60,11 @@ pub(super) fn candidates(elf: &ElfFile, notes: &[Note], blocks: &[Block], inject
 }
 
 /// postject's reader takes the first note whose name agrees in as many bytes as a pointer has.
-fn replaced<'a>(elf: &ElfFile, notes: &'a [Note], name: &str, overwrite: bool) -> Result<Option<&'a Note>> {
+fn replaced<'a>(elf: &'a ElfFile, name: &str, overwrite: bool) -> Result<Option<&'a Note>> {
     let compared = elf.word_size() as usize;
     let is_alike = |note: &&Note| note.name.iter().take(compared).eq(name.as_bytes().iter().take(compared));
     let mut found = None;
-    for note in notes.iter().filter(is_alike) {
+    for note in elf.notes.iter().filter(is_alike) {
         let other = String::from_utf8_lossy(&note.name);
         if other != name || !note.is_injected() || found.is_some() {
             fail!(

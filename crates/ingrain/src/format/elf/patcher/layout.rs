@@ -7,7 +7,6 @@ use object::write::elf::ProgramHeader;
 
 use super::blocks::{Block, Kind};
 use super::headers::{ElfFile, Extent, PAGE};
-use super::notes::Note;
 use super::reclaim::{self, Reclaimed};
 use super::room::{self, Room};
 use crate::base::error::{Result, fail};
@@ -88,13 +87,13 @@ pub(super) fn check(elf: &ElfFile) -> Result<()> {
 impl Layout {
     /// Puts `subject` in the annex. It is new, or is one of `blocks` with other contents.
     /// `None` if there is no room for the program headers that this takes.
-    pub fn decide(elf: &ElfFile, notes: &[Note], blocks: &[Block], subject: Block) -> Result<Option<Self>> {
+    pub fn decide(elf: &ElfFile, blocks: &[Block], subject: Block) -> Result<Option<Self>> {
         let annexes = reclaim::annexes(elf, blocks)?;
         let is_in_annex = |block: &Block| annexes.iter().any(|annex| annex.overlaps(&block.span));
         let (mut annexed, others): (Vec<_>, Vec<_>) = blocks.iter().cloned().partition(is_in_annex);
         annexed.retain(|block| block.span != subject.span);
 
-        let Some((Reclaimed { mut segments, cuts }, room)) = make_room(elf, notes, &others, &annexes, &subject)? else {
+        let Some((Reclaimed { mut segments, cuts }, room)) = make_room(elf, &others, &annexes, &subject)? else {
             return Ok(None);
         };
         for load in &mut segments {
@@ -215,7 +214,6 @@ impl Moved {
 /// data is only zeroed.
 fn make_room(
     elf: &ElfFile,
-    notes: &[Note],
     others: &[Block],
     annexes: &[Range<u64>],
     subject: &Block,
@@ -227,7 +225,7 @@ fn make_room(
         let count = reclaimed.segments.len() as u64 + 1 + u64::from(needs_note_header(subject));
         let size = count * elf.encoder.program_header_size();
         if size <= MAX_TABLE_SIZE.max(elf.segment_table.size())
-            && let Some(room) = room::make(elf, notes, others, subject, size)?
+            && let Some(room) = room::make(elf, others, subject, size)?
         {
             return Ok(Some((reclaimed, room)));
         }

@@ -43,7 +43,6 @@ use std::ops::Range;
 
 use blocks::Block;
 use headers::{ElfFile, Extent};
-use notes::Note;
 
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{Change, Image, Injection, Part, Rewritten, Site};
@@ -54,16 +53,15 @@ use crate::model::anchor::Anchor;
 
 pub(crate) struct ElfImage {
     elf: ElfFile,
-    notes: Vec<Note>,
     /// Cached, since finding them can take a search of the whole file.
     sites: OnceCell<Vec<Site>>,
 }
 
 impl ElfImage {
     pub fn parse(file: &View) -> Result<Self> {
-        let elf = ElfFile::parse(file)?;
-        let notes = notes::read(&elf)?;
-        Ok(Self { elf, notes, sites: OnceCell::new() })
+        let mut elf = ElfFile::parse(file)?;
+        elf.notes = notes::read(&elf)?;
+        Ok(Self { elf, sites: OnceCell::new() })
     }
 
     pub fn entry(&self) -> u64 {
@@ -92,7 +90,7 @@ impl ElfImage {
             Ok(vec![Block { span, align: anchor.align, dropped, appended: payload.clone(), ..Block::of_payload(site) }])
         };
         let name = &anchor.name;
-        match annex::move_in(&self.elf, &self.notes, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)? {
+        match annex::move_in(&self.elf, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)? {
             Ok(plan) => Ok(plan),
             Err(_) if anchor.capacity <= site.anchor.capacity => fail!(
                 Unsupported,
@@ -108,9 +106,8 @@ impl ElfImage {
     }
 
     fn inject(&self, edited: &Plan, injection: &Injection) -> Result<Plan> {
-        let Self { elf, notes, .. } = self;
-        let choices = |blocks: &[Block]| inject::candidates(elf, notes, blocks, injection);
-        match annex::move_in(elf, notes, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
+        let choices = |blocks: &[Block]| inject::candidates(&self.elf, blocks, injection);
+        match annex::move_in(&self.elf, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
             Ok(plan) => Ok(plan),
             Err(obstacle) => fail!(
                 Unsupported,
@@ -126,17 +123,17 @@ impl Image for ElfImage {
         if let Some(sites) = self.sites.get() {
             return Ok(sites.clone());
         }
-        let sites = sites::find(&self.elf, &self.notes)?;
+        let sites = sites::find(&self.elf)?;
         Ok(self.sites.get_or_init(|| sites).clone())
     }
 
     fn marked_sites(&self) -> Result<Vec<Site>> {
-        if sites::is_unmarked(&self.elf, &self.notes) { Ok(Vec::new()) } else { self.sites() }
+        if sites::is_unmarked(&self.elf) { Ok(Vec::new()) } else { self.sites() }
     }
 
     fn is_payload_named(&self, site: &Site) -> Result<bool> {
         let mut blocks = vec![Block::of_payload(site)];
-        named::remove_named_by_symbols(&self.elf, &self.notes, &mut blocks)?;
+        named::remove_named_by_symbols(&self.elf, &mut blocks)?;
         Ok(blocks.is_empty())
     }
 
@@ -147,7 +144,7 @@ impl Image for ElfImage {
     }
 
     fn injected(&self) -> Result<Vec<Part>> {
-        let notes = self.notes.iter().filter(|note| note.is_injected());
+        let notes = self.elf.notes.iter().filter(|note| note.is_injected());
         Ok(notes.map(|note| part(&note.name, note.descriptor.clone())).collect())
     }
 
@@ -159,7 +156,7 @@ impl Image for ElfImage {
 
     /// Firmware is placed by its linker script, and nothing would load a new segment.
     fn can_move_payloads(&self) -> bool {
-        sites::is_hosted(&self.elf, &self.notes) && self.elf.load_around(&self.elf.segment_table).is_some()
+        sites::is_hosted(&self.elf) && self.elf.load_around(&self.elf.segment_table).is_some()
     }
 
     fn can_leave_payloads(&self) -> bool {

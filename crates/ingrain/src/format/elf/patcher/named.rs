@@ -9,7 +9,6 @@ use object::elf;
 
 use super::blocks::{Block, Kind};
 use super::headers::{ElfFile, Extent};
-use super::notes::Note;
 use super::symbols::{self, Symbol};
 use super::{code, relocations};
 use crate::base::error::Result;
@@ -19,14 +18,14 @@ use crate::format::common::spans::{Span, subtract};
 const NOTE_REACH: u64 = 256;
 
 /// Takes out the blocks that a symbol names. Returns whether the file has all its symbols.
-pub(super) fn remove_named_by_symbols(elf: &ElfFile, notes: &[Note], blocks: &mut Vec<Block>) -> Result<bool> {
+pub(super) fn remove_named_by_symbols(elf: &ElfFile, blocks: &mut Vec<Block>) -> Result<bool> {
     let watchlist = Watchlist::new(elf, blocks, |block| vec![block.span.clone()]);
     let mut has_all_symbols = false;
     symbols::for_each(elf, |symbol| {
         has_all_symbols |= symbol.record.st_info.st_type() == elf::STT_FILE;
         if let Some(watched) = watchlist.at(symbol.record.st_value)
             && symbol.is_address()
-            && refers_to(symbol, &blocks[watched.block], watched, notes)?
+            && refers_to(elf, symbol, &blocks[watched.block], watched)?
         {
             watched.mark();
         }
@@ -36,7 +35,7 @@ pub(super) fn remove_named_by_symbols(elf: &ElfFile, notes: &[Note], blocks: &mu
     Ok(has_all_symbols)
 }
 
-fn refers_to(symbol: &Symbol, block: &Block, watched: &Watched, notes: &[Note]) -> Result<bool> {
+fn refers_to(elf: &ElfFile, symbol: &Symbol, block: &Block, watched: &Watched) -> Result<bool> {
     if let Kind::Payload { .. } = block.kind {
         // A symbol with no size marks the end of the preceding data. Ours ends in `.payload`, and Go adds one
         // for each input section, as in `main(.ingrain.a)`. None of those is a reference.
@@ -45,7 +44,7 @@ fn refers_to(symbol: &Symbol, block: &Block, watched: &Watched, notes: &[Note]) 
     }
     let offset = block.span.start + (symbol.record.st_value - watched.addresses.start);
     let is_from_start_file = symbol.record.st_info.st_bind() == elf::STB_LOCAL
-        && notes.iter().any(|note| note.span.contains(&offset) && note.identifies_system());
+        && elf.notes.iter().any(|note| note.span.contains(&offset) && note.identifies_system());
     let name = symbol.name()?;
     let is_size = !symbols::is_ordinary(symbol.section()) && name.ends_with(b"_size");
     Ok(!is_from_start_file && !is_size && !is_bookkeeping_symbol(&name))
@@ -63,10 +62,10 @@ fn is_bookkeeping_symbol(name: &[u8]) -> bool {
 }
 
 /// Takes out the notes and tables that a relocation, a pointer or an instruction leads to. Reads all code.
-pub(super) fn remove_referenced(elf: &ElfFile, notes: &[Note], blocks: &mut Vec<Block>) -> Result<()> {
+pub(super) fn remove_referenced(elf: &ElfFile, blocks: &mut Vec<Block>) -> Result<()> {
     let watchlist = Watchlist::new(elf, blocks, |block| match block.kind {
         Kind::Notes { .. } => {
-            let inside = notes.iter().filter(|note| block.span.covers(&note.span) && !note.is_ours());
+            let inside = elf.notes_in(&block.span).filter(|note| !note.is_ours());
             inside.map(|note| note.span.start..note.span.end.min(note.span.start + NOTE_REACH)).collect()
         }
         Kind::Segment => vec![block.span.clone()],

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use object::elf;
 
-use super::headers::{ElfFile, Extent};
+use super::headers::{ElfFile, Extent, Note};
 use crate::base::error::Result;
 use crate::format::common::spans::Span;
 use crate::model::anchor::{NOTE_NAME, NOTE_TYPE, SHARED_NOTE_TYPE};
@@ -23,15 +23,6 @@ pub(super) const MAX_NAME_SIZE: u64 = 4096;
 const HEADER_SIZE: u64 = 12;
 /// The longest run of zeros that counts as padding between two notes.
 const MAX_GAP: u64 = 64;
-
-pub(super) struct Note {
-    /// Without the NUL.
-    pub name: Vec<u8>,
-    pub kind: u32,
-    /// All of it, padding included.
-    pub span: Range<u64>,
-    pub descriptor: Range<u64>,
-}
 
 impl Note {
     pub fn leads_to_anchor(&self, elf: &ElfFile) -> bool {
@@ -140,7 +131,7 @@ pub(super) fn read(elf: &ElfFile) -> Result<Vec<Note>> {
 }
 
 /// Frees a program header by merging two adjacent `PT_NOTE`s, if they can be read as one. No byte moves.
-pub(super) fn join_segments(elf: &ElfFile, notes: &[Note]) -> Option<ElfFile> {
+pub(super) fn join_segments(elf: &ElfFile) -> Option<ElfFile> {
     let segments = || elf.segments.iter().enumerate().filter(|(_, segment)| segment.p_type == elf::PT_NOTE);
     let mut pairs = segments().flat_map(|first| segments().map(move |second| (first, second)));
     let ((kept, first), (spare, second)) = pairs.find(|((_, first), (_, second))| {
@@ -152,7 +143,7 @@ pub(super) fn join_segments(elf: &ElfFile, notes: &[Note]) -> Option<ElfFile> {
         first.p_filesz > 0
             && first.in_file().end == second.p_offset
             && elf.load_around(&span).is_some()
-            && notes.iter().filter(|note| span.covers(&note.span)).all(|note| is_aligned(note) && !note.is_for_bsd())
+            && elf.notes_in(&span).all(|note| is_aligned(note) && !note.is_for_bsd())
     })?;
     let mut joined = elf.clone();
     let both = &mut joined.segments[kept];

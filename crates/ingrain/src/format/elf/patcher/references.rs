@@ -8,7 +8,6 @@ use super::blocks::Kind;
 use super::dynamic;
 use super::headers::ElfFile;
 use super::layout::Layout;
-use super::notes::Note;
 use super::sections::Sections;
 use super::symbols::{self, Symbol};
 use crate::base::error::{Result, fail};
@@ -19,7 +18,6 @@ use crate::model::anchor::Anchor;
 
 pub(super) fn follow(
     elf: &ElfFile,
-    notes: &[Note],
     sites: &[Site],
     layout: &Layout,
     sections: &Sections,
@@ -39,13 +37,13 @@ pub(super) fn follow(
     }
 
     // Notes that stay are corrected too, since patchelf may have moved them.
-    for (note, site) in notes.iter().filter(|note| note.leads_to_anchor(elf)).zip(sites) {
+    for (note, site) in elf.notes.iter().filter(|note| note.leads_to_anchor(elf)).zip(sites) {
         let start = note.descriptor.start;
         let address = new_address(start).unwrap_or_else(|| old_address(start));
         patches.add(start, elf.word(old_address(site.anchor_offset).wrapping_sub(address)));
     }
 
-    for note in notes.iter().filter(|note| note.is_ours()) {
+    for note in elf.notes.iter().filter(|note| note.is_ours()) {
         if let Some(placement) = layout.placement_of(&note.descriptor) {
             patches.add(note.size_field(), elf.encode(placement.size, 4));
         }

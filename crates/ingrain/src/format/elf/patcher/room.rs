@@ -10,7 +10,6 @@ use object::elf;
 
 use super::blocks::{Block, Kind, is_vacant};
 use super::headers::{ElfFile, Extent, PAGE};
-use super::notes::Note;
 use crate::base::error::Result;
 use crate::base::size::KIB;
 use crate::format::common::spans::Span;
@@ -33,19 +32,13 @@ pub(super) struct Room {
 
 /// `None` if the table cannot grow to `table_size`. Any of `blocks` may move,
 /// and `subject` goes to the annex in any case.
-pub(super) fn make(
-    elf: &ElfFile,
-    notes: &[Note],
-    blocks: &[Block],
-    subject: &Block,
-    table_size: u64,
-) -> Result<Option<Room>> {
+pub(super) fn make(elf: &ElfFile, blocks: &[Block], subject: &Block, table_size: u64) -> Result<Option<Room>> {
     let table_end = elf.segment_table.start + table_size;
     if table_end <= elf.segment_table.end {
         return Ok(Some(Room { end: table_end, ..Room::default() }));
     }
     let (front, limit) = front(elf, blocks)?;
-    let zeros: Vec<_> = notes.iter().filter_map(|note| note.zeros(elf)).collect();
+    let zeros: Vec<_> = elf.notes.iter().filter_map(|note| note.zeros(elf)).collect();
 
     let staying: Vec<_> = front.into_iter().filter(|block| block.span != subject.span).collect();
     let mut by_cost: Vec<_> = staying.iter().copied().filter(|block| block.kind != Kind::Dynamic).collect();

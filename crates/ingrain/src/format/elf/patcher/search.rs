@@ -7,7 +7,6 @@ use std::sync::Mutex;
 use object::elf;
 
 use super::headers::{ElfFile, Extent};
-use super::notes::Note;
 use super::relocations;
 use crate::base::error::Result;
 use crate::base::threads::lock;
@@ -17,16 +16,16 @@ use crate::format::common::spans::subtract;
 use crate::model::anchor::{Anchor, MAGIC};
 
 /// Every anchor, except those inside another's payload or an injection.
-pub(super) fn all(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
-    scan(&elf.file, subtract(elf.loads().map(Extent::in_file), injected(notes)), |anchor, offset| {
+pub(super) fn all(elf: &ElfFile) -> Result<Vec<Site>> {
+    scan(&elf.file, subtract(elf.loads().map(Extent::in_file), injected(elf)), |anchor, offset| {
         locate(elf, anchor, offset)
     })
 }
 
 /// The anchors that belong to this program, and not to another that it holds as plain data.
 /// Each has a payload with a section of its own, or a pointer to it.
-pub(super) fn own(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
-    let spans = subtract(elf.loads().map(Extent::in_file), injected(notes).chain(payload_sections(elf)));
+pub(super) fn own(elf: &ElfFile) -> Result<Vec<Site>> {
+    let spans = subtract(elf.loads().map(Extent::in_file), injected(elf).chain(payload_sections(elf)));
     let payload_starts: HashSet<u64> = payload_sections(elf).map(|span| span.start).collect();
     let mut sites = Vec::new();
     let mut doubtful = Vec::new();
@@ -57,8 +56,8 @@ pub(super) fn payload_sections(elf: &ElfFile) -> impl Iterator<Item = Range<u64>
     elf.sections.iter().filter(|section| elf.name_of(section).starts_with(b".ingrain.")).map(Extent::in_file)
 }
 
-fn injected(notes: &[Note]) -> impl Iterator<Item = Range<u64>> {
-    notes.iter().filter(|note| note.is_injected()).map(|note| note.span.clone())
+fn injected(elf: &ElfFile) -> impl Iterator<Item = Range<u64>> {
+    elf.notes.iter().filter(|note| note.is_injected()).map(|note| note.span.clone())
 }
 
 fn locate(elf: &ElfFile, anchor: &Anchor, anchor_offset: u64) -> Option<u64> {

@@ -4,42 +4,41 @@ use std::collections::HashSet;
 
 use object::elf;
 
-use super::headers::ElfFile;
-use super::notes::Note;
+use super::headers::{ElfFile, Note};
 use super::search;
 use crate::base::error::{Result, fail};
 use crate::format::common::image::Site;
 use crate::model::anchor::FIXED_SIZE;
 
 /// Whether the file was made for an operating system's loader, as far as it shows.
-pub(super) fn is_hosted(elf: &ElfFile, notes: &[Note]) -> bool {
+pub(super) fn is_hosted(elf: &ElfFile) -> bool {
     elf.segments.iter().any(|segment| matches!(segment.p_type, elf::PT_INTERP | elf::PT_DYNAMIC))
-        || notes.iter().any(|note| note.is_ours() || note.identifies_system() || note.name == b"Go")
+        || elf.notes.iter().any(|note| note.is_ours() || note.identifies_system() || note.name == b"Go")
 }
 
 /// Whether it is a hosted file whose headers show no sign of an anchor. A linker script, or Go's
 /// linker, may still have merged some with other data.
-pub(super) fn is_unmarked(elf: &ElfFile, notes: &[Note]) -> bool {
-    is_hosted(elf, notes) && !notes.iter().any(Note::is_ours) && search::payload_sections(elf).next().is_none()
+pub(super) fn is_unmarked(elf: &ElfFile) -> bool {
+    is_hosted(elf) && !elf.notes.iter().any(Note::is_ours) && search::payload_sections(elf).next().is_none()
 }
 
 /// The sites that notes lead to come first, in the order of those notes.
-pub(super) fn find(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
-    if !is_hosted(elf, notes) {
-        return search::all(elf, notes);
+pub(super) fn find(elf: &ElfFile) -> Result<Vec<Site>> {
+    if !is_hosted(elf) {
+        return search::all(elf);
     }
-    let mut sites = through_notes(elf, notes)?;
-    if sites.is_empty() || notes.iter().any(Note::is_shared) {
+    let mut sites = through_notes(elf)?;
+    if sites.is_empty() || elf.notes.iter().any(Note::is_shared) {
         let known: HashSet<u64> = sites.iter().map(|site| site.anchor_offset).collect();
-        sites.extend(search::own(elf, notes)?.into_iter().filter(|site| !known.contains(&site.anchor_offset)));
+        sites.extend(search::own(elf)?.into_iter().filter(|site| !known.contains(&site.anchor_offset)));
     }
     Ok(sites)
 }
 
-fn through_notes(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
+fn through_notes(elf: &ElfFile) -> Result<Vec<Site>> {
     let mut pointers = Vec::new();
     let mut cursor = elf.file.cursor();
-    for note in notes.iter().filter(|note| note.leads_to_anchor(elf)) {
+    for note in elf.notes.iter().filter(|note| note.leads_to_anchor(elf)) {
         let distance = &mut [0; 8][..elf.word_size() as usize];
         cursor.read_at(note.descriptor.start, distance)?;
         let from = elf.address_of(note.descriptor.start).unwrap_or_default();
@@ -50,7 +49,7 @@ fn through_notes(elf: &ElfFile, notes: &[Note]) -> Result<Vec<Site>> {
     if let Some(sites) = follow(elf, &pointers, 0)? {
         return Ok(sites);
     }
-    match follow(elf, &pointers, displacement(elf, notes, &pointers)?)? {
+    match follow(elf, &pointers, displacement(elf, &pointers)?)? {
         Some(sites) => Ok(sites),
         None if is_debug_file(elf) => fail!(Input, "holds only debug information; name the program itself"),
         None => fail!(Damaged, "damaged file: a note names an anchor that is not there"),
@@ -81,9 +80,9 @@ fn follow(elf: &ElfFile, pointers: &[NotePointer], displacement: u64) -> Result<
 ///
 /// They move together, so one displacement must bring each to an anchor. An embedded program's
 /// anchors could match too, but they would put the notes at a higher address, or outside the image.
-fn displacement(elf: &ElfFile, notes: &[Note], pointers: &[NotePointer]) -> Result<u64> {
+fn displacement(elf: &ElfFile, pointers: &[NotePointer]) -> Result<u64> {
     let anchors: HashSet<u64> =
-        search::all(elf, notes)?.iter().filter_map(|site| elf.address_of(site.anchor_offset)).collect();
+        search::all(elf)?.iter().filter_map(|site| elf.address_of(site.anchor_offset)).collect();
     let first = &pointers[0];
     // From 0.17 on, patchelf leaves the notes' old addresses out of every segment.
     let lowest = elf.loads().map(|load| load.p_vaddr).min().unwrap_or(0);
