@@ -25,9 +25,7 @@ impl Target {
         let path = path.as_ref();
         let targets = || match Contents::of(path) {
             Ok((Contents::Sized(file), _)) => match detect(&file)? {
-                FileType::Fat { class } => {
-                    fat::open(&file, class)?.members.into_iter().map(|slice| of_thin(slice.bytes)).collect()
-                }
+                FileType::Fat => fat::open(&file)?.members.into_iter().map(|slice| of_thin(slice.bytes)).collect(),
                 _ => Ok(vec![of_thin(file)?]),
             },
             Err(error) if error.kind() != ErrorKind::Input => Err(error),

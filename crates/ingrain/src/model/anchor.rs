@@ -217,13 +217,8 @@ impl Anchor {
         let section = Section::new(&self.name, kind, self.align.max(ALIGN), contents);
         let section = Some(module.add_section(Section { far, has_anchor: true, ..section }));
         let mut define = |part: &str, value, size| {
-            module.add_symbol(Symbol {
-                name: format!("{}.{part}", self.name),
-                scope: Scope::Local,
-                section,
-                value,
-                size,
-            })
+            let name = format!("{}.{part}", self.name);
+            module.add_symbol(Symbol { name, scope: Scope::Local, section, value, size })
         };
         define("payload", distance, self.capacity);
         Ok(define("anchor", 0, self.len()))

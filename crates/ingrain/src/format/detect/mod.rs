@@ -2,13 +2,12 @@
 
 pub(crate) mod foreign;
 
-use object::{Endianness, FileKind, elf, macho};
+use object::{FileKind, elf, macho};
 
 use super::firmware::hex::IntelHex;
 use super::firmware::srec::Srec;
 use super::firmware::{text, uf2};
 use super::{archive, wasm};
-use crate::base::endian::decode;
 use crate::base::error::Result;
 use crate::io::plan::View;
 use crate::io::tables::with_tables;
@@ -18,7 +17,7 @@ const START_SIZE: u64 = 28;
 /// Enough to reach the first record of a firmware file that opens with comments.
 const TEXT_START_SIZE: u64 = 4096;
 /// A Java class has a fat file's magic, and its version, 45 or more, where the count would be.
-const MAX_SLICES: u64 = 44;
+const MAX_SLICES: u32 = 44;
 
 /// What a file claims to be. Its parser may yet find it damaged.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,9 +48,7 @@ pub(crate) enum FileType {
     LlvmBitcode,
     Archive,
     ThinArchive,
-    Fat {
-        class: Class,
-    },
+    Fat,
     Bundle,
     IntelHex,
     Srec,
@@ -104,7 +101,7 @@ pub(crate) fn detect(file: &View) -> Result<FileType> {
         [0xff, 0xfe, b':' | b'S', 0, b'0'..=b'9', 0, ..] | [0xfe, 0xff, 0, b':' | b'S', 0, b'0'..=b'9', ..] => {
             FileType::Utf16Records
         }
-        _ if let Some(class) = fat_class(&start) => FileType::Fat { class },
+        _ if is_fat(&start) => FileType::Fat,
         _ => match &file.read(0, file.len().min(TEXT_START_SIZE))? {
             start if text::starts_like::<IntelHex>(start) => FileType::IntelHex,
             start if text::starts_like::<Srec>(start) => FileType::Srec,
@@ -121,14 +118,10 @@ fn has_coff_header(start: &[u8]) -> bool {
     matches!(start.get(16..18), None | Some([0, 0])) && (has_no_sections || start.get(20..28).is_none_or(is_name))
 }
 
-fn fat_class(start: &[u8]) -> Option<Class> {
-    let number = |at: usize| Some(decode(Endianness::Big, start.get(at..at + 4)?));
-    let class = match number(0)? as u32 {
-        macho::FAT_MAGIC => Class::Bits32,
-        macho::FAT_MAGIC_64 => Class::Bits64,
-        _ => return None,
-    };
-    (1..=MAX_SLICES).contains(&number(4)?).then_some(class)
+fn is_fat(start: &[u8]) -> bool {
+    let [magic, count, ..] = start.as_chunks().0 else { return false };
+    matches!(u32::from_be_bytes(*magic), macho::FAT_MAGIC | macho::FAT_MAGIC_64)
+        && (1..=MAX_SLICES).contains(&u32::from_be_bytes(*count))
 }
 
 #[cfg(test)]
@@ -142,7 +135,7 @@ mod tests {
     #[test]
     fn a_java_class_is_not_fat() {
         assert_eq!(type_of(b"\xca\xfe\xba\xbe\0\0\0\x34 and a constant pool"), FileType::Unknown);
-        assert_eq!(type_of(b"\xca\xfe\xba\xbe\0\0\0\x02 and two records"), FileType::Fat { class: Class::Bits32 });
+        assert_eq!(type_of(b"\xca\xfe\xba\xbe\0\0\0\x02 and two records"), FileType::Fat);
     }
 
     #[test]

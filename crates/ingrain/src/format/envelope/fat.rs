@@ -6,7 +6,6 @@ use super::{EnvelopeKind, Member, Opened};
 use crate::base::endian::decode;
 use crate::base::error::{Result, fail};
 use crate::format::common::image::{LastPass, Rewritten};
-use crate::format::detect::Class;
 use crate::format::fat::{HEADER_SIZE, RECORD_SIZE, Slice, join};
 use crate::io::plan::View;
 
@@ -14,8 +13,8 @@ const WIDE_RECORD_SIZE: u64 = 32;
 /// The most that `lipo` takes.
 const MAX_ALIGN_LOG2: u32 = 15;
 
-pub(in crate::format) fn open(file: &View, class: Class) -> Result<Opened> {
-    let (slices, table_end) = split(file, class)?;
+pub(in crate::format) fn open(file: &View) -> Result<Opened> {
+    let (slices, table_end) = split(file)?;
     let gap = |start: u64| {
         let next = slices.iter().map(|slice| slice.offset).filter(|offset| *offset >= start).min();
         Ok((start, file.slice(start, next.unwrap_or(file.len()) - start)?))
@@ -42,9 +41,10 @@ fn close(slices: &[Slice], members: Vec<Rewritten>) -> Result<Rewritten> {
 }
 
 /// The slices, in the order of their records, and where those end.
-fn split(file: &View, class: Class) -> Result<(Vec<Slice>, u64)> {
+fn split(file: &View) -> Result<(Vec<Slice>, u64)> {
     let number = |bytes: &[u8]| decode(Endianness::Big, bytes);
-    let (width, record_size) = if class == Class::Bits64 { (8, WIDE_RECORD_SIZE) } else { (4, RECORD_SIZE) };
+    let is_wide = file.read(0, 4)? == macho::FAT_MAGIC_64.to_be_bytes();
+    let (width, record_size) = if is_wide { (8, WIDE_RECORD_SIZE) } else { (4, RECORD_SIZE) };
     let table_end = HEADER_SIZE + number(&file.read(4, 4)?) * record_size;
 
     let mut slices: Vec<Slice> = Vec::new();
@@ -79,8 +79,8 @@ mod tests {
     fn overlapping_slices_are_damage() {
         let slice = |cpu| Slice::new(cpu, macho::CpuSubtype(0), vec![7; 100].into());
         let (mut file, offsets) = join(vec![slice(macho::CPU_TYPE_X86_64), slice(macho::CPU_TYPE_ARM64)]).unwrap();
-        assert_eq!(split(&file, Class::Bits32).unwrap().0[1].offset, offsets[1]);
+        assert_eq!(split(&file).unwrap().0[1].offset, offsets[1]);
         file.overwrite(HEADER_SIZE + RECORD_SIZE + 8, (offsets[0] as u32 + 99).to_be_bytes().to_vec()).unwrap();
-        assert_eq!(split(&file, Class::Bits32).unwrap_err().kind(), crate::ErrorKind::Damaged);
+        assert_eq!(split(&file).unwrap_err().kind(), crate::ErrorKind::Damaged);
     }
 }

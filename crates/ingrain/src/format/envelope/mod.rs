@@ -111,7 +111,7 @@ fn open_raw(mut flash: View) -> Result<Opened> {
 /// Takes off only the envelopes that store their members byte for byte. It reads none of the members' data.
 pub(crate) fn split(file: View) -> Result<Opened> {
     match detect(&file)? {
-        FileType::Fat { class } => open_archives(fat::open(&file, class)?),
+        FileType::Fat => open_archives(fat::open(&file)?),
         _ => open_archives(Opened::bare(file)),
     }
 }
