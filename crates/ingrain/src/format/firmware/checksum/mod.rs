@@ -145,14 +145,19 @@ struct Sum {
     total: u32,
     /// Of the next byte, within its number.
     position: u8,
-    /// A power of two.
+    /// 1 or 4.
     unit: u8,
     len: u8,
 }
 
 impl State for Sum {
     fn update(&mut self, bytes: &[u8]) {
-        for byte in bytes {
+        // Four bytes at a time, which the compiler turns into vector instructions.
+        let (words, rest) = if self.position == 0 { bytes.as_chunks::<4>() } else { (&[][..], bytes) };
+        let sum =
+            |word: &[u8; 4]| if self.unit == 1 { word.map(u32::from).iter().sum() } else { u32::from_le_bytes(*word) };
+        self.total = words.iter().map(sum).fold(self.total, u32::wrapping_add);
+        for byte in rest {
             self.total = self.total.wrapping_add(u32::from(*byte) << (8 * self.position));
             self.position = (self.position + 1) & (self.unit - 1);
         }

@@ -231,20 +231,25 @@ impl Search<'_> {
     /// Looks in a header of any length for a CRC-32 of what follows it, or of the whole span with that field as zeros.
     /// A CRC is linear, so both follow from the span's own `crc`, with no further pass.
     fn try_header_crc(&self, span: &Range<u64>, crc: u32, found: &mut Found) -> Result<()> {
-        let header = self.read(span.start..self.changed.start.min(span.start + HEADER))?;
-        let fields = header.as_chunks::<4>().0;
-        for count in 1..=fields.len() {
-            let head = fields[..count].as_flattened();
-            let without = |head_crc: u32| {
-                let mut shifted = Hasher::new_with_initial(head_crc);
-                shifted.combine(&Hasher::new_with_initial_len(0, span.end - span.start - head.len() as u64));
-                (crc ^ shifted.finalize()).to_le_bytes()
-            };
-            let zeroed = [fields[..count - 1].as_flattened(), &[0; 4]].concat();
-            let head_crc = crc32fast::hash(head);
-            for (value, first) in [(without(head_crc), 0), (without(head_crc ^ crc32fast::hash(&zeroed)), count - 1)] {
-                for (_, stored) in stored_forms(&value) {
-                    let position = fields[first..count].iter().position(|field| field[..] == stored);
+        let bytes = self.read(span.start..self.changed.start.min(span.start + HEADER))?;
+        let fields = bytes.as_chunks::<4>().0;
+        let header = fields.as_flattened();
+        // What each bit of the header's CRC adds to that of the span.
+        let effects: [u32; 32] = std::array::from_fn(|bit| {
+            let mut shifted = Hasher::new_with_initial(1 << bit);
+            shifted.combine(&Hasher::new_with_initial_len(0, span.end - span.start - header.len() as u64));
+            shifted.finalize()
+        });
+        let header_crc = crc32fast::hash(header);
+        let crc_with = |other_header: &[u8]| {
+            let difference = header_crc ^ crc32fast::hash(other_header);
+            (0..32).fold(crc, |crc, bit| crc ^ (effects[bit] * (difference >> bit & 1))).to_le_bytes()
+        };
+        for last in 0..fields.len() {
+            let (before, after) = (&header[..4 * last], &header[4 * last + 4..]);
+            for (value, first) in [(crc_with(after), 0), (crc_with(&[before, &[0; 4], after].concat()), last)] {
+                for stored in stored_forms(&value).filter_map(|(_, stored)| <[u8; 4]>::try_from(stored).ok()) {
+                    let position = fields[first..=last].iter().position(|field| *field == stored);
                     found.extend(position.map(|at| (span.start + 4 * (first + at) as u64, None)));
                 }
             }
