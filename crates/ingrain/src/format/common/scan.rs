@@ -87,7 +87,7 @@ pub(crate) fn scan_section(
 ) -> Result<Vec<Site>> {
     let sites = scan(file, [section.clone()], locate)?;
     let starts = sites.iter().map(|site| site.anchor_offset).chain([section.end]);
-    let ends = [section.start].into_iter().chain(sites.iter().map(|site| site.anchor_offset + site.anchor.len()));
+    let ends = [section.start].into_iter().chain(sites.iter().map(|site| site.record().end));
     for (from, to) in ends.zip(starts) {
         if to < from || !file.slice(from, to - from)?.is_all(0)? {
             fail!(Damaged, "damaged file: one of its anchors, at {from:#x}, cannot be read");

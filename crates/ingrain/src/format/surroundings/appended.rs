@@ -7,7 +7,6 @@
 //! - a short text, or data that ends with its own length, if there is no sign of an offset or a checksum.
 
 use std::ops::Range;
-use std::slice;
 
 use crate::base::error::{Result, fail};
 use crate::base::size::KIB;
@@ -107,13 +106,7 @@ fn is_tied_to_program(file: &View, image: &dyn Image, span: &Range<u64>) -> Resu
     for place in places_for_an_offset(file, image)? {
         holds_offset |= file.any_chunk(&place, |chunk| numbers(chunk, 4).any(|number| number == span.start))?;
     }
-    let whole = 0..span.end;
-    let search = Search {
-        flash: file,
-        spans: slice::from_ref(&whole),
-        changed: 0..span.start,
-        crcs: &[],
-        member: Some(0..span.start),
-    };
+    let (whole, program) = (0..span.end, 0..span.start);
+    let search = Search { flash: file, spans: &[whole], changed: program.clone(), crcs: &[], member: Some(program) };
     Ok(holds_offset || !search.run()?.is_empty())
 }

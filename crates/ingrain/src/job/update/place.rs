@@ -6,6 +6,7 @@ use crate::base::error::{ErrorKind, Result, fail};
 use crate::base::message::OptionName;
 use crate::base::size::KIB;
 use crate::format::common::image::{Change, Image, Rewritten, Site};
+use crate::format::common::spans::Span;
 use crate::io::hash::Hash;
 use crate::io::output::Draft;
 use crate::io::plan::{Plan, View};
@@ -85,9 +86,8 @@ fn replace_in(image: &dyn Image, bytes: &View, site: &Site, payload: &Plan, hash
 
 /// For a message: what else uses the payload's bytes, as after a linker has folded equal data.
 fn sharer(image: &dyn Image, site: &Site) -> Result<Option<String>> {
-    let span = site.payload();
-    let overlaps = |other: &Site| span.start.max(other.payload_offset) < span.end.min(other.payload().end);
-    match image.sites()?.iter().find(|other| other.anchor_offset != site.anchor_offset && overlaps(other)) {
+    let shares = |other: &&Site| other.anchor_offset != site.anchor_offset && other.payload().overlaps(&site.payload());
+    match image.sites()?.iter().find(shares) {
         Some(other) => Ok(Some(format!("'{}'", other.anchor.name))),
         None => Ok(image.is_payload_named(site)?.then(|| "other data of the program".into())),
     }

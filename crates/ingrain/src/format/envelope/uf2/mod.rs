@@ -131,22 +131,17 @@ impl Parser {
             self.hashed.push(family);
         }
 
-        let at = *self.unfinished.entry((family, block.total)).or_insert_with(|| {
-            self.sequences.push(Sequence {
-                family,
-                total: block.total,
-                count: 0,
-                is_plain: true,
-                span: offset..offset,
-            });
+        let total = block.total;
+        let at = *self.unfinished.entry((family, total)).or_insert_with(|| {
+            self.sequences.push(Sequence { family, total, count: 0, is_plain: true, span: offset..offset });
             self.sequences.len() - 1
         });
         let sequence = &mut self.sequences[at];
         sequence.count += 1;
         sequence.is_plain &= block.is_plain_page();
         sequence.span.end = offset + BLOCK_LEN;
-        if sequence.count == sequence.total {
-            self.unfinished.remove(&(family, block.total));
+        if sequence.count == total {
+            self.unfinished.remove(&(family, total));
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Builds the new contents of the changed segment, before its address is known.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use object::macho;
 use object::write::macho::SectionHeader;
@@ -10,6 +11,7 @@ use super::parse::{Binary, Segment, has_bytes, is_reserved, offsets, text};
 use crate::base::error::{Result, fail};
 use crate::format::common::advice::FormatAdvice;
 use crate::format::common::image::{Injection, Site};
+use crate::format::common::spans::Span;
 use crate::format::macho::object::{ANCHORS, Name, PAYLOADS, name};
 use crate::io::plan::{Plan, View};
 use crate::model::advice::LinkAdvice;
@@ -125,14 +127,10 @@ impl Anchors {
 
 /// Refuses bytes that belong to no anchor, such as a payload whose anchor is damaged: they would be lost.
 fn check_all_known(binary: &Binary, section: &SectionHeader, sites: &[Site]) -> Result<()> {
-    let mut from = u64::from(section.offset);
-    let end = from + section.size;
+    let Range { start: mut from, end } = offsets(section);
     for payload in sites.iter().map(Site::payload).chain(std::iter::once(end..end)) {
-        let is_padding = match payload.start.checked_sub(from) {
-            Some(gap) if gap < binary.page_size() => binary.file.read(from, gap)?.iter().all(|&byte| byte == 0),
-            _ => false,
-        };
-        if !is_padding {
+        let gap = from..payload.start;
+        if gap.start > gap.end || gap.size() >= binary.page_size() || !binary.file.part(&gap)?.is_all(0)? {
             fail!(Damaged, "damaged file: the payloads at {from:#x} do not match their anchors; link it again");
         }
         from = payload.end;

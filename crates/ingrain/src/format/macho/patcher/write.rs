@@ -15,6 +15,7 @@ use crate::base::error::{Result, fail};
 use crate::base::size::{align_up, narrow};
 use crate::format::common::image::{LastPass, Rewritten};
 use crate::format::common::patches::Patches;
+use crate::format::common::spans::Span;
 use crate::io::plan::Plan;
 
 /// Where a `linkedit_data_command` has its offset and size.
@@ -25,7 +26,7 @@ pub(super) fn plan(binary: &Binary, mut edited: Plan, mut layout: Layout, signer
     let mut commands = binary.commands.clone();
     let old_linkedit = layout.segments[layout.linkedit].offsets();
     let is_added = layout.segments.len() > binary.segments.len();
-    let check_in_linkedit = |span: &Range<u64>| match old_linkedit.start <= span.start && span.end <= old_linkedit.end {
+    let check_in_linkedit = |span: &Range<u64>| match old_linkedit.covers(span) {
         true => Ok(()),
         false => fail!(Damaged, "damaged file: the table at {:#x} lies outside __LINKEDIT", span.start),
     };
