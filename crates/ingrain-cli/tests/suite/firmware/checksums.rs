@@ -23,7 +23,8 @@ fn write_images(dir: &Scratch) {
 
 fn a_trailing_crc_or_hash_is_computed_again(dir: &Scratch) {
     write_images(dir);
-    dir.sh("for kind in crc32 crc32-big crc32-erased crc32-zeros crc32-merged md5 sha1 sha256 sha384 sha512; do
+    dir.sh("for kind in crc32 crc32-big crc32-erased crc32-zeros crc32-merged adler32 \
+                md5 sha1 sha224 sha256 sha384 sha512; do
                 for name in golden wanted; do python3 checksums.py $kind $name.bin $name.$kind; done
                 ingrain update golden.$kind a; cmp golden.$kind wanted.$kind
             done");
@@ -31,7 +32,8 @@ fn a_trailing_crc_or_hash_is_computed_again(dir: &Scratch) {
 
 fn any_other_checksum_is_refused(dir: &Scratch) {
     write_images(dir);
-    for kind in ["crc16", "sum", "signed", "trailer", "marked", "text", "header", "header-sha256", "field"] {
+    for kind in ["crc16", "sum", "word-sum", "signed", "trailer", "marked", "text", "header", "header-sha256", "field"]
+    {
         dir.sh(&format!("python3 checksums.py {kind} golden.bin {kind}"));
         dir.refuses(&format!("ingrain update {kind} a"), 1, &["has a checksum at", "add the checksum"]);
     }

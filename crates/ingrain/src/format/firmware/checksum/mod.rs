@@ -7,6 +7,7 @@ use std::ops::Range;
 use crc::{Crc, Table};
 use object::Endianness;
 use sha2::Digest;
+use zlib_rs::adler32::adler32;
 
 use crate::base::endian::{decode, encode};
 use crate::base::error::Result;
@@ -27,6 +28,7 @@ pub(crate) enum Algorithm {
     },
     /// zlib's CRC-32, which processors have instructions for.
     Crc32,
+    Adler32,
     OtherCrc32(&'static Crc<u32, Table<16>>),
     /// MPEG-2's CRC-32 of little-endian words, as an STM32's hardware computes it.
     Stm32Crc,
@@ -118,6 +120,7 @@ impl Algorithm {
             Self::Crc32 => {
                 driven(crc32fast::Hasher::new(), crc32fast::Hasher::update, |it| it.finalize().to_le_bytes().into())
             }
+            Self::Adler32 => driven(1, |it, bytes| *it = adler32(*it, bytes), |it| it.to_le_bytes().into()),
             Self::OtherCrc32(crc) => {
                 driven(crc.digest(), |it, bytes| it.update(bytes), |it| it.finalize().to_le_bytes().into())
             }

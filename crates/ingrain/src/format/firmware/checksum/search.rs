@@ -44,15 +44,17 @@ static CRC_16: [Crc<u16, Table<16>>; 6] = [
 ];
 
 /// Those of 32 bits or more, which hardly ever match by chance.
-static WIDE: [Algorithm; 11] = [
+static WIDE: [Algorithm; 13] = [
     Algorithm::Crc32,
     Algorithm::OtherCrc32(&CASTAGNOLI),
     Algorithm::OtherCrc32(&MPEG_2),
     Algorithm::Stm32Crc,
+    Algorithm::Adler32,
     Algorithm::Sum { unit: 1, len: 4 },
     Algorithm::Sum { unit: 4, len: 4 },
     Algorithm::hash::<md5::Md5>(),
     Algorithm::hash::<sha1::Sha1>(),
+    Algorithm::hash::<sha2::Sha224>(),
     Algorithm::hash::<sha2::Sha256>(),
     Algorithm::hash::<sha2::Sha384>(),
     Algorithm::hash::<sha2::Sha512>(),
