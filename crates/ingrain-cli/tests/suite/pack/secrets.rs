@@ -12,6 +12,7 @@ pub fn register(suite: &mut Suite) {
         an_update_refuses_secrets_that_the_build_did_not_allow,
         an_update_keeps_the_builds_choice_of_files,
         an_input_that_the_build_left_out_must_be_asked_for,
+        a_folder_at_another_path_does_not_slip_past_the_builds_excludes,
         a_glob_matches_characters,
     );
     cases!(suite, "host:linux openssl": a_private_key_is_found_in_every_form_and_a_public_one_is_not);
@@ -162,6 +163,22 @@ fn an_input_that_the_build_left_out_must_be_asked_for(dir: &Scratch) {
     dir.sh("ingrain update a.ingrain --add in/notes.txt");
     dir.sh("ingrain update a.ingrain --add in/a.html private.html=in/private.html");
     assert_eq!(paths(dir, "a.ingrain"), "a.html notes.txt private.html ");
+}
+
+fn a_folder_at_another_path_does_not_slip_past_the_builds_excludes(dir: &Scratch) {
+    for path in ["in/a.html", "in/drafts/b.html", "in/more/drafts/c.html", "other/drafts/d.html"] {
+        dir.write(path, path);
+    }
+    dir.sh("ingrain pack web=in --exclude web/drafts -o a.ingrain");
+    for inputs in ["--add in", "--clear in", "--add new/site=in", "--add web/copy=in", "--add . --exclude a.ingrain"] {
+        dir.refuses(&format!("ingrain update a.ingrain {inputs}"), 1, &["b.html", "'web/drafts'", "--reselect"]);
+    }
+    dir.sh("ingrain update a.ingrain --add web=in; ingrain update a.ingrain --add other=other
+            ingrain update a.ingrain --add in --exclude /drafts; ingrain update a.ingrain --add b.html=in/drafts/b.html");
+    let all = "a.html b.html more/drafts/c.html other/drafts/d.html web/a.html web/more/drafts/c.html ";
+    assert_eq!(paths(dir, "a.ingrain"), all);
+    dir.sh("ingrain update a.ingrain --clear in --reselect");
+    assert_eq!(paths(dir, "a.ingrain"), "a.html drafts/b.html more/drafts/c.html ");
 }
 
 fn a_glob_matches_characters(dir: &Scratch) {

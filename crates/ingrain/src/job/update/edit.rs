@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::{fs, slice};
 
-use super::Update;
 use super::original::Original;
+use super::{Update, remount};
 use crate::base::error::{Cannot, Result};
 use crate::base::message::{Message, OptionName};
 use crate::base::threads::{self, lock};
@@ -144,7 +144,7 @@ impl Edit<'_> {
         select.keeps_tree |= self.old.settings.tree.is_some();
         let kept = (extra.is_none() && !self.update.reselect).then_some(&self.old.settings.filter);
         self.selection = Selection::choose(extra, inputs, &select, kept, &outputs)?;
-        Ok(())
+        kept.map_or(Ok(()), |_| remount::check(&self.old, &self.selection.members, inputs))
     }
 
     /// The new files' links, folders and modes. Call it after [`Edit::select`].

@@ -3,7 +3,8 @@
 //! Each module uses only those below it. The `inject` and `template` jobs build on them too.
 //!
 //! - `bundle`, `resource` and `section` make the new data.
-//! - `edit` holds a bundle's new files, for the maker of the program to convert.
+//! - `edit` holds a bundle's new files, for the maker of the program to convert. `remount` checks them against the
+//!   build's globs.
 //! - `collect` adds to those files in steps, and `tree` carries a change through the bundle's links.
 //! - `place` decides whether a payload stays or moves. The format's patcher does the rest.
 //! - `flash` has the rules for firmware.
@@ -18,6 +19,7 @@ pub(crate) mod edit;
 mod flash;
 pub(super) mod original;
 mod place;
+mod remount;
 mod resource;
 mod section;
 mod tree;
