@@ -274,10 +274,9 @@ impl Search<'_> {
 /// Where `bytes` hold `value` in any form, hexadecimal text included.
 fn find_stored(bytes: &[u8], value: &[u8]) -> impl Iterator<Item = usize> {
     stored_forms(value).flat_map(move |(_, stored)| {
-        let text: String = stored.iter().map(|byte| format!("{byte:02x}")).collect();
-        [text.to_ascii_uppercase().into(), text.into(), stored]
-            .into_iter()
-            .filter_map(move |it: Vec<u8>| memmem::find(bytes, &it))
+        let digits = stored.iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
+        let text: Vec<u8> = digits.map(|digit| b"0123456789abcdef"[usize::from(digit)]).collect();
+        [text.to_ascii_uppercase(), text, stored].into_iter().filter_map(move |it| memmem::find(bytes, &it))
     })
 }
 
