@@ -10,7 +10,7 @@
 //!   `Container` lists, reads and verifies it. These need the `update` feature.
 //!
 //! So do `Target::like`, and the outputs that a build script has no use for: shared libraries, C source and flash
-//! partitions. Without the default features, `Embed` and `Winres` are left out too, and a build script compiles sooner.
+//! partitions. Without the default features, `Build` is the only job, and a build script compiles sooner.
 //!
 //! [`Output`] says what to write and for which [`Target`]. A job writes all its files or none,
 //! holds no file's contents in memory, and fails with an [`Error`] that names the file and the cause.
@@ -54,6 +54,7 @@ pub mod advice {
 
 /// What a sister crate needs to make programs of its own.
 #[doc(hidden)]
+#[cfg(feature = "all-jobs")]
 pub mod toolkit {
     pub use crate::base::error::Cannot;
     pub use crate::bundle::Tree;
@@ -91,20 +92,26 @@ pub use io::output::{check_stdout, write_files};
 pub use job::cargo::Build;
 #[cfg(feature = "update")]
 pub use job::container::{Container, Item, ItemFile, ItemKind};
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub use job::embed::{Embed, Symbols};
 #[cfg(feature = "update")]
 #[doc(hidden)]
 pub use job::inspect;
+#[cfg(feature = "all-jobs")]
 pub use job::outputs::{Header, Output, OutputKind};
+#[cfg(feature = "all-jobs")]
 pub use job::pack::{Pack, Partition, Reading, Storage};
+#[cfg(feature = "all-jobs")]
 pub use job::report::Report;
+#[cfg(feature = "all-jobs")]
 pub use job::runtime::write_runtime;
 #[doc(hidden)]
+#[cfg(feature = "all-jobs")]
 pub use job::runtime::{c_files, write_sources};
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub use job::winres::{Subsystem, Winres};
 #[cfg(feature = "update")]
 pub use job::{inject::Inject, update::Update};
 pub use model::target::Target;
+#[cfg(feature = "all-jobs")]
 pub use select::{Choice, Select};

@@ -9,3 +9,7 @@ pub(crate) mod progress;
 pub(crate) mod size;
 pub(crate) mod text;
 pub mod threads;
+
+/// False if `Build` is the only caller. Testing it before an option that `Build` never sets leaves that option's code
+/// out of a build script's first build.
+pub(crate) const HAS_ALL_JOBS: bool = cfg!(feature = "all-jobs");

@@ -4,6 +4,7 @@ use ingrain_runtime::format::Header;
 
 use super::codec;
 use super::{Compression, Decoders, Encoding, IndexKind, Percent, Record, Tree, damaged, tree};
+use crate::base::HAS_ALL_JOBS;
 use crate::base::error::{Error, Result, fail};
 use crate::base::size::{KIB, Size};
 use crate::bundle::rule::{Alignment, Filter, Glob, Globs, Rule, Rules};
@@ -90,14 +91,14 @@ impl Settings {
                 EXECUTABLE => executable.push(value.parse().map_err(wrong)?),
                 EXECUTABLE_FILE => executable_files.push(value),
                 tree::SIZE_KEY => settings.tree = Some(Tree::default()),
-                _ if key.starts_with('/') => {
+                _ if HAS_ALL_JOBS && key.starts_with('/') => {
                     settings.tree.iter_mut().for_each(|tree| tree.parse_mark(&key[1..], value))
                 }
                 _ => settings.others.push((key.to_owned(), value.to_owned())),
             }
         }
         settings.set_executable(executable);
-        if let Some(tree) = &mut settings.tree {
+        if HAS_ALL_JOBS && let Some(tree) = &mut settings.tree {
             executable_files.retain(|path| !settings.executable_matcher.covers(path));
             executable_files.into_iter().for_each(|path| tree.add_executable(path));
         }
@@ -129,8 +130,9 @@ impl Settings {
         }
         pairs.extend(self.others.iter().map(|(key, value)| (key.as_str(), value.clone())));
         // A program finds a key by reading from the start, so the lists that grow with the files come last.
-        let marks = self.tree.as_ref().map(|tree| tree.marks(records, |path| self.is_executable(path)));
-        if let Some(marks) = &marks {
+        let marks;
+        if HAS_ALL_JOBS && let Some(tree) = &self.tree {
+            marks = tree.marks(records, |path| self.is_executable(path));
             let size: usize = marks.iter().map(|(key, value)| key.len() + value.len() + 2).sum();
             pairs.push((tree::SIZE_KEY, size.to_string()));
             pairs.extend(marks.iter().map(|(key, value)| (key.as_str(), value.clone())));

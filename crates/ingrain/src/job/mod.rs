@@ -3,7 +3,7 @@
 pub(crate) mod cargo;
 #[cfg(feature = "update")]
 pub(crate) mod container;
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub(crate) mod embed;
 #[cfg(feature = "update")]
 pub(crate) mod inject;
@@ -19,5 +19,5 @@ pub(crate) mod runtime;
 pub(crate) mod template;
 #[cfg(feature = "update")]
 pub(crate) mod update;
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub(crate) mod winres;

@@ -22,6 +22,7 @@ pub(crate) use tree::source_of_pyc;
 use walk::Walker;
 pub(crate) use walk::keeps_its_name;
 
+use crate::base::HAS_ALL_JOBS;
 use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::base::message::{Message, OptionName};
 use crate::base::order;
@@ -145,7 +146,7 @@ impl Selection {
         selection.check_paths_differ()?;
         selection.check_unused_globs(select, inputs)?;
         secrets::check(&selection.members, &selection.entrances, select.dry_run)?;
-        if select.keeps_tree {
+        if HAS_ALL_JOBS && select.keeps_tree {
             selection.tree = Some(std::mem::take(&mut selection.sightings).into_tree(&selection.members)?);
         }
         Ok(selection)

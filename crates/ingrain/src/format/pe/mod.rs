@@ -10,7 +10,7 @@ pub(crate) mod object;
 #[cfg(feature = "update")]
 pub(crate) mod patcher;
 pub(crate) mod res;
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub(crate) mod resources;
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub(crate) mod winres;

@@ -27,8 +27,10 @@ mod portable;
 pub(crate) use portable::*;
 
 mod names;
+#[cfg(feature = "all-jobs")]
+pub use names::as_stored;
 pub(crate) use names::*;
-pub use names::{as_stored, with_slashes, without_verbatim_prefix};
+pub use names::{with_slashes, without_verbatim_prefix};
 
 /// Tells one file from another, whatever their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

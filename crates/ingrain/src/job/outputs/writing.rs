@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{Job, OutputKind, depfile, links};
+use crate::base::HAS_ALL_JOBS;
 use crate::base::error::{Result, fail};
 use crate::base::progress::Progress;
 use crate::format::common::advice::FormatAdvice;
@@ -69,7 +70,7 @@ impl Job {
         self.report.dependencies.extend(self.report.links.iter().map(|link| links::folder_of(link).join(".")));
 
         let mut files = Vec::new();
-        if let Some(destination) = self.depfile {
+        if HAS_ALL_JOBS && let Some(destination) = self.depfile {
             let rule = depfile::rule(&self.destination, &self.report.dependencies);
             files.push(Finished::new(destination, rule.into(), &self.progress)?);
         }

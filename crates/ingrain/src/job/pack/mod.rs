@@ -13,6 +13,7 @@ use std::path::Path;
 
 pub use options::{Partition, Reading, Storage};
 
+use crate::base::HAS_ALL_JOBS;
 use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::base::progress::Progress;
@@ -110,13 +111,13 @@ impl Pack {
         }
         self.warn_of_ignored_options(&mut job, &packer);
         job.report.warn(self.needs_library_on_bare_metal(&job, decoders));
-        if job.header.is_some() {
+        if HAS_ALL_JOBS && job.header.is_some() {
             job.report.warn(symbol::hides_another(&packer.name, PackAdvice::RenameBundle));
         }
-        if !self.reading.no_runtime {
+        if HAS_ALL_JOBS && !self.reading.no_runtime {
             header::add_runtime(&packer, &mut job)?;
         }
-        if let Some(path) = &self.reading.intercept {
+        if HAS_ALL_JOBS && let Some(path) = &self.reading.intercept {
             intercept::add_sources(&packer, path, !self.reading.no_runtime, &mut job)?;
         }
 
@@ -130,7 +131,7 @@ impl Pack {
             let unmatched = Unmatched::among(OptionName("executable"), &self.storage.executable, selection.paths());
             job.report.warn(Unmatched::explain(&unmatched, selection.paths(), &inputs));
         }
-        if self.select.dry_run {
+        if HAS_ALL_JOBS && self.select.dry_run {
             job.report.choices = selection.choices(&packer.settings);
             return Ok(job.report);
         }
@@ -161,9 +162,11 @@ impl Pack {
         if job.kind == OutputKind::Bundle {
             return job.commit(draft, bundle, String::new());
         }
-        let has_macros = self.reading.path_names && job.header.is_some();
-        let macros = has_macros.then(|| path_names::definitions(&packer.name, &job.report.paths)).transpose()?;
-        let header = header::text(&packer, &macros.unwrap_or_default());
+        let mut header = String::new();
+        if HAS_ALL_JOBS && job.header.is_some() {
+            let macros = self.reading.path_names.then(|| path_names::definitions(&packer.name, &job.report.paths));
+            header = header::text(&packer, &macros.transpose()?.unwrap_or_default());
+        }
         job.finish(draft, |target| packer.module(bundle.clone(), hash, target), header)
     }
 

@@ -12,7 +12,7 @@ mod checksums;
 mod file;
 
 pub(crate) use checksums::Checksums;
-#[cfg(feature = "embed-and-winres")]
+#[cfg(feature = "all-jobs")]
 pub(super) use file::field;
 #[cfg(feature = "update")]
 pub(super) use file::short_name;
