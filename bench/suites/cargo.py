@@ -4,6 +4,7 @@ import re
 import resource
 import shutil
 import time
+from statistics import median
 from typing import NamedTuple
 
 from bench.runner import KIB, ROOT, TOOLS, Bench, table, time_text
@@ -24,9 +25,14 @@ def run(bench: Bench) -> None:
         print("\nNot measured: the peers' crates are not installed; see bench/install")
         return
     (bench.folder / "ingrain").symlink_to(ROOT)
-    compare(bench, "A small tool, with zstd on both sides", {OURS: our_tool(), "rust-embed": rust_embed_tool()})
-    servers = {OURS: guide_server(), "memory-serve": memory_serve_server()}
-    compare(bench, "The server of the guide, with brotli on both sides", servers)
+    compare(bench, "A small tool, with zstd on both sides", our_tool(), "rust-embed", rust_embed_tool())
+    compare(
+        bench,
+        "The server of the guide, with brotli on both sides",
+        guide_server(),
+        "memory-serve",
+        memory_serve_server(),
+    )
 
 
 def manifest(dependencies: str, build_dependencies: str = "") -> str:
@@ -71,20 +77,24 @@ def memory_serve_server() -> Files:
     }
 
 
-def compare(bench: Bench, title: str, programs: dict[str, Files]) -> None:
-    """Each is built once, which takes a minute or so. The peer comes second."""
-    costs = {name: first_build(bench, files) for name, files in programs.items()}
-    ours, peer = costs.values()
-    rows = (
-        [name, time_text(cost.seconds), time_text(cost.cpu_seconds), f"{cost.cpu_seconds / ours.cpu_seconds:.2f}"]
-        for name, cost in costs.items()
-    )
-    table(title, ["crate", "time", "CPU time", f"× {OURS}"], rows)
-    bench.goal(f"CPU time of {OURS} over the peer's", ours.cpu_seconds / peer.cpu_seconds, 1)
-    bench.goal(f"Time of {OURS} over the peer's", ours.seconds / peer.seconds, 1)
+def compare(bench: Bench, title: str, ours: Files, peer_name: str, peer: Files) -> None:
+    """Cargo compiles a crate from a path incrementally, which is slower at first. One from git or a registry is not."""
+    builds = {OURS: (ours, False), f"{OURS}, from a path": (ours, True), peer_name: (peer, False)}
+    # The builds take turns, so that a drift in the machine's speed falls on all alike.
+    rounds = [{name: first_build(bench, *build) for name, build in builds.items()} for _ in range(bench.pick(3, 1))]
+    costs = {
+        name: Cost(median(row[name].seconds for row in rounds), median(row[name].cpu_seconds for row in rounds))
+        for name in builds
+    }
+    rows = ([name, time_text(cost.seconds), time_text(cost.cpu_seconds)] for name, cost in costs.items())
+    table(title, ["crate", "time", "CPU time"], rows)
+    base = costs.pop(peer_name)
+    for name, cost in costs.items():
+        bench.goal(f"CPU time of {name} over the peer's", cost.cpu_seconds / base.cpu_seconds, 1)
+        bench.goal(f"Time of {name} over the peer's", cost.seconds / base.seconds, 1)
 
 
-def first_build(bench: Bench, files: Files) -> Cost:
+def first_build(bench: Bench, files: Files, is_incremental: bool) -> Cost:
     shutil.rmtree(bench.folder / "program", ignore_errors=True)
     for name, text in files.items():
         bench.write(f"program/{name}", text)
@@ -93,9 +103,8 @@ def first_build(bench: Bench, files: Files) -> Cost:
 
     start, cpu_start = time.perf_counter(), children_cpu_seconds()
     # A quick run only resolves the dependencies.
-    bench.sh(
-        f"cd program; CARGO_TARGET_DIR=target RUSTC_WRAPPER= cargo {bench.pick('build', 'tree')} --quiet --offline"
-    )
+    variables = f"CARGO_TARGET_DIR=target RUSTC_WRAPPER= CARGO_INCREMENTAL={is_incremental:d}"
+    bench.sh(f"cd program; {variables} cargo {bench.pick('build', 'tree')} --quiet --offline")
     return Cost(time.perf_counter() - start, children_cpu_seconds() - cpu_start)
 
 
