@@ -4,112 +4,75 @@
 //! DOS header | PE\0\0 | file header | optional header | data directories | section headers
 //! ```
 
-use std::mem::offset_of;
-
-use object::pod::{bytes_of, bytes_of_slice};
-use object::{LittleEndian as LE, U16, U32, pe};
+use object::pe;
+use object::write::pe::{NtHeaders, Writer};
 
 use super::{DllSection, FILE_ALIGN, PAGE};
 use crate::base::error::Result;
-use crate::base::size::{KIB, MIB, align_up, narrow};
-use crate::format::pe::object::{check_image_size, field, short_name};
+use crate::base::size::{KIB, MIB, narrow};
+use crate::format::pe::object::{check_image_size, short_name};
 use crate::model::target::{Coff, Target};
-
-const SIZE: &str = "a size in the DLL";
-/// The size that linkers use. It leaves room for tools that add sections.
-const HEADERS_SIZE: u64 = 2 * FILE_ALIGN;
 
 /// Where the DLL asks to be loaded: link.exe's defaults.
 pub(super) fn base(target: &Target) -> u64 {
     if target.is_64 { 0x1_8000_0000 } else { 0x1000_0000 }
 }
 
+/// Each of `parts` starts on the page after the one before it, and the headers take the first.
 pub(super) fn encode(parts: &[DllSection], target: &Target, abi: &Coff) -> Result<Vec<u8>> {
-    let image_size = align_up(parts.last().map_or(0, |last| last.address + last.contents.len()), PAGE)?;
-    check_image_size(image_size)?;
-
-    let unused = pe::ImageDataDirectory { virtual_address: U32::default(), size: U32::default() };
-    let mut directories = [unused; pe::IMAGE_NUMBEROF_DIRECTORY_ENTRIES];
-    let mut sections = Vec::new();
-    let mut offset = HEADERS_SIZE;
+    check_image_size(PAGE + parts.iter().map(|part| part.contents.len().next_multiple_of(PAGE)).sum::<u64>())?;
+    let mut bytes = Vec::new();
+    let mut writer = Writer::new(target.is_64, PAGE as u32, FILE_ALIGN as u32, &mut bytes);
+    writer.reserve_dos_header();
+    writer.reserve_nt_headers(pe::IMAGE_NUMBEROF_DIRECTORY_ENTRIES);
+    // This allocates as much as has been reserved, so it comes before the sections.
+    writer.write_empty_dos_header()?;
+    // Linkers give the headers two blocks, which leaves room for tools that add sections.
+    writer.reserve_until(FILE_ALIGN as u32);
+    writer.reserve_section_headers(narrow(parts.len(), "the number of sections")?);
+    let headers_size = writer.reserved_len() as u32;
     for part in parts {
-        let virtual_address = field(part.address, SIZE)?;
-        let size = field(part.contents.len(), SIZE)?;
+        let size = narrow(part.contents.len(), "a size in the DLL")?;
+        let place = writer.reserve_section(short_name(&part.name), part.flags, size, size);
         if let Some(index) = part.directory {
-            directories[index] = pe::ImageDataDirectory { virtual_address, size };
+            writer.set_data_directory(index, place.virtual_address, size);
         }
-        let file_size = align_up(part.contents.len(), FILE_ALIGN)?;
-        sections.push(pe::ImageSectionHeader {
-            name: short_name(&part.name),
-            virtual_size: size,
-            virtual_address,
-            size_of_raw_data: field(file_size, SIZE)?,
-            pointer_to_raw_data: field(offset, SIZE)?,
-            characteristics: U32::new(LE, part.flags),
-            ..Default::default()
-        });
-        offset += file_size;
     }
-
-    let optional = optional_header(offset - HEADERS_SIZE, image_size, target, abi);
-    let width = if target.is_64 { pe::IMAGE_FILE_LARGE_ADDRESS_AWARE } else { pe::IMAGE_FILE_32BIT_MACHINE };
-    let file = pe::ImageFileHeader {
-        machine: U16::new(LE, abi.machine),
-        number_of_sections: U16::new(LE, narrow(sections.len(), "the number of sections")?),
-        time_date_stamp: U32::default(),
-        pointer_to_symbol_table: U32::default(),
-        number_of_symbols: U32::default(),
-        size_of_optional_header: U16::new(LE, narrow(optional.len() + size_of_val(&directories), SIZE)?),
-        characteristics: U16::new(LE, pe::IMAGE_FILE_EXECUTABLE_IMAGE | pe::IMAGE_FILE_DLL | width),
-    };
-
-    // Windows reads two fields of the DOS header: the magic, and where the real headers start.
-    let mut bytes = b"MZ".to_vec();
-    bytes.resize(offset_of!(pe::ImageDosHeader, e_lfanew), 0);
-    bytes.extend([size_of::<pe::ImageDosHeader>() as u32, pe::IMAGE_NT_SIGNATURE].map(u32::to_le_bytes).concat());
-    bytes.extend([bytes_of(&file), &optional, bytes_of_slice(&directories), bytes_of_slice(&sections)].concat());
-    bytes.resize(HEADERS_SIZE as usize, 0);
+    writer.write_nt_headers(nt_headers(target, abi));
+    writer.write_section_headers();
+    writer.pad_until(headers_size);
     Ok(bytes)
 }
 
-/// Written as pairs of value and width, so that one list serves for both 32 and 64 bits.
-fn optional_header(data_size: u64, image_size: u64, target: &Target, abi: &Coff) -> Vec<u8> {
-    let word = target.word_size();
+fn nt_headers(target: &Target, abi: &Coff) -> NtHeaders {
+    let width = if target.is_64 { pe::IMAGE_FILE_LARGE_ADDRESS_AWARE } else { pe::IMAGE_FILE_32BIT_MACHINE };
     let mut flags = pe::IMAGE_DLLCHARACTERISTICS_DYNAMIC_BASE
         | pe::IMAGE_DLLCHARACTERISTICS_NX_COMPAT
         | pe::IMAGE_DLLCHARACTERISTICS_NO_SEH;
     if target.is_64 {
         flags |= pe::IMAGE_DLLCHARACTERISTICS_HIGH_ENTROPY_VA;
     }
-    let magic = if target.is_64 { pe::IMAGE_NT_OPTIONAL_HDR64_MAGIC } else { pe::IMAGE_NT_OPTIONAL_HDR32_MAGIC };
-    // Major, then minor: 6.0 is Vista, and no Windows for ARM is older than 6.2.
-    let windows = if abi.machine == pe::IMAGE_FILE_MACHINE_ARM64 { 6 | 2 << 16 } else { 6 };
-    #[rustfmt::skip]
-    let fields: [(u64, u64); _] = [
-        (magic.into(), 2),
-        (14, 2),                    // the linker's version
-        (0, 4),                     // SizeOfCode
-        (data_size, 4),
-        (0, 4),                     // SizeOfUninitializedData
-        (0, 4),                     // AddressOfEntryPoint
-        (0, 4),                     // BaseOfCode
-        (PAGE, 8 - word),           // BaseOfData, with 32 bits only
-        (base(target), word),
-        (PAGE, 4),                  // SectionAlignment
-        (FILE_ALIGN, 4),
-        (windows, 4),               // the system's version
-        (0, 4),                     // the image's version
-        (windows, 4),               // the subsystem's version
-        (0, 4),                     // Win32VersionValue
-        (image_size, 4),
-        (HEADERS_SIZE, 4),
-        (0, 4),                     // CheckSum, which only drivers need
-        (pe::IMAGE_SUBSYSTEM_WINDOWS_GUI.0.into(), 2),
-        (flags.0.into(), 2),
-        (MIB, word), (4 * KIB, word),  // the stack, reserved and committed
-        (MIB, word), (4 * KIB, word),  // the heap
-        (0, 4),                     // LoaderFlags
-        (pe::IMAGE_NUMBEROF_DIRECTORY_ENTRIES as u64, 4),
-    ];
-    fields.into_iter().flat_map(|(value, size)| target.encode(value, size)).collect()
+    // 6.0 is Vista, and no Windows for ARM is older than 6.2.
+    let (major, minor) = if abi.machine == pe::IMAGE_FILE_MACHINE_ARM64 { (6, 2) } else { (6, 0) };
+    NtHeaders {
+        machine: abi.machine,
+        time_date_stamp: 0,
+        characteristics: pe::IMAGE_FILE_EXECUTABLE_IMAGE | pe::IMAGE_FILE_DLL | width,
+        major_linker_version: 14,
+        minor_linker_version: 0,
+        address_of_entry_point: 0,
+        image_base: base(target),
+        major_operating_system_version: major,
+        minor_operating_system_version: minor,
+        major_image_version: 0,
+        minor_image_version: 0,
+        major_subsystem_version: major,
+        minor_subsystem_version: minor,
+        subsystem: pe::IMAGE_SUBSYSTEM_WINDOWS_GUI,
+        dll_characteristics: flags,
+        size_of_stack_reserve: MIB,
+        size_of_stack_commit: 4 * KIB,
+        size_of_heap_reserve: MIB,
+        size_of_heap_commit: 4 * KIB,
+    }
 }

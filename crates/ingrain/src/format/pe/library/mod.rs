@@ -29,11 +29,10 @@ pub(crate) const DEFAULT_NAME: &str = "data.dll";
 const PAGE: u64 = MAX_ALIGN;
 const FILE_ALIGN: u64 = 512;
 
-/// A section of the image. Addresses count from the image's base.
+/// A section of the image.
 struct DllSection {
     name: String,
     flags: pe::SectionFlags,
-    address: u64,
     contents: Plan,
     /// The data directory that points to this section, if any.
     directory: Option<usize>,
@@ -45,12 +44,12 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
     let exports = exports(&module)?;
 
     // Assign addresses first, since the contents hold them. They don't affect the size of the export table.
+    // They count from the image's base, and must agree with those that `headers::encode` gives the sections.
     let mut addresses = vec![0; module.sections.len()];
     let mut kinds: Vec<&SectionKind> = module.sections.iter().map(|section| &section.kind).collect();
     kinds.sort_by_key(|kind| rank(kind));
     kinds.dedup();
-    let exports_address = PAGE;
-    let mut end = exports_address + tables::exports(name, &exports, exports_address, |_| 0)?.len() as u64;
+    let mut end = PAGE + tables::exports(name, &exports, |_| 0)?.len() as u64;
     for kind in &kinds {
         end = align_up(end, PAGE)?;
         for (id, section) in of_kind(&module, kind) {
@@ -60,12 +59,10 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
     }
     let address_of = |symbol: &Symbol| symbol.section.map_or(0, |section| addresses[section.0]) + symbol.value;
 
-    let table = tables::exports(name, &exports, exports_address, address_of)?;
-    let mut parts =
-        vec![DllSection::table(".edata", READ_ONLY, exports_address, table, pe::IMAGE_DIRECTORY_ENTRY_EXPORT)];
+    let table = tables::exports(name, &exports, address_of)?;
+    let mut parts = vec![DllSection::table(".edata", READ_ONLY, table, pe::IMAGE_DIRECTORY_ENTRY_EXPORT)];
     let mut pointers = Vec::new();
     for kind in kinds {
-        let address = of_kind(&module, kind).next().map_or(0, |(id, _)| addresses[id]);
         let mut contents = Plan::default();
         for (id, section) in of_kind(&module, kind) {
             let mut resolved = section.contents.clone();
@@ -84,11 +81,11 @@ pub(crate) fn plan(module: Module, target: &Target, abi: &Coff, name: &str) -> R
             contents.append(resolved)?;
         }
         let name = coff::name_in_image(coff::section_name(kind)?).to_owned();
-        parts.push(DllSection { name, flags: coff::section_flags(kind), address, contents, directory: None });
+        parts.push(DllSection { name, flags: coff::section_flags(kind), contents, directory: None });
     }
     let flags = READ_ONLY | pe::IMAGE_SCN_MEM_DISCARDABLE;
     let table = tables::base_relocations(&pointers, target)?;
-    parts.push(DllSection::table(".reloc", flags, align_up(end, PAGE)?, table, pe::IMAGE_DIRECTORY_ENTRY_BASERELOC));
+    parts.push(DllSection::table(".reloc", flags, table, pe::IMAGE_DIRECTORY_ENTRY_BASERELOC));
 
     let mut file = Plan::from(headers::encode(&parts, target, abi)?);
     for part in parts {
@@ -124,7 +121,7 @@ fn of_kind<'a>(module: &'a Module, kind: &'a SectionKind) -> impl Iterator<Item 
 }
 
 impl DllSection {
-    fn table(name: &str, flags: pe::SectionFlags, address: u64, bytes: Vec<u8>, directory: usize) -> Self {
-        Self { name: name.to_owned(), flags, address, contents: bytes.into(), directory: Some(directory) }
+    fn table(name: &str, flags: pe::SectionFlags, bytes: Vec<u8>, directory: usize) -> Self {
+        Self { name: name.to_owned(), flags, contents: bytes.into(), directory: Some(directory) }
     }
 }

@@ -12,19 +12,14 @@ use crate::model::target::Target;
 
 const ADDRESS: &str = "an address in the DLL";
 
-/// The table that will lie at `start`:
+/// The table, which will lie on the page after the headers:
 ///
 /// ```text
 /// directory | symbols' addresses | names' addresses | name ordinals | the DLL's name | names
 /// ```
-pub(super) fn exports(
-    dll: &str,
-    symbols: &[&Symbol],
-    start: u64,
-    address_of: impl Fn(&Symbol) -> u64,
-) -> Result<Vec<u8>> {
+pub(super) fn exports(dll: &str, symbols: &[&Symbol], address_of: impl Fn(&Symbol) -> u64) -> Result<Vec<u8>> {
     let count = symbols.len() as u64;
-    let addresses_at = start + size_of::<pe::ImageExportDirectory>() as u64;
+    let addresses_at = PAGE + size_of::<pe::ImageExportDirectory>() as u64;
     let names_at = addresses_at + 4 * count;
     let indices_at = names_at + 4 * count;
     let text_at = indices_at + 2 * count;
