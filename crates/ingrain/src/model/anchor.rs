@@ -70,27 +70,16 @@ mod field {
 const UNUSED: u8 = 0xff;
 
 /// What lies behind an anchor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PayloadKind {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum PayloadKind {
     /// A tree of files, from `pack`.
+    #[default]
     Bundle = 1,
     /// One file, from `embed --updatable`.
     Resource = 2,
 }
 
-/// Where a payload is linked.
-#[derive(Clone, Copy)]
-pub(crate) enum Placement<'a> {
-    /// Where an update can move it from.
-    Movable,
-    /// In the section of this name.
-    Pinned(&'a str),
-    /// In the section of this name, after its anchor. The reserve is then the size of the two together.
-    WithAnchor(&'a str),
-}
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Anchor {
     pub kind: PayloadKind,
     pub endian: Endianness,
@@ -114,26 +103,6 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
-    /// An anchor for an empty payload, aligned to 1 and with nothing reserved.
-    pub fn new(kind: PayloadKind, prefix: &str, name: &str, target: &Target) -> Self {
-        Self {
-            kind,
-            endian: target.endian,
-            is_64: target.is_64,
-            pinned: false,
-            self_contained: false,
-            decoders: 0,
-            distance: 0,
-            size: 0,
-            capacity: 0,
-            reserve: 0,
-            align: 1,
-            name: format!("{prefix}{name}"),
-            prefix_len: prefix.len(),
-            hash: Hash::default(),
-        }
-    }
-
     /// The link symbol that points to the anchor with this name.
     pub fn symbol(name: &str) -> String {
         format!("{name}_anchor")
@@ -166,38 +135,25 @@ impl Anchor {
         Ok(payload)
     }
 
-    /// Adds the payload, this anchor and its link symbol to `module`.
-    pub fn define(
-        mut self,
-        module: &mut Module,
-        payload: Plan,
-        placement: Placement,
-        far: bool,
-        scope: Scope,
-        target: &Target,
-    ) -> Result<()> {
-        self.size = payload.len();
-        self.pinned = !matches!(placement, Placement::Movable);
-        let named = |name: &str| SectionKind::Named { name: name.to_owned(), writable: false };
-        let anchor = match placement {
-            Placement::Movable => self.define_apart(module, payload, SectionKind::Payload, far, target),
-            Placement::Pinned(name) => self.define_apart(module, payload, named(name), far, target),
-            Placement::WithAnchor(name) => self.define_together(module, payload, named(name), far),
-        }?;
+    /// Adds the payload, this anchor and its link symbol to `module`, and fills in what follows from the payload and
+    /// the target. If it is self-contained, its reserve so far is the size of the anchor and the payload together.
+    pub fn define(mut self, module: &mut Module, payload: Section, scope: Scope, target: &Target) -> Result<()> {
+        self.endian = target.endian;
+        self.is_64 = target.is_64;
+        self.size = payload.contents.len();
+        self.align = payload.align;
+        self.pinned = payload.kind != SectionKind::Payload;
+        let anchor = match self.self_contained {
+            true => self.define_together(module, payload)?,
+            false => self.define_apart(module, payload, target)?,
+        };
         module.define_pointer(&Self::symbol(&self.name), scope, anchor, target);
         Ok(())
     }
 
     /// One section holds both, so the distance is known without a linker. Returns the anchor's symbol.
-    fn define_together(
-        &mut self,
-        module: &mut Module,
-        payload: Plan,
-        kind: SectionKind,
-        far: bool,
-    ) -> Result<SymbolId> {
+    fn define_together(&mut self, module: &mut Module, payload: Section) -> Result<SymbolId> {
         let distance = align_up(self.len(), self.align)?;
-        self.self_contained = true;
         self.distance = distance.cast_signed();
         let Self { name, reserve, .. } = &self;
         let size = self.least_reserve();
@@ -213,9 +169,9 @@ impl Anchor {
 
         let mut contents = Plan::from(self.to_bytes()?);
         contents.align(self.align)?;
-        contents.append(self.fill_capacity(payload)?)?;
-        let section = Section::new(&self.name, kind, self.align.max(ALIGN), contents);
-        let section = Some(module.add_section(Section { far, has_anchor: true, ..section }));
+        contents.append(self.fill_capacity(payload.contents)?)?;
+        let both = Section { align: self.align.max(ALIGN), has_anchor: true, contents, ..payload };
+        let section = Some(module.add_section(both));
         let mut define = |part: &str, value, size| {
             let name = format!("{}.{part}", self.name);
             module.add_symbol(Symbol { name, scope: Scope::Local, section, value, size })
@@ -225,17 +181,10 @@ impl Anchor {
     }
 
     /// Returns the anchor's symbol.
-    fn define_apart(
-        &mut self,
-        module: &mut Module,
-        payload: Plan,
-        kind: SectionKind,
-        far: bool,
-        target: &Target,
-    ) -> Result<SymbolId> {
+    fn define_apart(&mut self, module: &mut Module, payload: Section, target: &Target) -> Result<SymbolId> {
         self.capacity = self.needed_capacity();
-        let section = Section::new(&self.name, kind, self.align, self.fill_capacity(payload)?);
-        let symbol = module.define(Scope::Local, Section { far, ..section });
+        let contents = self.fill_capacity(payload.contents)?;
+        let symbol = module.define(Scope::Local, Section { contents, ..payload });
         module.symbols[symbol.0].name = format!("{}.payload", self.name);
 
         // The distance counts from the anchor, but a relocation from its own field. The addend is the difference.

@@ -47,10 +47,10 @@ struct SymbolSpan {
 impl Builder<'_> {
     fn add_updatable(&mut self, resource: &Resource) -> Result<()> {
         let output = &self.embed.output;
-        let anchor = Anchor::new(PayloadKind::Resource, &output.prefix, &resource.names.start, self.target);
-        let anchor = Anchor { align: resource.align, reserve: output.reserve, hash: resource.hash, ..anchor };
-        let payload = resource.contents.clone();
-        anchor.define(&mut self.module, payload, output.placement(), self.far, output.scope(), self.target)
+        let anchor = Anchor { hash: resource.hash, ..output.anchor(PayloadKind::Resource, &resource.names.start) };
+        let kind = output.section_kind(SectionKind::Payload);
+        let payload = Section::new(&anchor.name, kind, resource.align, resource.contents.clone());
+        anchor.define(&mut self.module, Section { far: self.far, ..payload }, output.scope(), self.target)
     }
 
     /// The symbol covers the NUL, because a copy relocation copies only what the symbol covers.

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::bundle::rule::{Alignment, Rule};
 use crate::job::outputs::advice::OutputAdvice;
-use crate::model::anchor::Placement;
-use crate::model::module::Scope;
+use crate::model::anchor::{Anchor, PayloadKind};
+use crate::model::module::{Scope, SectionKind};
 use crate::model::target::{Format, Target};
 
 /// Where the data goes, and how it is linked.
@@ -48,12 +48,16 @@ impl Output {
         if self.exports() { Scope::Exported } else { Scope::Hidden }
     }
 
-    pub(crate) fn placement(&self) -> Placement<'_> {
-        match &self.section {
-            None => Placement::Movable,
-            Some(section) if self.self_contained => Placement::WithAnchor(section),
-            Some(section) => Placement::Pinned(section),
-        }
+    /// The kind of section for read-only data: the user's own if there is one, and otherwise `default`.
+    pub(crate) fn section_kind(&self, default: SectionKind) -> SectionKind {
+        self.section.clone().map_or(default, |name| SectionKind::Named { name, writable: false })
+    }
+
+    /// An anchor as these options ask for it, for [`Anchor::define`] to complete.
+    pub(crate) fn anchor(&self, kind: PayloadKind, name: &str) -> Anchor {
+        let Self { ref prefix, reserve, self_contained, .. } = *self;
+        let name = format!("{prefix}{name}");
+        Anchor { kind, name, prefix_len: prefix.len(), reserve, self_contained, ..Anchor::default() }
     }
 
     pub(crate) fn exports(&self) -> bool {

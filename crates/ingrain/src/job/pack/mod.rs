@@ -261,17 +261,16 @@ impl Packer<'_> {
         if self.kind == OutputKind::C {
             // Portable C cannot say how far one object is from another, so there is no anchor.
             let name = self.array_name();
-            let named = |name: &String| SectionKind::Named { name: name.clone(), writable: false };
-            let kind = output.section.as_ref().map_or(SectionKind::ReadOnly, named);
+            let kind = output.section_kind(SectionKind::ReadOnly);
             let len = bundle.len();
             module.define(output.scope(), Section::new(&name, kind, align, bundle));
             module.define_size(&format!("{name}_size"), output.scope(), len, target);
             return Ok(module);
         }
         let far = target.is_far(bundle.len().max(output.reserve));
-        let anchor = Anchor::new(PayloadKind::Bundle, &output.prefix, &self.name, target);
-        let anchor = Anchor { decoders: self.decoders.0, reserve: output.reserve, align, hash, ..anchor };
-        anchor.define(&mut module, bundle, output.placement(), far, output.scope(), target)?;
+        let anchor = Anchor { decoders: self.decoders.0, hash, ..output.anchor(PayloadKind::Bundle, &self.name) };
+        let payload = Section::new(&anchor.name, output.section_kind(SectionKind::Payload), align, bundle);
+        anchor.define(&mut module, Section { far, ..payload }, output.scope(), target)?;
         Ok(module)
     }
 
