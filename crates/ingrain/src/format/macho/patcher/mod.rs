@@ -36,6 +36,7 @@ use parse::{has_bytes, offsets, text};
 
 use crate::base::error::Result;
 use crate::format::common::image::{Change, Image, Part, Rewritten, Site};
+use crate::format::common::patches::Patches;
 use crate::format::common::scan::scan_section;
 use crate::format::common::spans::after;
 use crate::format::macho::object::{ANCHORS, PAYLOADS};
@@ -95,7 +96,12 @@ impl Image for Binary {
             Change::Move { site, anchor, payload } => {
                 let (refill, anchors) = refill::payloads(self, &edited, self.sites()?, site, anchor, payload)?;
                 let address = layout.place(self, refill)?;
-                anchors.point_into(address, &mut edited)?;
+                let mut patches = Patches::default();
+                for (offset, mut anchor) in anchors {
+                    anchor.distance = anchor.distance.wrapping_add_unsigned(address);
+                    patches.add(offset, anchor.to_bytes()?);
+                }
+                edited = patches.apply(&edited)?;
             }
             Change::Inject(injection) => {
                 layout.place(self, refill::injection(self, &edited, injection)?)?;

@@ -37,14 +37,10 @@ pub(super) struct Refill {
     pub advice: LinkAdvice,
 }
 
-/// The anchors of the payloads in a [`Refill`], each with its offset in the file and that of its payload.
-pub(super) struct Anchors {
-    section: SectionHeader,
-    records: Vec<(u64, Anchor, u64)>,
-}
-
 /// Packs the other payloads together, and puts the changed one last. It can then be streamed to its
 /// offset before its size is known, and changing it again moves nothing else.
+///
+/// Also returns the anchors, each with its offset in the file, and pointing as if the segment's address were 0.
 pub(super) fn payloads(
     binary: &Binary,
     edited: &View,
@@ -52,7 +48,7 @@ pub(super) fn payloads(
     changed: &Site,
     anchor: Anchor,
     payload: Plan,
-) -> Result<(Refill, Anchors)> {
+) -> Result<(Refill, Vec<(u64, Anchor)>)> {
     let holds = |section, offset| offsets(section).contains(&offset);
     let old =
         binary.segments.iter().position(|it| it.is_only(PAYLOADS) && holds(&it.sections[0], changed.payload_offset));
@@ -99,30 +95,13 @@ pub(super) fn payloads(
         let offset = contents.align(anchor.align)?;
         contents.append(payload)?;
         moves.insert(section.addr + (site.payload_offset - u64::from(section.offset)), offset);
-        records.push((site.anchor_offset, anchor, offset));
+        let from = anchors.addr + (site.anchor_offset - u64::from(anchors.offset));
+        records.push((site.anchor_offset, Anchor { distance: offset.wrapping_sub(from).cast_signed(), ..anchor }));
     }
     let sections = vec![SectionHeader { addr: 0, size: contents.len(), align: align.ilog2(), ..section.clone() }];
     let advice = LinkAdvice::ReserveOrPadHeader;
     let refill = Refill { name: PAYLOADS.0, old: Some(old), can_move: true, sections, contents, moves, advice };
-    Ok((refill, Anchors { section: anchors.clone(), records }))
-}
-
-impl Anchors {
-    /// Rewrites the anchors for payloads in a segment at `address`.
-    pub fn point_into(self, address: u64, file: &mut Plan) -> Result<()> {
-        let start = u64::from(self.section.offset);
-        let mut bytes = file.read(start, self.section.size)?;
-        for (anchor_offset, anchor, payload_offset) in self.records {
-            let within = anchor_offset - start;
-            let distance = (address + payload_offset).wrapping_sub(self.section.addr + within).cast_signed();
-            let record = Anchor { distance, ..anchor }.to_bytes()?;
-            let Some(old_record) = bytes.get_mut(within as usize..within as usize + record.len()) else {
-                fail!(Damaged, "damaged file: the anchor at {anchor_offset:#x} runs out of its section");
-            };
-            old_record.copy_from_slice(&record);
-        }
-        file.overwrite(start, bytes)
-    }
+    Ok((refill, records))
 }
 
 /// Refuses bytes that belong to no anchor, such as a payload whose anchor is damaged: they would be lost.
