@@ -10,7 +10,7 @@ use super::elf::patcher::ElfImage;
 use super::envelope::{self, Member};
 use super::firmware::advice::FirmwareAdvice;
 use super::firmware::flash::Flash;
-use super::firmware::{ADDRESS_SPACE, Flashing, Program};
+use super::firmware::{ADDRESS_SPACE, Program};
 use crate::base::error::{Result, fail};
 use crate::io::plan::{Plan, View};
 
@@ -49,7 +49,7 @@ fn of_elf(file: &View) -> Result<Program> {
         fail!(Input, "has no section for flash");
     }
     let flash = patches.apply(&Program::empty().flash)?;
-    Ok(Program { flash, spans: join(spans, 0), flashing: Flashing { entry: Some(elf.entry()), ..Flashing::default() } })
+    Ok(Program { flash, spans: join(spans, 0), entry: Some(elf.entry()), ..Program::empty() })
 }
 
 /// `edited` is the program's flash with a partition at `span`. Fails if the two share a sector of `sector` bytes.

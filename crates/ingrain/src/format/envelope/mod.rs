@@ -23,7 +23,7 @@ use super::firmware::advice::FirmwareAdvice;
 use super::firmware::hex::IntelHex;
 use super::firmware::memory::unerased_end;
 use super::firmware::srec::Srec;
-use super::firmware::{ADDRESS_SPACE, ERASED, Flashing, Program};
+use super::firmware::{ADDRESS_SPACE, ERASED, Program};
 use super::wasm;
 use crate::base::error::{Result, fail};
 use crate::base::message::Message;
@@ -101,7 +101,7 @@ fn open_raw(mut flash: View) -> Result<Opened> {
     let data = 0..flash.len();
     let end = data.end;
     flash.fill(ERASED, ADDRESS_SPACE - end)?;
-    let program = Program { flash, spans: vec![data], flashing: Flashing::default() };
+    let program = Program { flash, spans: vec![data], ..Program::empty() };
     Ok(Opened::new(EnvelopeKind::RawFirmware, vec![Member::flash(None, program)], move |members| {
         let flash = &members[0].plan;
         Ok(flash.slice(0, unerased_end(flash, end..ADDRESS_SPACE)?)?.into())

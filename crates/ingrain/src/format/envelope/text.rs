@@ -12,7 +12,7 @@ use crate::base::size::KIB;
 use crate::format::common::image::Rewritten;
 use crate::format::common::patches::Patches;
 use crate::format::common::spans::hull;
-use crate::format::firmware::Flashing;
+use crate::format::firmware::Program;
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::memory::{Addition, Coding, Memory, Records, Run, decode_digits};
 use crate::format::firmware::text::{Record, Style, Syntax, trim};
@@ -46,7 +46,7 @@ pub(super) fn open<S: Syntax>(file: &View) -> Result<Opened> {
     let mut members = Vec::new();
     for (board, records) in parser.records {
         let memory = Memory::new(file, records, Coding::Digits, |offset| line_name(file, offset))?;
-        let program = memory.program(Flashing { entry: parser.entry, ..Flashing::default() });
+        let program = Program { entry: parser.entry, ..memory.program() };
         members.push(Member::flash(board.map(|id| format!("board {id:#06x}")), program));
         memories.push(memory);
     }
@@ -181,14 +181,8 @@ fn text_span<S: Syntax>(run: &Run<S::Addressing>, records: &Range<u64>) -> Range
 }
 
 impl<S: Syntax> TextFile<S> {
-    /// Gives the text of these records the data that `flash` has for them.
-    fn rewrite(
-        &self,
-        run: Run<S::Addressing>,
-        records: Range<u64>,
-        flash: Arc<View>,
-        edits: &mut Patches,
-    ) -> Result<()> {
+    /// The text of these records with the data that `flash` has for them, and its offset.
+    fn rewrite(&self, run: Run<S::Addressing>, records: Range<u64>, flash: Arc<View>) -> Result<(u64, Computed)> {
         let span = text_span::<S>(&run, &records);
         let old = self.file.part(&span)?;
         let style = self.style;
@@ -208,8 +202,7 @@ impl<S: Syntax> TextFile<S> {
             }
             Ok(())
         };
-        edits.add(span.start, Computed::new(span.end - span.start, run.stride, compute));
-        Ok(())
+        Ok((span.start, Computed::new(span.end - span.start, run.stride, compute)))
     }
 
     fn close(&self, members: Vec<Rewritten>) -> Result<Rewritten> {
@@ -220,7 +213,8 @@ impl<S: Syntax> TextFile<S> {
             let changed = flash.spans_unlike(&memory.bytes);
             for run in memory.runs.iter().chain(&memory.repeats) {
                 if let Some(addresses) = hull(&changed, &run.addresses()) {
-                    self.rewrite(*run, run.records_at(&addresses), Arc::clone(&flash), &mut edits)?;
+                    let (offset, text) = self.rewrite(*run, run.records_at(&addresses), Arc::clone(&flash))?;
+                    edits.add(offset, text);
                 }
             }
             for Addition { addresses, after, .. } in memory.additions(&flash, &changed)? {

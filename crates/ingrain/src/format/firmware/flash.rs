@@ -37,10 +37,10 @@ pub(crate) struct Flash {
 
 impl Flash {
     /// Reads the program's data once. A changed copy of `earlier` is not searched again, since nothing in it has moved.
-    pub fn scan(Program { flash: bytes, spans, flashing }: Program, earlier: Option<&Self>) -> Result<Self> {
+    pub fn scan(Program { flash: bytes, spans, family, .. }: Program, earlier: Option<&Self>) -> Result<Self> {
         let marks = earlier.map_or_else(|| Marks::find(&bytes, &spans), |earlier| Ok(earlier.marks.clone()))?;
         let limit = spans.iter().map(|span| span.end - span.start).sum::<u64>() + MAX_ERASED;
-        let mut flash = Self { bytes, spans, family: flashing.family, marks: marks.clone(), ..Self::default() };
+        let mut flash = Self { bytes, spans, family, marks: marks.clone(), ..Self::default() };
 
         for offset in marks.bundles {
             if flash.partitions.last().is_none_or(|outer| outer.end() <= offset) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ADDRESS_SPACE, ERASED, Flashing, Program};
+use super::{ADDRESS_SPACE, ERASED, Program};
 use crate::base::error::{ErrorKind, Result, fail};
 use crate::format::common::spans::{hull, join, overlap};
 use crate::io::computed::Computed;
@@ -128,8 +128,8 @@ impl<A: Copy + Send + Sync + 'static> Memory<A> {
         Ok(Self { runs, repeats, bytes: Computed::new(ADDRESS_SPACE, 1, read).into() })
     }
 
-    pub fn program(&self, flashing: Flashing) -> Program {
-        Program { flash: self.bytes.clone(), spans: self.spans(), flashing }
+    pub fn program(&self) -> Program {
+        Program { flash: self.bytes.clone(), spans: self.spans(), ..Program::empty() }
     }
 
     /// The addresses that have data.

@@ -35,29 +35,24 @@ pub(crate) use crate::model::partition::ADDRESS_SPACE;
 /// What flash memory holds where nothing was written.
 pub(crate) const ERASED: u8 = 0xff;
 
-/// A program as it lies in flash.
+/// A program as it lies in flash, and what else its file tells a flashing tool.
 #[derive(Clone)]
 pub(crate) struct Program {
     /// The whole address space.
     pub flash: View,
     /// The addresses that have data, sorted.
     pub spans: Vec<Range<u64>>,
-    pub flashing: Flashing,
-}
-
-impl Program {
-    pub fn empty() -> Self {
-        Self { flash: Plan::of(ADDRESS_SPACE, Piece::Fill(ERASED)), spans: Vec::new(), flashing: Flashing::default() }
-    }
-}
-
-/// What a file tells a flashing tool beside the data.
-#[derive(Clone, Default)]
-pub(crate) struct Flashing {
     /// Where the program starts.
     pub entry: Option<u64>,
     /// UF2's name for the chip.
     pub family: Option<u32>,
     /// A UF2 block that must come before all others, or nothing.
     pub preamble: Plan,
+}
+
+impl Program {
+    pub fn empty() -> Self {
+        let flash = Plan::of(ADDRESS_SPACE, Piece::Fill(ERASED));
+        Self { flash, spans: Vec::new(), entry: None, family: None, preamble: Plan::default() }
+    }
 }

@@ -24,9 +24,9 @@ const MIN_WIDTH: u64 = 2;
 /// The most data that fits a record with the widest address.
 const MAX_DATA: u64 = 250;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Srec {
-    /// `S`, unless the whole file was put in lower case.
+    /// What the last record started with: `S`, unless the whole file was put in lower case.
     letter: u8,
     data_records: u64,
     inserted_records: u64,
@@ -41,18 +41,12 @@ struct Count {
     width: u64,
 }
 
-impl Default for Srec {
-    fn default() -> Self {
-        Self { letter: b'S', data_records: 0, inserted_records: 0, counts: Vec::new() }
-    }
-}
-
 /// A file that holds what `flash` has in `spans`. The format spells a missing start address as 0.
 pub(crate) fn plan(flash: &View, spans: &[Range<u64>], entry: Option<u64>) -> Result<Plan> {
     let style = Style::USUAL;
     let entry = entry.unwrap_or(0);
     let width = width_for(spans.last().map_or(0, |last| last.end - 1).max(entry));
-    let mut file = Srec::default();
+    let mut file = Srec { letter: b'S', ..Srec::default() };
     let mut lines = Plan::from(line(style, [file.letter, HEADER], MIN_WIDTH, 0, &[]));
     for span in spans {
         lines.append(file.insert(style, width, span.start, &flash.part(span)?)?)?;

@@ -46,8 +46,8 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
     if !is_uf2 {
         return Ok(program);
     }
-    program.flashing.family = program.flashing.family.or(*family);
-    let Some(family) = program.flashing.family else {
+    program.family = program.family.or(*family);
+    let Some(family) = program.family else {
         fail!(Usage, [OptionName("family"), " must name the chip, since bootloaders pass over UF2 blocks for others"])
     };
     let (unit, reason) = match Chip::of(family) {
@@ -66,7 +66,7 @@ fn read_program(path: &Path, family: Option<u32>, job: &mut Job) -> Result<Progr
     let (Contents::Sized(file), id) = Contents::of(path)? else { fail!(Input, "is not a regular file") };
     job.depend_on(path, id)?;
     let program = merge::read(&file)?;
-    if let (Some(own), Some(given)) = (program.flashing.family, family)
+    if let (Some(own), Some(given)) = (program.family, family)
         && own != given
     {
         let fact = format!("is for the family {own:#x}, and a device takes only one from a file; leave out ");
@@ -99,7 +99,7 @@ pub(super) fn plan(pack: &Pack, kind: OutputKind, mut program: Program, mut bund
     }
 
     let span = address..address + bundle.len();
-    let chip = program.flashing.family.and_then(Chip::of);
+    let chip = program.family.and_then(Chip::of);
     if let Some(chip) = &chip {
         check_is_in_flash(chip, &span, "the partition")?;
         program.spans.iter().try_for_each(|span| check_is_in_flash(chip, span, "a part of the program"))?;
@@ -111,13 +111,13 @@ pub(super) fn plan(pack: &Pack, kind: OutputKind, mut program: Program, mut bund
         flash = merge::check_and_mend(&program, flash, &span, sector).map_err(|error| error.in_file(path))?;
     }
     let spans = join(program.spans.into_iter().chain([span]), 0);
-    match (kind, program.flashing.family) {
+    match (kind, program.family) {
         (OutputKind::Uf2, Some(family)) => {
-            program.flashing.preamble.append(uf2::plan(&flash, &spans, family)?)?;
-            Ok(program.flashing.preamble)
+            program.preamble.append(uf2::plan(&flash, &spans, family)?)?;
+            Ok(program.preamble)
         }
-        (OutputKind::Srec, _) => srec::plan(&flash, &spans, program.flashing.entry),
-        _ => hex::plan(&flash, &spans, program.flashing.entry),
+        (OutputKind::Srec, _) => srec::plan(&flash, &spans, program.entry),
+        _ => hex::plan(&flash, &spans, program.entry),
     }
 }
 

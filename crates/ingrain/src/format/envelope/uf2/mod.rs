@@ -18,7 +18,7 @@ use crate::base::message::{Message, message};
 use crate::format::common::image::Rewritten;
 use crate::format::common::patches::Patches;
 use crate::format::common::spans::{join, overlap};
-use crate::format::firmware::Flashing;
+use crate::format::firmware::Program;
 use crate::format::firmware::advice::FirmwareAdvice;
 use crate::format::firmware::memory::{Addition, Coding, Memory, Records};
 use crate::format::firmware::uf2::{BLOCK_LEN, Block, DATA, granule};
@@ -79,7 +79,7 @@ pub(super) fn open(file: &View) -> Result<Opened> {
         let name = |offset| Ok(block_name(offset - DATA.start as u64));
         let memory = Memory::new(file, records, Coding::Bytes, name)?;
         let label = family.map_or("no family".to_owned(), |id| format!("family {id:#010x}"));
-        let program = memory.program(Flashing { entry: None, family, preamble: preamble.clone() });
+        let program = Program { family, preamble: preamble.clone(), ..memory.program() };
         members.push(Member::flash(has_several.then_some(label), program));
         families.insert(family, memory);
     }
