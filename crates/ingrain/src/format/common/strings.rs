@@ -1,4 +1,4 @@
-//! The string table of ELF and Mach-O: a NUL, then each name with its NUL.
+//! A string table: each name with its NUL. Those of ELF and Mach-O start with a NUL.
 
 use crate::base::error::Result;
 use crate::base::size::narrow;

@@ -14,6 +14,7 @@ use object::{LittleEndian as LE, U16, U32, pe};
 
 use crate::base::error::{Result, fail};
 use crate::base::size::narrow;
+use crate::format::common::strings::StringTable;
 use crate::io::plan::Plan;
 
 /// A section header has room for `/` and seven digits.
@@ -23,7 +24,8 @@ pub(in crate::format::pe) struct File {
     machine: pe::Machine,
     sections: Vec<Section>,
     symbols: Vec<u8>,
-    strings: Vec<u8>,
+    /// Its first four bytes are for its size.
+    strings: StringTable,
 }
 
 struct Section {
@@ -56,7 +58,7 @@ pub(in crate::format::pe) fn short_name(name: &str) -> [u8; 8] {
 
 impl File {
     pub fn new(machine: pe::Machine) -> Self {
-        Self { machine, sections: Vec::new(), symbols: Vec::new(), strings: Vec::new() }
+        Self { machine, sections: Vec::new(), symbols: Vec::new(), strings: StringTable(vec![0; 4]) }
     }
 
     /// `align` is a power of two, at most 8192.
@@ -164,10 +166,11 @@ impl File {
         headers.extend(self.sections.iter().flat_map(|section| bytes_of(&section.header)));
         body.overwrite(0, headers)?;
 
-        let strings_size = self.next_string()?;
+        let StringTable(mut strings) = self.strings;
+        let strings_size: u32 = narrow(strings.len(), "the size of all names")?;
+        strings[..4].copy_from_slice(&strings_size.to_le_bytes());
         body.append(self.symbols.into())?;
-        body.push(&strings_size.to_le_bytes())?;
-        body.append(self.strings.into())?;
+        body.append(strings.into())?;
         narrow::<u32>(body.len(), "the size of the object")?;
         Ok(body)
     }
@@ -188,7 +191,7 @@ impl File {
         let record = pe::ImageSymbol {
             // A long name is four zeros and an offset.
             name: if name.len() > 8 {
-                (u64::from(self.add_string(name)?) << 32).to_le_bytes()
+                (u64::from(self.strings.add(name)?) << 32).to_le_bytes()
             } else {
                 short_name(name)
             },
@@ -206,21 +209,10 @@ impl File {
         if name.len() <= 8 && !name.starts_with('/') {
             return Ok(short_name(name));
         }
-        match self.add_string(name)? {
+        match self.strings.add(name)? {
             offset @ ..=MAX_SECTION_NAME_OFFSET => Ok(short_name(&format!("/{offset}"))),
             _ => fail!(Limit, "the names of the sections pass {MAX_SECTION_NAME_OFFSET} bytes; use a shorter one"),
         }
-    }
-
-    fn add_string(&mut self, text: &str) -> Result<u32> {
-        let offset = self.next_string()?;
-        self.strings.extend(text.bytes().chain([0]));
-        Ok(offset)
-    }
-
-    /// The offset of the next string. The table's first four bytes hold its size.
-    fn next_string(&self) -> Result<u32> {
-        narrow(size_of::<u32>() + self.strings.len(), "the size of all names")
     }
 
     fn next_symbol(&self) -> Result<SymbolIndex> {
