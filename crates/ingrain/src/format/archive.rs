@@ -16,8 +16,6 @@ use std::ops::Range;
 use crate::base::error::{Result, fail};
 use crate::base::size::{Size, add, align_up, narrow};
 use crate::io::plan::{Plan, View};
-use crate::model::module::{Module, Scope};
-use crate::model::target::{Format, Target};
 
 pub(super) const MAGIC: &[u8] = b"!<arch>\n";
 pub(super) const THIN_MAGIC: &[u8] = b"!<thin>\n";
@@ -26,8 +24,6 @@ const NAME_WIDTH: usize = 16;
 const SIZE_FIELD: Range<usize> = 48..58;
 /// A header has ten decimal digits for a size.
 const MAX_MEMBER_SIZE: u64 = 9_999_999_999;
-/// Members are named after a symbol, and may be extracted as files.
-const MAX_STEM: usize = 100;
 
 pub(crate) struct NewMember {
     /// Need not be unique, and holds no `/` or line end.
@@ -41,23 +37,6 @@ pub(crate) struct NewMember {
 pub(crate) enum Flavour {
     Gnu,
     Bsd,
-}
-
-/// A library of one object, which `plan_object` makes of `module`.
-pub(super) fn of_module(
-    module: Module,
-    target: &Target,
-    plan_object: impl FnOnce(Module) -> Result<Plan>,
-) -> Result<Plan> {
-    let (flavour, prefix) = match target.format {
-        Format::MachO(_) => (Flavour::Bsd, "_"),
-        Format::Coff(coff) => (Flavour::Gnu, coff.symbol_prefix),
-        Format::Elf(_) | Format::Wasm => (Flavour::Gnu, ""),
-    };
-    let globals = || module.symbols.iter().filter(|symbol| symbol.scope != Scope::Local).map(|symbol| &symbol.name);
-    let name = format!("{:.MAX_STEM$}.o", globals().next().map_or("data", String::as_str));
-    let symbols = globals().map(|name| format!("{prefix}{name}")).collect();
-    of_members(vec![NewMember { name, symbols, contents: plan_object(module)? }], flavour)
 }
 
 pub(crate) fn of_members(members: Vec<NewMember>, flavour: Flavour) -> Result<Plan> {
