@@ -47,7 +47,9 @@ pub(crate) trait Image {
     }
 
     /// Whether [`Change::Move`] is possible at all. On bare metal and in Wasm it is not.
-    fn can_move_payloads(&self) -> bool;
+    fn can_move_payloads(&self) -> bool {
+        false
+    }
 
     /// Whether [`Change::Move`] leaves the old bytes alone when a symbol or another anchor leads to them.
     fn can_leave_payloads(&self) -> bool {

@@ -186,10 +186,6 @@ impl Image for Flash {
         fail!(Unsupported, "is a firmware image, which has no sections")
     }
 
-    fn can_move_payloads(&self) -> bool {
-        false
-    }
-
     /// Unlike other images, this reads the new bytes. It also judges signatures, which matter only if they cover the change.
     fn rewrite(&self, mut edited: Plan, change: Change) -> Result<Rewritten> {
         let Change::InPlace = change else { fail!(Unsupported, "is a firmware image, in which nothing can move") };

@@ -17,15 +17,14 @@ type File<'a, 'b, Header> = MachOFile<'a, Header, &'a Tables<'b>>;
 impl Inspection {
     pub(crate) fn read_macho<Header: MachHeader<Endian = Endianness>>(&mut self, data: &Tables) -> Result<()> {
         let file = File::<Header>::parse(data)?;
-        let endian = file.endian();
         self.read_tables("Mach-O", &file)?;
         self.read_section_relocations(&file)?;
         let mut commands = file.macho_load_commands()?;
         while let Some(command) = commands.next()? {
             if let Some(info) = command.dyld_info()? {
-                self.read_opcodes(&file, info, endian)?;
+                self.read_opcodes(&file, info)?;
             } else if let Some(chains) = command.dyld_chained_fixups()? {
-                self.read_chains(&file, chains, endian)?;
+                self.read_chains(&file, chains)?;
             }
         }
         self.place_relocations();
@@ -61,12 +60,8 @@ impl Inspection {
         Ok(())
     }
 
-    fn read_opcodes<Header: MachHeader<Endian = Endianness>>(
-        &mut self,
-        file: &File<Header>,
-        info: &DyldInfoCommand<Endianness>,
-        endian: Endianness,
-    ) -> Result<()> {
+    fn read_opcodes<H: MachHeader>(&mut self, file: &File<H>, info: &DyldInfoCommand<H::Endian>) -> Result<()> {
+        let endian = file.endian();
         let data = file.data();
         let word = if file.is_64() { 8 } else { 4 };
         let starts: Vec<u64> = file.segments().map(|segment| segment.address()).collect();
@@ -94,12 +89,8 @@ impl Inspection {
         Ok(())
     }
 
-    fn read_chains<Header: MachHeader<Endian = Endianness>>(
-        &mut self,
-        file: &File<Header>,
-        command: &LinkeditDataCommand<Endianness>,
-        endian: Endianness,
-    ) -> Result<()> {
+    fn read_chains<H: MachHeader>(&mut self, file: &File<H>, command: &LinkeditDataCommand<H::Endian>) -> Result<()> {
+        let endian = file.endian();
         let table = command.chained_fixups(endian, file.data())?;
         let imports = table.imports(endian)?.collect::<object::Result<Vec<_>>>()?;
         let mut chained = table.segments(endian)?;

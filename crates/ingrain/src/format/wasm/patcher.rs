@@ -62,10 +62,6 @@ impl Image for File {
         Ok(self.signature().is_some())
     }
 
-    fn can_move_payloads(&self) -> bool {
-        false
-    }
-
     /// Parsing has shown that each section and segment lies within its own size.
     fn check(&self) -> Result<()> {
         if let Some(section) = self.section(DATA_COUNT_SECTION)

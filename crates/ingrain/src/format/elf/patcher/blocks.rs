@@ -12,7 +12,7 @@ use super::notes;
 use crate::base::error::{Error, Result};
 use crate::format::common::image::Site;
 use crate::format::common::patches::{overlap_at, without};
-use crate::format::common::spans::Span;
+use crate::format::common::spans::{Span, first_overlap};
 use crate::io::plan::Plan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,10 +108,7 @@ pub(super) fn find(elf: &ElfFile, sites: &[Site]) -> Result<Vec<Block>> {
 
     // `PT_GNU_PROPERTY` covers a note that a `PT_NOTE` covers too.
     blocks.dedup_by(|inner, outer| inner.kind == Kind::Segment && outer.span.covers(&inner.span));
-    if let Some(pair) = blocks.windows(2).find(|pair| pair[0].span.overlaps(&pair[1].span)) {
-        return Err(overlap_at(pair[1].span.start));
-    }
-    Ok(blocks)
+    first_overlap(blocks.iter().map(|block| block.span.clone())).map_or(Ok(blocks), |offset| Err(overlap_at(offset)))
 }
 
 fn holds_only_movable_notes(elf: &ElfFile, span: &Range<u64>) -> Result<bool> {

@@ -90,31 +90,23 @@ impl ElfImage {
             Ok(vec![Block { span, align: anchor.align, dropped, appended: payload.clone(), ..Block::of_payload(site) }])
         };
         let name = &anchor.name;
-        match annex::move_in(&self.elf, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)? {
-            Ok(plan) => Ok(plan),
-            Err(_) if anchor.capacity <= site.anchor.capacity => fail!(
-                Unsupported,
-                advice: LinkAdvice::AvoidFolding,
-                "'{name}' must move, and there is no room for another program header"
-            ),
-            Err(obstacle) => fail!(
-                Unsupported,
-                advice: LinkAdvice::Reserve { size: anchor.size },
-                "'{name}' must move, and there is no room for another program header before {obstacle}"
-            ),
-        }
+        annex::move_in(&self.elf, &self.sites()?, &edited, &format!(".ingrain.{name}"), choices)?.or_else(|obstacle| {
+            let fact = format!("'{name}' must move, and there is no room for another program header");
+            if anchor.capacity <= site.anchor.capacity {
+                fail!(Unsupported, advice: LinkAdvice::AvoidFolding, [fact]);
+            }
+            fail!(Unsupported, advice: LinkAdvice::Reserve { size: anchor.size }, "{fact} before {obstacle}")
+        })
     }
 
     fn inject(&self, edited: &Plan, injection: &Injection) -> Result<Plan> {
         let choices = |blocks: &[Block]| inject::candidates(&self.elf, blocks, injection);
-        match annex::move_in(&self.elf, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)? {
-            Ok(plan) => Ok(plan),
-            Err(obstacle) => fail!(
-                Unsupported,
-                advice: LinkAdvice::LinkInsteadOfInjecting,
-                "has no room for another program header before {obstacle}"
-            ),
-        }
+        annex::move_in(&self.elf, &self.marked_sites()?, edited, notes::INJECTED_SECTION, choices)?.or_else(
+            |obstacle| {
+                let advice = LinkAdvice::LinkInsteadOfInjecting;
+                fail!(Unsupported, advice: advice, "has no room for another program header before {obstacle}")
+            },
+        )
     }
 }
 

@@ -199,7 +199,7 @@ impl Pe {
         for (offset, site, anchor) in moved {
             self.point(site, anchor, layout.sections[layout.changed].address + offset, &mut patches)?;
         }
-        write::plan(edited, &layout, contents, None, patches)
+        write::plan(edited, &layout, contents, patches)
     }
 
     fn change_resources(&self, edited: &View, change: impl FnOnce(&mut Tree) -> Result<()>) -> Result<Plan> {
@@ -228,7 +228,7 @@ impl Pe {
             }
         }
         let contents = rebuilt.at(layout.sections[layout.changed].address)?;
-        write::plan(edited, &layout, contents, Some(DIRECTORY), patches)
+        write::plan(edited, &layout, contents, patches)
     }
 
     /// `movable` is a section whose anchors or resource entries the caller will bring up to date.

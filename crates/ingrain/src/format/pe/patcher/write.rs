@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use object::pod::{self, bytes_of, bytes_of_slice};
 use object::{LittleEndian as LE, U32, pe};
 
-use super::headers::{Headers, Section, wide};
+use super::headers::{Headers, RESOURCE_SECTION, Section, wide};
 use super::layout::Layout;
 use crate::base::endian::decode;
 use crate::base::error::{ErrorKind, Result};
@@ -25,16 +25,10 @@ impl Patches {
     }
 }
 
-/// `contents` fill the changed section. `directory` is the data directory that must point to them, if any.
-pub(super) fn plan(
-    file: &View,
-    layout: &Layout,
-    mut contents: Plan,
-    directory: Option<usize>,
-    mut patches: Patches,
-) -> Result<Plan> {
+/// `contents` fill the changed section.
+pub(super) fn plan(file: &View, layout: &Layout, mut contents: Plan, mut patches: Patches) -> Result<Plan> {
     patch_sizes(layout, &mut patches)?;
-    patch_directories(layout, directory.map(|index| (index, contents.len())), &mut patches)?;
+    patch_directories(layout, contents.len(), &mut patches)?;
     patch_debug_entries(file, layout, &mut patches)?;
     patch_symbols(file, layout, &mut patches)?;
     let file = patches.apply(file)?;
@@ -134,15 +128,17 @@ fn directory_offset(headers: &Headers, index: usize) -> u64 {
     headers.directories_offset + (index * size_of::<pe::ImageDataDirectory>()) as u64
 }
 
-fn patch_directories(layout: &Layout, changed: Option<(usize, u64)>, patches: &mut Patches) -> Result<()> {
+/// `len` is that of the changed section's contents.
+fn patch_directories(layout: &Layout, len: u64, patches: &mut Patches) -> Result<()> {
+    let changed = &layout.sections[layout.changed];
     for (index, directory) in layout.old.directories.iter().enumerate() {
         let offset = directory_offset(layout.old, index);
-        match changed {
-            Some((changed, len)) if changed == index => {
-                patches.add_field(offset, layout.sections[layout.changed].address)?;
+        match index {
+            pe::IMAGE_DIRECTORY_ENTRY_RESOURCE if changed.name == RESOURCE_SECTION => {
+                patches.add_field(offset, changed.address)?;
                 patches.add_field(offset + offset_of!(pe::ImageDataDirectory, size) as u64, len)?;
             }
-            _ if index == pe::IMAGE_DIRECTORY_ENTRY_SECURITY => {}
+            pe::IMAGE_DIRECTORY_ENTRY_SECURITY => {}
             _ => patches.add_field(offset, layout.address(wide(directory.virtual_address)))?,
         }
     }
