@@ -40,16 +40,6 @@ impl Block {
         Self { key: key.encode_utf16().collect(), kind: TEXT, value_len: 0, body: Vec::new() }
     }
 
-    /// Reads blocks up to the end, or up to padding.
-    fn parse_all(mut bytes: &[u8]) -> Result<Vec<Self>> {
-        let mut blocks = Vec::new();
-        while let Some(len @ 1..) = word(bytes, 0).map(usize::from) {
-            blocks.push(Self::parse(bytes, len).ok_or_else(damaged)?);
-            bytes = bytes.get(len.next_multiple_of(ALIGN)..).unwrap_or_default();
-        }
-        Ok(blocks)
-    }
-
     /// The block at the start of `bytes`, which gives `len` as its length.
     pub fn parse(bytes: &[u8], len: usize) -> Option<Self> {
         // Some writers count the last block's padding in its own length, but not in its parent's.
@@ -84,8 +74,15 @@ impl Block {
         &self.body[..self.body.len().min(self.value_len.into())]
     }
 
+    /// Reads blocks up to the end, or up to padding.
     pub fn children(&self) -> Result<Vec<Self>> {
-        Self::parse_all(self.body.get(self.value().len().next_multiple_of(ALIGN)..).unwrap_or_default())
+        let mut bytes = self.body.get(self.value().len().next_multiple_of(ALIGN)..).unwrap_or_default();
+        let mut blocks = Vec::new();
+        while let Some(len @ 1..) = word(bytes, 0).map(usize::from) {
+            blocks.push(Self::parse(bytes, len).ok_or_else(damaged)?);
+            bytes = bytes.get(len.next_multiple_of(ALIGN)..).unwrap_or_default();
+        }
+        Ok(blocks)
     }
 
     pub fn set_children(&mut self, children: &[Self]) -> Result<()> {

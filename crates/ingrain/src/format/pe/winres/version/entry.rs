@@ -49,21 +49,18 @@ impl Entry {
 
     /// The numbers that a version starts with. Those that it leaves out are 0.
     pub fn numbers(&self) -> Result<[u16; 4]> {
-        let text = self.value.strip_prefix('v').unwrap_or(&self.value);
-        let mut parts = text.split(['-', '+', ' ']).next().unwrap_or(text).split('.');
-        let numbers = [(); 4].map(|()| parts.next().map_or(Ok(0), str::parse));
-        let ([Ok(major), Ok(minor), Ok(patch), Ok(build)], None) = (numbers, parts.next()) else {
-            if self.key == "ProductVersion" && !text.is_empty() {
-                return Ok(leading_numbers(text));
-            }
-            fail!(
-                Usage,
-                "{} cannot be '{}': a version is one to four numbers of at most 65535, as in 1.2.3 or 1.2.3-beta",
-                self.key,
-                self.value
-            );
-        };
-        Ok([major, minor, patch, build])
+        let Self { key, value, .. } = self;
+        let text = value.strip_prefix('v').unwrap_or(value);
+        let parts: Vec<_> = text.split(['-', '+', ' ']).next().unwrap_or(text).split('.').collect();
+        let is_plain = parts.len() <= 4 && parts.iter().all(|part| part.parse::<u16>().is_ok());
+        // Explorer shows a product's version as its text, which may be anything. Its numbers are those that fit.
+        if !is_plain && (key != "ProductVersion" || text.is_empty()) {
+            let rule = "a version is one to four numbers of at most 65535, as in 1.2.3 or 1.2.3-beta";
+            fail!(Usage, "{key} cannot be '{value}': {rule}");
+        }
+        let numeric = text.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or(text);
+        let mut numbers = numeric.split('.').map_while(|part| part.parse().ok()).fuse();
+        Ok([(); 4].map(|()| numbers.next().unwrap_or(0)))
     }
 
     pub fn unknown_key(&self) -> Error {
@@ -78,13 +75,6 @@ impl Entry {
             "'{key}' is not one of Windows' version keys; {hint}. For a key of your own, write {OWN_KEY}{key}"
         ))
     }
-}
-
-/// Explorer shows a product's version as its text, which may be anything. Its numbers are those that fit.
-fn leading_numbers(text: &str) -> [u16; 4] {
-    let numeric = text.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or(text);
-    let mut numbers = numeric.split('.').map_while(|part| part.parse().ok()).fuse();
-    [(); 4].map(|()| numbers.next().unwrap_or(0))
 }
 
 #[cfg(test)]
