@@ -138,9 +138,13 @@ impl From<object::write::Error> for Error {
 }
 
 /// Returns an error of the given kind with a message, which is written as for `message!`.
+/// `fail!(Input in path, "is a folder")` names the file too.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! fail {
+    ($kind:ident in $path:expr, $($message:tt)+) => {
+        return Err($crate::Error::new($crate::ErrorKind::$kind, $crate::message!($($message)+)).in_file($path))
+    };
     ($kind:ident, $($message:tt)+) => {
         return Err($crate::Error::new($crate::ErrorKind::$kind, $crate::message!($($message)+)))
     };

@@ -126,7 +126,7 @@ impl Contents {
         }
         let metadata = fs::metadata(path).cannot("read", path)?;
         if metadata.is_dir() {
-            return Err(ErrorKind::Input.because("is a folder").advising(InputAdvice::PackTheFolder).in_file(path));
+            fail!(Input in path, advice: InputAdvice::PackTheFolder, "is a folder");
         }
         if !metadata.is_file() {
             return Ok((Self::Stream(stream), None));

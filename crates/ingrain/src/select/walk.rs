@@ -171,8 +171,7 @@ impl<'a> Walker<'a> {
                     self.take(Member { path, origin, is_screened: true })?;
                 }
                 Ok(_) => {
-                    let error = ErrorKind::Input.because("is a device, FIFO or socket, and not a file");
-                    return Err(error.advising(SelectAdvice::Exclude).in_file(from));
+                    fail!(Input in from, advice: SelectAdvice::Exclude, "is a device, FIFO or socket, and not a file");
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::temporary::{self, Temporary};
-use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::base::error::{Cannot, ErrorKind, Result, fail};
 use crate::io::host::{self, FileId};
 
 /// As many as Linux follows.
@@ -95,7 +95,7 @@ impl Destination {
     /// Refuses to go on if writing here would replace that input.
     pub fn spare(&self, input: &Path, id: Option<FileId>) -> Result<()> {
         if self.replaces(input, id) {
-            return Err(ErrorKind::Conflict.because("is an input too; name another output").in_file(self.path()));
+            fail!(Conflict in self.path(), "is an input too; name another output");
         }
         Ok(())
     }

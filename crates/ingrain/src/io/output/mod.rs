@@ -32,7 +32,7 @@ pub(crate) use scratch::StandIns;
 use temporary::Temporary;
 pub use temporary::abandon_outputs;
 
-use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::base::error::{Cannot, Result, fail};
 use crate::base::progress::Progress;
 use crate::base::size::{Size, add};
 use crate::io::hash::{self, Hash};
@@ -147,8 +147,7 @@ impl Draft {
         let mut len = 0;
         while (&file).take(CHUNK).read_to_end(&mut chunk).cannot("read", stream.path())? > 0 {
             if len + chunk.len() as u64 > limit {
-                let message = format!("is longer than {:#}, the limit for this output", Size(limit));
-                return Err(ErrorKind::Limit.because(message).in_file(stream.path()));
+                fail!(Limit in stream.path(), "is longer than {:#}, the limit for this output", Size(limit));
             }
             self.preallocate(offset + len, chunk.len() as u64)?;
             self.write_at(offset + len, &chunk)?;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::{Container, Found, ItemKind};
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{Result, fail};
 use crate::base::progress::Progress;
 use crate::bundle::{Bundle, Encoding, Tree};
 use crate::io::host::{self, FileId};
@@ -157,8 +157,7 @@ impl<'a> Folder<'a> {
             path.push(part);
             if !self.checked.starts_with(&path) && !output::make_real_folder(&path)? {
                 self.check_is_unused(&path)?;
-                let message = "is a file or a link where a folder is needed; move it, or extract elsewhere";
-                return Err(ErrorKind::Conflict.because(message).in_file(&path));
+                fail!(Conflict in path, "is a file or a link where a folder is needed; move it, or extract elsewhere");
             }
         }
         self.checked = path;

@@ -274,7 +274,7 @@ pub(crate) fn names<'a>(found: impl IntoIterator<Item = &'a Found>) -> String {
 /// The type is checked first, since opening a FIFO would block.
 pub(crate) fn open_file(path: &Path) -> Result<(Arc<File>, Metadata)> {
     if !fs::metadata(path).cannot("read", path)?.is_file() {
-        return Err(ErrorKind::Input.because("is not a regular file").in_file(path));
+        fail!(Input in path, "is not a regular file");
     }
     let file = File::open(path).cannot("read", path)?;
     let metadata = file.metadata().cannot("read", path)?;

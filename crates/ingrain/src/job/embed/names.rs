@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use crate::base::error::{Error, ErrorKind, Result, fail};
+use crate::base::error::{Error, Result, fail};
 use crate::io::input::Input;
 use crate::job::outputs::advice::OutputAdvice;
 use crate::model::symbol;
@@ -102,7 +102,7 @@ impl Names {
         };
         let names = Self { base, start, end, size };
         if names.base.is_empty() {
-            return Err(ErrorKind::Usage.because("no symbol comes before '='").in_file(&input.path));
+            fail!(Usage in &input.path, "no symbol comes before '='");
         }
         names.all().try_for_each(symbol::check).map_err(|error| error.in_file(&input.path))?;
         Ok(names)

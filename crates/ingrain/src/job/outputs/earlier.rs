@@ -22,7 +22,7 @@ pub(crate) fn own_outputs<'a>(destinations: impl IntoIterator<Item = &'a Destina
 fn is_output(path: &Path) -> Result<bool> {
     let in_records = format!("{:016X}", u64::from_be_bytes(MAGIC));
     Ok(is_empty(path)?
-        || header::is_generated(path)?
+        || header::is_generated(path).cannot("read", path)?
         || contains(path, &MAGIC)?
         || contains(path, in_records.as_bytes())?)
 }
@@ -31,7 +31,7 @@ fn is_output(path: &Path) -> Result<bool> {
 fn is_companion(path: &Path, output: &Destination) -> Result<bool> {
     let is_depfile = || File::open(path).and_then(|file| depfile::is_rule(BufReader::new(file), output));
     Ok(is_empty(path)?
-        || header::is_generated(path)?
+        || header::is_generated(path).cannot("read", path)?
         || is_depfile().cannot("read", path)?
         || is_import_library(path, output.path())?)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Output;
 use crate::base::advice::Advice;
-use crate::base::error::{Cannot, ErrorKind, Result};
+use crate::base::error::{Cannot, Result, fail};
 use crate::base::message::{Message, message};
 use crate::base::text::printable;
 use crate::format::common::generated::{MARK, first_line};
@@ -46,28 +46,18 @@ pub(crate) fn import_macro(symbol: &str, output: &Output, before: &mut String) -
 /// For a path that we derived and the user did not name. Refuses to replace a file that ingrain did not generate.
 pub(crate) fn derived_destination(path: &Path, advice: impl Advice) -> Result<Destination> {
     let destination = Destination::of(path)?;
-    let start = match destination.resolved().map_or(Ok(Vec::new()), start_of) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(destination),
-        start => start.cannot("read", path)?,
-    };
-    if has_mark(&start) {
-        return Ok(destination);
+    match destination.resolved().map_or(Ok(false), is_generated) {
+        Ok(false) => fail!(Conflict in path, advice: advice, "exists, and ingrain did not generate it"),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error).cannot("read", path),
+        _ => Ok(destination),
     }
-    Err(ErrorKind::Conflict.because("exists, and ingrain did not generate it").advising(advice).in_file(path))
 }
 
-pub(super) fn is_generated(path: &Path) -> Result<bool> {
-    Ok(has_mark(&start_of(path).cannot("read", path)?))
-}
-
-fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+/// Whether the file's first line has our mark.
+pub(super) fn is_generated(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(FIRST_LINE_MAX).read_to_end(&mut start)?;
-    Ok(start)
-}
-
-fn has_mark(start: &[u8]) -> bool {
-    String::from_utf8_lossy(start).lines().next().is_some_and(|line| line.contains(MARK))
+    Ok(String::from_utf8_lossy(&start).lines().next().is_some_and(|line| line.contains(MARK)))
 }
 
 /// A warning, if a header at `path` would hide a well-known one.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use options::{Header, Output, OutputKind};
 pub(crate) use writing::if_changed;
 
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{Result, fail};
 use crate::base::message::{OptionName, message};
 use crate::base::progress::Progress;
 use crate::format::link;
@@ -181,9 +181,7 @@ impl Job {
         let outputs: Vec<_> = self.outputs().collect();
         for (at, output) in outputs.iter().enumerate() {
             if outputs[..at].iter().any(|earlier| earlier.is_same(output)) {
-                return Err(ErrorKind::Usage
-                    .because("is named for two outputs; give each its own file")
-                    .in_file(output.path()));
+                fail!(Usage in output.path(), "is named for two outputs; give each its own file");
             }
         }
         Ok(())

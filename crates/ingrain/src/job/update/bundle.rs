@@ -7,7 +7,7 @@ use super::check::Intent;
 use super::edit::Edit;
 use super::original::Original;
 use super::{Update, place, tree};
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{Result, fail};
 use crate::base::message::{Message, OptionName, message};
 use crate::bundle::rule::Globs;
 use crate::bundle::{Bundle, Decoders, Encoding, Record, Settings, Tree, Writer, path};
@@ -31,7 +31,7 @@ pub(crate) fn store(edit: Edit) -> Result<Report> {
     let mut report = Report::default();
     report.warn(selection.warnings.drain(..));
     if let (Some(input), []) = (update.inputs.first(), &selection.members[..]) {
-        return Err(ErrorKind::Input.because("there is no file to put in").in_file(&input.path));
+        fail!(Input in &input.path, "there is no file to put in");
     }
 
     let mut removed = removed(update, &old, &kept)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ingrain_runtime::format::{HEADER_SIZE, Header};
 
-use crate::base::error::{ErrorKind, IfSound, Result, fail};
+use crate::base::error::{IfSound, Result, fail};
 use crate::base::message::{Message, message};
 use crate::format::common::image::{Change, Image, Rewritten};
 use crate::format::envelope::EnvelopeKind;
@@ -110,7 +110,7 @@ pub(super) fn check_extension(original: &Container, output: &Path) -> Result<Opt
         _ => return Ok(Some(message!("{}: is {fact}", output.display()))),
     };
     if named != actual {
-        return Err(ErrorKind::Usage.because(format_args!("would be {fact}; convert it afterwards")).in_file(output));
+        fail!(Usage in output, "would be {fact}; convert it afterwards");
     }
     Ok(None)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::check::{self, Intent};
-use crate::base::error::{Cannot, ErrorKind, Result, fail};
+use crate::base::error::{Cannot, Result, fail};
 use crate::format::common::image::{Image, Rewritten};
 use crate::format::detect::Class::Bits32;
 use crate::format::detect::{FileType, detect};
@@ -46,7 +46,7 @@ impl Original {
     pub fn open(path: &Path, output: Option<&Path>) -> Result<Self> {
         let original = Self::open_any(path, output)?;
         if original.container.is_firmware() {
-            return Err(ErrorKind::Unsupported.because("is a firmware image, and not a program").in_file(path));
+            fail!(Unsupported in path, "is a firmware image, and not a program");
         }
         Ok(original)
     }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Result, fail};
 use crate::bundle::Bundle;
 use crate::bundle::rule::Globs;
 use crate::io::input::Input;
@@ -35,13 +35,11 @@ pub(super) fn check(old: &Bundle, members: &[Member], inputs: &[Input]) -> Resul
                 && old.find(&path).is_none()
                 && inputs.iter().all(|input| input.path != member.source_path())
             {
-                let fact = format!(
+                fail!(
+                    Input in member.source_path(),
+                    advice: SelectAdvice::Reselect,
                     "its folder seems to have had another path in the bundle, where '{path}' was excluded by '{glob}'"
                 );
-                return Err(ErrorKind::Input
-                    .because(fact)
-                    .advising(SelectAdvice::Reselect)
-                    .in_file(member.source_path()));
             }
         }
     }

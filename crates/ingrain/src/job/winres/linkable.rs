@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Winres, files};
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{Result, fail};
 use crate::base::message::OptionName;
 use crate::io::output::Destination;
 use crate::job::outputs::{Header, Job, Output, OutputKind};
@@ -46,9 +46,7 @@ fn kind(winres: &Winres) -> Result<OutputKind> {
     match kind_by_extension(path) {
         Some(kind) => Ok(kind),
         None if !Destination::of(path)?.is_file() => Ok(default),
-        None => Err(ErrorKind::Usage
-            .because("with no program to change, the output is a .res, .o, .obj or .syso file")
-            .in_file(path)),
+        None => fail!(Usage in path, "with no program to change, the output is a .res, .o, .obj or .syso file"),
     }
 }
 

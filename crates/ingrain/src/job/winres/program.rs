@@ -5,7 +5,7 @@ use std::path::Path;
 use object::pe;
 
 use super::{Subsystem, Winres, files, linkable};
-use crate::base::error::{ErrorKind, Result, fail};
+use crate::base::error::{Result, fail};
 use crate::base::message::OptionName;
 use crate::format::detect::{FileType, detect};
 use crate::format::pe::patcher;
@@ -20,7 +20,7 @@ pub(super) fn change(winres: &Winres, path: &Path) -> Result<Report> {
     if let Ok((Contents::Sized(file), _)) = Contents::of(path)
         && !matches!(detect(&file)?, FileType::Pe { .. })
     {
-        return Err(ErrorKind::Unsupported.because("is not a Windows program or DLL").in_file(path));
+        fail!(Unsupported in path, "is not a Windows program or DLL");
     }
     let mut original = Original::open(path, winres.output.as_deref())?;
     original.container.progress = winres.progress.clone();
@@ -56,10 +56,8 @@ fn check_options(winres: &Winres) -> Result<()> {
     if winres.dll {
         fail!(Usage, "a linked file says by itself whether it is a DLL");
     }
-    match &winres.output {
-        Some(path) if linkable::kind_by_extension(path).is_some() => Err(ErrorKind::Usage
-            .because("would be a program; to write resources for a linker, name no program")
-            .in_file(path)),
-        _ => Ok(()),
+    if let Some(path) = winres.output.as_deref().filter(|path| linkable::kind_by_extension(path).is_some()) {
+        fail!(Usage in path, "would be a program; to write resources for a linker, name no program");
     }
+    Ok(())
 }
