@@ -39,14 +39,6 @@ impl Percent {
     /// Below this, compressing a file saves too little to be worth losing its zero-copy reads.
     pub(super) const DEFAULT_MIN_SAVING: Self = Self { hundredths: 300 };
 
-    /// From 0 up to, but not including, 100.
-    fn new(percent: f64) -> Result<Self> {
-        if !(0.0..=99.99).contains(&percent) {
-            fail!(Usage, "{percent} is not a percentage from 0 to 99.99");
-        }
-        Ok(Self { hundredths: (percent * 100.0).round() as u16 })
-    }
-
     /// Whether `part` is at least this share of `whole`.
     pub(super) fn is_reached(self, part: u64, whole: u64) -> bool {
         u128::from(part) * 10_000 >= u128::from(whole) * u128::from(self.hundredths)
@@ -57,10 +49,13 @@ impl FromStr for Percent {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let Ok(percent) = text.strip_suffix('%').unwrap_or(text).trim().parse() else {
+        let Ok(percent) = text.strip_suffix('%').unwrap_or(text).trim().parse::<f64>() else {
             fail!(Usage, "'{text}' is not a percentage; write it as 3 or 0.5");
         };
-        Self::new(percent)
+        if !(0.0..=99.99).contains(&percent) {
+            fail!(Usage, "{percent} is not a percentage from 0 to 99.99");
+        }
+        Ok(Self { hundredths: (percent * 100.0).round() as u16 })
     }
 }
 

@@ -51,13 +51,9 @@ impl Secret {
         })
     }
 
-    fn of(member: &Member, holds: &'static str) -> Self {
-        Self { path: member.path.clone(), source: member.source_path().to_owned(), holds }
-    }
-
     pub fn by_contents(member: &Member, contents: &[u8]) -> Option<Self> {
         let holds = member.is_screened.then(|| secrets::by_contents(&member.path, contents))??;
-        (!is_published(member)).then(|| Self::of(member, holds))
+        (!is_published(member)).then(|| Self { path: member.path.clone(), source: member.source_path().into(), holds })
     }
 
     fn by_reading(member: &Member) -> Result<Option<Self>> {

@@ -92,7 +92,7 @@ impl Draft {
         if let Some(crcs) = &self.crcs {
             crcs.record(offset, bytes);
         }
-        host::write_all_at(self.temporary.file(), bytes, offset).cannot("write", self.destination.path())
+        host::write_all_at(&self.temporary.file, bytes, offset).cannot("write", self.destination.path())
     }
 
     /// Makes room for bytes that are about to be streamed.
@@ -100,14 +100,14 @@ impl Draft {
         if self.is_trial {
             return Ok(());
         }
-        host::preallocate(self.temporary.file(), offset..add(offset, len)?).cannot("write", self.destination.path())
+        host::preallocate(&self.temporary.file, offset..add(offset, len)?).cannot("write", self.destination.path())
     }
 
     /// Bytes written with [`Draft::write_at`], as a piece for the final plan.
     pub fn drafted(&self, offset: u64, len: u64) -> Plan {
         Plan::of(
             len,
-            if self.is_trial { Piece::Fill(0) } else { Piece::Drafted(Arc::clone(self.temporary.source()), offset) },
+            if self.is_trial { Piece::Fill(0) } else { Piece::Drafted(Arc::clone(&self.temporary.source), offset) },
         )
     }
 
@@ -169,7 +169,7 @@ impl Draft {
     /// Writes all of `plan` that is not in place.
     pub fn finish(self, plan: Plan) -> Result<Finished> {
         let Self { destination, mode, temporary, progress, is_trial: _, crcs } = self;
-        let in_place = copy::in_place(&plan, temporary.source());
+        let in_place = copy::in_place(&plan, &temporary.source);
         if let Some(crcs) = &crcs {
             crcs.keep_only(in_place.as_deref().unwrap_or_default());
         }
@@ -182,8 +182,8 @@ impl Draft {
             // Moving bytes within the draft could overwrite others, so they are copied to a second file.
             None => (destination.create_temporary(mode)?, Vec::new()),
         };
-        copy::write(&plan, in_place, temporary.file(), path, &progress, crcs.as_deref())?;
-        let written = Arc::clone(temporary.source());
+        copy::write(&plan, in_place, &temporary.file, path, &progress, crcs.as_deref())?;
+        let written = Arc::clone(&temporary.source);
         Ok(Finished { destination, plan: Plan::range(written, 0, plan.len()), temporary })
     }
 }
@@ -216,7 +216,7 @@ impl Finished {
 
     /// The temporary file, for setting its owner or syncing it.
     pub fn file(&self) -> &File {
-        self.temporary.file()
+        &self.temporary.file
     }
 }
 

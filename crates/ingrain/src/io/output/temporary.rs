@@ -29,9 +29,9 @@ pub fn abandon_outputs() {
 
 /// A file that is open for writing.
 pub(super) struct Temporary {
-    file: Arc<File>,
+    pub file: Arc<File>,
     /// How plans read it back.
-    source: Arc<Source>,
+    pub source: Arc<Source>,
     /// `None` where the host can make a file without one.
     name: Option<Name>,
 }
@@ -48,14 +48,6 @@ impl Temporary {
         };
         let file = Arc::new(file);
         Ok(Self { source: Source::held(output.to_owned(), Arc::clone(&file), None), file, name })
-    }
-
-    pub fn file(&self) -> &File {
-        &self.file
-    }
-
-    pub fn source(&self) -> &Arc<Source> {
-        &self.source
     }
 
     /// Closing comes before the rename: NFS and quotas report a full disk only then, and no system

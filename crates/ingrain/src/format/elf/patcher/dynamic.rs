@@ -9,23 +9,17 @@ use crate::base::error::Result;
 use crate::model::target::table::has_wide_hash;
 
 /// The tables that linkers put straight after the program headers and notes.
-const MOVABLE: [elf::DynamicTag; 7] =
+pub(super) const MOVABLE: [elf::DynamicTag; 7] =
     [elf::DT_HASH, elf::DT_GNU_HASH, elf::DT_SYMTAB, elf::DT_STRTAB, elf::DT_VERSYM, elf::DT_VERDEF, elf::DT_VERNEED];
 
 /// Far longer than any real chain or list of versions.
 const MAX_STEPS: u64 = 10_000;
 
 pub(super) struct Entry {
-    tag: elf::DynamicTag,
+    pub tag: elf::DynamicTag,
     pub value: u64,
     /// Where the value is in the file.
     pub value_offset: u64,
-}
-
-impl Entry {
-    pub fn names_movable_table(&self) -> bool {
-        MOVABLE.contains(&self.tag)
-    }
 }
 
 pub(super) fn entries(elf: &ElfFile) -> Result<Vec<Entry>> {

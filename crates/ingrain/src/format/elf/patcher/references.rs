@@ -49,7 +49,7 @@ pub(super) fn follow(
         }
     }
 
-    for entry in dynamic::entries(elf)?.iter().filter(|entry| entry.names_movable_table()) {
+    for entry in dynamic::entries(elf)?.iter().filter(|entry| dynamic::MOVABLE.contains(&entry.tag)) {
         if let Some(address) = elf.offset_of(entry.value, 1).and_then(new_address) {
             patches.add(entry.value_offset, elf.word(address));
         }

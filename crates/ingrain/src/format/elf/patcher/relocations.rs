@@ -2,18 +2,23 @@
 
 use object::elf;
 
-use super::dynamic::{self, Entry};
+use super::dynamic;
 use super::headers::{ElfFile, PAGE};
 use crate::base::error::Result;
 
 /// Visits each address that the loader writes to, and each that it writes without looking up a symbol.
 pub(super) fn for_each_address(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()> {
     let entries = dynamic::entries(elf)?;
+    let table = |address_tag, size_tag| {
+        let size = dynamic::value_of(&entries, size_tag).unwrap_or(0);
+        let start = dynamic::value_of(&entries, address_tag).and_then(|address| elf.offset_of(address, size));
+        start.map_or(0..0, |start| start..start + size)
+    };
     let word = elf.word_size() as usize;
     let symbol_shift = if elf.encoder.is_64() { 32 } else { 8 };
     let has_symbol = |record: &[u8]| elf.number(&record[word..2 * word]) >> symbol_shift != 0;
 
-    for_each_record(elf, &entries, [elf::DT_RELA, elf::DT_RELASZ], 3, |record| {
+    elf.file.for_each_record(&table(elf::DT_RELA, elf::DT_RELASZ), 3 * elf.word_size(), |_, record| {
         visit(elf.number(&record[..word]));
         if !has_symbol(record) {
             visit(elf.number(&record[2 * word..]));
@@ -27,7 +32,7 @@ pub(super) fn for_each_address(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()>
         visit(address);
         memory.word_at(address).map(|addend| addend.into_iter().for_each(&visit))
     };
-    for_each_record(elf, &entries, [elf::DT_REL, elf::DT_RELSZ], 2, |record| {
+    elf.file.for_each_record(&table(elf::DT_REL, elf::DT_RELSZ), 2 * elf.word_size(), |_, record| {
         let address = elf.number(&record[..word]);
         if has_symbol(record) {
             visit(address);
@@ -39,7 +44,7 @@ pub(super) fn for_each_address(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()>
     // An even RELR record is an address. An odd one is a bitmap of the words that follow.
     let bits = 8 * elf.word_size();
     let mut next = 0;
-    for_each_record(elf, &entries, [elf::DT_RELR, elf::DT_RELRSZ], 1, |record| {
+    elf.file.for_each_record(&table(elf::DT_RELR, elf::DT_RELRSZ), elf.word_size(), |_, record| {
         let record = elf.number(record);
         if record & 1 == 0 {
             next = elf.add_wrapping(record, elf.word_size());
@@ -51,21 +56,6 @@ pub(super) fn for_each_address(elf: &ElfFile, visit: impl Fn(u64)) -> Result<()>
         next = elf.add_wrapping(next, (bits - 1) * elf.word_size());
         Ok(())
     })
-}
-
-/// Visits the records, of `words` words each, in the table that has these tags for its address and size.
-fn for_each_record(
-    elf: &ElfFile,
-    entries: &[Entry],
-    [address_tag, size_tag]: [elf::DynamicTag; 2],
-    words: u64,
-    mut visit: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<()> {
-    let size = dynamic::value_of(entries, size_tag).unwrap_or(0);
-    let Some(table) = dynamic::value_of(entries, address_tag).and_then(|address| elf.offset_of(address, size)) else {
-        return Ok(());
-    };
-    elf.file.for_each_record(&(table..table + size), words * elf.word_size(), |_, record| visit(record))
 }
 
 /// Reads loaded words through a one-page cache, which suffices because linkers sort relocations by address.

@@ -54,7 +54,7 @@ fn check_tables(binary: &Binary) -> Result<()> {
     if binary.table(macho::LC_CODE_SIGNATURE)?.is_some_and(|signature| signature.end > tables.end) {
         fail!(Damaged, "the signature runs past __LINKEDIT");
     }
-    if ChainedFixups::of(binary)?.is_some_and(|fixups| fixups.segment_count() < linkedit) {
+    if ChainedFixups::of(binary)?.is_some_and(|fixups| fixups.starts.len() < linkedit) {
         fail!(Damaged, "the chained fixups count too few segments");
     }
     Ok(())

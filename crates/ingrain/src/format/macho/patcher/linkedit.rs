@@ -111,7 +111,8 @@ pub(super) struct ChainedFixups {
     pub span: Range<u64>,
     bytes: Vec<u8>,
     starts_offset: usize,
-    starts: Vec<u32>,
+    /// One for each segment.
+    pub starts: Vec<u32>,
 }
 
 impl ChainedFixups {
@@ -140,10 +141,6 @@ impl ChainedFixups {
             fail!(Unsupported, "its chained fixups are in a form that ingrain does not know");
         };
         Ok(Some(Self { span, bytes, starts_offset, starts }))
-    }
-
-    pub fn segment_count(&self) -> usize {
-        self.starts.len()
     }
 
     /// Returns the table with an empty entry for a new segment at `index`, just before `__LINKEDIT`.
