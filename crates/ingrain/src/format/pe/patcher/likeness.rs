@@ -9,7 +9,7 @@ use crate::format::pe::resources::{Key, Tree};
 use crate::io::plan::View;
 
 /// `RT_ICON`, `RT_GROUP_ICON`, `RT_VERSION` and `RT_MANIFEST`: what Windows reads without running the program.
-const KINDS: [u32; 4] = [3, 14, 16, 24];
+const KINDS: [Key; 4] = [Key::Number(3), Key::Number(14), Key::Number(16), Key::Number(24)];
 
 /// Plans `file` with those resources and the subsystem of `model`, in place of its own.
 pub(crate) fn apply(file: &View, model: &View) -> Result<Rewritten> {
@@ -21,16 +21,12 @@ pub(crate) fn apply(file: &View, model: &View) -> Result<Rewritten> {
     other.set_subsystem(&mut model.clone(), subsystem)?;
     let mut edited = file.clone();
     image.set_subsystem(&mut edited, subsystem)?;
-    let has_any = |tree: &Tree| KINDS.into_iter().any(|kind| tree.names(&Key::Number(kind)).next().is_some());
+    let has_any = |tree: &Tree| KINDS.iter().any(|kind| tree.names(kind).next().is_some());
     if has_any(&wanted) || has_any(&Tree::read(file, &image.headers)?) {
         edited = image.change_resources(&edited, |tree| {
-            for kind in KINDS.map(Key::Number) {
-                tree.0.remove(&kind);
-                for (name, languages) in wanted.0.get(&kind).into_iter().flatten() {
-                    for (language, resource) in languages {
-                        tree.set(kind.clone(), name.clone(), language.clone(), resource.data(model)?);
-                    }
-                }
+            tree.0.retain(|kind, _| !KINDS.contains(kind));
+            for ([kind, name, language], resource) in wanted.leaves().filter(|([kind, ..], _)| KINDS.contains(kind)) {
+                tree.set(kind.clone(), name.clone(), language.clone(), resource.data(model)?);
             }
             Ok(())
         })?;

@@ -25,13 +25,9 @@ const ALIGN: u64 = 4;
 impl Tree {
     pub fn to_res(&self) -> Result<Plan> {
         let mut file = res::start()?;
-        for (kind, names) in &self.0 {
-            for (name, languages) in names {
-                let type_and_name = [res::NUMBER, number(kind)?, res::NUMBER, number(name)?];
-                for (language, leaf) in languages {
-                    res::append(&mut file, &type_and_name, number(language)?, leaf.data(&View::default())?)?;
-                }
-            }
+        for ([kind, name, language], leaf) in self.leaves() {
+            let type_and_name = [res::NUMBER, number(kind)?, res::NUMBER, number(name)?];
+            res::append(&mut file, &type_and_name, number(language)?, leaf.data(&View::default())?)?;
         }
         Ok(file)
     }

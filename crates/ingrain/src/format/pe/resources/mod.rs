@@ -70,14 +70,16 @@ impl Tree {
 
     /// The entries that must be patched if the tree's section moves.
     pub(super) fn data_entries(&self) -> impl Iterator<Item = &DataEntry> {
-        self.leaves().filter_map(|leaf| match leaf {
+        self.leaves().filter_map(|(_, leaf)| match leaf {
             WinResource::Stored(entry) => Some(entry),
             WinResource::New(_) => None,
         })
     }
 
-    fn leaves(&self) -> impl Iterator<Item = &WinResource> {
-        self.0.values().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
+    /// Each resource, with its type, name and language.
+    pub(super) fn leaves(&self) -> impl Iterator<Item = ([&Key; 3], &WinResource)> {
+        let names = self.0.iter().flat_map(|(kind, names)| names.iter().map(move |(name, all)| (kind, name, all)));
+        names.flat_map(|(kind, name, all)| all.iter().map(move |(language, leaf)| ([kind, name, language], leaf)))
     }
 }
 

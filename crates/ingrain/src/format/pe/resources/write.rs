@@ -34,7 +34,7 @@ impl Tree {
         let (tables, entries_offset) = self.tables()?;
         let mut contents = Plan::from(tables);
         // New data comes last, so that no offset in the section depends on its size.
-        let mut leaves: Vec<_> = self.leaves().enumerate().collect();
+        let mut leaves: Vec<_> = self.leaves().map(|(_, leaf)| leaf).enumerate().collect();
         leaves.sort_by_key(|(_, leaf)| matches!(leaf, WinResource::New(_)));
 
         let mut entries = BTreeMap::new();
