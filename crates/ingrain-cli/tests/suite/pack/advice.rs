@@ -101,7 +101,10 @@ fn an_exclude_whose_accents_are_in_another_form_is_refused(dir: &Scratch) {
         dir.sh("ingrain pack 0 --exclude 'priv*' -o a.ingrain; ingrain extract a.ingrain -o x; ls x"),
         "public\n"
     );
-    // Another letter in the same form is no mistake.
+    dir.write("mixed/e\u{301}te/priv\u{e9}", "c");
+    dir.refuses("ingrain pack mixed --exclude prive\u{301} -o a.ingrain", 1, &["accent"]);
+    // Another letter in the same form is no mistake, whatever form its folder has.
+    dir.sh("ingrain pack mixed --exclude priv\u{e8} -o a.ingrain 2>&1");
     dir.sh("ingrain pack 1 --exclude priv\u{e8} -o a.ingrain 2>&1");
 }
 

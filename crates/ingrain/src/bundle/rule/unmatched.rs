@@ -118,10 +118,9 @@ fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[
         let [exact, caseless, blurred] = [path, &path.to_lowercase(), &blur_accents(path)].map(|it| globs.covering(it));
         for &at in exact.iter().chain(&caseless).chain(&blurred) {
             let Guess { owner, reason, .. } = guesses[at];
-            let differs_in_form = || path.contains(is_combining) != all[owner].glob.text.contains(is_combining);
             let is_example = match reason {
                 CASE => caseless.contains(&at),
-                ACCENTS => blurred.contains(&at) && differs_in_form(),
+                ACCENTS => blurred.contains(&at) && differs_in_form(&all[owner].glob.text, path),
                 _ => exact.contains(&at),
             };
             examples[at] = examples[at].or(is_example.then_some(path));
@@ -147,14 +146,24 @@ fn is_combining(letter: char) -> bool {
     matches!(letter, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{1160}'..='\u{11ff}')
 }
 
-/// Makes the composed and the decomposed form of a text equal, with no table: all letters beyond ASCII become one.
+/// Whether a part of the glob seems to be a name in the path, with its accents in the other form.
+fn differs_in_form(glob: &str, path: &str) -> bool {
+    glob.split('/').filter(|part| !part.is_ascii()).any(|part| {
+        let blurred = Globs::new(blur_accents(part).parse::<Glob>());
+        let is_other_form = |name: &str| name.contains(is_combining) != part.contains(is_combining);
+        path.split('/').any(|name| is_other_form(name) && blurred.covers(&blur_accents(name)))
+    })
+}
+
+/// Makes the composed and the decomposed form of a text equal, with no table: all letters that may have both become one.
 fn blur_accents(text: &str) -> String {
     let mut blurred = String::new();
     for letter in text.chars() {
         if is_combining(letter) {
             blurred.pop();
         }
-        blurred.push(if letter.is_ascii() { letter } else { char::REPLACEMENT_CHARACTER });
+        let is_ideograph = matches!(letter, '\u{3400}'..='\u{9fff}');
+        blurred.push(if letter.is_ascii() || is_ideograph { letter } else { char::REPLACEMENT_CHARACTER });
     }
     blurred
 }
