@@ -56,8 +56,13 @@ fn deep_binding_and_small_stacks_see_the_files(dir: &Scratch) {
 fn functions_that_the_loader_finds_see_the_files(dir: &Scratch, compiler: &str) {
     dir.write("tree/a", "a");
     let plain_compiler = compiler.split(' ').next().unwrap();
-    let library = format!("{plain_compiler} -shared -fPIC '{PROGRAMS}/finder.c'");
-    dir.sh(&format!("{library} -o finder.so; {library} -DWRAPS -o tracer.so"));
+    dir.sh(&format!(
+        "{plain_compiler} -shared -fPIC '{PROGRAMS}/finder.c' -o finder.so
+         {plain_compiler} -shared -fPIC '{PROGRAMS}/finder.c' -Dfind=helper -o helper.so
+         {plain_compiler} -shared -fPIC '{PROGRAMS}/library.c' -DNAME=truncate -DNUMBER=7 -o shim.so
+         {plain_compiler} -shared -fPIC '{PROGRAMS}/finder.c' -Wl,--no-as-needed ./shim.so -o shimmed.so
+         {plain_compiler} -shared -fPIC '{PROGRAMS}/tracer.c' ./helper.so -o tracer.so"
+    ));
     let script = if compiler == "cc" { "$app; LD_PRELOAD=./tracer.so $app" } else { "$app; $app" };
     let output = Comparison { compiler, program: "handles.c", script, ..Comparison::default() }.check(dir);
     assert_eq!(output, "found\n".repeat(2));

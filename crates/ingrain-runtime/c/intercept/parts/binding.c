@@ -20,26 +20,74 @@ static const char *name_of_object_at(const void *address) {
     return REAL(dladdr)(address, &found) && found.dli_fname ? found.dli_fname : "";
 }
 
-/* Whether the code at `caller` may be another wrapper, behind ours. Given ours, that one would call itself. */
-UNCHECKED static int may_be_behind_wrappers(const void *caller) {
-    const char *name = name_of_object_at(caller);
+typedef struct object_search {
+    const char *name;
+    size_t position;
+} object_search;
+
+static int count_up_to_object(struct dl_phdr_info *loaded, UNUSED size_t size, void *context) {
+    object_search *search = (object_search *)context;
+    if (loaded->dlpi_name == search->name) return 1;
+    search->position++;
+    return 0;
+}
+
+/* In the loader's list. For NULL, the length of that list. */
+static size_t position_of_object(const char *name) {
+    object_search search = {name, 0};
+    dl_iterate_phdr(count_up_to_object, &search);
+    return search.position;
+}
+
+/* 0 until our constructor has run. */
+static size_t objects_at_start;
+
+__attribute__((__constructor__(102))) static void count_objects_at_start(void) {
+    STORE(objects_at_start, position_of_object(NULL));
+}
+
+static int is_loaded_at_start(const char *name) {
+    return !LOAD(objects_at_start) || position_of_object(name) < LOAD(objects_at_start);
+}
+
+/* Whether the library `asker` may be, or may serve, another wrapper behind ours. Given ours, that one would call itself. */
+UNCHECKED static int may_be_behind_wrappers(const char *asker, const char *name) {
     for (const struct link_map *object = own_object()->l_next; object; object = object->l_next) {
         if (is_c_library(object->l_name)) break;
-        if (object->l_name != name) continue;
+        if (find_export(object, name) && is_loaded_at_start(asker)) return 1;
+        if (object->l_name != asker) continue;
         FOR_EACH_WRAPPER(wrapper)
             if (find_export(object, wrapper->name)) return 1;
     }
     return 0;
 }
 
-/* The wrapper that the code at `caller` may get for `name`; or NULL. */
+/* Whether a search from the library `asker` may end in that library or in one of its needs, other than the C library. */
+static int has_own_function(void *handle, const char *asker, const char *name) {
+    static void *real;
+    void *library = REAL(dlopen)(asker, RTLD_LAZY | RTLD_NOLOAD), *found = NULL;
+    if (library)
+        found = (__extension__(void *(*)(void *, const char *)) find_next_export(&real, "dlsym"))(library, name);
+    if (!found) dlerror();
+    if (library) dlclose(library);
+    return found && !is_c_library(name_of_object_at(found)) &&
+           (handle != RTLD_NEXT || name_of_object_at(found) != asker);
+}
+
+/* The wrapper that the code at `caller` may get for `name`; or NULL, which leaves the search to the loader. */
 UNCHECKED static void *wrapper_for(void *handle, const char *name, const void *caller) {
-    /* Until our constructor has run, it is sanitizers and allocators that search with no handle. */
-    if ((handle == RTLD_NEXT || handle == RTLD_DEFAULT) && !LOAD(has_started)) return NULL;
+    const int starts_at_caller = handle == RTLD_NEXT || handle == RTLD_DEFAULT;
+    /* So early, it is sanitizers and allocators that search in this way. */
+    if (starts_at_caller && !LOAD(objects_at_start)) return NULL;
     FOR_EACH_WRAPPER(wrapper) {
+        const char *asker;
         if (!is_same_text(wrapper->name, name)) continue;
-        if (handle == RTLD_NEXT && name_of_object_at(caller) == name_of_object_at(&tree)) return NULL;
-        return may_be_behind_wrappers(caller) ? NULL : __extension__(void *) wrapper->function;
+        asker = name_of_object_at(caller);
+        if (asker == name_of_object_at(&tree)
+                ? handle == RTLD_NEXT
+                : may_be_behind_wrappers(asker, name) || (starts_at_caller && has_own_function(handle, asker, name)))
+            return NULL;
+        return __extension__(void *) wrapper->function;
     }
     return NULL;
 }
@@ -48,7 +96,7 @@ static void *choose_function(void *handle, void *found, void *wrapper) {
     return found && (handle == RTLD_NEXT || is_c_library(name_of_object_at(found))) ? wrapper : found;
 }
 
-/* RTLD_NEXT and RTLD_DEFAULT search from the caller, so the real function is reached by a jump. */
+/* RTLD_NEXT and RTLD_DEFAULT search from the caller, so a search that is left to the loader ends in a jump. */
 #define WRAP_SEARCH(function, parameters, arguments)                                                                   \
     WRAP(WEAK ENDS_IN_JUMP UNCHECKED void *, function, parameters) {                                                   \
         typedef void *(*search)parameters;                                                                             \

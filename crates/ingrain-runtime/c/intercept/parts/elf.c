@@ -38,8 +38,13 @@ static void view_entries(dynamic_view *view, const void *entries, size_t size) {
     while (view->count < size / sizeof(Elf64_Dyn) && view->entries[view->count].d_tag != DT_NULL) view->count++;
 }
 
+/* Where a pointer in a dynamic section leads. Some loaders have relocated it, and some have not. gVisor and some
+ * kernels link their vDSO at the top of memory. */
+UNCHECKED static const void *loaded_address(uint64_t pointer, uint64_t bias) {
+    return (const void *)(pointer < bias || pointer > INT64_MAX ? pointer + bias : pointer);
+}
+
 static void view_loaded(dynamic_view *view, const struct dl_phdr_info *loaded) {
-    uint64_t strings;
     size_t number;
     view_entries(view, NULL, 0);
     for (number = 0; number < loaded->dlpi_phnum; number++) {
@@ -47,9 +52,7 @@ static void view_loaded(dynamic_view *view, const struct dl_phdr_info *loaded) {
         if (segment->p_type == PT_DYNAMIC)
             view_entries(view, (const void *)(loaded->dlpi_addr + segment->p_vaddr), segment->p_memsz);
     }
-    /* Some loaders have relocated the address, and some have not. */
-    strings = dynamic_value(view, DT_STRTAB);
-    view->strings = (const char *)(strings < loaded->dlpi_addr ? strings + loaded->dlpi_addr : strings);
+    view->strings = (const char *)loaded_address(dynamic_value(view, DT_STRTAB), loaded->dlpi_addr);
     view->strings_size = dynamic_value(view, DT_STRSZ);
 }
 

@@ -30,11 +30,10 @@ UNCHECKED static int is_same_text(const char *a, const char *b) {
     return *a == *b;
 }
 
-/* NULL if the object has no such table. Some loaders have relocated its address, and some have not. */
+/* NULL if the object has no such table. */
 UNCHECKED static const void *table_of(const struct link_map *object, int64_t tag) {
     for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0));
+        if (entry->d_tag == tag) return loaded_address(entry->d_un.d_ptr, object->l_addr);
     return NULL;
 }
 

@@ -34,12 +34,9 @@ static int is_programs_call(void) {
     return 1;
 }
 
-static int has_started;
-
 __attribute__((__constructor__(101))) static void start_before_main(void) {
     find_real_functions();
     is_programs_call();
-    STORE(has_started, 1);
 }
 
 static void replace_if_missing(place *where) {

@@ -142,9 +142,9 @@ static void find_real_functions(void) {
 #endif
 
 /* For code that a sanitizer runs before it has set itself up. */
-#if defined(HAS_SANITIZER) && __clang_major__ >= 14
+#if defined(HAS_SANITIZER) && defined(__clang__) && __clang_major__ >= 14
 #define UNCHECKED __attribute__((__disable_sanitizer_instrumentation__))
-#elif defined(HAS_SANITIZER)
+#elif defined(HAS_SANITIZER) && defined(__clang__)
 #define UNCHECKED __attribute__((__no_sanitize__("address", "memory", "thread")))
 #elif defined(__SANITIZE_HWADDRESS__)
 #define UNCHECKED __attribute__((__no_sanitize__("hwaddress")))

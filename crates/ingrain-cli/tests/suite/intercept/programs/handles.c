@@ -36,6 +36,7 @@ int main(void) {
     void *libc = dlopen(C_LIBRARY, RTLD_NOW), *plugin = dlopen("./finder.so", RTLD_NOW);
     void *(*find)(void *, const char *);
     CHECK(can_read(dlsym(libc, "access")) && !dlerror());
+    CHECK(!faccessat(AT_FDCWD, ".", R_OK, 0) && !access(".", R_OK));
     CHECK(timegm(&(struct tm){.tm_year = 70, .tm_mday = 1, .tm_sec = 5}) == 5);
     CHECK(dlsym(libc, "getpid") && !dlsym(libc, "absent") && dlerror());
 
@@ -48,6 +49,11 @@ int main(void) {
     CHECK(find(RTLD_DEFAULT, "find") == (void *)find);
     CHECK(can_read(dlvsym(libc, "faccessat", "absent")) == 0 && dlerror());
     CHECK(can_read(dlvsym(libc, "access", VERSION)) && can_read(dlvsym(RTLD_DEFAULT, "access", VERSION)));
+    /* A function in a plug-in's own needs comes before the C library's. */
+    if (size_of("shimmed.so") > 0) {
+        CHECK((find = (void *(*)(void *, const char *))dlsym(dlopen("./shimmed.so", RTLD_NOW), "find")) != NULL);
+        CHECK(((int (*)(void))find(RTLD_NEXT, "truncate"))() == 7);
+    }
 #endif
     return puts("found") < 0;
 }
