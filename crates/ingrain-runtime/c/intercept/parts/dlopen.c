@@ -59,11 +59,11 @@ SLOW_PATH const char *name_for_loader(const char *name, const void *caller) {
     clean_path program;
     place where;
     int is_ready;
-    if (!name || !*name || !is_programs_call()) return name;
-    take_lock(&libraries_lock);
+    if (!name || !*name || holds_libraries_lock || !is_programs_call()) return name;
+    lock_libraries();
     older_libraries = packed_libraries;
     is_ready = prepare_need(name, find_caller(caller, &search, &program), NULL, &real_path);
-    release_lock(&libraries_lock);
+    unlock_libraries();
     if (is_ready && !real_path && strchr(name, '/') && !after_origin(name)) {
         is_ready = locate(AT_FDCWD, name, FOLLOW | FOR_CODE, &where) != UNREACHABLE || !where.is_closed;
         if (tree.trace_path && REAL(access)(name, F_OK) != 0) trace(AT_FDCWD, name, &where);
@@ -91,7 +91,7 @@ SLOW_PATH void *open_with_companions(const char *path, const void *caller, int f
     caller_search search;
     clean_path program;
     void *handle;
-    if (!path || !*path || flags & RTLD_NOLOAD || !is_programs_call()) return NULL;
+    if (!path || !*path || flags & RTLD_NOLOAD || holds_libraries_lock || !is_programs_call()) return NULL;
     handle = open_through_root(path, find_caller(caller, &search, &program), flags);
     errno = cause;
     return handle;

@@ -17,6 +17,18 @@ typedef struct packed_library {
 /* Records are never freed, and dladdr reads them with no lock. */
 static packed_library *packed_libraries;
 static process_lock libraries_lock;
+/* A wrapper behind ours may call dlopen from within a call that we make under the lock. */
+PER_THREAD int holds_libraries_lock;
+
+static void lock_libraries(void) {
+    take_lock(&libraries_lock);
+    holds_libraries_lock = 1;
+}
+
+static void unlock_libraries(void) {
+    holds_libraries_lock = 0;
+    release_lock(&libraries_lock);
+}
 
 /* The records from before the call of dlopen that holds the lock. */
 static packed_library *older_libraries;
@@ -191,11 +203,11 @@ void ingrain_note_library_(const char *path, const char *loaded_name) {
     packed_library *library;
     place where;
     if (!is_programs_call() || locate(AT_FDCWD, path, FOLLOW | FOR_CODE, &where) != PACKED_FILE) return;
-    take_lock(&libraries_lock);
+    lock_libraries();
     library = add_library(&where, last_part(path));
     if (library) library->is_preloaded = 1;
     if (library) STORE(library->real_path, lasting_text(loaded_name));
-    release_lock(&libraries_lock);
+    unlock_libraries();
 }
 #endif
 

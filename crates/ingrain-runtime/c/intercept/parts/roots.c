@@ -150,7 +150,7 @@ static int fill_root(made_library *root, const char *path, const library_user *u
     const char *found;
     size_t alone;
     seen.count = 0;
-    take_lock(&libraries_lock);
+    lock_libraries();
     older_libraries = packed_libraries;
     /* The loader would search the root's RUNPATH, and not the user's. */
     found = find_along_run_paths(path, user);
@@ -159,7 +159,7 @@ static int fill_root(made_library *root, const char *path, const library_user *u
     if (add_need(root, path) && (!symbols || add_need(root, symbols)) && strchr(path, '/') &&
         !library_loaded_from(path) && !is_loaded(path))
         add_packed_needs(root, path, user, &seen);
-    release_lock(&libraries_lock);
+    unlock_libraries();
     return root->entry_count > alone;
 }
 
