@@ -80,7 +80,7 @@ def small_files(bench: Bench) -> None:
     for base in ("tar", "rust-embed"):
         bench.headline(f"pack {count:,} files", results, base)
     bench.time_goal(results, "ingrain", "tar", 0.6)
-    bench.time_goal(results, alone("ingrain"), alone("tar"), 1)
+    bench.time_goal(results, alone("ingrain"), alone("tar"), 0.9)
     for name in ("ingrain", ZSTD, GZIP):
         bench.memory_goal(results, name, 64 * MIB + 512 * count)
 
@@ -100,6 +100,7 @@ def one_large_file(bench: Bench) -> None:
     tools = [Tool("cp", "cp large/data out", one_core=True), *ours("large", one_core=True)]
     results = bench.compare(f"One file of {size_text(size)}", tools)
     bench.time_goal(results, "ingrain", "cp", 1)
+    bench.time_goal(results, alone("ingrain"), alone("cp"), 1.2)
     for name in ("ingrain", ZSTD, GZIP):
         bench.memory_goal(results, name, 64 * MIB)
     bench.sh("rm -r large")
