@@ -114,16 +114,15 @@ fn hints<'p>(all: &[Unmatched], paths: impl Iterator<Item = &'p str>, inputs: &[
 
     let globs = Globs::new(guesses.iter().map(|guess| &guess.glob));
     let mut examples = vec![None; guesses.len()];
+    let has_accents = guesses.iter().any(|guess| guess.reason == ACCENTS);
     for path in paths {
-        let [exact, caseless, blurred] = [path, &path.to_lowercase(), &blur_accents(path)].map(|it| globs.covering(it));
-        for &at in exact.iter().chain(&caseless).chain(&blurred) {
-            let Guess { owner, reason, .. } = guesses[at];
-            let is_example = match reason {
-                CASE => caseless.contains(&at),
-                ACCENTS => blurred.contains(&at) && differs_in_form(&all[owner].glob.text, path),
-                _ => exact.contains(&at),
-            };
-            examples[at] = examples[at].or(is_example.then_some(path));
+        let reason = |at: usize| guesses[at].reason;
+        let exact = globs.covering(path).into_iter().filter(|&at| !matches!(reason(at), CASE | ACCENTS));
+        let caseless = globs.covering(&path.to_lowercase()).into_iter().filter(|&at| reason(at) == CASE);
+        let mut blurred = if has_accents { globs.covering(&blur_accents(path)) } else { Vec::new() };
+        blurred.retain(|&at| reason(at) == ACCENTS && differs_in_form(&all[guesses[at].owner].glob.text, path));
+        for at in exact.chain(caseless).chain(blurred) {
+            examples[at].get_or_insert(path);
         }
     }
 
