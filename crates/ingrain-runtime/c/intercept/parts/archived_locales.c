@@ -10,9 +10,8 @@ typedef struct mapped_archive {
     size_t size;
 } mapped_archive;
 
-/* NULL if it lies outside. */
-static const void *archive_part(const mapped_archive *archive, uint64_t offset, uint64_t size) {
-    return offset <= archive->size && size <= archive->size - offset ? archive->bytes + offset : NULL;
+static const void *archive_part(const mapped_archive *archive, uint64_t offset, uint64_t size, uint64_t alignment) {
+    return part_of_mapping(archive->bytes, archive->size, offset, size, alignment);
 }
 
 /* Another process may be reading the file, so it appears whole. Returns whether it is there. */
@@ -32,11 +31,11 @@ static int write_category(place *where, const void *bytes, size_t size) {
 }
 
 SLOW_PATH int write_locale(const mapped_archive *archive, uint32_t offset, const char *folder, const char *name) {
-    const archive_record *record = (const archive_record *)archive_part(archive, offset, sizeof *record);
+    const archive_record *record = (const archive_record *)archive_part(archive, offset, sizeof *record, 4);
     place where;
-    if (!record || offset % sizeof(uint32_t) != 0 || *name == '.' || strchr(name, '/')) return 0;
+    if (!record || *name == '.' || strchr(name, '/')) return 0;
     for (int at = 0; at < CATEGORY_COUNT; at++) {
-        const void *bytes = archive_part(archive, record->categories[at].offset, record->categories[at].size);
+        const void *bytes = archive_part(archive, record->categories[at].offset, record->categories[at].size, 1);
         if (at == LC_ALL) continue;
         where.path.size = (size_t)snprintf(where.path.text, PATH_MAX, "%s/%s/%s", folder, name, category_files[at]);
         if (!bytes || where.path.size >= PATH_MAX || !write_category(&where, bytes, record->categories[at].size))
@@ -49,14 +48,14 @@ typedef int (*locale_chooser)(const char *name, const char *wanted);
 
 /* Returns whether any was written. */
 static int write_locales(const mapped_archive *archive, const char *folder, locale_chooser choose, const char *wanted) {
-    const archive_header *header = (const archive_header *)archive_part(archive, 0, sizeof *header);
+    const archive_header *header = (const archive_header *)archive_part(archive, 0, sizeof *header, 4);
     const archive_slot *slots;
     int is_any_written = 0;
-    if (!header || header->magic != ARCHIVE_MAGIC || header->slots.offset % sizeof(uint32_t) != 0) return 0;
-    slots = (const archive_slot *)archive_part(archive, header->slots.offset, header->slots.size * sizeof *slots);
+    if (!header || header->magic != ARCHIVE_MAGIC) return 0;
+    slots = (const archive_slot *)archive_part(archive, header->slots.offset, header->slots.size * sizeof *slots, 4);
     for (size_t number = 0; slots && number < header->slots.size; number++) {
         const uint32_t at = slots[number].name_offset;
-        const char *name = at ? (const char *)archive_part(archive, at, 1) : NULL;
+        const char *name = at ? (const char *)archive_part(archive, at, 1, 1) : NULL;
         if (name && memchr(name, '\0', archive->size - at) && choose(name, wanted))
             is_any_written |= write_locale(archive, slots[number].record_offset, folder, name);
     }

@@ -108,3 +108,10 @@ SLOW_PATH int copy_to_disk(place *where) {
     reroute(where);
     return is_there;
 }
+
+/* A part of a mapped copy. NULL if it lies outside, or is not aligned. */
+UNUSED static const void *part_of_mapping(const void *bytes, size_t whole_size, uint64_t offset, uint64_t size,
+                                          uint64_t alignment) {
+    const int is_inside = offset <= whole_size && size <= whole_size - offset;
+    return is_inside && offset % alignment == 0 ? (const char *)bytes + offset : NULL;
+}

@@ -65,7 +65,7 @@ typedef struct elf_file {
 } elf_file;
 
 static const void *bytes_at_offset(const elf_file *file, uint64_t offset, uint64_t size, uint64_t alignment) {
-    return offset <= file->size && size <= file->size - offset && offset % alignment == 0 ? file->bytes + offset : NULL;
+    return part_of_mapping(file->bytes, file->size, offset, size, alignment);
 }
 
 static const void *bytes_at_address(const elf_file *file, uint64_t address, uint64_t size, uint64_t alignment) {
