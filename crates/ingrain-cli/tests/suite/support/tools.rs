@@ -102,19 +102,24 @@ impl Folders {
 fn link(program: &Path, link: &Path) {
     use std::os::unix::fs::{PermissionsExt, symlink};
     use std::process::Command;
-    let command = match link.file_name().unwrap().to_str().unwrap() {
+    let script = match link.file_name().unwrap().to_str().unwrap() {
         // Python finds its virtual environment beside the path that started it, so a link would lose the modules.
         "python3" => {
             let asked = Command::new(program).args(["-c", "import sys; print(sys.executable)"]).output().unwrap();
-            format!("'{}'", String::from_utf8_lossy(&asked.stdout).trim_end())
+            format!(r#"exec '{}' "$@""#, String::from_utf8_lossy(&asked.stdout).trim_end())
         }
-        // Otherwise mold returns while its child still has the output open, and running that fails with ETXTBSY.
-        "mold" | "ld.mold" | "mold-current" => format!("'{}' --no-fork", program.display()),
+        // Running mold's output at once can fail with ETXTBSY, even with --no-fork. A copy has no writer left.
+        "mold" | "ld.mold" | "mold-current" => format!(
+            r#"'{}' "$@" || exit
+            while [ $# -gt 0 ] && [ "$1" != -o ]; do shift; done
+            if [ -f "$2" ]; then cp -p "$2" "$2.copy" && mv "$2.copy" "$2"; fi"#,
+            program.display()
+        ),
         // A script such as sdl2-config finds its files from its own path.
-        _ if is_script(program) => format!("'{}'", program.display()),
+        _ if is_script(program) => format!(r#"exec '{}' "$@""#, program.display()),
         _ => return symlink(program, link).unwrap(),
     };
-    fs::write(link, format!("#!/bin/sh\nexec {command} \"$@\"\n")).unwrap();
+    fs::write(link, format!("#!/bin/sh\n{script}\n")).unwrap();
     fs::set_permissions(link, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
