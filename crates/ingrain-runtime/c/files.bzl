@@ -94,6 +94,7 @@ FILES = {
         "intercept/parts/search.c",
         "intercept/parts/libraries.c",
         "intercept/parts/exports.c",
+        "intercept/parts/jumps.c",
         "intercept/parts/binding.c",
         "intercept/parts/roots.c",
         "intercept/parts/dlopen.c",

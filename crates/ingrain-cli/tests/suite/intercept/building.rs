@@ -1,11 +1,12 @@
 //! Builds that work, and mistakes that must not pass in silence.
 
-use super::{PROGRAMS, build, write_tree};
+use super::{PROGRAMS, STRICT, build, write_tree};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux cc links:cc,-static": a_mistake_in_the_build_is_never_silent);
     cases!(suite, "host:linux cc c++": objects_in_a_static_library_work_or_do_not_link);
+    cases!(suite, "host:linux c++ clang-19": the_sources_build_as_cxx);
     cases!(suite, "host:linux cc x86_64-w64-mingw32-gcc": other_systems_are_told_what_to_use);
     cases!(suite, "host:linux cc links:cc,-static cmake ninja make": cmake_builds_dynamic_and_static_programs);
 }
@@ -40,6 +41,14 @@ fn objects_in_a_static_library_work_or_do_not_link(dir: &Scratch) {
     assert!(errors(dir, "c++ stream.o libassets.a").contains("ingrain_mounts_not_in_a_static_library"));
     dir.sh("c++ stream.o -Wl,--whole-archive libassets.a -Wl,--no-whole-archive; ./a.out");
     dir.sh("c++ stream.o assets_intercept.o libassets.a; ./a.out");
+}
+
+fn the_sources_build_as_cxx(dir: &Scratch) {
+    write_tree(dir);
+    dir.sh("ingrain pack tree -o assets.o --intercept data");
+    for compiler in ["c++", "clang++-19"] {
+        dir.sh(&format!("{compiler} {STRICT} assets.o -xc++ *.c '{PROGRAMS}/stream.cpp'; ./a.out"));
+    }
 }
 
 fn other_systems_are_told_what_to_use(dir: &Scratch) {

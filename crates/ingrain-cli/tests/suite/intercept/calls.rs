@@ -73,8 +73,9 @@ fn every_function_with_a_path_is_wrapped_or_has_a_reason(dir: &Scratch) {
     write_tree(dir);
     dir.sh("ingrain pack tree -o assets.o --intercept data");
     let defined = |compiler: &str, flags: &str| -> BTreeSet<String> {
-        let script =
-            format!("{compiler} {flags} -c ingrain_intercept.c; nm ingrain_intercept.o | sed -n 's/.* [TW] //p'");
+        let script = format!(
+            "{compiler} {flags} -c ingrain_intercept.c; nm ingrain_intercept.o | sed -n '/ ingrain_own_/d; s/.* [TW] //p'"
+        );
         dir.sh(&script).lines().map(|name| name.trim_start_matches("__wrap_").to_owned()).collect()
     };
     let reasons = include_str!("unwrapped.txt").lines().filter(|line| !line.starts_with('#'));

@@ -17,6 +17,7 @@ pub fn register(suite: &mut Suite) {
     for (name, needs, compiler) in [
         ("glibc", "cc", "cc"),
         ("no_pie", "cc", "cc -fno-pie -no-pie"),
+        ("gcc_lto", "cc", "cc -O2 -flto -flto-partition=one"),
         ("musl", "musl-gcc", "musl-gcc"),
         ("gcc_asan", "cc sanitizers:cc", "cc -fsanitize=address"),
         ("clang_msan", "clang-19 links:clang-19,-fsanitize=memory", "clang-19 -fsanitize=memory"),
@@ -25,10 +26,12 @@ pub fn register(suite: &mut Suite) {
         let needs = format!("host:linux glibc:2.34 {needs}");
         suite.add(&name, &needs, move |dir| functions_that_the_loader_finds_see_the_files(dir, compiler));
     }
-    for machine in ["aarch64", "riscv64", "s390x"] {
+    for (machine, qemu) in
+        [("aarch64", "aarch64"), ("riscv64", "riscv64"), ("s390x", "s390x"), ("powerpc64le", "ppc64le")]
+    {
         let name = format!("intercept::code::the_loader_binds_to_the_wrappers_on::{machine}");
-        let needs = format!("host:linux clang-19 ld.lld-19 qemu-{machine} /usr/{machine}-linux-gnu/include/stdio.h");
-        suite.add(&name, &needs, move |dir| the_loader_binds_to_the_wrappers_on(dir, machine));
+        let needs = format!("host:linux clang-19 ld.lld-19 qemu-{qemu} /usr/{machine}-linux-gnu/include/stdio.h");
+        suite.add(&name, &needs, move |dir| the_loader_binds_to_the_wrappers_on(dir, machine, qemu));
     }
     cases!(suite, "host:linux-x86_64 cc /usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so": iconv_loads_packed_converters);
 }
@@ -68,14 +71,14 @@ fn functions_that_the_loader_finds_see_the_files(dir: &Scratch, compiler: &str) 
     assert_eq!(output, "found\n".repeat(2));
 }
 
-fn the_loader_binds_to_the_wrappers_on(dir: &Scratch, machine: &str) {
+fn the_loader_binds_to_the_wrappers_on(dir: &Scratch, machine: &str, qemu: &str) {
     let output = dir.sh(&format!(
         r#"{OWN_CACHE}; AT=$(pwd -P)/app; cc='clang-19 --target={machine}-linux-gnu -fuse-ld=lld -Qunused-arguments'
            bash '{PROGRAMS}/binding.sh' $AT $cc; $cc -shared -fPIC '{PROGRAMS}/finder.c' -o finder.so
            ingrain pack tree -o assets.o --target {machine}-linux-gnu --intercept $AT; $cc {STRICT} -c *.c
            for program in handles binding; do
                $cc "-DAT=\"$AT\"" '{PROGRAMS}'/$program.c *.o -o $program
-               LD_LIBRARY_PATH=host qemu-{machine} -L /usr/{machine}-linux-gnu $program
+               LD_LIBRARY_PATH=host qemu-{qemu} -L /usr/{machine}-linux-gnu $program
            done"#
     ));
     assert_eq!(output, format!("found\n{}needs 111\nown folder 1\n", "deep 1 1\n".repeat(3)));

@@ -1,9 +1,9 @@
 /* ---- dlsym and dlvsym, which would give the C library's functions in place of our wrappers ---- */
 
-#ifdef REBINDS
+#ifndef INGRAIN_WRAP
 
-INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden"))) const listed_wrapper __start_ingrain_wrappers[];
-INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden"))) const listed_wrapper __stop_ingrain_wrappers[];
+INGRAIN_EXTERN_C_ HIDDEN const listed_wrapper __start_ingrain_wrappers[];
+INGRAIN_EXTERN_C_ HIDDEN const listed_wrapper __stop_ingrain_wrappers[];
 
 #define FOR_EACH_WRAPPER(wrapper)                                                                                      \
     for (const listed_wrapper *wrapper = __start_ingrain_wrappers;                                                     \
@@ -97,17 +97,17 @@ static void *choose_function(void *handle, void *found, void *wrapper) {
 }
 
 /* RTLD_NEXT and RTLD_DEFAULT search from the caller, so a search that is left to the loader ends in a jump. */
-#define WRAP_SEARCH(function, parameters, arguments)                                                                   \
-    WRAP(WEAK ENDS_IN_JUMP UNCHECKED void *, function, parameters) {                                                   \
+#define WRAP_SEARCH(function, parameters, ...)                                                                         \
+    WRAP_LOADER(weak, UNCHECKED, function, parameters) {                                                               \
         typedef void *(*search)parameters;                                                                             \
         static void *known;                                                                                            \
         const search real = __extension__(search) find_next_export(&known, #function);                                 \
-        void *wrapper = real ? wrapper_for(handle, name, __builtin_return_address(0)) : NULL;                          \
-        if (!real || wrapper) return real ? choose_function(handle, real arguments, wrapper) : NULL;                   \
-        JUMP real arguments;                                                                                           \
+        void *wrapper = real ? wrapper_for(handle, name, CALLER) : NULL;                                               \
+        if (!real || wrapper) return real ? choose_function(handle, real(__VA_ARGS__), wrapper) : NULL;                \
+        JUMP(real, __VA_ARGS__);                                                                                       \
     }
 
-WRAP_SEARCH(dlsym, (void *handle, const char *name), (handle, name))
-IF_GLIBC(WRAP_SEARCH(dlvsym, (void *handle, const char *name, const char *version), (handle, name, version)))
+WRAP_SEARCH(dlsym, (void *handle, const char *name), handle, name)
+IF_GLIBC(WRAP_SEARCH(dlvsym, (void *handle, const char *name, const char *version), handle, name, version))
 
 #endif

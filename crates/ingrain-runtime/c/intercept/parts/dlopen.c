@@ -85,7 +85,6 @@ WRAP(int, dladdr, (const void *address, Dl_info *found)) { return name_as_packed
 
 #ifdef __GLIBC__
 
-#ifdef REBINDS
 SLOW_PATH void *open_with_companions(const char *path, const void *caller, int flags) {
     const int cause = errno;
     caller_search search;
@@ -96,26 +95,23 @@ SLOW_PATH void *open_with_companions(const char *path, const void *caller, int f
     errno = cause;
     return handle;
 }
-#else
-#define open_with_companions(path, caller, flags) NULL
-#endif
 
-WRAP(ENDS_IN_JUMP void *, dlopen, (const char *name, int flags)) {
+WRAP_LOADER(global, , dlopen, (const char *name, int flags)) {
     void *(*const real)(const char *, int) = REAL(dlopen);
-    const char *path = name_for_loader(name, __builtin_return_address(0));
-    void *handle = open_with_companions(path, __builtin_return_address(0), flags);
+    const char *path = name_for_loader(name, CALLER);
+    void *handle = open_with_companions(path, CALLER, flags);
     if (handle) return handle;
-    JUMP real(path, flags);
+    JUMP(real, path, flags);
 }
 
-WRAP(ENDS_IN_JUMP void *, dlmopen, (Lmid_t space, const char *name, int flags)) {
+WRAP_LOADER(global, , dlmopen, (Lmid_t space, const char *name, int flags)) {
     void *(*const real)(Lmid_t, const char *, int) = REAL(dlmopen);
-    const char *path = name_for_loader(name, __builtin_return_address(0));
-    void *handle = space == LM_ID_BASE ? open_with_companions(path, __builtin_return_address(0), flags) : NULL;
+    const char *path = name_for_loader(name, CALLER);
+    void *handle = space == LM_ID_BASE ? open_with_companions(path, CALLER, flags) : NULL;
     if (handle) return handle;
     /* Another namespace has a C library of its own, through which a packed library would miss its files. */
     if (space != LM_ID_BASE && path && library_loaded_from(path)) path = unloadable(name);
-    JUMP real(space, path, flags);
+    JUMP(real, space, path, flags);
 }
 
 /* The path that the program sees for a loaded object; or NULL if that is not packed. */

@@ -4,7 +4,7 @@
  * anything is set up, so this code calls nothing else.
  */
 
-#ifdef REBINDS
+#ifndef INGRAIN_WRAP
 
 /* The loader's list of objects, as debuggers read it. */
 UNCHECKED static const struct link_map *first_object(void) {

@@ -56,10 +56,8 @@ static int read_setup(ingrain_setup_ *setup) {
 
 #else
 
-INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden")))
-const ingrain_linked_mount_ *const __start_ingrain_mounts_not_in_a_static_library[];
-INGRAIN_EXTERN_C_ __attribute__((__visibility__("hidden")))
-const ingrain_linked_mount_ *const __stop_ingrain_mounts_not_in_a_static_library[];
+INGRAIN_EXTERN_C_ HIDDEN const ingrain_linked_mount_ *const __start_ingrain_mounts_not_in_a_static_library[];
+INGRAIN_EXTERN_C_ HIDDEN const ingrain_linked_mount_ *const __stop_ingrain_mounts_not_in_a_static_library[];
 
 static int read_setup(ingrain_setup_ *setup) {
     const ingrain_linked_mount_ *const *linked = __start_ingrain_mounts_not_in_a_static_library;

@@ -6,7 +6,7 @@
  *     the root | the library | the wrappers' symbols | packed needs | other needs, with the C library
  */
 
-#if defined(REBINDS) && defined(__GLIBC__)
+#if !defined(INGRAIN_WRAP) && defined(__GLIBC__)
 
 enum { MAX_WRAPPERS = 256, MAX_ENTRIES = 128 };
 

@@ -14,6 +14,7 @@
 /* For a function that C libraries have gained lately, and that a program may therefore define itself. */
 #define WEAK __attribute__((__weak__))
 #define UNUSED __attribute__((__unused__))
+#define HIDDEN __attribute__((__visibility__("hidden")))
 
 #if defined(__has_feature)
 #if __has_feature(memory_sanitizer)
@@ -117,30 +118,6 @@ static void find_real_functions(void) {
 #define YIELDING WEAK
 #endif
 
-/* The loader takes the RUNPATH and the namespace of whoever called it. So it must be reached by a jump, which leaves
- * the program's return address in place, however this file is compiled. */
-#if defined(__powerpc64__)
-/* There a call into another library must come back, to restore the TOC pointer. */
-#elif defined(__clang__) && defined(__has_attribute)
-#if __has_attribute(__musttail__)
-#define ENDS_IN_JUMP
-#define JUMP __attribute__((__musttail__)) return
-#endif
-#elif !defined(__clang__)
-#if __GNUC__ >= 7
-#define NOT_PROFILED __no_instrument_function__, __no_profile_instrument_function__
-#else
-#define NOT_PROFILED __no_instrument_function__
-#endif
-#define ENDS_IN_JUMP __attribute__((__optimize__("O2"), __no_sanitize_thread__, NOT_PROFILED))
-#define JUMP return
-#endif
-#ifndef JUMP
-#define MAY_NOT_JUMP
-#define ENDS_IN_JUMP
-#define JUMP return
-#endif
-
 /* For code that a sanitizer runs before it has set itself up. */
 #if defined(HAS_SANITIZER) && defined(__clang__) && __clang_major__ >= 14
 #define UNCHECKED __attribute__((__disable_sanitizer_instrumentation__))
@@ -157,25 +134,26 @@ typedef struct listed_wrapper {
     void (*function)(void);
 } listed_wrapper;
 
-/* For binding.c and roots.c, the linker gathers the wrappers. An alias is ours even if the program has the symbol. */
-#if !defined(INGRAIN_WRAP) && !defined(MAY_NOT_JUMP)
-#define REBINDS
+/* For binding.c and roots.c, the linker gathers the wrappers. None is const: in C++, one that needs no cast
+ * would be read-only, and clang would refuse to mix it with the others. */
+#ifndef INGRAIN_WRAP
 #define LIST_WRAPPER(function, symbol)                                                                                 \
-    static __typeof__(function) own_##function __attribute__((__alias__(symbol)));                                     \
     INGRAIN_RETAINED_                                                                                                  \
-    __attribute__((__used__, __section__("ingrain_wrappers"))) static const listed_wrapper listed_##function = {       \
-        symbol, (void (*)(void))own_##function};
+    __attribute__((__used__, __section__("ingrain_wrappers"))) static listed_wrapper listed_##function = {             \
+        symbol, (void (*)(void))function};
 #else
 #define LIST_WRAPPER(function, symbol)
 #endif
 
 /* Starts a definition. Its name in C differs from its symbol, so the headers' attributes, such as nonnull, do not
- * apply. */
+ * apply. The symbol is only an alias: where the program has its own, GCC's LTO would drop a body of that name. */
 #define WRAP(type, name, parameters) WRAP_AS_(type, wrap_##name, #name, parameters)
 #define WRAP_AS_(type, function, symbol, parameters)                                                                   \
-    INGRAIN_EXTERN_C_ type function parameters __asm__(SYMBOL_PREFIX symbol);                                          \
-    LIST_WRAPPER(function, symbol)                                                                                     \
-    BINDING __attribute__((__used__, __visibility__("default"))) type function parameters
+    INGRAIN_EXTERN_C_ HIDDEN type ingrain_own_##function parameters;                                                   \
+    INGRAIN_EXTERN_C_ BINDING type function parameters __asm__(SYMBOL_PREFIX symbol)                                   \
+        __attribute__((__used__, __visibility__("default"), __alias__("ingrain_own_" #function)));                     \
+    LIST_WRAPPER(ingrain_own_##function, symbol)                                                                       \
+    type ingrain_own_##function parameters
 
 /* For code that resolves a path. Its buffers must not be on the stack of a call that does not concern us, which may
  * be a signal handler's small one. */

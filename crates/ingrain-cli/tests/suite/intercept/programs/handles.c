@@ -8,7 +8,7 @@
 /* The first version of glibc for the machine. */
 #if defined(__x86_64__)
 #define VERSION "GLIBC_2.2.5"
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || defined(__powerpc64__)
 #define VERSION "GLIBC_2.17"
 #elif defined(__riscv)
 #define VERSION "GLIBC_2.27"
