@@ -20,6 +20,7 @@ pub fn register(suite: &mut Suite) {
         ("gcc_lto", "cc", "cc -O2 -flto -flto-partition=one"),
         ("musl", "musl-gcc", "musl-gcc"),
         ("gcc_asan", "cc sanitizers:cc", "cc -fsanitize=address"),
+        ("no_sibling_calls", "cc", "cc -O1 -fno-optimize-sibling-calls"),
         ("clang_msan", "clang-19 links:clang-19,-fsanitize=memory", "clang-19 -fsanitize=memory"),
     ] {
         let name = format!("intercept::code::functions_that_the_loader_finds_see_the_files::{name}");

@@ -3,8 +3,8 @@
  * The loader takes the RUNPATH and the namespace of whoever called it, and starts RTLD_NEXT there. So it must be reached
  * by a jump, which leaves the caller's return address in place, however this file is compiled.
  *
- * WRAP_LOADER starts a definition whose `binding` is global or weak. In it, CALLER is that return address, and
- * JUMP(real, arguments) leaves.
+ * WRAP_LOADER starts a definition. Its `binding` is global or weak, and `attributes` apply to the body. There CALLER is
+ * that return address, and JUMP(real, arguments) leaves.
  */
 
 #ifndef INGRAIN_WRAP
@@ -16,13 +16,14 @@
 #else
 #define NOT_PROFILED __no_instrument_function__
 #endif
-#define ENDS_IN_JUMP __attribute__((__optimize__("O2"), __no_sanitize_thread__, NOT_PROFILED))
+#define ENDS_IN_JUMP __attribute__((__optimize__("O2", "optimize-sibling-calls"), __no_sanitize_thread__, NOT_PROFILED))
 #define JUMP(real, ...) return real(__VA_ARGS__)
-#elif __clang_major__ >= 13
+#else
+#if __clang_major__ < 13
+#error "compile this file with GCC, or with clang 13 or later"
+#endif
 #define ENDS_IN_JUMP
 #define JUMP(real, ...) __attribute__((__musttail__)) return real(__VA_ARGS__)
-#else
-#error "compile this file with GCC, or with clang 13 or later"
 #endif
 
 #define CALLER __builtin_return_address(0)
@@ -38,7 +39,8 @@
 typedef struct loader_call {
     const void *caller;
     uintptr_t is_local; /* The caller is in our own object, so a plain call does what a jump would. */
-    uintptr_t target, arguments[3];
+    uintptr_t target;   /* With 0, the body's result is returned. */
+    uintptr_t arguments[3];
 } loader_call;
 
 #define CALLER call->caller
@@ -51,6 +53,7 @@ typedef struct loader_call {
 #define LOADER_ENTRY(binding, name, entry, body)                                                                       \
     ".pushsection .text; .p2align 4; ." binding " " name "; .type " name ", @function\n"                               \
     ".global " entry "; .hidden " entry "\n"                                                                           \
+    /* The global entry point takes 16 bytes, and the local one follows. Each puts is_local in r11. */                 \
     entry ": " name ": .cfi_startproc\n"                                                                               \
     "   addis 2, 12, .TOC. - " entry "@ha; addi 2, 2, .TOC. - " entry "@l; li 11, 0; b 1f\n"                           \
     "   .localentry " name ", 16; li 11, 1\n"                                                                          \

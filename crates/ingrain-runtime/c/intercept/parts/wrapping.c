@@ -134,8 +134,8 @@ typedef struct listed_wrapper {
     void (*function)(void);
 } listed_wrapper;
 
-/* For binding.c and roots.c, the linker gathers the wrappers. None is const: in C++, one that needs no cast
- * would be read-only, and clang would refuse to mix it with the others. */
+/* For binding.c and roots.c, the linker gathers the wrappers. The entries are not const: clang++ would make
+ * read-only just those whose cast changes nothing, and then refuse to put both kinds in one section. */
 #ifndef INGRAIN_WRAP
 #define LIST_WRAPPER(function, symbol)                                                                                 \
     INGRAIN_RETAINED_                                                                                                  \
