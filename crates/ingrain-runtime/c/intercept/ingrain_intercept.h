@@ -68,6 +68,7 @@ typedef struct ingrain_start_ {
     const char *packed_path;
     char *const *arguments, *const *environment;
     const char *working_folder; /* NULL unless the disk lacks it. The new program must then call chdir. */
+    const char *const *bases;   /* The working folders that relative mounts lie in, from the first on, and then NULL. */
     int is_spawn;               /* If not, this may be a child of vfork, which must not allocate. */
     /* The C library's execve or posix_spawn. Returns 0 or an errno. */
     int (*run)(const struct ingrain_start_ *start, const char *disk_path, char *const *arguments,
@@ -79,6 +80,7 @@ typedef struct ingrain_setup_ {
     const ingrain_mount_ *mounts; /* Later ones win. */
     size_t mount_count;
     const char *program;         /* Stands for /proc/self/exe. */
+    const char *const *bases;    /* From the parent's ingrain_start_, so that this program sees the same files. */
     const char *cache_name;      /* As for ingrain_unpack. */
     struct timespec modified_at; /* The time of packed files. */
     int is_libc_packed;          /* Converters and locales work only with the C library that they were made for. */

@@ -17,6 +17,7 @@
 #define CHILD_PATH "INGRAIN_CHILD_PATH="
 #define CHILD_FILE "INGRAIN_CHILD_FILE="
 #define CHILD_FOLDER "INGRAIN_CHILD_FOLDER="
+#define CHILD_BASE "INGRAIN_CHILD_BASE=" /* Once for each. */
 
 /* The entry of the auxiliary vector that points to the `handover`. Loaders ignore a type that they don't know. */
 #define AT_HANDOVER 0x696e6772
@@ -36,6 +37,7 @@ typedef struct handover {
     const char *own_folder;     /* Where the files outside both subtrees appear. */
     const char *program;        /* What /proc/self/exe stands for. */
     const char *working_folder; /* NULL, unless the parent was in a folder that only the bundle has. */
+    const char *const *bases;   /* As in ingrain_setup_. */
     /* Lists with colons. */
     const char *library_folders, *hosts_libraries, *certificate_files;
     /* If the loader was shown another LD_PRELOAD: its place in the environment, and the real one. */

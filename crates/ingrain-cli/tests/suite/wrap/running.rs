@@ -12,6 +12,8 @@ pub fn register(suite: &mut Suite) {
         streams_status_signals_and_the_process_are_the_programs_own,
         it_can_be_moved_renamed_linked_to_and_stripped,
         packed_programs_and_scripts_see_the_same_files,
+        a_packed_child_finds_relative_files_where_its_parent_does,
+        a_program_of_the_hosts_gets_the_working_folder_once_the_disk_has_it,
         the_trace_says_where_each_path_led,
         an_unpacked_dynamic_program_finds_real_files,
     );
@@ -98,6 +100,34 @@ fn packed_programs_and_scripts_see_the_same_files(dir: &Scratch) {
            bare system 'cd $TOOLS; ./helper read data; exit 1' exec ^/tools/data"#,
     );
     assert_eq!(said, "packed /proc/ingrain/tools/helper script packed packed 256 Permission denied");
+}
+
+fn a_packed_child_finds_relative_files_where_its_parent_does(dir: &Scratch) {
+    dir.write("data/a", "packed\n");
+    run(dir, "wrap $(type -P bash cat ls) .cwd/data=data; mkdir -p start/below elsewhere");
+    for (moves, file, names) in [
+        ("cd .", "data/a", " below data"),
+        ("cd data", "a", " a"),
+        ("cd below", "../data/a", ""),
+        ("cd below", "data/a", ""),
+        ("cd below; cd data", "a", " a"),
+        ("cd ../elsewhere", "data/a", ""),
+        ("cd ../elsewhere; cd data", "a", " a"),
+        ("cd ../elsewhere; cd data; cd ../../start/below", "$OLDPWD/a", ""),
+    ] {
+        let commands = format!("{moves}; read line < {file}; echo $line *; cat {file}; ls");
+        let said = run(dir, &format!("cd start; ../root/app -O nullglob -c '{commands}'"));
+        assert_eq!(said, format!("packed{names} packed{names}"), "{commands}");
+    }
+}
+
+fn a_program_of_the_hosts_gets_the_working_folder_once_the_disk_has_it(dir: &Scratch) {
+    dir.write("data/a", "packed");
+    let said = run(
+        dir,
+        "wrap $(type -P bash) .cwd/data=data; mkdir start; cd start; ../root/app -c 'cd data; echo mine > new; cat new; ls'",
+    );
+    assert_eq!(said, "mine new");
 }
 
 fn the_trace_says_where_each_path_led(dir: &Scratch) {

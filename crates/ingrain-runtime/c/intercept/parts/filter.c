@@ -19,6 +19,7 @@ SLOW_PATH void set_up(void) {
     if (!LOAD(is_set_up)) {
         own_call_depth++;
         if (!set_up_mounts() && write(STDERR_FILENO, message, sizeof message - 1) != 0) _exit(127);
+        set_up_bases();
         own_call_depth--;
         STORE(is_set_up, 1);
         note_working_folder(no_folder);

@@ -31,7 +31,6 @@ typedef struct mount_tree {
     const char *trace_path, *trace_variable; /* The second is an assignment of the first, if that was relative. */
     uid_t user;
     gid_t group;
-    int has_relative_mount;
     int takes_every_path;            /* No look at a path's text can tell that it leads to no packed file. */
     char is_parent_name[NAME_KINDS]; /* By `name_hash`: whether a folder on the way to a mount may have the name. */
 } mount_tree;
@@ -138,7 +137,6 @@ static int add_mount(const ingrain_mount_ *given) {
             (long)(ingrain_u64_(mount.index.bytes + INGRAIN_HEADER_SIZE_ - INGRAIN_HASH_SIZE) % 999999999) + 1;
     mount.is_relative = given->path[0] != '/' && !after_origin(given->path);
     mount.disk_wins = mount.is_relative && !is_setuid();
-    tree.has_relative_mount |= mount.is_relative;
     if (mount.is_relative && !split_relative_path(&mount)) return 0;
     if (!find_mount_folder(given->path, &folder) || !place_mount(&mount, &folder)) return 0;
     /* If the disk has the folder too, a link elsewhere may lead to a file that the bundle hides. */
@@ -163,6 +161,7 @@ SLOW_PATH int set_up_mounts(void) {
     tree.user = geteuid();
     tree.group = getegid();
     if (!tree.first_working_folder || !read_setup(&tree.setup)) return 0;
+    if (tree.setup.bases && *tree.setup.bases) tree.first_working_folder = *tree.setup.bases;
     tree.mounts = (tree_mount *)lasting_memory(2 * tree.setup.mount_count * sizeof *tree.mounts);
     for (number = 0; tree.mounts && number < tree.setup.mount_count; number++)
         if (tree.setup.mounts[number].path && !add_mount(&tree.setup.mounts[number])) return 0;

@@ -73,6 +73,21 @@ static int enter_packed_folder(const char *path, known_folder left) {
     return 0;
 }
 
+SLOW_PATH void enter_if_on_disk(known_folder folder) {
+    const int cause = errno;
+    struct stat found;
+    place where;
+    locate(AT_FDCWD, folder.path, FOLLOW, &where);
+    if (is_only_packed(&where, &found, 0) == 0) after_moving(REAL(chdir)(where.disk_path), folder);
+    errno = cause;
+}
+
+/* The disk may have gained the working folder since it was entered, and a program of the host's needs the real one. */
+static void try_to_leave_stand_in(void) {
+    const known_folder folder = is_programs_call() ? folder_of(AT_FDCWD) : no_folder;
+    if (folder.is_stand_in) enter_if_on_disk(folder);
+}
+
 WRAP(int, fchdir, (int descriptor)) {
     const known_folder left = is_programs_call() ? folder_of(AT_FDCWD) : no_folder;
     const known_folder wanted = descriptor < 0 ? no_folder : folder_of(descriptor);

@@ -24,6 +24,9 @@ enum {
 
 static int how_for(int at_flags) { return at_flags & AT_SYMLINK_NOFOLLOW ? NO_FOLLOW : FOLLOW; }
 
+/* A wrapped program always has a relative mount, and mostly nothing in it. */
+static int has_relative_files;
+
 /* Whether the working folder has ever had another path than at the start. */
 static int has_moved;
 
@@ -32,15 +35,37 @@ enum { MAX_BASES = 16 };
 static const char *bases[MAX_BASES];
 static unsigned bases_seen;
 
+/* Called once, when the mounts have been placed. */
+SLOW_PATH void set_up_bases(void) {
+    const char *const *inherited = tree.setup.bases;
+    clean_path here;
+    for (size_t number = 0; number < tree.mount_count; number++)
+        has_relative_files |= tree.mounts[number].is_relative && has_first_part(&tree.mounts[number], "");
+    if (!inherited || !*inherited) return;
+    while (*++inherited && bases_seen < MAX_BASES) bases[bases_seen++] = *inherited;
+    has_moved = bases_seen > 0 || !read_working_folder(&here) || strcmp(here.text, tree.first_working_folder) != 0;
+}
+
+/* For a child. `out` has room for the first working folder, the later ones and NULL. */
+static void list_bases(const char **out) {
+    if (has_relative_files) *out++ = tree.first_working_folder;
+    for (size_t number = 0; number < MAX_BASES; number++)
+        if ((*out = LOAD(bases[number])) != NULL) out++;
+    *out = NULL;
+}
+
 static place_kind unreachable_for(place *where, int cause) {
     where->error = cause;
     return where->kind = UNREACHABLE;
 }
 
+/* A mount at "." holds its own folders, and not the user's beside them. */
 static int is_in_relative_mount(const char *path, const char *base) {
-    size_t number;
-    for (number = 0; number < tree.mount_count; number++)
-        if (tree.mounts[number].is_relative && path_in_mount(&tree.mounts[number], base, path)) return 1;
+    for (size_t number = 0; number < tree.mount_count; number++) {
+        tree_mount *mount = &tree.mounts[number];
+        const char *rest = mount->is_relative ? path_in_mount(mount, base, path) : NULL;
+        if (rest && (*mount->name || has_first_part(mount, rest))) return 1;
+    }
     return 0;
 }
 
@@ -72,7 +97,7 @@ static int is_hidden_by_disk(place *where) {
 
 static place_kind find_path(place *where, int how) {
     where->kind = find_node(&where->path, NULL, &where->node);
-    if (!is_ours(where->kind) && tree.has_relative_mount && LOAD(has_moved)) {
+    if (!is_ours(where->kind) && has_relative_files && LOAD(has_moved)) {
         const place_kind kind = find_from_later_folders(&where->path, &where->node);
         if (kind != ON_DISK) where->kind = kind;
     }

@@ -42,6 +42,7 @@ WRAP(int, system, (const char *command)) {
     sigset_t defaults, blocked, before;
     pid_t child;
     int status;
+    try_to_leave_stand_in();
     if (!is_packed_code(SHELL)) return REAL(system)(command);
     if (!command) return 1;
     ignore_interrupts(1, &defaults);
@@ -90,6 +91,7 @@ WRAP(FILE *, popen, (const char *command, const char *mode)) {
     const int writes = *mode == 'w';
     shell_pipe *added;
     int ends[2], error = ENOMEM;
+    try_to_leave_stand_in();
     if (!is_packed_code(SHELL) || (!writes && *mode != 'r')) return REAL(popen)(command, mode);
     if (pipe2(ends, O_CLOEXEC) != 0) return NULL;
     added = (shell_pipe *)calloc(1, sizeof *added);

@@ -109,7 +109,10 @@ static char *const *with_full_trace_path(char *const *environment, char **out) {
 
 static int offer_to_launcher(ingrain_start_ *start, const place *where, char *const *arguments) {
     char *const *const environment = start->environment;
+    const char *all_bases[MAX_BASES + 2];
     int result;
+    list_bases(all_bases);
+    start->bases = all_bases;
     if (tree.trace_variable && environment)
         start->environment = with_full_trace_path(
             environment, (char **)__builtin_alloca((count_texts(environment) + 1) * sizeof *environment));
@@ -119,6 +122,7 @@ static int offer_to_launcher(ingrain_start_ *start, const place *where, char *co
     start->arguments = arguments;
     result = tree.setup.start_program(start);
     start->path = NULL;
+    start->bases = NULL;
     start->environment = environment;
     return result;
 }
@@ -209,7 +213,9 @@ static int start_from_search_path(ingrain_start_ *start, const char *name, char 
 static char **lent_environment;
 
 static void begin_start(ingrain_start_ *start, char *const *environment) {
-    const known_folder folder = is_programs_call() ? folder_of(AT_FDCWD) : no_folder;
+    known_folder folder;
+    try_to_leave_stand_in();
+    folder = is_programs_call() ? folder_of(AT_FDCWD) : no_folder;
     memset(start, 0, sizeof *start);
     start->environment = environment && environment == LOAD(lent_environment) ? environment + 1 : environment;
     start->working_folder = folder.is_stand_in ? folder.path : NULL;

@@ -12,6 +12,7 @@ typedef struct command {
     const char *file;           /* The program, in the bundle. */
     const char *path;           /* The same, as it sees itself. */
     const char *working_folder; /* As in the handover. */
+    text_list bases;            /* Likewise. */
 } command;
 
 /* Whether APP itself gave this process rights. The caller must then not choose which packed program gets them. */
@@ -37,6 +38,8 @@ static command read_command(char **arguments, char **environment) {
             given.path = value;
         else if ((value = after(CHILD_FOLDER, *environment)))
             given.working_folder = value;
+        else if ((value = after(CHILD_BASE, *environment)) && *value == '/')
+            push(&given.bases, value);
         else
             push(&given.environment, *environment);
     }

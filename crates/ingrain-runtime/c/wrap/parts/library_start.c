@@ -10,10 +10,13 @@ static int start_program(const ingrain_start_ *start) {
     char file_variable[sizeof CHILD_FILE + strlen(start->packed_path)];
     char path_variable[sizeof CHILD_PATH + strlen(start->path)];
     char folder_variable[sizeof CHILD_FOLDER + strlen(folder)];
-    size_t count = 0;
+    size_t count = 0, base_count = 0;
     while (start->environment && start->environment[count]) count++;
-    char *environment[count + 4];
+    while (start->bases[base_count]) base_count++;
+    char *environment[count + base_count + 4];
     for (size_t at = 0; at < count; at++) environment[at] = start->environment[at];
+    for (const char *const *base = start->bases; *base; base++)
+        environment[count++] = join(__builtin_alloca(sizeof CHILD_BASE + strlen(*base)), CHILD_BASE, *base);
     environment[count++] = join(file_variable, CHILD_FILE, start->packed_path);
     environment[count++] = join(path_variable, CHILD_PATH, start->path);
     environment[count++] = *folder ? join(folder_variable, CHILD_FOLDER, folder) : NULL;
@@ -35,6 +38,7 @@ void ingrain_set_up_(ingrain_setup_ *setup) {
     setup->mounts = mounts;
     setup->mount_count = sizeof mounts / sizeof *mounts;
     setup->program = given->program;
+    setup->bases = given->bases;
     setup->cache_name = given->cache_name;
     if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/exe", &app, 0) == 0) setup->modified_at = app.st_mtim;
     setup->library_path = given->library_folders;
@@ -80,7 +84,11 @@ __attribute__((__visibility__("default"))) void ingrain_tidy_up_(char **environm
     if (given->is_pair_packed) use_only_built_in_name_services();
     /* chdir starts interception, which reads variables before glibc's own constructor has set this. */
     if (!environ) environ = environment;
-    if (given->working_folder && chdir(given->working_folder) != 0) _exit(127);
+    if (given->working_folder && chdir(given->working_folder) != 0) {
+        static const char message[] = "ingrain: cannot enter the working folder that the parent was in\n";
+        syscall(SYS_write, STDERR_FILENO, message, sizeof message - 1);
+        _exit(127);
+    }
 }
 
 __attribute__((__constructor__)) static void finish_starting(void) {

@@ -23,6 +23,7 @@ static handover *make_handover(const command *run) {
     made->own_folder = own_folder;
     made->program = run->path;
     made->working_folder = run->working_folder;
+    made->bases = run->bases.items;
     made->is_unpacked = manifest.unpack != NULL;
     made->is_pair_packed = is_pair_packed;
     made->has_cache = *cache_folder_path != '\0';
@@ -105,6 +106,7 @@ __attribute__((__noreturn__)) static void start_dynamic(command *run) {
         run->file = find_packed(path);
         if (!run->file) stop(manifest.program, " is no longer in it", NULL);
         run->working_folder = NULL;
+        run->bases = (text_list){0};
         run->path = path_of_file(run->file);
     }
     if (!run->path) run->path = path;
