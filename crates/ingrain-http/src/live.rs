@@ -1,6 +1,7 @@
 //! The folders that a build script packed, served from the disk.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -48,16 +49,25 @@ struct Live {
 }
 
 impl Live {
+    /// Whether the next build would refuse the file. A secret that the last one packed was allowed.
+    fn is_new_secret(&self, path: &str, mut file: &File, len: u64) -> io::Result<bool> {
+        if secrets::by_name(path).is_some() {
+            return Ok(self.built.find(path).is_err());
+        }
+        if len > LARGEST_KEY {
+            return Ok(false);
+        }
+        let mut contents = Vec::new();
+        file.read_to_end(&mut contents)?;
+        let is_secret = |contents: &[u8]| secrets::by_contents(path, contents).is_some();
+        Ok(is_secret(&contents) && !self.built.open(path).is_ok_and(|packed| is_secret(&packed)))
+    }
+
     fn blob(&self, path: &str) -> io::Result<Option<Blob>> {
         let Some((file, stamp)) = if_found(self.inputs.__open_on_disk(path))? else { return Ok(None) };
         let len = file.metadata()?.len();
-        // The next build would refuse a new secret, so it is not served meanwhile.
-        if self.built.find(path).is_err() && len <= LARGEST_KEY {
-            let mut contents = Vec::new();
-            (&file).read_to_end(&mut contents)?;
-            if secrets::by_contents(path, &contents).is_some() {
-                return Ok(None);
-            }
+        if self.is_new_secret(path, &file, len)? {
+            return Ok(None);
         }
         Ok(Some(Blob { contents: Contents::Disk(Arc::new(file)), len, id: hex(&stamp.to_be_bytes()) }))
     }

@@ -19,9 +19,15 @@ const SITE: Recipe = Recipe {
     links: &[],
 };
 
-/// The last build packed only `test.key`.
+fn private_key(letter: &str) -> String {
+    format!("-----BEGIN PRIVATE {0}-----\n{1}\n-----END PRIVATE {0}-----\n", "KEY", letter.repeat(64))
+}
+
+/// The last build packed two secrets, which were allowed, and a `conf.json` that held none.
 fn live(recipe: Recipe, package: &Path) -> Files {
-    Files::__live(Fs::__of_inputs(recipe, package), &bundle(packed(&[("test.key", b"")], |_| {})))
+    let key = private_key("A");
+    let built = packed(&[("test.key", key.as_bytes()), ("test/_netrc", b""), ("conf.json", b"{}")], |_| {});
+    Files::__live(Fs::__of_inputs(recipe, package), &bundle(built))
 }
 
 #[test]
@@ -88,9 +94,17 @@ fn each_edit_shows_at_once() {
 #[test]
 fn a_secret_that_appears_after_the_build_is_not_served() {
     let package = TempDir::new().unwrap();
-    let key = format!("-----BEGIN PRIVATE {0}-----\n{1}\n-----END PRIVATE {0}-----\n", "KEY", "A".repeat(64));
-    let cases =
-        [(".git/config", "", 404), (".well-known/a", "a", 200), ("new.key", &key, 404), ("test.key", &key, 200)];
+    let key = private_key("B");
+    let cases = [
+        (".git/config", "", 404),
+        (".well-known/a", "a", 200),
+        ("new.key", &key, 404),
+        ("test.key", &key, 200),
+        ("conf.json", &key, 404),
+        ("conf.json", "[]", 200),
+        ("_netrc", "password", 404),
+        ("test/_netrc", "password", 200),
+    ];
     for (path, contents, status) in cases {
         write(&package.path().join("site"), path, contents);
         assert_eq!(get(&live(SITE, package.path()), &format!("/{path}"), &[]).status, status, "{path}");
