@@ -38,6 +38,8 @@ impl fmt::Display for Error {
             Self::BufferTooSmall => "the buffer is too small",
             Self::NoMemory => "out of memory",
             #[cfg(feature = "fs")]
+            Self::Io(std::io::ErrorKind::InvalidInput) => "not a name or path that a file on the disk can have",
+            #[cfg(feature = "fs")]
             Self::Io(kind) => return write!(formatter, "cannot use a file on the disk: {kind}"),
         })
     }

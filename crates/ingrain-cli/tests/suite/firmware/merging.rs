@@ -66,6 +66,7 @@ fn what_would_not_flash_is_refused(dir: &Scratch) {
         ("golden.bin --address 0x803f000 -o all.hex", 1, "does not say where"),
         ("golden.hex --address 0x10100000 --family rp2040 -o all.uf2", 2, "program at 0x8000000 lies outside"),
         ("golden.hex --address 0x803f000 -o all.uf2", 2, "--family"),
+        ("keys --address 0x803f000 -o all.hex", 1, "keys: is a folder, and not a firmware program"),
         ("golden.hex -o all.bin", 2, "--merge needs"),
     ] {
         dir.refuses(&format!("ingrain pack keys --merge {flags}"), status, &[words]);

@@ -63,6 +63,9 @@ pub(super) fn check_options(pack: &Pack, packer: &Packer, job: &mut Job) -> Resu
 }
 
 fn read_program(path: &Path, family: Option<u32>, job: &mut Job) -> Result<Program> {
+    if path.is_dir() {
+        fail!(Input, "is a folder, and not a firmware program");
+    }
     let (Contents::Sized(file), id) = Contents::of(path)? else { fail!(Input, "is not a regular file") };
     job.depend_on(path, id)?;
     let program = merge::read(&file)?;
