@@ -1,6 +1,6 @@
 //! What a wrapped program sees.
 
-use super::{GLIBC, run};
+use super::{GLIBC, SOURCES, run};
 use crate::support::{Scratch, Suite, cases};
 
 pub fn register(suite: &mut Suite) {
@@ -13,6 +13,8 @@ pub fn register(suite: &mut Suite) {
         it_can_be_moved_renamed_linked_to_and_stripped,
         packed_programs_and_scripts_see_the_same_files,
         a_packed_child_finds_relative_files_where_its_parent_does,
+        relative_files_stay_out_of_the_users_other_folders,
+        a_child_starts_in_the_folder_that_a_descriptor_names,
         a_program_of_the_hosts_gets_the_working_folder_once_the_disk_has_it,
         the_trace_says_where_each_path_led,
         an_unpacked_dynamic_program_finds_real_files,
@@ -109,8 +111,6 @@ fn a_packed_child_finds_relative_files_where_its_parent_does(dir: &Scratch) {
         ("cd .", "data/a", " below data"),
         ("cd data", "a", " a"),
         ("cd below", "../data/a", ""),
-        ("cd below", "data/a", ""),
-        ("cd below; cd data", "a", " a"),
         ("cd ../elsewhere", "data/a", ""),
         ("cd ../elsewhere; cd data", "a", " a"),
         ("cd ../elsewhere; cd data; cd ../../start/below", "$OLDPWD/a", ""),
@@ -119,6 +119,31 @@ fn a_packed_child_finds_relative_files_where_its_parent_does(dir: &Scratch) {
         let said = run(dir, &format!("cd start; ../root/app -O nullglob -c '{commands}'"));
         assert_eq!(said, format!("packed{names} packed{names}"), "{commands}");
     }
+    assert_eq!(run(dir, "cd start; ../root/app -c 'cd below; cat data/a'"), "packed");
+}
+
+fn relative_files_stay_out_of_the_users_other_folders(dir: &Scratch) {
+    dir.write("data/a", "packed");
+    dir.write("start/below/data/mine", "");
+    let said = run(
+        dir,
+        "wrap $(type -P bash) .cwd/data=data; mkdir gone; cd start
+         ../root/app -c 'cd below; echo data/*; cd ../../gone; test -e data/a; cd ..; rm -r gone; test ! -e gone/data/a'",
+    );
+    assert_eq!(said, "data/mine");
+}
+
+fn a_child_starts_in_the_folder_that_a_descriptor_names(dir: &Scratch) {
+    dir.write("data/a", "packed\n");
+    dir.write("start/other/a", "mine\n");
+    let said = run(
+        dir,
+        &format!(
+            "cc -Wall '{SOURCES}/spawning.c' -o spawning; cat=$(type -P cat); wrap spawning $cat .cwd/data=data
+             cd start; ../root/app . data $cat a; ../root/app data ../other $cat a"
+        ),
+    );
+    assert_eq!(said, "packed mine");
 }
 
 fn a_program_of_the_hosts_gets_the_working_folder_once_the_disk_has_it(dir: &Scratch) {

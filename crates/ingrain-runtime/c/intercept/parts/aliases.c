@@ -13,6 +13,8 @@ WRAP_ALIAS(char *, getwd, (char *out), wrap_getcwd(out, PATH_MAX))
 WRAP_ALIAS(time_t, timelocal, (struct tm *parts), wrap_mktime(parts))
 WRAP_ALIAS(WEAK int, posix_spawn_file_actions_addchdir, (spawn_actions *actions, const char *path),
            wrap_posix_spawn_file_actions_addchdir_np(actions, path))
+WRAP_ALIAS(WEAK int, posix_spawn_file_actions_addfchdir, (spawn_actions *actions, int descriptor),
+           wrap_posix_spawn_file_actions_addfchdir_np(actions, descriptor))
 
 /* libstdc++ calls these. */
 WRAP_ALIAS(locale_t, __newlocale, (int categories, const char *name, locale_t base),

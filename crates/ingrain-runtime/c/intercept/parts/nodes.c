@@ -84,14 +84,11 @@ static place_kind find_key(tree_node *node, const char *key, size_t path_size) {
     return *marked.value || marked.has_marks_under || holds_files(index, wanted, size) ? PACKED_FOLDER : ON_DISK;
 }
 
-/* Whether the mount has the first part of `rest`; or, for "", anything at all. */
-SLOW_PATH int has_first_part(tree_mount *mount, const char *rest) {
+SLOW_PATH int is_empty_mount(tree_mount *mount) {
     char key[PATH_MAX];
     tree_node node;
     node.mount = mount;
-    if (!make_key(mount, rest, key)) return 0;
-    key[strlen(key) - strlen(rest) + strcspn(rest, "/")] = '\0';
-    return !mount->is_whole || find_key(&node, key, strlen(key)) != ON_DISK;
+    return mount->is_whole && make_key(mount, "", key) && find_key(&node, key, strlen(key)) == ON_DISK;
 }
 
 /* With a `base`, it looks only in relative mounts. UNREACHABLE means that a bundle is damaged. */
@@ -104,7 +101,7 @@ SLOW_PATH place_kind find_node(const clean_path *path, const char *base, tree_no
         tree_mount *mount = node->mount = &tree.mounts[number];
         const char *rest = path_in_mount(mount, base, path->text);
         place_kind found = ON_DISK;
-        /* A later working folder does not list a mount at ".", or a recursive walk would find it in every folder. */
+        /* Only the first working folder lists the names of a mount at ".". */
         if (base && rest && !*rest && !*mount->name) continue;
         if (rest && make_key(mount, rest, key)) found = mount->is_whole ? find_key(node, key, path->size) : UNREACHABLE;
         if (found != ON_DISK) return found;

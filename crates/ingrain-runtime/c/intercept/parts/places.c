@@ -35,38 +35,30 @@ enum { MAX_BASES = 16 };
 static const char *bases[MAX_BASES];
 static unsigned bases_seen;
 
-/* Called once, when the mounts have been placed. */
-SLOW_PATH void set_up_bases(void) {
-    const char *const *inherited = tree.setup.bases;
-    clean_path here;
-    for (size_t number = 0; number < tree.mount_count; number++)
-        has_relative_files |= tree.mounts[number].is_relative && has_first_part(&tree.mounts[number], "");
-    if (!inherited || !*inherited) return;
-    while (*++inherited && bases_seen < MAX_BASES) bases[bases_seen++] = *inherited;
-    has_moved = bases_seen > 0 || !read_working_folder(&here) || strcmp(here.text, tree.first_working_folder) != 0;
-}
-
-/* For a child. `out` has room for the first working folder, the later ones and NULL. */
-static void list_bases(const char **out) {
-    if (has_relative_files) *out++ = tree.first_working_folder;
-    for (size_t number = 0; number < MAX_BASES; number++)
-        if ((*out = LOAD(bases[number])) != NULL) out++;
-    *out = NULL;
-}
-
 static place_kind unreachable_for(place *where, int cause) {
     where->error = cause;
     return where->kind = UNREACHABLE;
 }
 
-/* A mount at "." holds its own folders, and not the user's beside them. */
 static int is_in_relative_mount(const char *path, const char *base) {
-    for (size_t number = 0; number < tree.mount_count; number++) {
-        tree_mount *mount = &tree.mounts[number];
-        const char *rest = mount->is_relative ? path_in_mount(mount, base, path) : NULL;
-        if (rest && (*mount->name || has_first_part(mount, rest))) return 1;
-    }
+    size_t number;
+    for (number = 0; number < tree.mount_count; number++)
+        if (tree.mounts[number].is_relative && path_in_mount(&tree.mounts[number], base, path)) return 1;
     return 0;
+}
+
+/* Returns its lasting text, or NULL if memory ran out. */
+static const char *add_base(const char *path) {
+    const char *base = lasting_text(path);
+    STORE(bases[__atomic_fetch_add(&bases_seen, 1, __ATOMIC_RELAXED) % MAX_BASES], base);
+    return base;
+}
+
+/* A base may have been removed or renamed since. */
+static int is_still_on_disk(const char *base) {
+    const int cause = errno, is_there = REAL(access)(base, F_OK) == 0;
+    errno = cause;
+    return is_there;
 }
 
 /* A relative mount follows the program to each working folder that is not inside such a mount. */
@@ -77,12 +69,11 @@ SLOW_PATH place_kind find_from_later_folders(const clean_path *path, tree_node *
     size_t number;
     for (number = 0; number < MAX_BASES; number++) {
         const char *base = LOAD(bases[number]);
-        if (base && (kind = find_node(path, base, node)) != ON_DISK) return kind;
+        if (base && (kind = find_node(path, base, node)) != ON_DISK && is_still_on_disk(base)) return kind;
         if (base && is_new) is_new = strcmp(base, here.text) != 0 && !is_in_relative_mount(here.text, base);
     }
     if (!is_new || (kind = find_node(path, here.text, node)) == ON_DISK) return ON_DISK;
-    node->base = lasting_text(here.text);
-    STORE(bases[__atomic_fetch_add(&bases_seen, 1, __ATOMIC_RELAXED) % MAX_BASES], node->base);
+    node->base = add_base(here.text);
     return node->base ? kind : UNREACHABLE;
 }
 
@@ -104,6 +95,32 @@ static place_kind find_path(place *where, int how) {
     if (!(how & FOR_CODE) && is_hidden_by_disk(where)) where->kind = ON_DISK;
     where->is_closed = where->kind == PACKED_FOLDER && is_closed_folder(&where->node, where->path.text);
     return where->kind == UNREACHABLE ? unreachable_for(where, EIO) : where->kind;
+}
+
+/* A child keeps its parent's bases, and so its files. The folder that it starts in is one more, unless that is packed. */
+SLOW_PATH void set_up_bases(void) {
+    const char *const *inherited = tree.setup.bases;
+    int is_new;
+    place here;
+    for (size_t number = 0; number < tree.mount_count; number++)
+        has_relative_files |= tree.mounts[number].is_relative && !is_empty_mount(&tree.mounts[number]);
+    if (!inherited || !*inherited) return;
+    has_moved = 1;
+    is_new = read_working_folder(&here.path);
+    while (*++inherited) {
+        add_base(*inherited);
+        is_new = is_new && strcmp(*inherited, here.path.text) != 0;
+    }
+    if (is_new && !(find_path(&here, FOR_CODE) == PACKED_FOLDER && here.node.mount->is_relative))
+        add_base(here.path.text);
+}
+
+/* For a child. `out` has room for the first working folder, the later ones and NULL. */
+static void list_bases(const char **out) {
+    if (has_relative_files) *out++ = tree.first_working_folder;
+    for (size_t number = 0; number < MAX_BASES; number++)
+        if ((*out = LOAD(bases[number])) != NULL) out++;
+    *out = NULL;
 }
 
 /* For a path that no bundle has, finds the nearest folder above it that one does have. */

@@ -69,19 +69,31 @@ static int real_addchdir(spawn_actions *actions, const char *path) {
     return add ? add(actions, path) : ENOSYS;
 }
 
+/* `where` is the folder as the program sees it, and `disk_path` as the child should name it. */
+static int add_move(spawn_actions *actions, const place *where, const char *disk_path) {
+    const char *lasting = lasting_text(where->path.size > 0 ? where->path.text : ".");
+    spawn_folder *folder = lasting ? claim_spawn_folder(actions) : NULL;
+    struct stat found;
+    if (!folder) return real_addchdir(actions, disk_path);
+    folder->path = lasting;
+    folder->is_only_packed = is_only_packed(where, &found, 0) > 0 && S_ISDIR(found.st_mode);
+    return folder->is_only_packed ? 0 : real_addchdir(actions, disk_path);
+}
+
 WRAP(int, posix_spawn_file_actions_addchdir_np, (spawn_actions * actions, const char *path)) {
     char joined[PATH_MAX];
-    spawn_folder *folder;
-    struct stat found;
     place where;
-    const char *lasting;
     resolve(AT_FDCWD, path_after_actions(actions, path, joined), FOLLOW, &where);
-    lasting = where.path.size > 0 ? lasting_text(where.path.text) : NULL;
-    folder = lasting ? claim_spawn_folder(actions) : NULL;
-    if (!folder) return real_addchdir(actions, where.disk_path);
-    folder->path = lasting;
-    folder->is_only_packed = is_only_packed(&where, &found, 0) > 0 && S_ISDIR(found.st_mode);
-    return folder->is_only_packed ? 0 : real_addchdir(actions, where.disk_path);
+    return add_move(actions, &where, where.disk_path);
+}
+
+/* The child goes by the link in /proc, since an earlier action may open the descriptor. */
+WRAP(int, posix_spawn_file_actions_addfchdir_np, (spawn_actions * actions, int descriptor)) {
+    descriptor_link link_path;
+    place where;
+    if (descriptor < 0) return EBADF;
+    resolve(descriptor, ".", FOLLOW, &where);
+    return add_move(actions, &where, is_rerouted(&where) ? where.disk_path : link_to(descriptor, link_path));
 }
 
 typedef struct spawning {

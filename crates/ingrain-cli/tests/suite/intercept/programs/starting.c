@@ -49,6 +49,8 @@ int main(int count, char **arguments) {
     words[1] = "moved";
     CHECK(!posix_spawn_file_actions_addchdir_np(&actions, "share"));
     SPAWN(posix_spawn, "app/bin/helper", &actions);
+    CHECK(!posix_spawn_file_actions_addfchdir_np(&actions, open(".", O_DIRECTORY)));
+    SPAWN(posix_spawn, "share/app/bin/helper", &actions);
     CHECK(!posix_spawn_file_actions_destroy(&actions));
     return 0;
 }
