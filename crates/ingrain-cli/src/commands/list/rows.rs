@@ -44,8 +44,9 @@ fn group<'a>(files: &'a [ItemFile], cut: impl Fn(&str) -> Option<usize>) -> Vec<
     rows
 }
 
+/// Bytes that files share count for the first of them, as `du` counts hard links.
 pub fn stored_size(files: &[ItemFile]) -> u64 {
-    total(files.iter().map(|file| file.stored_size))
+    total(files.iter().filter(|file| !file.is_copy).map(|file| file.stored_size))
 }
 
 pub fn total(sizes: impl Iterator<Item = u64>) -> u64 {

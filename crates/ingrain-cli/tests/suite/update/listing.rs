@@ -7,6 +7,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "host:linux":
         a_table_can_be_sorted_cut_and_folded,
         a_tree_can_be_sorted_cut_and_folded,
+        shared_bytes_count_once,
         the_largest_resources_come_first,
         an_id_names_only_paths_and_contents,
     );
@@ -40,6 +41,17 @@ fn a_tree_can_be_sorted_cut_and_folded(dir: &Scratch) {
     assert_eq!(tree("--sort size"), "a/,  b/,    two,    six,  one,z/,  three,top\n");
     assert_eq!(tree("--depth 2"), "top,a/,  one,  b/,z/,  three\n");
     assert_eq!(tree("--top 1"), "a/,  b/,    two,    and 1 more,  and 1 more,and 2 more\n");
+}
+
+fn shared_bytes_count_once(dir: &Scratch) {
+    for (path, seed, size) in [("a/one", 1, 5), ("a/two", 1, 5), ("b/three", 1, 5), ("b/other", 2, 7)] {
+        dir.write(format!("t/{path}"), noise(seed, size));
+    }
+    for index in ["full", "compact"] {
+        dir.sh(&format!("ingrain pack t -o b.ingrain --index {index}"));
+        let table = dir.sh("ingrain list b.ingrain --depth 1 | awk 'NR > 2 { print $5, $1, $2 }'");
+        assert_eq!(table, "a/ 10 5\nb/ 12 7\n");
+    }
 }
 
 fn the_largest_resources_come_first(dir: &Scratch) {

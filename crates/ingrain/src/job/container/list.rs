@@ -1,5 +1,7 @@
 //! What a file holds, from its indexes alone.
 
+use std::collections::HashSet;
+
 use super::{Container, ItemKind};
 use crate::base::error::Result;
 use crate::bundle::{Bundle, Encoding, Record, Stored};
@@ -36,6 +38,8 @@ pub struct ItemFile {
     pub size: u64,
     /// How many bytes it takes in the bundle. Equal files share them.
     pub stored_size: u64,
+    /// Whether an earlier file of the bundle has the same stored bytes, so that this one takes no room.
+    pub is_copy: bool,
     /// How it is stored.
     pub encoding: Encoding,
     /// Of the stored bytes, in memory.
@@ -72,7 +76,8 @@ impl Container {
                     let bundle = Bundle::open(&found.bytes)?;
                     item.hash = Some(bundle.header.hash);
                     item.id = Some(bundle.id());
-                    item.files = bundle.records.into_iter().map(describe).collect();
+                    let mut offsets = HashSet::new();
+                    item.files = bundle.records.into_iter().map(|record| describe(record, &mut offsets)).collect();
                 }
                 items.push(item);
             }
@@ -81,7 +86,8 @@ impl Container {
     }
 }
 
-fn describe(Record { path, stored }: Record) -> ItemFile {
+fn describe(Record { path, stored }: Record, offsets_seen: &mut HashSet<u64>) -> ItemFile {
     let Stored { size, stored_size, hash, .. } = stored;
-    ItemFile { path, size, stored_size, encoding: stored.encoding(), align: stored.align(), hash }
+    let is_copy = !offsets_seen.insert(stored.offset);
+    ItemFile { path, size, stored_size, is_copy, encoding: stored.encoding(), align: stored.align(), hash }
 }
