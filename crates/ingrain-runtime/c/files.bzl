@@ -98,6 +98,7 @@ FILES = {
         "intercept/parts/binding.c",
         "intercept/parts/roots.c",
         "intercept/parts/dlopen.c",
+        "intercept/parts/environment.c",
         "intercept/parts/starting.c",
         "intercept/parts/exec.c",
         "intercept/parts/spawn.c",

@@ -129,10 +129,13 @@ fn system_and_popen_start_a_packed_shell(dir: &Scratch) {
 
 fn time_zones_are_found(dir: &Scratch, compiler: &str) {
     dir.sh(&format!("mkdir -p tree/zones; set -- {ZONES}; cp $1 tree/zones/Home; cp $2 tree/zones/Away"));
-    let (link_flags, script) = (&without_cache(), "TZ=$AT/zones/Home TZDIR=$AT/zones $app zones");
+    let (link_flags, script) = (
+        &without_cache(),
+        "TZ=$AT/zones/Home TZDIR=$AT/zones $app zones; TZ=$AT/zones/Home $app variables_beside_time",
+    );
     let output =
         Comparison { compiler, program: "c_library.c", link_flags, script, ..Comparison::default() }.check(dir);
-    assert!(output.starts_with("9\n01 CET"), "{output}");
+    assert!(output.starts_with("9\n01 CET") && output.ends_with("kept\n"), "{output}");
 }
 
 fn catalogues_and_locales_are_found(dir: &Scratch, compiler: &str) {
@@ -143,6 +146,9 @@ fn catalogues_and_locales_are_found(dir: &Scratch, compiler: &str) {
     let script = "unset LC_ALL LANGUAGE; LANG=xx_YY.UTF-8 LOCPATH=$AT/locales NLSPATH=$AT/locale/%N.cat $app messages";
     let output = Comparison { compiler, program: "c_library.c", script, ..Comparison::default() }.check(dir);
     assert!(output.contains("Hallo Hello\nHallo\nUTF-8"), "{output}");
+    let start =
+        format!("{OWN_CACHE}; unset LC_ALL LANGUAGE; export LANG=xx_YY.UTF-8 LOCPATH=$(pwd -P)/share/app/locales");
+    assert_eq!(dir.sh(&format!("{start}; ./app messages_as_another_user")), "Hallo\n");
 }
 
 fn iconv_loads_packed_converters(dir: &Scratch) {

@@ -90,4 +90,7 @@ WRAP(int, lchmod, (const char *path, mode_t mode)) { return wrap_fchmodat(AT_FDC
 WRAP_CHANGE_OPEN(fchmod, (int descriptor, mode_t mode), (descriptor, mode))
 WRAP_CHANGE_OPEN(fchown, (int descriptor, uid_t user, gid_t group), (descriptor, user, group))
 WRAP_CHANGE_OPEN(futimens, (int descriptor, const struct timespec *times), (descriptor, times))
+WRAP_CHANGE_OPEN(fremovexattr, (int descriptor, const char *name), (descriptor, name))
+WRAP_CHANGE_OPEN(fsetxattr, (int descriptor, const char *name, const void *value, size_t size, int flags),
+                 (descriptor, name, value, size, flags))
 WRAP_CHANGE_OPEN(futimes, (int descriptor, const struct timeval *times), (descriptor, times))

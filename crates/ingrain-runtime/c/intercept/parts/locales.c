@@ -29,7 +29,7 @@ static void prepare_converters(int wanted_state) {
     assignment = assign_copies("GCONV_PATH", CONVERTER_FOLDERS,
                                wanted_state == CONVERTERS_LISTED ? choose_converter_list : choose_all, NULL);
     if (assignment) {
-        const lent_variable lent = lend_variable(assignment);
+        const char *const lent = lend_variable(assignment);
         const iconv_t built_in = REAL(iconv_open)("UTF-8", "WCHAR_T");
         take_back(lent);
         if (built_in != (iconv_t)-1) iconv_close(built_in);
@@ -153,7 +153,7 @@ static int plan_locale(int attempt, const char **name, const char **assignment) 
     for (int attempt = 0; !result && attempt < LOCALE_ATTEMPTS; attempt++) {                                           \
         const char *assignment;                                                                                        \
         if (plan_locale(attempt, &name, &assignment)) {                                                                \
-            const lent_variable lent = lend_variable(assignment);                                                      \
+            const char *const lent = lend_variable(assignment);                                                        \
             result = call;                                                                                             \
             take_back(lent);                                                                                           \
         }                                                                                                              \

@@ -50,6 +50,8 @@ SLOW_PATH int bind_to_copy(const char *domain, const char *folder) {
     note_binding(domain, is_bound ? lasting_text(folder) : NULL);
     /* A catalogue may have another encoding than the locale. */
     if (is_bound) prepare_converters_for("any");
+    /* Root may become a user who cannot read root's cache. A look-up that misses loads each of the locale's catalogues. */
+    if (is_bound && tree.user == 0) REAL(dcgettext)(domain, "\1", LC_MESSAGES);
     return is_bound;
 }
 

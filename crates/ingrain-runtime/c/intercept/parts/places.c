@@ -115,11 +115,11 @@ SLOW_PATH void set_up_bases(void) {
         add_base(here.path.text);
 }
 
-/* For a child. `out` has room for the first working folder, the later ones and NULL. */
+/* For a child. `out` has room for the first working folder, the later ones from the oldest on, and NULL. */
 static void list_bases(const char **out) {
     if (has_relative_files) *out++ = tree.first_working_folder;
-    for (size_t number = 0; number < MAX_BASES; number++)
-        if ((*out = LOAD(bases[number])) != NULL) out++;
+    for (size_t step = 0, oldest = LOAD(bases_seen); step < MAX_BASES; step++)
+        if ((*out = LOAD(bases[(oldest + step) % MAX_BASES])) != NULL) out++;
     *out = NULL;
 }
 

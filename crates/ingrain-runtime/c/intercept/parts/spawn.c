@@ -5,54 +5,91 @@
 
 typedef posix_spawn_file_actions_t spawn_actions;
 
-/* The folder that a list of actions changes to, from which its later paths and the program's are found. */
-typedef struct spawn_folder {
-    const spawn_actions *actions; /* NULL in a free slot. */
-    const char *path;
-    int is_only_packed; /* Then the list has no such action, and only a launcher can start the program there. */
-} spawn_folder;
+/* What an action will have done in the child to a descriptor, or with AT_FDCWD to the working folder. */
+typedef struct action_note {
+    struct action_note *next;
+    const spawn_actions *actions;
+    int descriptor;
+    int at; /* With `path`, where it leads, in the parent's terms. */
+    char *path;
+    int is_only_packed; /* Of a working folder. The list then lacks the action, and only a launcher can start there. */
+} action_note;
 
-enum { MAX_SPAWN_FOLDERS = 64 };
+/* The newest first. */
+static action_note *action_notes;
+static process_lock action_notes_lock;
 
-static spawn_folder spawn_folders[MAX_SPAWN_FOLDERS];
-
-static spawn_folder *folder_of_actions(const spawn_actions *actions) {
-    size_t number;
-    for (number = 0; actions && number < MAX_SPAWN_FOLDERS; number++)
-        if (LOAD(spawn_folders[number].actions) == actions) return &spawn_folders[number];
-    return NULL;
+static const action_note *note_of(const spawn_actions *actions, int descriptor) {
+    const action_note *note;
+    take_lock(&action_notes_lock);
+    for (note = action_notes; note && (note->actions != actions || note->descriptor != descriptor);) note = note->next;
+    release_lock(&action_notes_lock);
+    return note;
 }
 
-static spawn_folder *claim_spawn_folder(const spawn_actions *actions) {
-    size_t number;
-    if (folder_of_actions(actions)) return folder_of_actions(actions);
-    for (number = 0; number < MAX_SPAWN_FOLDERS; number++) {
-        const spawn_actions *none = NULL;
-        if (SWAP_IF(spawn_folders[number].actions, none, actions)) return &spawn_folders[number];
+/* Returns 0 or an errno. */
+static int add_note(const spawn_actions *actions, int descriptor, int at, const char *path, int is_only_packed) {
+    action_note *note = (action_note *)malloc(sizeof *note + strlen(path) + 1);
+    if (!note) return ENOMEM;
+    note->actions = actions;
+    note->descriptor = descriptor;
+    note->at = at;
+    note->path = strcpy((char *)(note + 1), path);
+    note->is_only_packed = is_only_packed;
+    take_lock(&action_notes_lock);
+    note->next = action_notes;
+    action_notes = note;
+    release_lock(&action_notes_lock);
+    return 0;
+}
+
+static void drop_notes(const spawn_actions *actions) {
+    action_note **link = &action_notes, *note;
+    take_lock(&action_notes_lock);
+    while ((note = *link) != NULL) {
+        if (note->actions == actions) {
+            *link = note->next;
+            free(note);
+        } else {
+            link = &note->next;
+        }
     }
-    return NULL;
+    release_lock(&action_notes_lock);
 }
 
 /* `out` has PATH_MAX bytes. */
 static const char *path_after_actions(const spawn_actions *actions, const char *path, char *out) {
-    const spawn_folder *folder = folder_of_actions(actions);
+    const action_note *folder = note_of(actions, AT_FDCWD);
     return folder && *path && *path != '/' && join(out, folder->path, strlen(folder->path), path) ? out : path;
 }
 
+/* An earlier list at this address may never have been destroyed. */
+WRAP(int, posix_spawn_file_actions_init, (spawn_actions * actions)) {
+    drop_notes(actions);
+    return REAL(posix_spawn_file_actions_init)(actions);
+}
+
 WRAP(int, posix_spawn_file_actions_destroy, (spawn_actions * actions)) {
-    spawn_folder *folder = folder_of_actions(actions);
-    if (folder) STORE(folder->actions, (const spawn_actions *)NULL);
+    drop_notes(actions);
     return REAL(posix_spawn_file_actions_destroy)(actions);
 }
 
 WRAP(int, posix_spawn_file_actions_addopen,
      (spawn_actions * actions, int descriptor, const char *path, int flags, mode_t mode)) {
     char joined[PATH_MAX], buffer[PATH_MAX];
-    const char *opened = path_to_open(path_after_actions(actions, path, joined), flags, buffer);
+    const char *named = path_after_actions(actions, path, joined), *opened = path_to_open(named, flags, buffer);
+    int error;
     /* A missing file is posix_spawn's to report. */
     if (!opened && errno != ENOENT) return errno;
     if (opened == buffer) flags &= ~O_NOFOLLOW;
-    return REAL(posix_spawn_file_actions_addopen)(actions, descriptor, opened ? opened : "", flags, mode);
+    error = REAL(posix_spawn_file_actions_addopen)(actions, descriptor, opened ? opened : "", flags, mode);
+    return error ? error : add_note(actions, descriptor, AT_FDCWD, named, 0);
+}
+
+WRAP(int, posix_spawn_file_actions_adddup2, (spawn_actions * actions, int from, int to)) {
+    const int error = REAL(posix_spawn_file_actions_adddup2)(actions, from, to);
+    const action_note *source = note_of(actions, from);
+    return error ? error : add_note(actions, to, source ? source->at : from, source ? source->path : ".", 0);
 }
 
 /* It came with glibc 2.29 and musl 1.1.24. */
@@ -71,13 +108,11 @@ static int real_addchdir(spawn_actions *actions, const char *path) {
 
 /* `where` is the folder as the program sees it, and `disk_path` as the child should name it. */
 static int add_move(spawn_actions *actions, const place *where, const char *disk_path) {
-    const char *lasting = lasting_text(where->path.size > 0 ? where->path.text : ".");
-    spawn_folder *folder = lasting ? claim_spawn_folder(actions) : NULL;
     struct stat found;
-    if (!folder) return real_addchdir(actions, disk_path);
-    folder->path = lasting;
-    folder->is_only_packed = is_only_packed(where, &found, 0) > 0 && S_ISDIR(found.st_mode);
-    return folder->is_only_packed ? 0 : real_addchdir(actions, disk_path);
+    const int is_packed = is_only_packed(where, &found, 0) > 0 && S_ISDIR(found.st_mode);
+    const int error = is_packed ? 0 : real_addchdir(actions, disk_path);
+    return error ? error
+                 : add_note(actions, AT_FDCWD, AT_FDCWD, where->path.size > 0 ? where->path.text : ".", is_packed);
 }
 
 WRAP(int, posix_spawn_file_actions_addchdir_np, (spawn_actions * actions, const char *path)) {
@@ -89,10 +124,11 @@ WRAP(int, posix_spawn_file_actions_addchdir_np, (spawn_actions * actions, const 
 
 /* The child goes by the link in /proc, since an earlier action may open the descriptor. */
 WRAP(int, posix_spawn_file_actions_addfchdir_np, (spawn_actions * actions, int descriptor)) {
+    const action_note *note = note_of(actions, descriptor);
     descriptor_link link_path;
     place where;
     if (descriptor < 0) return EBADF;
-    resolve(descriptor, ".", FOLLOW, &where);
+    resolve(note ? note->at : descriptor, note ? note->path : ".", FOLLOW, &where);
     return add_move(actions, &where, is_rerouted(&where) ? where.disk_path : link_to(descriptor, link_path));
 }
 
@@ -106,7 +142,7 @@ typedef struct spawning {
 static int run_by_spawn(const ingrain_start_ *start, const char *path, char *const *arguments,
                         char *const *environment) {
     const spawning *spawn = (const spawning *)(const void *)start;
-    const spawn_folder *folder = folder_of_actions(spawn->actions);
+    const action_note *folder = note_of(spawn->actions, AT_FDCWD);
     int result;
     /* Only a start that has been offered to a launcher has a path. */
     if (folder && folder->is_only_packed && !start->path) return ENOENT;
@@ -121,7 +157,7 @@ static int run_by_spawn(const ingrain_start_ *start, const char *path, char *con
         char *const *arguments, char *const *environment
 
 static int spawn_file(int searches, SPAWN_PARAMETERS) {
-    const spawn_folder *folder = folder_of_actions(actions);
+    const action_note *folder = note_of(actions, AT_FDCWD);
     const int cause = errno;
     char joined[PATH_MAX];
     spawning spawn;

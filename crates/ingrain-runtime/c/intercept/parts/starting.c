@@ -209,9 +209,6 @@ static int start_from_search_path(ingrain_start_ *start, const char *name, char 
     return outcome;
 }
 
-/* The environment that variables.c lends to the C library. Only its first entry is not the program's own. */
-static char **lent_environment;
-
 static void begin_start(ingrain_start_ *start, char *const *environment) {
     known_folder folder;
     try_to_leave_stand_in();

@@ -1,53 +1,8 @@
 /* ---- Leading the C library to its own data ---------------------------------------------------
  *
  * It opens time zones, locales and converters through private functions, at paths that variables of the environment
- * can choose. So for the length of one call, such a variable names a copy. The program and its children never see it.
+ * can choose. So it is lent such a variable, which names a copy.
  */
-
-static process_lock environment_lock;
-
-typedef struct lent_variable {
-    const char *assignment; /* "NAME=value", which lasts; or NULL for no change. */
-    char **environment;
-} lent_variable;
-
-/* Another thread may still be reading the previous list, so a list is never freed. */
-static lent_variable lend_variable(const char *assignment) {
-    static size_t capacity;
-    char **list;
-    lent_variable lent = {assignment, NULL};
-    size_t count;
-    if (!assignment) return lent;
-    take_lock(&environment_lock);
-    own_call_depth++;
-    lent.environment = environ;
-    count = count_texts(environ);
-    if (count + 2 > capacity) {
-        char **larger = (char **)lasting_memory(2 * (count + 2) * sizeof *list);
-        if (!larger) return lent;
-        STORE(lent_environment, larger);
-        capacity = 2 * (count + 2);
-    }
-    list = lent_environment;
-    /* getenv takes the first of a name. */
-    list[0] = (char *)(uintptr_t)assignment;
-    for (size_t number = 0; number <= count; number++) list[number + 1] = number < count ? environ[number] : NULL;
-    STORE(environ, list);
-    return lent;
-}
-
-static void take_back(lent_variable lent) {
-    if (!lent.assignment) return;
-    STORE(environ, lent.environment);
-    own_call_depth--;
-    release_lock(&environment_lock);
-}
-
-#define RETURN_WITH_VARIABLE(type, assignment, call)                                                                   \
-    const lent_variable lent = lend_variable(assignment);                                                              \
-    type result = call;                                                                                                \
-    take_back(lent);                                                                                                   \
-    return result
 
 /* Chooses what to unpack from a folder, by one of its names. Writes the path under the folder to PATH_MAX bytes. */
 typedef int (*part_chooser)(const char *name, const void *context, char *part);

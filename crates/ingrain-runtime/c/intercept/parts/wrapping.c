@@ -62,7 +62,9 @@ IF_GLIBC(INGRAIN_EXTERN_C_ void __vsyslog_chk(int priority, int level, const cha
     X(readlink) X(readlinkat) X(realpath) X(remove) X(removexattr) X(renameat) X(rewinddir) X(rmdir) X(scandir)        \
     X(seekdir) X(setlocale) X(setmntent) X(setxattr) X(statfs) X(statvfs) X(strftime) X(strftime_l) X(strptime)        \
     X(symlinkat) X(system) X(telldir) X(textdomain) X(timegm) X(truncate) X(tzset) X(unlink) X(unlinkat) X(utime)      \
-    X(utimensat) X(utimes) X(vsyslog) X(wcsftime) X(wcsftime_l) X(fdatasync) X(fsync)                                  \
+    X(utimensat) X(utimes) X(vsyslog) X(wcsftime) X(wcsftime_l) X(fdatasync) X(fsync) X(fremovexattr) X(fsetxattr)     \
+    X(clearenv) X(getenv) X(putenv) X(setenv) X(unsetenv) X(posix_spawn_file_actions_adddup2)                          \
+    X(posix_spawn_file_actions_init)                                                                                   \
     IF_IT_HAS_FSTATAT(X(fstatat)) IF_DYNAMIC(X(dladdr) X(dlopen) IF_GLIBC(X(dladdr1) X(dlinfo) X(dlmopen)))            \
     IF_GLIBC(X(fts_children) X(fts_close) X(fts_open) X(fts_read) X(getdate_r) X(__vsyslog_chk))
 /* clang-format on */

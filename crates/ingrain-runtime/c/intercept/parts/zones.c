@@ -84,7 +84,7 @@ WRAP_TIME(size_t, wcsftime_l,
 /* clang-format on */
 
 WRAP(void, tzset, (void)) {
-    const lent_variable lent = lend_variable(assign_zone());
+    const char *const lent = lend_variable(assign_zone());
     REAL(tzset)();
     take_back(lent);
 }

@@ -7,6 +7,7 @@
 #include <libintl.h>
 #include <locale.h>
 #include <nl_types.h>
+#include <pthread.h>
 #include <time.h>
 
 static void messages(void) {
@@ -45,6 +46,36 @@ static void zones(void) {
     CHECK(!system("echo $TZ"));
 }
 
+static void *keep_asking(void *asked) {
+    const time_t start = 0;
+    struct tm parts;
+    for (;; __atomic_store_n((int *)asked, 1, __ATOMIC_RELAXED)) gmtime_r(&start, &parts);
+    return NULL;
+}
+
+/* The other thread calls nothing that reads a variable, once the zone is loaded. */
+static void variables_beside_time(void) {
+    static int asked;
+    pthread_t thread;
+    tzset();
+    CHECK(!pthread_create(&thread, NULL, keep_asking, &asked));
+    while (!__atomic_load_n(&asked, __ATOMIC_RELAXED)) usleep(100);
+    for (int round = 0; round < 1000; round++) {
+        char text[20];
+        snprintf(text, sizeof text, "%d", round);
+        CHECK(!setenv("ROUND", text, 1));
+        usleep(20);
+        CHECK(!strcmp(getenv("ROUND"), text) && !strcmp(getenv("TZ"), AT "/zones/Home"));
+    }
+    puts("kept");
+}
+
+/* As a daemon does. */
+static void messages_as_another_user(void) {
+    CHECK(setlocale(LC_ALL, "") && bindtextdomain("app", AT "/locale") && (geteuid() != 0 || !setuid(65534)));
+    puts(dgettext("app", "Hello"));
+}
+
 static void converters(void) {
     char text[] = "\xf0", *in = text, result[8] = "", *out = result;
     size_t left = 1, room = sizeof result;
@@ -64,6 +95,8 @@ int main(int count, char **arguments) {
     SCENE(messages);
     SCENE(archive);
     SCENE(zones);
+    SCENE(variables_beside_time);
+    SCENE(messages_as_another_user);
     SCENE(converters);
     return 2;
 }

@@ -51,6 +51,10 @@ int main(int count, char **arguments) {
     SPAWN(posix_spawn, "app/bin/helper", &actions);
     CHECK(!posix_spawn_file_actions_addfchdir_np(&actions, open(".", O_DIRECTORY)));
     SPAWN(posix_spawn, "share/app/bin/helper", &actions);
+    /* The descriptor is what the actions make it, and not what it is here. */
+    CHECK(dup2(open("/", O_DIRECTORY), 9) == 9 && !posix_spawn_file_actions_addopen(&actions, 8, "share", O_RDONLY, 0));
+    CHECK(!posix_spawn_file_actions_adddup2(&actions, 8, 9) && !posix_spawn_file_actions_addfchdir_np(&actions, 9));
+    SPAWN(posix_spawn, "app/bin/helper", &actions);
     CHECK(!posix_spawn_file_actions_destroy(&actions));
     return 0;
 }

@@ -25,6 +25,7 @@ static void refused(void) {
     FAILS(put("share/data/a", "a", ""), EROFS);
     CHECK((file = fopen("share/data/a", "r")) && write(fileno(file), "x", 1) == -1 && ftruncate(fileno(file), 0));
     FAILS(fchmod(open("share/data/a", O_RDONLY), 0), EROFS);
+    FAILS(fsetxattr(open("share/data/a", O_RDONLY), "user.a", "a", 1, 0), EROFS);
     FAILS(put("share/data/absent/new", "w", ""), ENOENT);
     CHECK(system("test -e share"));
 
