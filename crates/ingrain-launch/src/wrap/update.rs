@@ -26,7 +26,7 @@ pub fn prepare(edit: &mut Edit, update: &Update) -> Result<bool> {
     let packed = old_paths.iter().map(String::as_str).filter(|path| !edit.takes_away(path));
     let names: Vec<_> = packed.chain(edit.files().map(|file| file.path)).chain(elsewhere).map(name_of).collect();
     for file in edit.files() {
-        let old = || edit.old_start(file.path).is_some_and(|start| start.starts_with(b"\x7fELF"));
+        let old = || edit.old_start(file.path).is_some_and(|start| start.starts_with(&object::elf::ELFMAG));
         let source = file.source.display();
         match Binary::read_if_sound(file.source).into_elf() {
             Some(elf) if edit.old_setting("wrap.loader").is_some() => {
