@@ -14,7 +14,7 @@ pub fn register(suite: &mut Suite) {
     cases!(suite, "cc readelf objcopy host:linux": a_section_holds_the_bare_bundle);
     cases!(suite, "host:unix taskset": the_same_tree_gives_the_same_bytes);
     cases!(suite, "cc host:linux": many_files_need_few_descriptors);
-    cases!(suite, "cc ld.bfd ld.lld-19 host:linux-x86_64 env:INGRAIN_HUGE_TESTS": a_bundle_past_4_gib_links_as_a_pie);
+    cases!(suite, "clang-19 ld.lld-19 host:linux-x86_64 env:INGRAIN_HUGE_TESTS": a_bundle_past_4_gib_links_as_a_pie);
 }
 
 /// About the size at which a file is no longer held whole, and is compressed in chunks.
