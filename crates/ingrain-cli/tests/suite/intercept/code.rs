@@ -12,7 +12,7 @@ pub fn register(suite: &mut Suite) {
     let needs = "gencat /usr/lib/locale/C.utf8/LC_CTYPE";
     for_each_c_library(suite, "code::catalogues_and_locales_are_found", needs, catalogues_and_locales_are_found);
     cases!(suite, "host:linux cc": packed_code_wins_over_the_disks, system_and_popen_start_a_packed_shell);
-    cases!(suite, "host:linux glibc:2.34 cc": deep_binding_and_small_stacks_see_the_files);
+    cases!(suite, "host:linux glibc:2.34 cc": deep_binding_and_small_stacks_see_the_files, a_resolver_may_read_a_variable);
     cases!(suite, "host:linux cc gzip localedef /usr/share/i18n/locales/de_DE": a_packed_archive_of_locales_is_read);
     for (name, needs, compiler) in [
         ("glibc", "cc", "cc"),
@@ -55,6 +55,18 @@ fn deep_binding_and_small_stacks_see_the_files(dir: &Scratch) {
             Comparison { compiler: "cc", program: "binding.c", link_flags, script, ..Comparison::default() }.check(dir);
         assert_eq!(output, "deep 1 1\n".repeat(3) + "needs 111\nown folder 1\n");
     }
+}
+
+fn a_resolver_may_read_a_variable(dir: &Scratch) {
+    dir.write("tree/a", "a");
+    let output = dir.sh(&format!(
+        r#"{OWN_CACHE}; cc {STRICT} -shared -fPIC '{PROGRAMS}/resolver.c' -o resolver.so
+           ingrain pack tree -o assets.o --intercept /data; cc -fPIC -c *.c
+           for kind in -pie -no-pie; do
+               cc $kind '{PROGRAMS}/show.c' *.o -Wl,--no-as-needed ./resolver.so; ./a.out /data/a
+           done"#
+    ));
+    assert_eq!(output, "a\na\n");
 }
 
 fn functions_that_the_loader_finds_see_the_files(dir: &Scratch, compiler: &str) {

@@ -16,17 +16,17 @@ static void end_loan(void) {
     STORE(loan_count, loan_count + 1);
 }
 
-/* In a child of fork, the loan of a thread that was left behind ends here. */
+/* musl's putenv calls unsetenv, and a signal handler may ask for the time. */
+PER_THREAD int environment_lock_depth;
+
 static void lock_environment(void) {
-    take_lock(&environment_lock);
-    own_call_depth++;
-    end_loan();
+    if (environment_lock_depth == 0) take_lock(&environment_lock);
+    /* In a child of fork, the thread that had a loan was left behind. */
+    if (environment_lock_depth++ == 0) end_loan();
 }
 
 static void unlock_environment(void) {
-    end_loan();
-    own_call_depth--;
-    release_lock(&environment_lock);
+    if (--environment_lock_depth == 0) release_lock(&environment_lock);
 }
 
 /* `assignment` is "NAME=value", and lasts; or NULL for no change. It is returned, for take_back. */
@@ -35,6 +35,7 @@ static const char *lend_variable(const char *assignment) {
     size_t count = 0;
     if (!assignment) return NULL;
     lock_environment();
+    own_call_depth++;
     while (environ && environ[count]) count++;
     if (count + 2 > capacity) {
         /* Another thread may still be reading the previous list, so a list is never freed. */
@@ -53,7 +54,10 @@ static const char *lend_variable(const char *assignment) {
 }
 
 static void take_back(const char *lent) {
-    if (lent) unlock_environment();
+    if (!lent) return;
+    end_loan();
+    own_call_depth--;
+    unlock_environment();
 }
 
 #define RETURN_WITH_VARIABLE(type, assignment, call)                                                                   \
@@ -62,22 +66,34 @@ static void take_back(const char *lent) {
     take_back(lent);                                                                                                   \
     return result
 
-/* It takes no lock, since a child of vfork or a signal handler may call it. */
-WRAP(WEAK char *, getenv, (const char *name)) {
-    const unsigned before = LOAD(loan_count);
-    char *const value = REAL(getenv)(name);
-    if ((before % 2 == 0 && LOAD(loan_count) == before) || own_call_depth) return value;
-    for (char **entry = LOAD(programs_environment); entry && *entry; entry++) {
+static char *find_programs_variable(const char *name) {
+    char **entry = LOAD(environ);
+    if (entry == LOAD(lent_environment)) entry = LOAD(programs_environment);
+    for (; entry && *entry; entry++) {
         const char *rest = after(name, *entry);
         if (rest && *rest == '=') return (char *)(uintptr_t)(rest + 1);
     }
     return NULL;
 }
 
+/* A library's IFUNC resolver may call getenv before the loader has relocated this file. There are no variables then. */
+UNCHECKED static int has_environment(void) {
+    static const volatile void *volatile own_address = &own_address;
+    static char ***volatile list = &environ;
+    return own_address == &own_address && list && *list;
+}
+
+/* It takes no lock, since a child of vfork or a signal handler may call it. */
+WRAP(WEAK UNCHECKED char *, getenv, (const char *name)) {
+    const unsigned before = LOAD(loan_count);
+    char *const value = has_environment() ? REAL(getenv)(name) : NULL;
+    const int has_met_loan = before % 2 != 0 || LOAD(loan_count) != before;
+    return has_met_loan && !own_call_depth ? find_programs_variable(name) : value;
+}
+
 #define WRAP_SETTING(name, parameters, arguments)                                                                      \
     WRAP(WEAK int, name, parameters) {                                                                                 \
         int result;                                                                                                    \
-        if (own_call_depth) return REAL(name) arguments;                                                               \
         lock_environment();                                                                                            \
         result = REAL(name) arguments;                                                                                 \
         unlock_environment();                                                                                          \

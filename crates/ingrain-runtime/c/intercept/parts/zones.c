@@ -16,7 +16,7 @@ static struct {
 static const char *assign_zone_copy(const tree_node *file) {
     char assignment[160];
     const char *path, *lasting;
-    take_lock(&environment_lock);
+    lock_environment();
     if (zone_copy.inode != inode_of(file) || number_of(zone_copy.memfd) < 0) {
         let_go(zone_copy.memfd);
         zone_copy.inode = inode_of(file);
@@ -26,7 +26,7 @@ static const char *assign_zone_copy(const tree_node *file) {
         zone_copy.assignment = path ? lasting_text(assignment) : NULL;
     }
     lasting = zone_copy.assignment;
-    release_lock(&environment_lock);
+    unlock_environment();
     return lasting;
 }
 

@@ -15,6 +15,11 @@ static long call(long number, long a, long b, long c, long d, long e, long f) {
     return -1;
 }
 
+/* Before 1.2.4, musl defines these names of system calls as macros. */
+#undef pread64
+#undef pwrite64
+#undef prlimit64
+
 #define CALL(...) CALL_WITH_SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define CALL_WITH_SIX(name, a, b, c, d, e, f, ...)                                                                     \
     call(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))

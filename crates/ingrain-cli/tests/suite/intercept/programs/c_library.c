@@ -67,6 +67,12 @@ static void variables_beside_time(void) {
         usleep(20);
         CHECK(!strcmp(getenv("ROUND"), text) && !strcmp(getenv("TZ"), AT "/zones/Home"));
     }
+    /* As Rust's standard library starts a program. */
+    for (int round = 0, status; round < 100; round++) {
+        static char *own[] = {"ROUND=child", NULL};
+        if (fork() == 0) environ = own, _exit(!getenv("ROUND") || strcmp(getenv("ROUND"), "child") != 0);
+        CHECK(wait(&status) > 0 && status == 0);
+    }
     puts("kept");
 }
 
