@@ -41,15 +41,27 @@ SLOW_PATH void find_zone(const char *path) {
     last_zone_path = *path == '/' ? lasting_text(path) : NULL;
 }
 
-/* The assignment to TZ that leads to the zone's copy, or NULL if the zone is not packed. */
-static const char *assign_zone(void) {
-    const int cause = errno;
-    const char *name = getenv("TZ"), *folder, *assignment;
-    char path[PATH_MAX];
+/* Writes PATH_MAX bytes, and returns whether there is a path. The lock is for gmtime_r and localtime_r, which by
+ * themselves read no variable, and so may run beside another thread's setenv. */
+static int read_zone_path(char *path) {
+    const char *name, *folder;
+    int has_path;
+    lock_environment();
+    name = getenv("TZ");
     if (!name) name = "/etc/localtime";
     name += *name == ':';
     folder = *name == '/' ? "" : ZONE_FOLDER;
-    if (!*name || !is_programs_call() || !join(path, folder, strlen(folder), name)) return NULL;
+    has_path = *name && join(path, folder, strlen(folder), name);
+    unlock_environment();
+    return has_path;
+}
+
+/* The assignment to TZ that leads to the zone's copy, or NULL if the zone is not packed. */
+static const char *assign_zone(void) {
+    const int cause = errno;
+    const char *assignment;
+    char path[PATH_MAX];
+    if (!is_programs_call() || !read_zone_path(path)) return NULL;
     if (!last_zone_path || strcmp(last_zone_path, path) != 0) find_zone(path);
     assignment = last_zone.mount ? assign_zone_copy(&last_zone) : NULL;
     errno = cause;
