@@ -9,6 +9,12 @@ static char **programs_environment, **lent_environment;
 /* Counts each start and each end of a loan, so it is odd during one. */
 static unsigned loan_count;
 
+static size_t count_texts(char *const *texts) {
+    size_t count = 0;
+    while (texts && texts[count]) count++;
+    return count;
+}
+
 static void end_loan(void) {
     char **lent = lent_environment;
     if (loan_count % 2 == 0) return;
@@ -32,11 +38,11 @@ static void unlock_environment(void) {
 /* `assignment` is "NAME=value", and lasts; or NULL for no change. It is returned, for take_back. */
 static const char *lend_variable(const char *assignment) {
     static size_t capacity;
-    size_t count = 0;
+    size_t count;
     if (!assignment) return NULL;
     lock_environment();
     own_call_depth++;
-    while (environ && environ[count]) count++;
+    count = count_texts(environ);
     if (count + 2 > capacity) {
         /* Another thread may still be reading the previous list, so a list is never freed. */
         char **larger = (char **)lasting_memory(2 * (count + 2) * sizeof *larger);

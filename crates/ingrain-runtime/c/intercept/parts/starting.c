@@ -6,12 +6,6 @@
 /* The kernel's limits for a line that starts with "#!". */
 enum { HEAD_SIZE = 256, MAX_INTERPRETERS = 5 };
 
-static size_t count_texts(char *const *texts) {
-    size_t count = 0;
-    while (texts && texts[count]) count++;
-    return count;
-}
-
 /* Fills HEAD_SIZE + 1 bytes with the start of an executable file, and zeros. */
 static void read_head(const place *where, char *head) {
     struct stat found;
